@@ -1,0 +1,70 @@
+import type { Role } from "../core/roles.ts";
+import type { Usage } from "../core/usage.ts";
+
+/** One agent CLI. A call is one fresh process that keeps nothing from an earlier one. */
+export interface Provider {
+  readonly name: string;
+  /** Throws an operational error if the CLI is not there. Spends nothing. */
+  assertAvailable(): void;
+  call(request: CallRequest): Promise<CallResult>;
+}
+
+export interface CallRequest {
+  role: Role;
+  feature: string;
+  /** A task id or `integration`; absent before there is a plan. */
+  task?: string;
+  attempt: number;
+  /** The role's standing instructions. */
+  instructions: string;
+  /** This call's slice of the feature. */
+  prompt: string;
+  cwd: string;
+  model?: string;
+  permissions: Permissions;
+  /** Seconds that the call may take, and seconds that it may stay silent. */
+  timeout: number;
+  idleTimeout: number;
+  /** Dollars left to spend, for a CLI that can stop itself. */
+  maxCostUsd?: number;
+  /** Where running process groups are recorded, so that a later start can end them. */
+  processRegistry: string;
+  /** Ends the call early, with the outcome `stopped`. */
+  signal: AbortSignal;
+  onEvent(event: CallEvent): void;
+}
+
+export interface Permissions {
+  /** False for a role that may only read. */
+  write: boolean;
+  /** The shell commands of the checks and the set-up, which a writer may run along with their toolchain. */
+  commands: string[];
+  /** `roles.<role>.allow`: further command prefixes, or rules in the provider's own syntax. */
+  allow: string[];
+  network: boolean;
+}
+
+export type CallEvent =
+  /** The call's running total, not a difference. */
+  | { type: "usage"; usage: Usage }
+  /** `detail` is the command or path, for showing what the agent is doing. */
+  | { type: "tool"; name: string; detail: string };
+
+export type CallOutcome =
+  | { kind: "replied"; reply: string }
+  /** A crash, a timeout, or a reply past the size limit. Spends an attempt. */
+  | { kind: "failed"; reason: string }
+  /** A rate or usage limit, an overload or an outage. `resetAt` is in epoch milliseconds. */
+  | { kind: "limited"; reason: string; resetAt?: number }
+  /** No call can succeed until a person acts: a bad key, no credit, no CLI. */
+  | { kind: "unusable"; reason: string; hint: string }
+  /** Ended by the signal or by `maxCostUsd`. */
+  | { kind: "stopped" };
+
+export interface CallResult {
+  outcome: CallOutcome;
+  /** Null when the provider reports none. */
+  usage: Usage | null;
+  /** Shell commands that the CLI refused to run. */
+  deniedCommands: string[];
+}

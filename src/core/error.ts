@@ -1,0 +1,24 @@
+/** `refusal` is a rule saying no (exit 1); `usage` and `operational` mean the work could not be tried (exit 2). */
+export type ErrorKind = "refusal" | "usage" | "operational";
+
+export interface HarnessErrorOptions extends ErrorOptions {
+  /** What to do next, usually a command. */
+  hint?: string;
+}
+
+/** The one error that is meant for a user's eyes. Anything else that is thrown is a bug. */
+export class HarnessError extends Error {
+  override readonly name = "HarnessError";
+  readonly kind: ErrorKind;
+  readonly hint: string | undefined;
+
+  constructor(kind: ErrorKind, message: string, options: HarnessErrorOptions = {}) {
+    super(message, options);
+    this.kind = kind;
+    this.hint = options.hint;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

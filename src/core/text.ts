@@ -1,0 +1,39 @@
+/** The unit of every size budget: a quarter of the code points, rounded down. */
+export function countTokens(text: string): number {
+  const pairs = text.match(/[\u{10000}-\u{10FFFF}]/gu)?.length ?? 0;
+  return Math.floor((text.length - pairs) / 4);
+}
+
+/** Text as the harness compares and signs it: LF line ends, whatever the editor or checkout used. */
+export function normalizeText(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+// deno-lint-ignore no-control-regex
+const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?)/g;
+const CONTROL = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Text that is safe to show on a terminal: no escape sequence, control or direction override. */
+export function printable(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, "").replace(CONTROL, "");
+}
+
+/** One line of at most `limit` characters. */
+export function oneLine(text: string, limit = 100): string {
+  const characters = [...text.trim().slice(0, limit * 4).replace(/\s+/g, " ")];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Groups digits without `Intl`, whose first use costs more than a whole hook may. */
+export function formatNumber(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** Orders by code unit, so that no locale changes what is written. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

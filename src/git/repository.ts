@@ -1,0 +1,23 @@
+import { HarnessError } from "../core/error.ts";
+import { tryGit } from "./git.ts";
+
+export interface Repository {
+  /** The top of the checkout that the user is in. */
+  root: string;
+  /** The git directory that all worktrees share. */
+  commonDir: string;
+  /** Where the harness keeps what is not for people: journals, locks, snapshots and caches. */
+  stateDir: string;
+}
+
+export async function findRepository(from: string): Promise<Repository> {
+  const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+  const { ok, stdout, stderr } = await tryGit(from, args);
+  const [root, commonDir] = stdout.split("\n");
+  if (!ok || !root || !commonDir) {
+    throw new HarnessError("operational", `Cannot find a git checkout at ${from}: ${stderr.trim()}`, {
+      hint: "Run this inside your project, or start one with: git init",
+    });
+  }
+  return { root, commonDir, stateDir: `${commonDir}/agent-harness` };
+}

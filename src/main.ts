@@ -1,0 +1,2 @@
+const { runCli } = await import("./cli/program.ts");
+Deno.exit(await runCli(Deno.args));

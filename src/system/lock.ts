@@ -1,0 +1,22 @@
+// OS file locks: the kernel releases them when their holder dies, so none is ever stale.
+import { dirname } from "node:path";
+
+/** Waits for the lock. Hold it over synchronous work only, or two holders in one process deadlock. */
+export function lock(path: string): Disposable {
+  const file = open(path);
+  file.lockSync(true);
+  return file;
+}
+
+/** Takes the lock for as long as the result is kept, or returns undefined if someone else has it. */
+export function tryLock(path: string): Disposable | undefined {
+  const file = open(path);
+  if (file.tryLockSync(true)) return file;
+  file.close();
+  return undefined;
+}
+
+function open(path: string): Deno.FsFile {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  return Deno.openSync(path, { create: true, write: true });
+}
