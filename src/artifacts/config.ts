@@ -1,0 +1,12 @@
+import { join } from "node:path";
+import { type Config, configSchema } from "../core/config.ts";
+import { readText } from "../system/files.ts";
+import { parseJson } from "./json_file.ts";
+
+export const CONFIG_FILE = "harness.config.json";
+
+/** The config of the checkout at `root`, over the defaults. The file is optional. */
+export function loadConfig(root: string): Config {
+  const text = readText(join(root, CONFIG_FILE)) ?? "";
+  return parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
+}

@@ -1,0 +1,27 @@
+// Reads the JSON files that people edit, with errors that say where to look.
+import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import type { z } from "zod";
+import { HarnessError } from "../core/error.ts";
+
+/** Parses `text` against `schema`. `name` and `hint` go into the error if it does not fit. */
+export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, hint: string): T {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const lines = text.slice(0, errors[0].offset).split("\n");
+    const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
+    const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+    throw new HarnessError("operational", `${name}:${position}: Not valid JSON: ${cause}`, { hint });
+  }
+  const result = schema.safeParse(value ?? {});
+  if (result.success) return result.data;
+  throw new HarnessError("operational", `${name}: ${describeIssues(result.error).join("; ")}`, { hint });
+}
+
+export function describeIssues({ issues }: z.ZodError): string[] {
+  return issues.slice(0, 5).map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
+}
+
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

@@ -1,0 +1,92 @@
+// The circuit breaker: the signals on which a feature stops spending and asks a person.
+import { allowanceOf, describeAllowance, describeSpend, percentSpent, spendOf } from "./budget.ts";
+import type { Config } from "./config.ts";
+import { type Facts, tasksIn } from "./facts.ts";
+import { type Failure, failuresOf, taskProgress } from "./progress.ts";
+import { plural } from "./text.ts";
+import { neverRetries } from "./verdict.ts";
+
+export type TaskSignal = "denied_command" | "repeat_finding" | "zero_retry_class" | "retry_cap";
+
+export type Trip =
+  | { signal: TaskSignal; task: string }
+  | { signal: "too_many_escalations" | "footprint_violations" | "burndown"; detail: string };
+
+export type TaskStatus = "pending" | "in_progress" | "needs_retry" | "escalate" | "done";
+
+/** Every reason for which the breaker is open, the most specific first. */
+export function tripsOf(facts: Facts): Trip[] {
+  const { config: { circuit_breaker: limits }, progress: { sinceResume } } = facts;
+  const failed = new Set(sinceResume.failures.map((failure) => failure.task));
+  const trips: Trip[] = [...failed].flatMap((task) => {
+    const signal = escalationOf(facts, task);
+    return signal ? [{ signal, task }] : [];
+  });
+  if (trips.length > limits.max_escalations_per_feature) {
+    trips.push({ signal: "too_many_escalations", detail: String(trips.length) });
+  }
+  if (sinceResume.strays > 0 && sinceResume.strays >= limits.footprint_violations.halt) {
+    trips.unshift({ signal: "footprint_violations", detail: String(sinceResume.strays) });
+  }
+  const [spend, allowance] = [spendOf(facts.progress), allowanceOf(facts)];
+  if (percentSpent(spend, allowance) >= limits.burndown.halt_pct) {
+    trips.push({ signal: "burndown", detail: `${spend.tokens}/${allowance.tokens}` });
+  }
+  return trips;
+}
+
+export function describeTrip(trip: Trip): string {
+  return `${trip.signal}:${"task" in trip ? trip.task : trip.detail}`;
+}
+
+/** Signals that are past their warning mark. */
+export function warningsOf(facts: Facts): string[] {
+  const { burndown, footprint_violations } = facts.config.circuit_breaker;
+  const { strays } = facts.progress.sinceResume;
+  const [spend, allowance] = [spendOf(facts.progress), allowanceOf(facts)];
+  return [
+    ...strays > 0 && strays >= footprint_violations.warn
+      ? [`${plural(strays, "write")} outside a footprint; the breaker trips at ${footprint_violations.halt}`]
+      : [],
+    ...percentSpent(spend, allowance) >= burndown.warn_pct
+      ? [
+        `Past ${burndown.warn_pct}% of the budget of ${describeAllowance(allowance)}: ${
+          describeSpend(spend)
+        }`,
+      ]
+      : [],
+  ];
+}
+
+/** Why this task may not be tried again, if it may not. */
+export function escalationOf(facts: Facts, task: string): TaskSignal | undefined {
+  const failures = failuresOf(facts.progress, task);
+  const last = failures.at(-1);
+  if (!last || !taskProgress(facts.progress, task).failure || tasksIn(facts, task).length === 0) {
+    return undefined;
+  }
+  if (failedForDenial(last, failures.at(-2))) return "denied_command";
+  if (last.verdict.repeat_finding) return "repeat_finding";
+  const retries = retriesFor(last.verdict.failure_class, facts.config);
+  if (retries === 0) return "zero_retry_class";
+  return failures.length > retries ? "retry_cap" : undefined;
+}
+
+export function statusOf(facts: Facts, id: string): TaskStatus {
+  const task = taskProgress(facts.progress, id);
+  if (task.done) return "done";
+  if (escalationOf(facts, id)) return "escalate";
+  if (task.submitted) return "in_progress";
+  return task.failure ? "needs_retry" : "pending";
+}
+
+function retriesFor(failureClass: string | null, { retries }: Config): number {
+  const name = failureClass ?? "mechanical";
+  return neverRetries(name) || !Object.hasOwn(retries, name) ? 0 : retries[name] ?? 0;
+}
+
+/** Agents often work around a denial, so it is the cause only if they gave up or met it again. */
+function failedForDenial(last: Failure, previous: Failure | undefined): boolean {
+  if (last.source === "developer") return last.denied.length > 0;
+  return last.source === "checks" && last.denied.some((command) => previous?.denied.includes(command));
+}

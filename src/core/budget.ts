@@ -1,0 +1,84 @@
+// What a feature has spent, what it may spend, and what it will probably need.
+import type { Config } from "./config.ts";
+import { type Facts, isApproved, unfinishedTasks } from "./facts.ts";
+import type { Call, Progress } from "./progress.ts";
+import { formatNumber, plural } from "./text.ts";
+import { budgetTokens } from "./usage.ts";
+
+export interface Spend {
+  tokens: number;
+  cost_usd: number;
+  calls: number;
+  /** Calls whose provider gave no token count, and calls for which it gave no cost. */
+  unknown_tokens: number;
+  unknown_cost: number;
+}
+
+export interface Allowance {
+  tokens: number;
+  cost_usd: number | null;
+}
+
+export function totalSpend(calls: Iterable<Pick<Call, "usage">>): Spend {
+  const spend = { tokens: 0, cost_usd: 0, calls: 0, unknown_tokens: 0, unknown_cost: 0 };
+  for (const { usage } of calls) {
+    spend.calls++;
+    if (usage) spend.tokens += budgetTokens(usage);
+    else spend.unknown_tokens++;
+    if (typeof usage?.cost_usd === "number") spend.cost_usd += usage.cost_usd;
+    else spend.unknown_cost++;
+  }
+  return spend;
+}
+
+export function spendOf(progress: Progress): Spend {
+  const spend = totalSpend(progress.calls.values());
+  return { ...spend, tokens: spend.tokens + progress.importedTokens };
+}
+
+/** The approved budget. While there is none, the default ceiling stands in. */
+export function allowanceOf(facts: Facts): Allowance {
+  const { approval } = facts.progress;
+  const tokens = approval && isApproved(facts)
+    ? approval.budget
+    : Math.max(facts.config.budgets.feature_ceiling, approval?.budget ?? 0);
+  return { tokens, cost_usd: approval?.max_cost_usd ?? null };
+}
+
+/** How much of the allowance is gone, by whichever of tokens and dollars is further along. */
+export function percentSpent(spend: Spend, allowance: Allowance): number {
+  return 100 * Math.max(spend.tokens / allowance.tokens, spend.cost_usd / (allowance.cost_usd ?? Infinity));
+}
+
+/** A reviewer reads what the developer wrote, but writes little. */
+const REVIEW_SHARE = 0.5;
+
+/** What is spent, plus two rounds of work and review for each task that is left and for the whole. */
+export function proposeBudget(facts: Facts): number {
+  const { budgets } = facts.config;
+  const estimates = unfinishedTasks(facts).map((task) => task.estimate ?? budgets.per_task_default);
+  const integration = Math.max(budgets.per_task_default, ...estimates);
+  const rounds = [...estimates, integration].reduce((sum, estimate) => sum + 2 * round(estimate, budgets), 0);
+  return Math.ceil((spendOf(facts.progress).tokens + rounds) / 1000) * 1000;
+}
+
+function round(estimate: number, budgets: Config["budgets"]): number {
+  return estimate * (1 + REVIEW_SHARE) + 2 * budgets.call_overhead;
+}
+
+export function describeSpend({ tokens, cost_usd, calls, unknown_tokens, unknown_cost }: Spend): string {
+  if (calls > 0 && unknown_tokens === calls && tokens === 0) {
+    return `usage unknown (${plural(calls, "call")})`;
+  }
+  const counted = `${unknown_tokens > 0 ? "at least " : ""}${formatNumber(tokens)} tokens`;
+  if (unknown_cost === calls) return tokens === 0 ? counted : `${counted}, cost unknown`;
+  return `${counted}, ${unknown_cost > 0 ? "at least " : ""}${formatCost(cost_usd)}`;
+}
+
+export function describeAllowance({ tokens, cost_usd }: Allowance): string {
+  return `${formatNumber(tokens)} tokens${cost_usd === null ? "" : ` or ${formatCost(cost_usd)}`}`;
+}
+
+export function formatCost(dollars: number): string {
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.01 ? 4 : 2)}`;
+}

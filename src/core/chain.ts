@@ -1,0 +1,83 @@
+// The documents of a feature that people read and edit, as parsed.
+
+/** The task id of the whole change: its final checks, its review and any repair. */
+export const INTEGRATION = "integration";
+
+export const DRAFTS = {
+  interviewer: "discovery.md",
+  researcher: "context-pack.md",
+  planner: "plan.md",
+} as const;
+
+/** A role that writes one of the documents. */
+export type Drafter = keyof typeof DRAFTS;
+
+export interface Chain {
+  discovery?: Discovery;
+  contextPack?: string;
+  plan?: Plan;
+  /** Text by file name under `contracts/`. */
+  contracts: Record<string, string>;
+}
+
+export interface Discovery {
+  /** The document less its `## Escalation:` sections. */
+  body: string;
+  intent: string;
+  missingSections: string[];
+  criteria: Criterion[];
+  repeatedCriteria: Criterion[];
+  /** Items under "Open questions", and lines with a marker such as TBD. */
+  openPoints: { line: number; text: string; asked: boolean }[];
+  /** Each `## Escalation:` section, whole. */
+  answers: string[];
+}
+
+export interface Criterion {
+  id: string;
+  text: string;
+  line: number;
+}
+
+export interface Plan {
+  text: string;
+  tasks: Task[];
+  /** What could not be read. */
+  problems: Problem[];
+}
+
+export interface Task {
+  id: string;
+  agent: string | null;
+  footprint: string[];
+  produces: string[];
+  consumes: string[];
+  satisfies: string[];
+  estimate: number | undefined;
+  /** The task block alone, and the block with the prose around it. */
+  block: string;
+  entry: string;
+  /** The line of the block, and of each key in it. */
+  line: number;
+  keyLines: Record<string, number>;
+}
+
+export interface Problem {
+  /** R1 to R4 can be forced at approval; `plan` and `size` cannot. */
+  rule: "R1" | "R2" | "R3" | "R4" | "plan" | "size";
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export function describeProblem({ rule, file, line, message }: Problem, folder = ""): string {
+  return `${folder}${file}${line ? `:${line}` : ""}: ${message} [${rule}]`;
+}
+
+export function chainFolder(feature: string): string {
+  return `specs/${feature}/`;
+}
+
+export function branchOf(feature: string): string {
+  return `feature/${feature}`;
+}

@@ -1,0 +1,77 @@
+// All that is known of a feature. The next step and every gate are pure functions of this.
+import { type Chain, INTEGRATION, type Task } from "./chain.ts";
+import { type Config, DEFAULT_CHECK_TIMEOUT } from "./config.ts";
+import { withLockfiles } from "./footprint.ts";
+import { type Progress, taskProgress } from "./progress.ts";
+import type { TaskGraph } from "./schedule.ts";
+
+export interface Facts {
+  id: string;
+  config: Config;
+  chain: Chain;
+  progress: Progress;
+  /** The hash of each part that approval signs, as the part stands now. */
+  signature: Record<string, string>;
+}
+
+export interface Check {
+  name: string;
+  command: string;
+  timeout: number;
+}
+
+type Settings = Pick<Facts, "config" | "progress">;
+
+/** The configured checks, or else those detected on the base commit. */
+export function checksOf({ config, progress }: Settings): Check[] {
+  if (config.checks) return Object.entries(config.checks).map(([name, check]) => ({ name, ...check }));
+  return Object.entries(progress.base.detected.checks)
+    .map(([name, command]) => ({ name, command, timeout: DEFAULT_CHECK_TIMEOUT }));
+}
+
+/** An empty `workspace.setup` turns the detected one off. */
+export function setupOf({ config, progress }: Settings): Check | undefined {
+  const command = (config.workspace.setup ?? progress.base.detected.setup)?.trim();
+  return command ? { name: "setup", command, timeout: config.workspace.setup_timeout } : undefined;
+}
+
+/** The signed parts that have changed since the last approval. */
+export function lapsedParts({ progress, signature }: Facts): string[] {
+  const signed = progress.approval?.signature ?? {};
+  return Object.keys(signed).filter((part) => signed[part] !== signature[part]);
+}
+
+export function isApproved(facts: Facts): boolean {
+  return facts.progress.approval !== undefined && !facts.progress.rejection &&
+    lapsedParts(facts).length === 0;
+}
+
+/** The task graph, if it was computed from the plan as it stands. */
+export function currentGraph({ progress, signature }: Facts): TaskGraph | undefined {
+  return progress.graph?.generated_from.plan_sha256 === signature.plan ? progress.graph : undefined;
+}
+
+export function plannedTasks({ chain }: Facts): Task[] {
+  return chain.plan?.tasks ?? [];
+}
+
+export function unfinishedTasks(facts: Facts): Task[] {
+  return plannedTasks(facts).filter((task) => !taskProgress(facts.progress, task.id).done);
+}
+
+/** The one task with this id, or all of them for the integration. */
+export function tasksIn(facts: Facts, id: string): Task[] {
+  return plannedTasks(facts).filter((task) => id === INTEGRATION || task.id === id);
+}
+
+export function footprintOf(facts: Facts, id: string): string[] {
+  return withLockfiles(tasksIn(facts, id).flatMap((task) => task.footprint));
+}
+
+/** The unfinished tasks that this one has to wait for. */
+export function blockersOf(facts: Facts, id: string): string[] {
+  if (id === INTEGRATION) return unfinishedTasks(facts).map((task) => task.id);
+  return (currentGraph(facts)?.edges ?? [])
+    .filter((edge) => edge.to === id && !taskProgress(facts.progress, edge.from).done)
+    .map((edge) => edge.from);
+}

@@ -1,0 +1,92 @@
+// The gates: may this action happen, given these facts? Every front asks here.
+import { describeTrip, escalationOf, tripsOf } from "./breaker.ts";
+import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
+import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
+import { taskProgress } from "./progress.ts";
+import { chainProblems, isForceable, overBudget } from "./requirements.ts";
+
+export interface Refusal {
+  rule: string;
+  evidence: string;
+  /** The command or action that gets past it. */
+  next: string;
+}
+
+export function describeRefusal({ rule, evidence, next }: Refusal): string {
+  return `[${rule}] ${evidence}. Next: ${next}`;
+}
+
+/** May a developer be sent to work on this task, with this prompt? Gates G0 to G6 and the requirements. */
+export function dispatchGate(facts: Facts, task: string, prompt: string): Refusal | undefined {
+  const { id, config, progress } = facts;
+  if (progress.closed) {
+    return { rule: "G0", evidence: `Feature ${id} is ${progress.closed.type}`, next: "agent-harness status" };
+  }
+  const excess = overBudget(prompt, "dispatch_prompt_max", config);
+  if (excess) {
+    const next = `split the task, shorten its contracts or raise the limit; then agent-harness approve ${id}`;
+    return { rule: "G6", evidence: `The prompt for task ${task} ${excess}`, next };
+  }
+  const unapproved = approvalGate(facts);
+  if (unapproved) return unapproved;
+  const graph = currentGraph(facts);
+  if (!graph || (task !== INTEGRATION && !graph.order.includes(task))) {
+    const evidence = graph ? `The task graph has no task ${task}` : "The task graph is older than the plan";
+    return { rule: "G2", evidence, next: `agent-harness ${graph ? "status" : "approve"} ${id}` };
+  }
+  const ask = `a person reads agent-harness status ${id}, and answers`;
+  const escalation = escalationOf(facts, task);
+  if (escalation) {
+    return { rule: "G5", evidence: `Task ${task} may not be retried (${escalation})`, next: ask };
+  }
+  const trips = tripsOf(facts).map(describeTrip);
+  if (trips.length > 0) {
+    return { rule: "G3", evidence: `The breaker is tripped: ${trips.join(", ")}`, next: ask };
+  }
+  const blockers = blockersOf(facts, task).join(", ");
+  if (blockers) {
+    return { rule: "G4", evidence: `Task ${task} waits for ${blockers}`, next: `finish ${blockers}` };
+  }
+  if (taskProgress(progress, task).done) {
+    return { rule: "G5", evidence: `Task ${task} is done`, next: `agent-harness status ${id}` };
+  }
+  return undefined;
+}
+
+/** May this tree be committed? Only if it is the very one that was checked and reviewed. */
+export function commitGate(facts: Facts, changeset: string): Refusal | undefined {
+  const unapproved = approvalGate(facts);
+  if (unapproved) return unapproved;
+  const { done, verdicts } = taskProgress(facts.progress, INTEGRATION);
+  const reviewed = verdicts.at(-1)?.changeset;
+  const next = `agent-harness status ${facts.id}`;
+  if (!done || blockersOf(facts, INTEGRATION).length > 0) {
+    return {
+      rule: "commit",
+      evidence: "The whole change has not passed its checks and integration review",
+      next,
+    };
+  }
+  if (reviewed === changeset) return undefined;
+  return {
+    rule: "commit",
+    evidence: `The files are changeset ${changeset}, but ${reviewed} was reviewed`,
+    next,
+  };
+}
+
+/** G1. Without an approval, the first unmet requirement is the more useful thing to say. */
+function approvalGate(facts: Facts): Refusal | undefined {
+  if (isApproved(facts)) return undefined;
+  const { id, chain, config } = facts;
+  const problem = config.requirements.enabled ? chainProblems(chain, config).find(isForceable) : undefined;
+  if (problem) {
+    const evidence = describeProblem(problem, chainFolder(id));
+    return { rule: problem.rule, evidence, next: `agent-harness validate ${id}` };
+  }
+  const lapsed = lapsedParts(facts).join(", ");
+  const evidence = lapsed
+    ? `The approval lapsed, since these changed: ${lapsed}`
+    : "The plan is not approved";
+  return { rule: "G1", evidence, next: `a person runs agent-harness approve ${id}` };
+}

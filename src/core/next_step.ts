@@ -1,0 +1,165 @@
+// The pipeline itself: one pure function from a feature's facts to what happens next.
+// A first run, a restart and a requeue all ask this same question.
+import { tripsOf } from "./breaker.ts";
+import { type Drafter, INTEGRATION, type Problem } from "./chain.ts";
+import type { Park } from "./events.ts";
+import { checksOf, currentGraph, type Facts, isApproved, unfinishedTasks } from "./facts.ts";
+import { refusalsOf, taskProgress } from "./progress.ts";
+import * as ask from "./questions.ts";
+import {
+  chainProblems,
+  contextProblems,
+  coverageProblems,
+  discoveryProblems,
+  planProblems,
+} from "./requirements.ts";
+import type { Role } from "./roles.ts";
+
+/** A step that takes an agent, and so costs tokens. */
+export type AgentStep =
+  | { kind: "draft"; role: Drafter; task?: undefined }
+  | { kind: "implement"; role: "developer"; task: string }
+  | { kind: "review"; role: "reviewer"; task: string };
+
+export type Step =
+  | AgentStep
+  | { kind: "schedule" | "auto_approve" | "baseline" | "waive_review" | "commit" }
+  | { kind: "check"; task: string }
+  | { kind: "park"; park: Park };
+
+/** Each stage gives the steps that could run now, or none once it is complete. */
+const STAGES = { discovery, research, plan, approval, baseline, tasks, integration, commit };
+
+export type Stage = keyof typeof STAGES;
+
+export const TRACKS = {
+  standard: ["discovery", "research", "plan", "approval", "baseline", "tasks", "integration", "commit"],
+} as const satisfies Record<string, Stage[]>;
+
+export type Track = keyof typeof TRACKS;
+
+/** One repair request follows an unusable reply; then a person is asked. */
+const REPLIES_PER_STEP = 2;
+const HOOK_REWRITES = 2;
+
+export interface Next {
+  stage: Stage | "committed" | "abandoned";
+  /** In schedule order. They do not depend on each other, and there are none once the feature is closed. */
+  steps: Step[];
+}
+
+export function nextSteps(facts: Facts): Next {
+  const { closed, parked, opened } = facts.progress;
+  if (closed) return { stage: closed.type, steps: [] };
+  for (const stage of TRACKS[opened.track]) {
+    const steps = STAGES[stage](facts);
+    if (steps.length > 0) return { stage, steps: parked ? park(parked.park) : affordable(facts, steps) };
+  }
+  throw new Error("A track must end with a stage that closes the feature");
+}
+
+export function isAgentStep(step: Step): step is AgentStep {
+  return "role" in step;
+}
+
+/** Holds back agents while the breaker is open. Free steps still run, so that paid work is not lost. */
+function affordable(facts: Facts, steps: Step[]): Step[] {
+  const paid = steps.filter(isAgentStep);
+  if (paid.length === 0) return steps;
+  const stop = reasonToStop(facts, paid);
+  if (!stop) return steps;
+  const free = steps.filter((step) => !isAgentStep(step));
+  return free.length > 0 ? free : park(stop);
+}
+
+function reasonToStop(facts: Facts, steps: { role: Role; task?: string }[]): Park | undefined {
+  const trips = tripsOf(facts);
+  if (trips[0]) return ask.breakerTripped(facts, trips[0], trips);
+  const exhausted = steps.map(({ role, task }) => refusalsOf(facts.progress, role, task))
+    .find((replies) => replies.length >= REPLIES_PER_STEP);
+  return exhausted && ask.noUsableReply(facts, exhausted);
+}
+
+function discovery(facts: Facts): Step[] {
+  const { chain, config } = facts;
+  if (isApproved(facts)) return [];
+  if (!chain.discovery) return config.loop.headless ? draft("interviewer") : park(ask.needsInterview(facts));
+  return config.requirements.enabled
+    ? mend(facts, "interviewer", discoveryProblems(chain.discovery, config))
+    : [];
+}
+
+function research(facts: Facts): Step[] {
+  const { contextPack } = facts.chain;
+  if (isApproved(facts)) return [];
+  if (contextPack === undefined) return draft("researcher");
+  return mend(facts, "researcher", contextProblems(contextPack, facts.config));
+}
+
+function plan(facts: Facts): Step[] {
+  const { chain: { discovery, plan }, config, progress } = facts;
+  if (!plan || plan.tasks.length + plan.problems.length === 0 || progress.rejection) return draft("planner");
+  const problems = isApproved(facts)
+    ? []
+    : [...planProblems(plan, config), ...discovery ? coverageProblems(discovery, plan, config) : []];
+  if (problems.length > 0) return mend(facts, "planner", problems);
+  return currentGraph(facts) ? [] : [{ kind: "schedule" }];
+}
+
+function approval(facts: Facts): Step[] {
+  if (checksOf(facts).length === 0) return park(ask.noChecks(facts));
+  if (isApproved(facts)) return [];
+  const problems = chainProblems(facts.chain, facts.config);
+  if (problems.length > 0) return park(ask.faultyDocument(facts, problems));
+  const auto = facts.progress.opened.auto_approve || facts.config.loop.auto_approve;
+  return auto ? [{ kind: "auto_approve" }] : park(ask.needsApproval(facts));
+}
+
+function baseline(facts: Facts): Step[] {
+  const { baseline, base } = facts.progress;
+  if (!baseline) return [{ kind: "baseline" }];
+  return baseline.passed || base.red ? [] : park(ask.redBase(facts, baseline.results));
+}
+
+function tasks(facts: Facts): Step[] {
+  const { order = [], edges = [] } = currentGraph(facts) ?? {};
+  const open = new Set(unfinishedTasks(facts).map((task) => task.id));
+  const blocked = new Set(edges.filter((edge) => open.has(edge.from)).map((edge) => edge.to));
+  return order.filter((id) => open.has(id) && !blocked.has(id)).map((id) => advance(facts, id));
+}
+
+/** The whole change is a task whose first attempt needs no developer, and whose retry is the repair. */
+function integration(facts: Facts): Step[] {
+  if (taskProgress(facts.progress, INTEGRATION).done) return [];
+  const rewrite = facts.progress.sinceResume.rewrites.filter(({ by }) => by === "commit_hook")[HOOK_REWRITES];
+  if (rewrite) return park(ask.neverSettles(facts, rewrite.files));
+  const step = advance(facts, INTEGRATION);
+  const waived = step.kind === "review" && !facts.config.gates.commit_requires_integration_review;
+  return [waived ? { kind: "waive_review" } : step];
+}
+
+function commit(facts: Facts): Step[] {
+  const { commitRefusal } = facts.progress.sinceResume;
+  if (commitRefusal) return park(ask.commitRefused(facts, commitRefusal.output));
+  return [{ kind: "commit" }];
+}
+
+function advance({ progress }: Facts, task: string): Step {
+  const { submitted, failure, checked } = taskProgress(progress, task);
+  if (!submitted && (failure || task !== INTEGRATION)) return { kind: "implement", role: "developer", task };
+  return checked?.passed ? { kind: "review", role: "reviewer", task } : { kind: "check", task };
+}
+
+/** A faulty document may be a person's own, so an agent rewrites it only once they have answered. */
+function mend(facts: Facts, role: Drafter, problems: Problem[]): Step[] {
+  if (problems.length === 0) return [];
+  return facts.progress.sinceResume.answered ? draft(role) : park(ask.faultyDocument(facts, problems));
+}
+
+function draft(role: Drafter): Step[] {
+  return [{ kind: "draft", role }];
+}
+
+function park(park: Park): Step[] {
+  return [{ kind: "park", park }];
+}

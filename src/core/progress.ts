@@ -1,0 +1,246 @@
+// Folds a journal into where its feature stands.
+import { INTEGRATION } from "./chain.ts";
+import type { Entry, EntryOf } from "./events.ts";
+import type { Role } from "./roles.ts";
+import type { TaskGraph } from "./schedule.ts";
+import type { Usage } from "./usage.ts";
+
+export interface Progress {
+  opened: EntryOf<"opened">;
+  base: EntryOf<"based">;
+  /** The base tree with the work of every passed task. */
+  accepted: string;
+  importedTokens: number;
+  calls: Map<string, Call>;
+  graph?: TaskGraph;
+  approval?: EntryOf<"approved">;
+  /** A rejection that the planner has yet to act on. */
+  rejection?: EntryOf<"rejected">;
+  baseline?: EntryOf<"checked">;
+  /** The latest run of the approved checks that counted as a pass. */
+  lastGreen?: EntryOf<"checked">;
+  /** Checks that failed on a red base and have not passed since. */
+  stillRed: string[];
+  byproducts: string[];
+  tasks: Map<string, TaskProgress>;
+  strays: { task: string; file: string }[];
+  /** What a person's `requeue` wipes. Spend is not part of it. */
+  sinceResume: SinceResume;
+  parked?: EntryOf<"parked">;
+  /** Why nothing is happening, if the last entry says so. */
+  holdUp?: EntryOf<"waiting" | "stalled">;
+  closed?: EntryOf<"committed" | "abandoned">;
+  updatedAt: string;
+}
+
+export interface Call {
+  started: EntryOf<"call_started">;
+  usage: Usage | null;
+  ended?: EntryOf<"call_ended">;
+}
+
+export interface TaskProgress {
+  /** Attempts that have ended. The one under way is the next number. */
+  attempts: number;
+  done: boolean;
+  verdicts: EntryOf<"judged">[];
+  /** The failure that the next developer has to mend. */
+  failure?: EntryOf<"judged">;
+  work?: EntryOf<"worked">;
+  /** Whether `work` is waiting to be judged. */
+  submitted: boolean;
+  /** The latest run of the checks; a pass lasts only as long as its attempt. */
+  checked?: EntryOf<"checked">;
+}
+
+export interface SinceResume {
+  /** A person answered, and no role has redrafted a document since. */
+  answered: boolean;
+  failures: Failure[];
+  strays: number;
+  refusedReplies: EntryOf<"reply_refused">[];
+  rewrites: EntryOf<"rewritten">[];
+  commitRefusal?: EntryOf<"commit_refused">;
+}
+
+export type Failure = EntryOf<"judged"> & { digest: string; denied: string[] };
+
+export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">): Progress {
+  return {
+    opened,
+    base,
+    accepted: base.tree,
+    importedTokens: 0,
+    calls: new Map(),
+    stillRed: [],
+    byproducts: [],
+    tasks: new Map(),
+    strays: [],
+    sinceResume: cleanSlate(false),
+    updatedAt: base.at,
+  };
+}
+
+export function taskProgress(progress: Progress, id: string): TaskProgress {
+  return progress.tasks.get(id) ?? { attempts: 0, done: false, verdicts: [], submitted: false };
+}
+
+export function hasWork(progress: Progress): boolean {
+  return progress.accepted !== progress.base.tree || progress.tasks.values().some((task) => task.work);
+}
+
+export function failuresOf(progress: Progress, task: string): Failure[] {
+  return progress.sinceResume.failures.filter((failure) => failure.task === task);
+}
+
+export function refusalsOf(progress: Progress, role: Role, task?: string): EntryOf<"reply_refused">[] {
+  return progress.sinceResume.refusedReplies.filter((reply) => reply.role === role && reply.task === task);
+}
+
+/** Moves `progress` on by one entry. It works in place, so that a long journal is folded once. */
+export function apply(progress: Progress, entry: Entry): void {
+  progress.updatedAt = entry.at;
+  progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
+  switch (entry.type) {
+    case "based":
+      if (entry.commit !== progress.base.commit) progress.accepted = entry.tree;
+      progress.base = entry;
+      progress.baseline = undefined;
+      break;
+    case "imported":
+      progress.importedTokens = entry.tokens;
+      progress.accepted = entry.tree;
+      break;
+    case "call_started":
+      progress.calls.set(entry.call, { started: entry, usage: null });
+      break;
+    case "call_used":
+    case "call_ended":
+      updateCall(progress, entry);
+      break;
+    case "drafted":
+      forgetRefusals(progress, entry.role);
+      progress.sinceResume.answered = false;
+      if (entry.role === "planner") progress.rejection = undefined;
+      break;
+    case "reply_refused":
+      progress.sinceResume.refusedReplies.push(entry);
+      break;
+    case "scheduled":
+      progress.graph = entry.graph;
+      break;
+    case "approved":
+      approve(progress, entry);
+      break;
+    case "rejected":
+      progress.rejection = entry;
+      break;
+    case "worked":
+      Object.assign(touch(progress, entry.task), { work: entry, submitted: entry.submitted });
+      break;
+    case "strayed":
+      progress.strays.push(...entry.files.map((file) => ({ task: entry.task, file })));
+      progress.sinceResume.strays += entry.files.length;
+      break;
+    case "checked":
+      recordChecks(progress, entry);
+      break;
+    case "judged":
+      judge(progress, entry);
+      break;
+    case "rewritten":
+      progress.accepted = entry.tree;
+      progress.sinceResume.rewrites.push(entry);
+      reopenIntegration(progress);
+      break;
+    case "commit_refused":
+      progress.sinceResume.commitRefusal = entry;
+      break;
+    case "parked":
+      progress.parked = entry;
+      break;
+    case "resumed":
+      progress.parked = undefined;
+      progress.sinceResume = cleanSlate(entry.answered);
+      if (!progress.baseline?.passed) progress.baseline = undefined;
+      break;
+    case "committed":
+    case "abandoned":
+      progress.closed = entry;
+      progress.parked = undefined;
+  }
+}
+
+function cleanSlate(answered: boolean): SinceResume {
+  return { answered, failures: [], strays: 0, refusedReplies: [], rewrites: [] };
+}
+
+function touch(progress: Progress, id: string): TaskProgress {
+  const task = taskProgress(progress, id);
+  progress.tasks.set(id, task);
+  return task;
+}
+
+function updateCall(progress: Progress, entry: EntryOf<"call_used" | "call_ended">): void {
+  const call = progress.calls.get(entry.call);
+  if (!call) return;
+  call.usage = entry.usage ?? call.usage;
+  if (entry.type === "call_ended") call.ended = entry;
+}
+
+function forgetRefusals(progress: Progress, role: Role, task?: string): void {
+  const settled = refusalsOf(progress, role, task);
+  progress.sinceResume.refusedReplies = progress.sinceResume.refusedReplies.filter((r) =>
+    !settled.includes(r)
+  );
+}
+
+/** Finished tasks are kept, but evidence about the whole holds only for what was signed at the time. */
+function approve(progress: Progress, entry: EntryOf<"approved">): void {
+  const before = progress.approval?.signature;
+  progress.approval = entry;
+  progress.rejection = undefined;
+  if (!before || Object.entries(entry.signature).every(([part, hash]) => before[part] === hash)) return;
+  if (!hasWork(progress)) progress.baseline = undefined;
+  progress.lastGreen = undefined;
+  for (const task of progress.tasks.values()) if (task.checked?.passed) task.checked = undefined;
+  reopenIntegration(progress);
+}
+
+function recordChecks(progress: Progress, entry: EntryOf<"checked">): void {
+  progress.byproducts = [...new Set([...progress.byproducts, ...entry.byproducts])];
+  if (entry.passed) progress.lastGreen = entry;
+  if (entry.task) {
+    touch(progress, entry.task).checked = entry;
+  } else {
+    progress.baseline = entry;
+    progress.stillRed = failedChecks(entry);
+  }
+}
+
+function judge(progress: Progress, entry: EntryOf<"judged">): void {
+  const task = touch(progress, entry.task);
+  const { work, checked } = task;
+  const done = entry.verdict.status === "pass";
+  task.verdicts.push(entry);
+  Object.assign(task, { attempts: entry.attempt, done, submitted: false, failure: done ? undefined : entry });
+  if (checked?.passed) task.checked = undefined;
+  forgetRefusals(progress, "reviewer", entry.task);
+  if (!done) {
+    progress.sinceResume.failures.push({ ...entry, digest: work?.digest ?? "", denied: work?.denied ?? [] });
+    return;
+  }
+  task.work = undefined;
+  progress.accepted = entry.accepted ?? progress.accepted;
+  if (checked) progress.stillRed = failedChecks(checked);
+  if (entry.task !== INTEGRATION) reopenIntegration(progress);
+}
+
+function reopenIntegration(progress: Progress): void {
+  const integration = progress.tasks.get(INTEGRATION);
+  if (integration) Object.assign(integration, { done: false, failure: undefined, checked: undefined });
+}
+
+function failedChecks({ results }: EntryOf<"checked">): string[] {
+  return results.filter((result) => !result.passed).map((result) => result.name);
+}

@@ -1,0 +1,210 @@
+// The question that a parked feature asks, with its evidence and the command that moves it on.
+import { describeTrip, type TaskSignal, type Trip } from "./breaker.ts";
+import { allowanceOf, describeAllowance, describeSpend, proposeBudget, spendOf } from "./budget.ts";
+import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "./chain.ts";
+import type { CheckResult, EntryOf, Park } from "./events.ts";
+import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks } from "./facts.ts";
+import type { Refusal } from "./gates.ts";
+import { failuresOf, taskProgress } from "./progress.ts";
+import { formatNumber, oneLine, plural } from "./text.ts";
+import { describeFinding, errorsOf } from "./verdict.ts";
+
+const answer = ({ id }: Facts): string => `agent-harness answer ${id} "<your answer>"`;
+const requeue = ({ id }: Facts): string => `agent-harness requeue ${id}`;
+
+export function needsInterview(facts: Facts): Park {
+  return {
+    terminal: "incomplete",
+    reasons: ["needs_discovery"],
+    question: "What exactly should this feature do?",
+    evidence: ["loop.headless is false, so the loop does not draft requirements"],
+    next: `write ${chainFolder(facts.id)}${DRAFTS.interviewer}, then ${requeue(facts)}`,
+  };
+}
+
+export function faultyDocument(facts: Facts, problems: Problem[]): Park {
+  const folder = chainFolder(facts.id);
+  const open = problems[0]?.rule === "R1" ? facts.chain.discovery?.openPoints[0] : undefined;
+  // Once the interviewer has asked, the gaps in its draft are only noise beside the question.
+  const shown = open?.asked ? problems.filter(({ rule }) => rule === "R1") : problems;
+  const question = open?.asked
+    ? open.text
+    : open
+    ? `What is the decision on "${oneLine(open.text, 300)}"?`
+    : `How should this be put right? ${problems[0]?.message}`;
+  return {
+    terminal: "escalated",
+    reasons: [open ? "open_questions" : `invalid:${problems[0]?.file}`],
+    question,
+    evidence: shown.map((problem) => describeProblem(problem, folder)),
+    next: open
+      ? answer(facts)
+      : `edit the file, then ${requeue(facts)}; or have it redrafted: ${answer(facts)}`,
+  };
+}
+
+export function noUsableReply(facts: Facts, replies: EntryOf<"reply_refused">[]): Park {
+  const { role, task, problems = [] } = replies.at(-1) ?? {};
+  return {
+    terminal: "incomplete",
+    reasons: [`invalid_reply:${role}`],
+    question:
+      `The ${role} gave no usable reply${task ? ` for ${task}` : ""}, even when asked to repair it. ` +
+      `Should it try again, or be told something first? ${oneLine(problems[0] ?? "", 300)}`,
+    evidence: [...new Set(replies.flatMap((reply) => reply.problems))],
+    next: `${requeue(facts)}, or ${answer(facts)}`,
+  };
+}
+
+export function noChecks(facts: Facts): Park {
+  return {
+    terminal: "incomplete",
+    reasons: ["no_checks"],
+    question: "Which command checks this project? Without one, nothing can show that the work is done.",
+    evidence: [`No check is configured, and none was detected on ${facts.progress.base.ref}`],
+    next: `add {"checks": {"test": "<command>"}} to harness.config.json, then ${requeue(facts)}`,
+  };
+}
+
+export function needsApproval(facts: Facts): Park {
+  const lapsed = lapsedParts(facts).join(", ");
+  const tasks = plannedTasks(facts);
+  return {
+    terminal: "needs_approval",
+    reasons: [lapsed ? "approval_lapsed" : "needs_approval"],
+    question: lapsed
+      ? `Do you approve the changes to: ${lapsed}? Finished tasks are kept.`
+      : `Do you approve this plan of ${plural(tasks.length, "task")}, ` +
+        `with a budget of ${formatNumber(proposeBudget(facts))} tokens?`,
+    evidence: [
+      ...tasks.map((task) => `task ${task.id}: ${task.footprint.join(", ")}`),
+      ...checksOf(facts).map((check) => `check ${check.name}: ${check.command}`),
+    ],
+    next: `agent-harness approve ${facts.id}, or agent-harness reject ${facts.id} "<what to change>"`,
+  };
+}
+
+export function redBase(facts: Facts, results: CheckResult[]): Park {
+  const { ref, commit } = facts.progress.base;
+  const names = results.filter((result) => !result.passed).map((result) => `"${result.name}"`).join(", ");
+  return {
+    terminal: "incomplete",
+    reasons: ["red_base"],
+    question: `Check ${names} already fails on the base (${ref} at ${commit.slice(0, 7)}). ` +
+      "Will you fix that first, or is this feature meant to?",
+    evidence: describeFailedChecks(results),
+    next: `commit a fix, then ${requeue(facts)}; or ${requeue(facts)} --red-base`,
+  };
+}
+
+export function setupFailed(facts: Facts, evidence: string): Park {
+  return {
+    terminal: "incomplete",
+    reasons: ["setup_failed"],
+    question: "The workspace set-up failed before any task could use it. What does a fresh checkout need?",
+    evidence: [evidence],
+    next: `set workspace.setup or workspace.copy in harness.config.json, then ${requeue(facts)}`,
+  };
+}
+
+export function commitRefused(facts: Facts, output: string): Park {
+  return {
+    terminal: "escalated",
+    reasons: ["commit_hook"],
+    question:
+      "The repository's own commit hook refused the reviewed change. Is the hook at fault, or the change?",
+    evidence: [output],
+    next: `mend the hook, then ${requeue(facts)}; or send a developer: ${answer(facts)}`,
+  };
+}
+
+export function neverSettles(facts: Facts, files: string[]): Park {
+  return {
+    terminal: "incomplete",
+    reasons: ["commit_hook_rewrites"],
+    question: "The repository's commit hook rewrites files every time it runs, so no reviewed tree gets " +
+      "committed. Can it leave files alone once they are in order?",
+    evidence: files.map((file) => `rewritten again: ${file}`),
+    next: `mend the hook, then ${requeue(facts)}`,
+  };
+}
+
+export function refusedByGate({ rule, evidence, next }: Refusal): Park {
+  const question = `${evidence}. How should it get past gate ${rule}?`;
+  return { terminal: "escalated", reasons: [`gate:${rule}`], question, evidence: [evidence], next };
+}
+
+export function breakerTripped(facts: Facts, first: Trip, trips: Trip[]): Park {
+  const asked = "task" in first
+    ? taskEscalated(facts, first.signal, first.task)
+    : first.signal === "burndown"
+    ? budgetSpent(facts)
+    : footprintLeft(facts);
+  return { terminal: "escalated", reasons: trips.map(describeTrip), ...asked };
+}
+
+export function describeFailedChecks(results: CheckResult[]): string[] {
+  return results.filter((result) => !result.passed)
+    .map(({ name, command, outcome, output }) =>
+      `Check "${name}" (${command}) ${outcome}\n${output}`.trimEnd()
+    );
+}
+
+type Asked = Pick<Park, "question" | "evidence" | "next">;
+
+function taskEscalated(facts: Facts, signal: TaskSignal, task: string): Asked {
+  const failures = failuresOf(facts.progress, task);
+  const last = failures.at(-1);
+  const finding = last && (errorsOf(last.verdict)[0] ?? last.verdict.findings[0]);
+  const point = finding ? oneLine(describeFinding(finding), 500) : "No detail was given";
+  const subject = task === INTEGRATION ? "The whole change" : `Task ${task}`;
+  const denied = [...new Set(failures.flatMap((failure) => failure.denied))];
+  const questions: Record<TaskSignal, string> = {
+    denied_command: `${subject} failed after it was denied \`${oneLine(last?.denied.at(-1) ?? "", 200)}\`. ` +
+      "May it run that command?",
+    repeat_finding: `${subject} got the same finding twice. How should it be resolved? ${point}`,
+    zero_retry_class: `${subject} needs your decision (${last?.verdict.failure_class}): ${point}`,
+    retry_cap: `${subject} failed ${
+      plural(failures.length, "time")
+    }. What should it do differently? ${point}`,
+  };
+  const evidence = [
+    ...failures.flatMap(({ attempt, source, verdict }) =>
+      verdict.findings.map((each) => `attempt ${attempt}, ${source}: ${describeFinding(each)}`)
+    ),
+    ...denied.map((command) => `denied: ${command}`),
+    ...last?.source === "checks"
+      ? describeFailedChecks(taskProgress(facts.progress, task).checked?.results ?? [])
+      : [],
+  ];
+  const allow = `add it to roles.developer.allow in harness.config.json, then ${requeue(facts)}; or `;
+  return {
+    question: questions[signal],
+    evidence,
+    next: (signal === "denied_command" ? allow : "") + answer(facts),
+  };
+}
+
+function footprintLeft(facts: Facts): Asked {
+  const strays = facts.progress.strays.slice(-facts.progress.sinceResume.strays);
+  const task = strays.at(-1)?.task;
+  const files = [...new Set(strays.filter((stray) => stray.task === task).map((stray) => stray.file))];
+  return {
+    question: `Task ${task} wrote outside its footprint. May it change ${oneLine(files.join(", "), 300)}?`,
+    evidence: strays.slice(0, 50).map((stray) => `${stray.task} wrote ${stray.file}`),
+    next: `if so, add the paths to its footprint in ${chainFolder(facts.id)}${DRAFTS.planner}, then ` +
+      `agent-harness approve ${facts.id}; if not, ${answer(facts)}`,
+  };
+}
+
+function budgetSpent(facts: Facts): Asked {
+  const allowance = allowanceOf(facts);
+  const cost = allowance.cost_usd === null ? "" : " --max-cost <USD>";
+  return {
+    question: `The budget of ${describeAllowance(allowance)} is spent. May the feature spend more?`,
+    evidence: [`Spent so far: ${describeSpend(spendOf(facts.progress))}`],
+    next: isApproved(facts)
+      ? `agent-harness approve ${facts.id} --budget ${proposeBudget(facts)}${cost}`
+      : `raise budgets.feature_ceiling in harness.config.json, then ${requeue(facts)}`,
+  };
+}

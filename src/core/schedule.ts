@@ -1,0 +1,78 @@
+// The task graph: which tasks must wait for which, and why. The same plan always gives the same graph.
+import { z } from "zod";
+import type { Task } from "./chain.ts";
+import { overlap, withLockfiles } from "./footprint.ts";
+import { compareText } from "./text.ts";
+
+const names = z.array(z.string());
+
+export const taskGraphSchema = z.object({
+  generated_from: z.object({
+    plan_sha256: z.string(),
+    graphify_version: z.string(),
+    dependency_depth: z.number(),
+  }),
+  tasks: z.array(z.object({
+    id: z.string(),
+    agent: z.string().nullable(),
+    footprint: names,
+    expanded_footprint: names,
+    produces: names,
+    consumes: names,
+  })),
+  edges: z.array(z.object({ from: z.string(), to: z.string(), reason: z.string() })),
+  /** Task ids in an order that respects every edge, as close to the plan's as contracts allow. */
+  order: names,
+});
+
+export type TaskGraph = z.infer<typeof taskGraphSchema>;
+export type Edge = TaskGraph["edges"][number];
+
+/** Expects tasks that `planProblems` accepts. */
+export function buildTaskGraph(tasks: readonly Task[], source: TaskGraph["generated_from"]): TaskGraph {
+  const nodes = orderByContracts(tasks).ordered.map((task) => ({
+    id: task.id,
+    agent: task.agent,
+    footprint: task.footprint.toSorted(),
+    expanded_footprint: task.footprint.toSorted(),
+    produces: task.produces.toSorted(),
+    consumes: task.consumes.toSorted(),
+  }));
+  const writable = nodes.map((node) => withLockfiles(node.footprint));
+  // Every edge points forwards in one order, so overlaps can never close a cycle.
+  const edges = nodes.flatMap((to, later) =>
+    nodes.slice(0, later).flatMap((from, earlier): Edge[] => {
+      const contract = to.consumes.findLast((name) => from.produces.includes(name));
+      if (contract) return [{ from: from.id, to: to.id, reason: `contract: ${contract}` }];
+      const shared = overlap(writable[earlier] ?? [], writable[later] ?? []);
+      return shared ? [{ from: from.id, to: to.id, reason: `overlap: ${shared}` }] : [];
+    })
+  );
+  return {
+    generated_from: source,
+    tasks: nodes.toSorted((a, b) => compareText(a.id, b.id)),
+    edges: edges.sort((a, b) => compareText(a.from, b.from) || compareText(a.to, b.to)),
+    order: nodes.map((node) => node.id),
+  };
+}
+
+/** Plan order, except that a producer comes before its consumers. `cycle` is set if that cannot be. */
+export function orderByContracts(tasks: readonly Task[]): { ordered: Task[]; cycle?: Task[] } {
+  const ordered = new Set<Task>();
+  const visit = (task: Task, path: Task[]): Task[] | undefined => {
+    if (ordered.has(task)) return undefined;
+    if (path.includes(task)) return path.slice(path.indexOf(task));
+    for (const producer of tasks) {
+      if (producer === task || !task.consumes.some((name) => producer.produces.includes(name))) continue;
+      const cycle = visit(producer, [...path, task]);
+      if (cycle) return cycle;
+    }
+    ordered.add(task);
+    return undefined;
+  };
+  for (const task of tasks) {
+    const cycle = visit(task, []);
+    if (cycle) return { ordered: [...ordered], cycle };
+  }
+  return { ordered: [...ordered] };
+}

@@ -1,0 +1,62 @@
+// What a review means, whatever the reviewer's own summary of it says.
+import { z } from "zod";
+
+export const findingSchema = z.object({
+  id: z.string(),
+  severity: z.enum(["error", "warn"]),
+  file: z.string().nullable(),
+  detail: z.string(),
+});
+
+export const verdictSchema = z.object({
+  status: z.enum(["pass", "fail"]),
+  failure_class: z.string().nullable(),
+  repeat_finding: z.boolean(),
+  findings: z.array(findingSchema),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const PASS: Verdict = { status: "pass", failure_class: null, repeat_finding: false, findings: [] };
+
+/** Another attempt would only be another guess at these, so they always go to a person. */
+export function neverRetries(failureClass: string | null): boolean {
+  return failureClass === "ambiguity" || failureClass === "security";
+}
+
+export function errorsOf({ findings }: Verdict): Finding[] {
+  return findings.filter((finding) => finding.severity === "error");
+}
+
+/** The findings decide: an error fails a "pass", and minor points alone do not fail the work. */
+export function settle(claimed: Verdict, earlier: readonly Verdict[]): Verdict {
+  const errors = errorsOf(claimed);
+  const needsPerson = claimed.status === "fail" && neverRetries(claimed.failure_class);
+  if (errors.length === 0 && !needsPerson) return { ...PASS, findings: claimed.findings };
+  const seen = new Set(earlier.flatMap(errorsOf).map(identity));
+  return {
+    status: "fail",
+    failure_class: claimed.failure_class ?? "mechanical",
+    repeat_finding: (claimed.repeat_finding && earlier.length > 0) ||
+      errors.some((e) => seen.has(identity(e))),
+    findings: claimed.findings,
+  };
+}
+
+/** A failure that the harness found by itself. */
+export function failure(failureClass: string, errors: { file?: string; detail: string }[]): Verdict {
+  const findings = errors.map(({ file, detail }, index): Finding => (
+    { id: `F${index + 1}`, severity: "error", file: file ?? null, detail }
+  ));
+  return { status: "fail", failure_class: failureClass, repeat_finding: false, findings };
+}
+
+export function describeFinding({ file, detail, id }: Finding): string {
+  return `${file ? `${file}: ` : ""}${detail || id}`;
+}
+
+function identity({ file, detail, id }: Finding): string {
+  const words = (detail || id).toLowerCase().replace(/\s+/g, " ").replace(/[. ]+$/, "");
+  return `${file?.replace(/^\.\/|:\d+$/g, "") ?? ""}\n${words}`;
+}
