@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { DETECTED_FROM, type DetectedProject, detectProject } from "./detect.ts";
 
 /** As callers do, passes on only the text that `DETECTED_FROM` asks for. */
