@@ -27,6 +27,10 @@ export interface CallRequest {
   idleTimeout: number;
   /** Dollars left to spend, for a CLI that can stop itself. */
   maxCostUsd?: number;
+  /** Further environment variables for the agent's process. */
+  env?: Record<string, string>;
+  /** Claude Code's `hooks` settings object, which no project or user setting can turn off. */
+  hooks?: Record<string, unknown>;
   /** Where running process groups are recorded, so that a later start can end them. */
   processRegistry: string;
   /** Ends the call early, with the outcome `stopped`. */

@@ -1,0 +1,72 @@
+// What every provider's process has in common: its environment, its limits and how a bad ending is told.
+import { ClippedText } from "../core/clipped_text.ts";
+import { HarnessError } from "../core/error.ts";
+import { oneLine, printable } from "../core/text.ts";
+import { isExecutable } from "../system/executable.ts";
+import { exists } from "../system/files.ts";
+import { type ProcessOptions, runProcess, StartError } from "../system/process.ts";
+import type { CallOutcome, CallRequest } from "./provider.ts";
+
+/** The most characters that a reply may have. */
+export const REPLY_LIMIT = 1_000_000;
+export const REPLY_TOO_LONG: CallOutcome = {
+  kind: "failed",
+  reason: `The reply is longer than ${REPLY_LIMIT} characters`,
+};
+
+export interface AgentProcess extends Pick<ProcessOptions, "command" | "env" | "stdin" | "onStdout"> {
+  /** Ends the process once the provider has heard enough. */
+  enough: AbortSignal;
+  /** What to do if the program is missing. */
+  installHint: string;
+}
+
+export function assertInstalled(program: string, hint: string): void {
+  if (isExecutable(program)) return;
+  const message = program.includes("/")
+    ? `No executable file at ${program}`
+    : `Cannot find ${program} on PATH`;
+  throw new HarnessError("operational", message, { hint });
+}
+
+/** Returns what went wrong, judging by the process alone, or undefined if it exited with 0. */
+export async function runAgent(request: CallRequest, agent: AgentProcess): Promise<CallOutcome | undefined> {
+  const { cwd, timeout, idleTimeout, processRegistry } = request;
+  const stderr = new ClippedText(0, 500);
+  try {
+    const { ending, exitCode } = await runProcess({
+      ...agent,
+      cwd,
+      timeout,
+      idleTimeout,
+      processRegistry,
+      env: { ...agent.env, ...callVariables(request), ...request.env },
+      signal: AbortSignal.any([request.signal, agent.enough]),
+      onStderr: (text) => stderr.append(text),
+    });
+    if (ending === "aborted") return { kind: "stopped" };
+    if (ending === "timeout") return failed(`The agent did not finish in ${timeout} s (loop.agent_timeout)`);
+    if (ending === "idle") return failed(`The agent was silent for ${idleTimeout} s (loop.idle_timeout)`);
+    if (exitCode === 0) return undefined;
+    const lastWords = oneLine(printable(stderr.tail), 500);
+    return failed(`The agent exited with code ${exitCode}${lastWords && `: ${lastWords}`}`);
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    if (!exists(cwd)) return failed(`The workspace ${cwd} is gone`);
+    return { kind: "unusable", reason: error.message, hint: agent.installHint };
+  }
+}
+
+function callVariables({ role, feature, task, attempt, model }: CallRequest): ProcessOptions["env"] {
+  return {
+    HARNESS_ROLE: role,
+    HARNESS_FEATURE: feature,
+    HARNESS_TASK: task ?? "",
+    HARNESS_ATTEMPT: String(attempt),
+    HARNESS_MODEL: model,
+  };
+}
+
+function failed(reason: string): CallOutcome {
+  return { kind: "failed", reason };
+}

@@ -1,0 +1,26 @@
+// Any command as an agent: the prompt on stdin, the reply on stdout, and a non-zero exit for a failure.
+import { assertInstalled, REPLY_LIMIT, REPLY_TOO_LONG, runAgent } from "./agent_process.ts";
+import type { CallRequest, CallResult, Provider } from "./provider.ts";
+
+export function customProvider(name: string, command: string[]): Provider {
+  const installHint = `Correct providers.${name}.command in harness.config.json`;
+
+  async function call(request: CallRequest): Promise<CallResult> {
+    const overflow = new AbortController();
+    let reply = "";
+    const trouble = await runAgent(request, {
+      command,
+      installHint,
+      stdin: `${request.instructions}\n\n${request.prompt}`,
+      enough: overflow.signal,
+      onStdout(text) {
+        if (reply.length + text.length > REPLY_LIMIT) overflow.abort();
+        else reply += text;
+      },
+    });
+    const outcome = overflow.signal.aborted ? REPLY_TOO_LONG : trouble ?? { kind: "replied", reply };
+    return { outcome, usage: null, deniedCommands: [] };
+  }
+
+  return { name, call, assertAvailable: () => assertInstalled(command[0] ?? "", installHint) };
+}

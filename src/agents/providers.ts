@@ -1,0 +1,23 @@
+// Turns a provider's name in the config into the provider.
+import { resolve } from "node:path";
+import type { Config } from "../core/config.ts";
+import { HarnessError } from "../core/error.ts";
+import { customProvider } from "./custom.ts";
+import type { Provider } from "./provider.ts";
+
+const BUILT_IN: Provider[] = [];
+
+/** A custom provider wins over a built-in one of the same name. `root` is the user's checkout. */
+export function createProvider(name: string, custom: Config["providers"], root: string): Provider {
+  const command = Object.hasOwn(custom, name) ? custom[name]?.command : undefined;
+  if (command) {
+    const [program = "", ...args] = command;
+    return customProvider(name, [program.includes("/") ? resolve(root, program) : program, ...args]);
+  }
+  const provider = BUILT_IN.find((candidate) => candidate.name === name);
+  if (provider) return provider;
+  const known = new Set([...BUILT_IN.map((candidate) => candidate.name), ...Object.keys(custom)]);
+  throw new HarnessError("operational", `Unknown provider "${name}": known are ${[...known].join(", ")}`, {
+    hint: `Correct the name under "roles" in harness.config.json, or define it under "providers"`,
+  });
+}
