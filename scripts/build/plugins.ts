@@ -1,0 +1,70 @@
+// What the bundler does differently from its defaults. Most of it is for the start-up time of hooks.
+import type { Plugin } from "esbuild";
+import { isBuiltin } from "node:module";
+import { ROOT } from "../project.ts";
+
+const isDependency = (path: string): boolean => path.includes("/node_modules/");
+
+/**
+ * Loading any Node built-in costs a good part of Deno's own start-up, so an unused import is dropped, and a
+ * `require` becomes an import in the one chunk that needs it.
+ */
+const builtins: Plugin = {
+  name: "builtins",
+  setup(build): void {
+    build.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) => {
+      if (!isBuiltin(path)) return undefined;
+      const name = path.startsWith("node:") ? path : `node:${path}`;
+      if (kind === "require-call") return { path: name, namespace: "required" };
+      return { path: name, external: true, sideEffects: false };
+    });
+    build.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `import builtin from "${path}"; module.exports = builtin;`,
+    }));
+  },
+};
+
+const PATH_EXPORTS =
+  "basename, default, delimiter, dirname, extname, isAbsolute, join, normalize, parse, posix, relative, resolve, sep";
+
+/** Our own code gets Node's POSIX path functions as plain JavaScript, which loads at no cost. */
+const plainPath: Plugin = {
+  name: "plain-path",
+  setup(build): void {
+    build.onResolve({ filter: /^node:path$/ }, ({ path, importer, namespace }) => {
+      return namespace === "file" && !isDependency(importer) ? { path, namespace: "plain" } : undefined;
+    });
+    build.onLoad({ filter: /./, namespace: "plain" }, () => ({
+      contents: `export { ${PATH_EXPORTS} } from "path-browserify";`,
+      resolveDir: ROOT,
+    }));
+  },
+};
+
+/** esbuild keeps all of zod, every locale included, unless `z` is imported as a namespace. */
+const shakableZod: Plugin = {
+  name: "shakable-zod",
+  setup(build): void {
+    build.onLoad({ filter: /\.tsx?$/ }, async ({ path, with: attributes }) => {
+      if (attributes.type) return undefined;
+      const source = await Deno.readTextFile(path);
+      return {
+        contents: source.replace(/^import \{ z \}(?= from "zod)/m, "import * as z"),
+        loader: "default",
+      };
+    });
+  },
+};
+
+/** Ink imports React's debugger, an optional package that only its developers use. */
+const noDevtools: Plugin = {
+  name: "no-devtools",
+  setup(build): void {
+    build.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: "stub" }));
+    build.onLoad({ filter: /./, namespace: "stub" }, () => ({
+      contents: "export default { initialize() {}, connectToDevTools() {} };",
+    }));
+  },
+};
+
+export const PLUGINS: Plugin[] = [plainPath, builtins, shakableZod, noDevtools];

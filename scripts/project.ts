@@ -1,0 +1,38 @@
+// What the scripts share: where things are, and how a script ends.
+import { dirname, join } from "node:path";
+import { notice } from "../src/cli/output.ts";
+import { listFolder } from "../src/system/files.ts";
+
+export const ROOT: string = dirname(import.meta.dirname ?? "");
+export const DIST: string = join(ROOT, "dist");
+
+const NOT_SOURCE = /^\.|^(?:dist|node_modules|templates|tests)$|_test\.tsx?$/;
+
+/** Every TypeScript file but the tests, relative to `root`. */
+export function sourceFiles(root: string, folder = ""): string[] {
+  return listFolder(join(root, folder)).flatMap(({ name, isDirectory }) => {
+    const path = join(folder, name);
+    if (NOT_SOURCE.test(path) || name.startsWith(".")) return [];
+    if (isDirectory) return sourceFiles(root, path);
+    return /\.tsx?$/.test(name) ? [path] : [];
+  });
+}
+
+export interface DenoResult {
+  success: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the Deno that runs this script, which need not be on PATH. */
+export async function runDeno(args: string[], options: Deno.CommandOptions = {}): Promise<DenoResult> {
+  const env = { NO_COLOR: "1", ...options.env };
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { ...options, args, env })
+    .output();
+  return { success, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+}
+
+export function fail(message: string, code = 1): never {
+  notice(message);
+  Deno.exit(code);
+}
