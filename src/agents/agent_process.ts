@@ -14,11 +14,20 @@ export const REPLY_TOO_LONG: CallOutcome = {
   reason: `The reply is longer than ${REPLY_LIMIT} characters`,
 };
 
+const LINE_LIMIT = 400;
+
 export interface AgentProcess extends Pick<ProcessOptions, "command" | "env" | "stdin" | "onStdout"> {
   /** Ends the process once the provider has heard enough. */
   enough: AbortSignal;
   /** What to do if the program is missing. */
   installHint: string;
+}
+
+export interface AgentExit {
+  /** What went wrong, judging by the process alone. Absent if it exited with 0. */
+  trouble?: CallOutcome;
+  /** Absent unless it exited by itself. */
+  exitCode?: number;
 }
 
 export function assertInstalled(program: string, hint: string): void {
@@ -29,10 +38,9 @@ export function assertInstalled(program: string, hint: string): void {
   throw new HarnessError("operational", message, { hint });
 }
 
-/** Returns what went wrong, judging by the process alone, or undefined if it exited with 0. */
-export async function runAgent(request: CallRequest, agent: AgentProcess): Promise<CallOutcome | undefined> {
+export async function runAgent(request: CallRequest, agent: AgentProcess): Promise<AgentExit> {
   const { cwd, timeout, idleTimeout, processRegistry } = request;
-  const stderr = new ClippedText(0, 500);
+  const stderr = new ClippedText(0, LINE_LIMIT);
   try {
     const { ending, exitCode } = await runProcess({
       ...agent,
@@ -44,17 +52,22 @@ export async function runAgent(request: CallRequest, agent: AgentProcess): Promi
       signal: AbortSignal.any([request.signal, agent.enough]),
       onStderr: (text) => stderr.append(text),
     });
-    if (ending === "aborted") return { kind: "stopped" };
+    if (ending === "aborted") return { trouble: { kind: "stopped" } };
     if (ending === "timeout") return failed(`The agent did not finish in ${timeout} s (loop.agent_timeout)`);
     if (ending === "idle") return failed(`The agent was silent for ${idleTimeout} s (loop.idle_timeout)`);
-    if (exitCode === 0) return undefined;
-    const lastWords = oneLine(printable(stderr.tail), 500);
-    return failed(`The agent exited with code ${exitCode}${lastWords && `: ${lastWords}`}`);
+    if (exitCode === 0) return { exitCode };
+    const lastWords = tidy(stderr.tail);
+    return { exitCode, ...failed(`The agent exited with code ${exitCode}${lastWords && `: ${lastWords}`}`) };
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
     if (!exists(cwd)) return failed(`The workspace ${cwd} is gone`);
-    return { kind: "unusable", reason: error.message, hint: agent.installHint };
+    return { trouble: { kind: "unusable", reason: error.message, hint: agent.installHint } };
   }
+}
+
+/** An agent's words as one short line that is safe to show. */
+export function tidy(text: string): string {
+  return oneLine(printable(text), LINE_LIMIT);
 }
 
 function callVariables({ role, feature, task, attempt, model }: CallRequest): ProcessOptions["env"] {
@@ -67,6 +80,6 @@ function callVariables({ role, feature, task, attempt, model }: CallRequest): Pr
   };
 }
 
-function failed(reason: string): CallOutcome {
-  return { kind: "failed", reason };
+function failed(reason: string): AgentExit {
+  return { trouble: { kind: "failed", reason } };
 }

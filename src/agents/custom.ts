@@ -8,7 +8,7 @@ export function customProvider(name: string, command: string[]): Provider {
   async function call(request: CallRequest): Promise<CallResult> {
     const overflow = new AbortController();
     let reply = "";
-    const trouble = await runAgent(request, {
+    const { trouble } = await runAgent(request, {
       command,
       installHint,
       stdin: `${request.instructions}\n\n${request.prompt}`,

@@ -2,10 +2,13 @@
 import { resolve } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
+import type { Adapter } from "./adapter.ts";
+import { claude } from "./claude/claude.ts";
 import { customProvider } from "./custom.ts";
 import type { Provider } from "./provider.ts";
+import { streamingProvider } from "./streaming.ts";
 
-const BUILT_IN: Provider[] = [];
+const BUILT_IN: Adapter[] = [claude];
 
 /** A custom provider wins over a built-in one of the same name. `root` is the user's checkout. */
 export function createProvider(name: string, custom: Config["providers"], root: string): Provider {
@@ -14,8 +17,8 @@ export function createProvider(name: string, custom: Config["providers"], root: 
     const [program = "", ...args] = command;
     return customProvider(name, [program.includes("/") ? resolve(root, program) : program, ...args]);
   }
-  const provider = BUILT_IN.find((candidate) => candidate.name === name);
-  if (provider) return provider;
+  const adapter = BUILT_IN.find((candidate) => candidate.name === name);
+  if (adapter) return streamingProvider(adapter, root);
   const known = new Set([...BUILT_IN.map((candidate) => candidate.name), ...Object.keys(custom)]);
   throw new HarnessError("operational", `Unknown provider "${name}": known are ${[...known].join(", ")}`, {
     hint: `Correct the name under "roles" in harness.config.json, or define it under "providers"`,

@@ -33,12 +33,22 @@ export function claudeEnv(serverUrl: string, home: string): Record<string, strin
 
 /** Takes the executable straight from this platform's package, so that no install script has to run. */
 async function install(): Promise<void> {
-  const name = `@anthropic-ai/claude-code-${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
+  const name = `@anthropic-ai/claude-code-${Deno.build.os}-${
+    Deno.build.arch === "aarch64" ? "arm64" : "x64"
+  }`;
   const staging = join(FOLDER, "staging");
   remove(staging);
   Deno.mkdirSync(join(staging, "bin"), { recursive: true });
   const { success, stderr } = await new Deno.Command("npm", {
-    args: ["install", "--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund", `${name}@${VERSION}`],
+    args: [
+      "install",
+      "--prefix",
+      staging,
+      "--ignore-scripts",
+      "--no-audit",
+      "--no-fund",
+      `${name}@${VERSION}`,
+    ],
   }).output();
   if (!success) throw new Error(`Cannot install ${name}: ${new TextDecoder().decode(stderr)}`);
   Deno.renameSync(join(staging, "node_modules", name, "claude"), join(staging, "bin", "claude"));

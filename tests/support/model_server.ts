@@ -138,7 +138,9 @@ function textOf(content: Content | undefined): string {
 }
 
 function refuse({ status, headers, error }: ModelError): Response {
-  const detail = typeof error === "string" ? { type: ERROR_TYPES[status] ?? "api_error", message: error } : error;
+  const detail = typeof error === "string"
+    ? { type: ERROR_TYPES[status] ?? "api_error", message: error }
+    : error;
   return Response.json({ type: "error", error: detail }, { status, headers });
 }
 
@@ -153,7 +155,10 @@ function answer({ text, tools = [], usage: given }: ModelAnswer, model: string):
   ];
   const message = { id: newId("msg"), type: "message", role: "assistant", model, content: [] };
   const events = [
-    { type: "message_start", message: { ...message, stop_reason: null, usage: { ...usage, output_tokens: 1 } } },
+    {
+      type: "message_start",
+      message: { ...message, stop_reason: null, usage: { ...usage, output_tokens: 1 } },
+    },
     ...parts.flatMap(({ block, delta }, index) => [
       { type: "content_block_start", index, content_block: block },
       { type: "content_block_delta", index, delta },

@@ -1,0 +1,71 @@
+import type { Report } from "./adapter.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG, tidy } from "./agent_process.ts";
+import type { CallOutcome, CallRequest, CallResult } from "./provider.ts";
+import { UsageMeter } from "./usage_meter.ts";
+
+/** How long a CLI may take to exit after its result. */
+const EXIT_GRACE_MS = 5000;
+const MAX_DENIED = 20;
+
+/** What the reports of one call add up to. */
+export class CallState implements Disposable {
+  readonly #request: CallRequest;
+  readonly #meter = new UsageMeter();
+  readonly #denied = new Set<string>();
+  readonly #stop = new AbortController();
+  #last: Extract<Report, { outcome: CallOutcome }> | undefined;
+  #grace: ReturnType<typeof setTimeout> | undefined;
+  #announced = "null";
+
+  constructor(request: CallRequest) {
+    this.#request = request;
+  }
+
+  /** Fires when the process has nothing more to give. */
+  get enough(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  take(report: Report): void {
+    switch (report.type) {
+      case "message_usage":
+        this.#meter.message(report.id, report.tokens);
+        return this.#announceUsage();
+      case "total_usage":
+        this.#meter.total(report.tokens, report.costUsd);
+        return this.#announceUsage();
+      case "tool":
+        return this.#request.onEvent({ type: "tool", name: tidy(report.name), detail: tidy(report.detail) });
+      case "denied":
+        if (this.#denied.size < MAX_DENIED) this.#denied.add(tidy(report.command));
+        return;
+    }
+    // What a CLI says while it is being ended is not its verdict on the work.
+    if (this.enough.aborted || this.#request.signal.aborted) return;
+    clearTimeout(this.#grace);
+    this.#last = report.type === "working" ? undefined : report;
+    if (report.type === "finished") this.#grace = setTimeout(() => this.#stop.abort(), EXIT_GRACE_MS);
+    if (report.type === "hopeless") this.#stop.abort();
+  }
+
+  /** `fallback` is how the process ended, which counts only if the CLI has not said. */
+  result(fallback: CallOutcome): CallResult {
+    const interrupted = this.#last?.type === "retrying" && fallback.kind === "stopped";
+    const said = interrupted ? undefined : this.#last?.outcome;
+    const outcome = said?.kind === "replied" && said.reply.length > REPLY_LIMIT
+      ? REPLY_TOO_LONG
+      : said ?? fallback;
+    return { outcome, usage: this.#meter.usage, deniedCommands: [...this.#denied] };
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#grace);
+  }
+
+  #announceUsage(): void {
+    const { usage } = this.#meter;
+    if (usage === null || JSON.stringify(usage) === this.#announced) return;
+    this.#announced = JSON.stringify(usage);
+    this.#request.onEvent({ type: "usage", usage });
+  }
+}

@@ -1,0 +1,118 @@
+// Reads Claude Code's stream-json events. Errors are told by their fields, never by what any text says.
+import type { Report } from "../adapter.ts";
+import { tidy } from "../agent_process.ts";
+import type { CallOutcome } from "../provider.ts";
+import { sumTokens } from "../usage_meter.ts";
+import { type ClaudeEvent, eventSchema, type ResultEvent } from "./schema.ts";
+
+const SIGN_IN_HINT = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY";
+const CREDIT_HINT = "Add credit to the account that Claude Code uses";
+const MODEL_HINT = `Correct the model under "roles" in harness.config.json`;
+
+/** What a person must do, by the CLI's name for the error or by its HTTP status. */
+const REMEDIES = new Map<string | number | undefined, string>([
+  ["authentication_failed", SIGN_IN_HINT],
+  ["oauth_org_not_allowed", SIGN_IN_HINT],
+  ["billing_error", CREDIT_HINT],
+  ["model_not_found", MODEL_HINT],
+  [401, SIGN_IN_HINT],
+  [402, CREDIT_HINT],
+  [403, SIGN_IN_HINT],
+  [404, MODEL_HINT],
+]);
+const PASSING_ERRORS = new Set<string | undefined>(["rate_limit", "overloaded", "server_error"]);
+
+/** The CLI retries a bad key for three minutes. It gets one retry, in which it may refresh a login. */
+const HOPELESS_FROM_ATTEMPT = 2;
+
+export function claudeReader(): (event: unknown) => Report[] {
+  const commands = new Map<string, string>();
+  let messageId = "";
+  let apiError: string | undefined;
+  let resetAt: number | undefined;
+
+  function read(event: ClaudeEvent): Report[] {
+    switch (event.type) {
+      case "stream_event":
+        if (event.event.type === "message_delta") {
+          return [{ type: "message_usage", id: messageId, tokens: event.event.usage }];
+        }
+        messageId = event.event.message.id;
+        return [{ type: "working" }, {
+          type: "message_usage",
+          id: messageId,
+          tokens: event.event.message.usage,
+        }];
+      case "assistant": {
+        apiError = event.error;
+        const { id, usage, content } = event.message;
+        const reports: Report[] = [{ type: "message_usage", id, tokens: usage }];
+        for (const call of content.filter((block) => block !== undefined)) {
+          if (call.name === "Bash") commands.set(call.id, call.input);
+          reports.push({ type: "tool", name: call.name, detail: call.input });
+        }
+        return apiError ? reports : [{ type: "working" }, ...reports];
+      }
+      case "rate_limit_event": {
+        const { status, resetsAt } = event.rate_limit_info;
+        resetAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
+        return [];
+      }
+      case "system": {
+        if (event.subtype === "permission_denied") {
+          const command = commands.get(event.tool_use_id);
+          return command === undefined ? [] : [{ type: "denied", command }];
+        }
+        const { error, error_status: status, attempt } = event;
+        const reason = `The API answered ${status ?? "nothing"} (${error ?? "unknown"})`;
+        const outcome = classify(reason, error, status, resetAt);
+        const hopeless = outcome.kind === "unusable" && attempt >= HOPELESS_FROM_ATTEMPT;
+        return [{ type: hopeless ? "hopeless" : "retrying", outcome }];
+      }
+      case "result":
+        return [...totals(event), { type: "finished", outcome: conclude(event, apiError, resetAt) }];
+    }
+  }
+
+  return (value) => {
+    const event = eventSchema.safeParse(value).data;
+    return event ? read(event) : [];
+  };
+}
+
+function totals({ modelUsage, usage, total_cost_usd, permission_denials }: ResultEvent): Report[] {
+  const denials = permission_denials.filter(({ tool_name }) => tool_name === "Bash");
+  return [
+    ...denials.map(({ tool_input }): Report => ({ type: "denied", command: tool_input })),
+    {
+      type: "total_usage",
+      tokens: sumTokens(modelUsage ? Object.values(modelUsage) : [usage]),
+      costUsd: total_cost_usd,
+    },
+  ];
+}
+
+function conclude(
+  result: ResultEvent,
+  apiError: string | undefined,
+  resetAt: number | undefined,
+): CallOutcome {
+  // The subtype is "success" after an API error too.
+  if (!result.is_error && result.subtype === "success") return { kind: "replied", reply: result.result };
+  if (result.subtype === "error_max_budget_usd") return { kind: "stopped" };
+  const reason = result.result || result.errors.join("; ") || result.subtype;
+  const fromApi = result.terminal_reason === "api_error" || apiError || result.api_error_status || resetAt;
+  return fromApi
+    ? classify(reason, apiError, result.api_error_status, resetAt)
+    : { kind: "failed", reason: tidy(reason) };
+}
+
+function classify(text: string, error?: string, status?: number, resetAt?: number): CallOutcome {
+  const reason = tidy(text);
+  if (resetAt !== undefined) return { kind: "limited", reason, resetAt };
+  const hint = REMEDIES.get(error) ?? REMEDIES.get(status);
+  if (hint) return { kind: "unusable", reason, hint };
+  // With no status, the API could not be reached.
+  const passing = status === undefined ? (error ?? "unknown") === "unknown" : status === 429 || status >= 500;
+  return { kind: passing || PASSING_ERRORS.has(error) ? "limited" : "failed", reason };
+}

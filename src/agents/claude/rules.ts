@@ -1,0 +1,66 @@
+// A role's permissions in Claude Code's terms. The user's and the project's allow rules are merged with ours,
+// so whatever must hold is a tool that is left out, or a deny rule.
+import { unlessMissing } from "../../system/files.ts";
+import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, toolchainCommands } from "../commands.ts";
+import type { Permissions } from "../provider.ts";
+
+export interface ClaudeRules {
+  mode: "acceptEdits" | "dontAsk";
+  tools: string[];
+  allow: string[];
+  deny: string[];
+  /** Whether MCP servers are wanted. */
+  mcp: boolean;
+}
+
+const READING_TOOLS = ["Read", "Grep", "Glob"];
+const WRITING_TOOLS = ["Edit", "Write", "NotebookEdit", "Bash"];
+const WEB_TOOLS = ["WebFetch", "WebSearch"];
+const WEB_COMMANDS = ["curl", "wget"];
+
+/** `WebFetch(domain:deno.com)` or `mcp__docs`, as against a command prefix such as `docker compose`. */
+const NATIVE_RULE = /^(?:[A-Z][A-Za-z]*\(.*\)|Bash|Agent|WebFetch|WebSearch|mcp__\S+)$/s;
+
+export function claudeRules(permissions: Permissions, workspace: string, checkout: string): ClaudeRules {
+  const { write, commands, network } = permissions;
+  const entries = permissions.allow.map((entry) => entry.trim()).filter((entry) => entry !== "");
+  const prefixes = write ? [...toolchainCommands(commands), ...network ? WEB_COMMANDS : []] : [];
+  const allow = [
+    ...prefixes.flatMap(prefixRules),
+    ...network ? WEB_TOOLS : [],
+    ...entries.flatMap((entry) => NATIVE_RULE.test(entry) ? entry : prefixRules(entry)),
+  ];
+  const named = allow.map((rule) => rule.replace(/\(.*/s, ""));
+  const isMcp = (tool: string): boolean => tool.startsWith("mcp__");
+  const tools = [...READING_TOOLS, ...write ? WRITING_TOOLS : [], ...named.filter((tool) => !isMcp(tool))];
+  return {
+    // acceptEdits grants edits and file commands inside the workspace only. Read-only git needs no rule.
+    mode: write ? "acceptEdits" : "dontAsk",
+    tools: [...new Set(tools)],
+    allow,
+    deny: [
+      ...write ? protect(checkout, workspace) : ["Edit(//**)"],
+      ...DENIED_COMMANDS.map((command) => `Bash(${command} *)`),
+      ...DENIED_GIT_COMMANDS.flatMap(gitRules),
+    ],
+    mcp: named.some(isMcp),
+  };
+}
+
+function prefixRules(prefix: string): string[] {
+  const escaped = prefix.replace(/[\\()]/g, "\\$&");
+  return [`Bash(${escaped})`, `Bash(${escaped} *)`];
+}
+
+function gitRules(verb: string): string[] {
+  return [`Bash(git ${verb} *)`, `Bash(git -* ${verb})`, `Bash(git -* ${verb} *)`];
+}
+
+function protect(checkout: string, workspace: string): string[] {
+  const real = (path: string): string => unlessMissing(() => Deno.realPathSync(path)) ?? path;
+  if (`${real(workspace)}/`.startsWith(`${real(checkout)}/`)) return [];
+  // A wildcard stands in for each character that means something in a rule or in a list of rules.
+  return [...new Set([checkout, real(checkout)])].map((path) =>
+    `Edit(/${path.replace(/[()[\]{},\\]/g, "*")}/**)`
+  );
+}

@@ -1,0 +1,41 @@
+import type { Usage } from "../core/usage.ts";
+
+export type Tokens = Omit<Usage, "cost_usd">;
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cache_write: 0, cache_read: 0 };
+
+/** Adds up a call's usage. CLIs repeat a counter as it grows, so its highest reading counts, never the sum. */
+export class UsageMeter {
+  /** Null until there is a reading. */
+  usage: Usage | null = null;
+  readonly #messages = new Map<string, Tokens>();
+  #sumOfMessages = NO_TOKENS;
+
+  /** A reading for one model message. */
+  message(id: string, reading: Tokens): void {
+    const before = this.#messages.get(id) ?? NO_TOKENS;
+    const after = combine(before, reading, Math.max);
+    this.#messages.set(id, after);
+    this.#sumOfMessages = sumTokens([this.#sumOfMessages, combine(after, before, (a, b) => a - b)]);
+    this.total(this.#sumOfMessages);
+  }
+
+  /** A reading for the whole call so far. */
+  total(reading: Tokens, costUsd?: number): void {
+    const tokens = combine(this.usage ?? NO_TOKENS, reading, Math.max);
+    this.usage = { ...tokens, cost_usd: costUsd ?? this.usage?.cost_usd ?? null };
+  }
+}
+
+export function sumTokens(readings: Tokens[]): Tokens {
+  return readings.reduce((sum, reading) => combine(sum, reading, (a, b) => a + b), NO_TOKENS);
+}
+
+function combine(a: Tokens, b: Tokens, operation: (a: number, b: number) => number): Tokens {
+  return {
+    input: operation(a.input, b.input),
+    output: operation(a.output, b.output),
+    cache_write: operation(a.cache_write, b.cache_write),
+    cache_read: operation(a.cache_read, b.cache_read),
+  };
+}
