@@ -1,0 +1,82 @@
+// The documents of a chain that people may edit, and the private copy that brings them back if deleted.
+import { join } from "node:path";
+import { type Chain, DRAFTS } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import { normalizeText } from "../core/text.ts";
+import { exists, listFolder, readText, remove, unlessMissing, writeAtomic } from "../system/files.ts";
+import { parseDiscovery } from "./discovery.ts";
+import { parsePlan } from "./plan.ts";
+
+/** Text by path within the chain's folder. */
+export type Documents = ReadonlyMap<string, string>;
+
+export const CONTRACTS = "contracts/";
+export const MAX_DOCUMENT_BYTES = 1_000_000;
+
+export function readDocuments(folder: string): Documents {
+  const names = [...Object.values(DRAFTS), ...filesUnder(folder, CONTRACTS)];
+  return new Map(names.flatMap((name) => {
+    const text = readDocument(join(folder, name));
+    return text === undefined ? [] : [[name, text]];
+  }));
+}
+
+/** Brings `folder` and its `mirror`, which holds `mirrored`, into step. Returns what both then hold. */
+export function syncDocuments(folder: string, mirror: string, mirrored: Documents): Documents {
+  const documents = new Map(readDocuments(folder));
+  // One contract gone is a person's edit; the whole folder gone is `git clean`.
+  const keepsContracts = exists(join(folder, CONTRACTS));
+  for (const [name, text] of mirrored) {
+    if (documents.has(name)) continue;
+    if (name.startsWith(CONTRACTS) && keepsContracts) {
+      remove(join(mirror, name));
+    } else {
+      writeAtomic(join(folder, name), text);
+      documents.set(name, text);
+    }
+  }
+  for (const [name, text] of documents) {
+    if (mirrored.get(name) !== text) writeAtomic(join(mirror, name), text);
+  }
+  return documents;
+}
+
+export function sameDocuments(a: Documents, b: Documents): boolean {
+  return a.size === b.size && a.entries().every(([name, text]) => b.get(name) === text);
+}
+
+export function parseChain(documents: Documents): Chain {
+  const read = <T>(name: string, parse: (text: string) => T): T | undefined => {
+    const text = documents.get(name);
+    return text?.trim() ? parse(text) : undefined;
+  };
+  const contracts = [...documents].filter(([name]) => name.startsWith(CONTRACTS))
+    .map(([name, text]) => [name.slice(CONTRACTS.length), normalizeText(text)]);
+  return {
+    discovery: read(DRAFTS.interviewer, parseDiscovery),
+    contextPack: read(DRAFTS.researcher, normalizeText),
+    plan: read(DRAFTS.planner, parsePlan),
+    contracts: Object.fromEntries(contracts),
+  };
+}
+
+/** Paths from `folder`, without what editors and file managers leave behind. */
+export function filesUnder(folder: string, prefix = ""): string[] {
+  return listFolder(join(folder, prefix)).filter(({ name }) => !/^[.#]|(~|\.tmp)$/.test(name))
+    .flatMap(({ name, isDirectory }) =>
+      isDirectory ? filesUnder(folder, `${prefix}${name}/`) : [prefix + name]
+    );
+}
+
+function readDocument(path: string): string | undefined {
+  if ((unlessMissing(() => Deno.statSync(path).size) ?? 0) > MAX_DOCUMENT_BYTES) {
+    throw new HarnessError("operational", `${path} is over the limit of 1 MB for a document`, {
+      hint: "Shorten it, then run the command again",
+    });
+  }
+  const text = readText(path);
+  if (!text?.includes("\0")) return text;
+  throw new HarnessError("operational", `${path} is not UTF-8 text`, {
+    hint: "Save it as UTF-8, then run the command again",
+  });
+}

@@ -1,0 +1,56 @@
+// A feature's journal: one JSON entry a line, only ever appended to. Callers hold the feature's lock.
+import { dirname } from "node:path";
+import { HarnessError, messageOf } from "../core/error.ts";
+import { type Entry, entrySchema, type Event, FORMAT_VERSION } from "../core/events.ts";
+import { unlessMissing } from "../system/files.ts";
+
+export const JOURNAL_FILE = "journal.jsonl";
+const NEWLINE = 0x0a;
+
+export class Journal {
+  #offset = 0;
+  #lines = 0;
+
+  constructor(readonly path: string) {}
+
+  /** The entries added since the last call. A last line that a crash cut short is not yet an entry. */
+  readNew(): Entry[] {
+    const size = unlessMissing(() => Deno.statSync(this.path).size) ?? 0;
+    if (size <= this.#offset) return [];
+    using file = Deno.openSync(this.path);
+    file.seekSync(this.#offset, Deno.SeekMode.Start);
+    const bytes = new Uint8Array(size - this.#offset);
+    for (let filled = 0; filled < bytes.length;) filled += file.readSync(bytes.subarray(filled)) ?? Infinity;
+    const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
+    const lines = new TextDecoder().decode(whole).split("\n").slice(0, -1);
+    const entries = lines.flatMap((line, index) => line.trim() ? [this.#parse(line, index)] : []);
+    this.#offset += whole.length;
+    this.#lines += lines.length;
+    return entries;
+  }
+
+  /** Writes after the last entry that `readNew` returned, and so over any torn line. */
+  append(events: readonly Event[]): void {
+    const text = stamp(events).map((entry) => `${JSON.stringify(entry)}\n`).join("");
+    Deno.mkdirSync(dirname(this.path), { recursive: true });
+    unlessMissing(() => Deno.truncateSync(this.path, this.#offset));
+    Deno.writeTextFileSync(this.path, text, { append: true });
+  }
+
+  #parse(line: string, index: number): Entry {
+    try {
+      return entrySchema.parse(JSON.parse(line));
+    } catch (cause) {
+      const reason = cause instanceof SyntaxError ? messageOf(cause) : "This version does not know the entry";
+      throw new HarnessError("operational", `${this.path}:${this.#lines + index + 1}: ${reason}`, {
+        cause,
+        hint: "Upgrade agent-harness; or if the line is damaged, delete it",
+      });
+    }
+  }
+}
+
+export function stamp(events: readonly Event[]): Entry[] {
+  const at = new Date().toISOString();
+  return events.map((event) => ({ v: FORMAT_VERSION, at, ...event }));
+}

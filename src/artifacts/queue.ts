@@ -1,0 +1,87 @@
+// The queue's two ledgers: the order of work, and the questions that wait for a person.
+import { join } from "node:path";
+import { z } from "zod";
+import type { Config } from "../core/config.ts";
+import { FORMAT_VERSION } from "../core/events.ts";
+import { isFeatureId } from "../core/feature_id.ts";
+import type { Repository } from "../git/repository.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import { lock } from "../system/lock.ts";
+import { formatJson, parseJson } from "./json_file.ts";
+import { sha256 } from "./signature.ts";
+
+const entrySchema = z.looseObject({
+  id: z.string().refine(isFeatureId, "Not a usable feature id"),
+  description: z.string(),
+  status: z.string().toLowerCase().pipe(z.enum(["pending", "parked", "done", "abandoned"])).default(
+    "pending",
+  ),
+  auto_approve: z.boolean().default(false),
+  queuedAt: z.string().optional(),
+  requeuedAt: z.string().optional(),
+  lastTokens: z.number().optional(),
+  error: z.string().optional(),
+});
+
+const queueSchema = z.looseObject({
+  paused: z.boolean().optional(),
+  features: z.array(entrySchema).default([]),
+});
+
+const questionsSchema = z.looseObject({
+  parked: z.array(z.looseObject({
+    id: z.string(),
+    terminal: z.string().default("incomplete"),
+    reasons: z.array(z.string()).default([]),
+    description: z.string().default(""),
+    question: z.string().default(""),
+  })).default([]),
+});
+
+export type QueueEntry = z.infer<typeof entrySchema>;
+
+/** A JSON file in the checkout, with a private copy that stands in once the file has been cleaned away. */
+export class Ledger<T extends object> {
+  readonly #path: string;
+  readonly #copy: string;
+
+  constructor(repository: Repository, private readonly name: string, private readonly schema: z.ZodType<T>) {
+    this.#path = join(repository.root, name);
+    this.#copy = join(repository.stateDir, "ledgers", sha256(this.#path).slice(0, 16));
+  }
+
+  read(): T {
+    const text = readText(this.#path) ?? readText(this.#copy) ?? "";
+    return parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
+  }
+
+  /** Lets `change` edit the content in place, with no other writer in between. */
+  update<Result>(change: (content: T) => Result): Result {
+    using _held = lock(`${this.#copy}.lock`);
+    const content = this.read();
+    const result = change(content);
+    for (const path of [this.#copy, this.#path]) {
+      writeAtomic(path, formatJson({ v: FORMAT_VERSION, ...content }));
+    }
+    return result;
+  }
+}
+
+type Place = { repository: Repository; config: Config };
+
+export function queueOf({ repository, config }: Place): Ledger<z.infer<typeof queueSchema>> {
+  return new Ledger(repository, config.loop.queue, queueSchema);
+}
+
+export function questionsOf({ repository, config }: Place): Ledger<z.infer<typeof questionsSchema>> {
+  return new Ledger(repository, config.loop.answer_queue, questionsSchema);
+}
+
+export const ACTIVE_MARKER = "specs/_active.json";
+
+/** The harness's own files in the checkout, which belong to no feature's change. */
+export function ledgerPaths({ loop }: Config): string[] {
+  return [
+    ...new Set(["specs/_queue.json", "specs/_answers.json", ACTIVE_MARKER, loop.queue, loop.answer_queue]),
+  ];
+}

@@ -1,0 +1,123 @@
+// Finds the artifact in an agent's reply, whatever prose or fences came with it.
+import { createScanner, parse, type ParseError } from "jsonc-parser";
+import { z } from "zod";
+import { normalizeText } from "../core/text.ts";
+import type { Verdict } from "../core/verdict.ts";
+import { describeIssues } from "./json_file.ts";
+import { outline, textWithout } from "./markdown.ts";
+
+/** A reply's artifact, or what has to be repaired. */
+export type Parsed<T> = { value: T; problems?: undefined } | { problems: string[] };
+
+/** The document alone: without a remark before its title, or a fence around all of it. */
+export function documentIn(reply: string): string {
+  const text = normalizeText(reply).trim();
+  const title = Math.max(0, text.search(/^#{1,2} /m));
+  const [, fence] =
+    /^(`{3,})(?:markdown|md)?\s*\n$/im.exec(text.slice(0, title).split(/\n(?=.*\S)/).at(-1) ?? "") ?? [];
+  // Models nest fences of the same length, so the wrapper ends at the last one, not the first.
+  const close = fence ? text.lastIndexOf(`\n${fence}`) : -1;
+  const start = /^```\s*task/im.test(text.slice(0, title)) ? 0 : title;
+  return `${text.slice(start, close > start ? close : undefined).trim()}\n`;
+}
+
+/** Parts a planner's reply into the plan and the files of its `contract` fences. */
+export function planIn(reply: string): Parsed<{ plan: string; contracts: Record<string, string> }> {
+  const document = outline(documentIn(reply));
+  const fences = document.fences.filter(({ info }) => /^contract\b/i.test(info));
+  const files = fences.map(({ info, content }) => {
+    const name = info.replace(/^contract\W*(contracts\/)?/i, "");
+    return [name.includes(".") ? name : `${name}.md`, content] as const;
+  });
+  const problems = files.flatMap(([name], index) =>
+    !/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(name)
+      ? [`A contract needs a plain file name, as in \`\`\`contract cancel-api.md, not "${name}"`]
+      : files.findIndex(([other]) => other === name) < index
+      ? [`Two contracts are named ${name}`]
+      : []
+  );
+  if (problems.length > 0) return { problems };
+  return { value: { plan: `${textWithout(document, fences)}\n`, contracts: Object.fromEntries(files) } };
+}
+
+const word = z.string().trim().toLowerCase();
+
+/** A review as models and the older tool write it. A severity that is not plainly minor is an error. */
+export const reviewSchema = z.object({
+  status: word.pipe(z.enum(["pass", "fail"])),
+  failure_class: word.nullish(),
+  repeat_finding: z.boolean().nullish(),
+  findings: z.array(z.object({
+    id: z.coerce.string().optional(),
+    severity: word.nullish(),
+    file: z.string().nullish(),
+    detail: z.string(),
+  })).nullish(),
+}).transform(({ status, failure_class, repeat_finding, findings }): Verdict => ({
+  status,
+  failure_class: failure_class || null,
+  repeat_finding: repeat_finding ?? false,
+  findings: (findings ?? []).map(({ id, severity, file, detail }, index) => ({
+    id: id ?? `F${index + 1}`,
+    severity: /^(warn|warning|info|minor|nit|note|low|suggestion)$/.test(severity ?? "") ? "warn" : "error",
+    file: file || null,
+    detail,
+  })),
+}));
+
+export function verdictIn(reply: string): Parsed<Verdict> {
+  const claims = objectsIn(reply).filter((object) => "status" in object);
+  const results = claims.map((claim) => reviewSchema.safeParse(claim));
+  const verdicts = results.flatMap((result) => result.data ?? []);
+  // A malformed verdict at the end must not let a quoted example before it stand in.
+  const last = results.findLast((result, index) => result.success || "findings" in (claims[index] ?? {})) ??
+    results.at(-1);
+  if (!last) {
+    return { problems: ['The reply holds no JSON object with "status", "failure_class" and "findings"'] };
+  }
+  if (!last.success) return { problems: describeIssues(last.error) };
+  if (verdicts.some(({ status }) => status !== last.data.status)) {
+    return { problems: ["The reply holds both a pass and a fail: give one verdict"] };
+  }
+  if (last.data.status === "fail" && last.data.findings.length === 0) {
+    return { problems: ["A fail needs at least one finding that says what is wrong"] };
+  }
+  return { value: last.data };
+}
+
+const MAX_CANDIDATES = 200;
+const MAX_DEPTH = 20;
+
+/** The outermost JSON objects in a text. */
+function objectsIn(text: string): object[] {
+  const objects: object[] = [];
+  let readUpTo = 0;
+  for (const { index } of [...text.matchAll(/\{\s*"/g)].slice(-MAX_CANDIDATES)) {
+    if (index < readUpTo) continue;
+    const source = balanced(text.slice(index));
+    const errors: ParseError[] = [];
+    const value: unknown = parse(source, errors, { allowTrailingComma: true });
+    if (errors.length > 0 || typeof value !== "object" || value === null) continue;
+    objects.push(value);
+    readUpTo = index + source.length;
+  }
+  return objects;
+}
+
+/** The text up to the bracket that closes its first, or nothing. */
+function balanced(text: string): string {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; depth < MAX_DEPTH && scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "{" || first === "[") depth++;
+    if ((first === "}" || first === "]") && --depth === 0) return text.slice(0, scanner.getPosition());
+  }
+  return "";
+}
+
+/** The question of a developer who stopped instead of guessing. */
+export function blockerIn(reply: string): string | undefined {
+  const question = /^[\s*_>-]*BLOCKED[*_]*:[*_]*(.+)$/ms.exec(normalizeText(reply))?.[1]?.trim();
+  return question && !/^(no|none|nothing|n\/a)\W*$/i.test(question) ? question : undefined;
+}

@@ -1,0 +1,54 @@
+// What an approval signs. Each part has its own hash, so that a lapse can name and show what changed.
+import { createHash } from "node:crypto";
+import { checksOf, type Facts, setupOf } from "../core/facts.ts";
+import { compareText } from "../core/text.ts";
+
+export type SignedParts = Record<
+  "discovery" | "plan" | "contracts" | "checks" | "permissions" | "gates",
+  string
+>;
+
+export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">): SignedParts {
+  const { chain: { discovery, plan, contracts }, config } = facts;
+  const setup = setupOf(facts);
+  // An answer counts only where it changes a criterion.
+  const criteria = (discovery?.criteria ?? []).map(({ id, text }) => `${id}: ${text}`);
+  return {
+    discovery: [discovery?.body, "", "Criteria in force:", ...criteria].join("\n"),
+    plan: plan?.text ?? "",
+    contracts: sorted(contracts).map(([name, text]) => `${name}\n${text}`).join("\n"),
+    checks: [...checksOf(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`)
+      .join("\n"),
+    permissions: settings({
+      ...Object.fromEntries(
+        Object.entries(config.roles).flatMap(([role, { allow, network }]) => [
+          [`roles.${role}.allow`, allow],
+          [`roles.${role}.network`, network],
+        ]),
+      ),
+    }),
+    gates: settings({
+      retries: Object.fromEntries(sorted(config.retries)),
+      circuit_breaker: config.circuit_breaker,
+      requirements: config.requirements,
+      "gates.commit_requires_integration_review": config.gates.commit_requires_integration_review,
+    }),
+  };
+}
+
+export function signatureOf(parts: SignedParts): Record<string, string> {
+  return Object.fromEntries(Object.entries(parts).map(([part, text]) => [part, sha256(text)]));
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+function settings(values: Record<string, unknown>): string {
+  return sorted(values).filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join("\n");
+}
+
+function sorted<T>(record: Record<string, T>): [string, T][] {
+  return Object.entries(record).sort(([a], [b]) => compareText(a, b));
+}

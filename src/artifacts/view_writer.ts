@@ -1,0 +1,45 @@
+import { parse } from "jsonc-parser";
+import { join } from "node:path";
+import { FORMAT_VERSION } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { exists, readText, writeAtomic } from "../system/files.ts";
+import { formatJson } from "./json_file.ts";
+import { approvalView, divergenceView, reviewFile, reviewView, STATE_FILE, stateView } from "./views.ts";
+
+/** Keeps the views in one folder up to date, writing only what has changed. */
+export class ViewWriter {
+  /** The journal entries whose files are written already. They never change. */
+  #written = new WeakSet<object>();
+
+  constructor(private readonly folder: string) {}
+
+  get wiped(): boolean {
+    return !exists(join(this.folder, STATE_FILE));
+  }
+
+  write(facts: Facts, { sealed = false } = {}): void {
+    if (this.wiped) this.#written = new WeakSet();
+    const { graph, approval, tasks } = facts.progress;
+    if (graph) this.#once(graph, "task-graph.json", () => ({ v: FORMAT_VERSION, ...graph }));
+    if (approval) this.#once(approval, "approvals.json", () => approvalView(approval));
+    for (const verdict of tasks.values().flatMap((task) => task.verdicts)) {
+      const isOriginal = verdict.source === "import" && exists(join(this.folder, reviewFile(verdict)));
+      if (!isOriginal) this.#once(verdict, reviewFile(verdict), () => reviewView(verdict));
+    }
+    this.#put("divergence.json", divergenceView(facts));
+    // Keys that other tools keep in state.json survive.
+    const theirs: unknown = parse(readText(join(this.folder, STATE_FILE)) ?? "");
+    this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
+  }
+
+  #once(source: object, name: string, view: () => object): void {
+    if (this.#written.has(source)) return;
+    this.#put(name, view());
+    this.#written.add(source);
+  }
+
+  #put(name: string, view: object): void {
+    const [path, text] = [join(this.folder, name), formatJson(view)];
+    if (readText(path) !== text) writeAtomic(path, text);
+  }
+}

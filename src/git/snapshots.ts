@@ -1,0 +1,97 @@
+// Trees of work in progress. They go to a private object directory, with the repository's as its
+// alternate, so that neither the user's index nor their object store sees them.
+import { join } from "node:path";
+import { exists, remove, writeAtomic } from "../system/files.ts";
+import { git, joinNul, splitNul } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+/** A path's new state. The mode `000000` deletes it. */
+export interface Change {
+  path: string;
+  mode: string;
+  object: string;
+  added: boolean;
+}
+
+export class Snapshots {
+  constructor(readonly repository: Repository, private readonly folder: string) {}
+
+  /** Runs git where it can see and add to these snapshots. */
+  git(args: string[], options: { cwd?: string; index?: string; input?: string } = {}): Promise<string> {
+    const alternates = join(this.folder, "info/alternates");
+    // Relative, so that the snapshots survive a move of the repository.
+    if (!exists(alternates)) writeAtomic(alternates, "../../../../objects\n");
+    const env = { GIT_OBJECT_DIRECTORY: this.folder, ...options.index && { GIT_INDEX_FILE: options.index } };
+    const settings = [
+      "core.splitIndex=false",
+      "core.sparseCheckout=false",
+      "core.safecrlf=false",
+      "core.quotePath=false",
+    ];
+    const command = [...settings.flatMap((setting) => ["-c", setting]), ...args];
+    return git(options.cwd ?? this.repository.root, command, { env, input: options.input });
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const fields = splitNul(
+      await this.git(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]),
+    );
+    return fields.flatMap((field, index) => {
+      if (index % 2 === 1) return [];
+      const [, mode = "", , object = "", status] = field.split(" ");
+      return [{ path: fields[index + 1] ?? "", mode, object, added: status === "A" }];
+    });
+  }
+
+  /** The tree with these changes made to it. */
+  async overlay(tree: string, changes: readonly Change[]): Promise<string> {
+    if (changes.length === 0) return tree;
+    const index = join(this.folder, `index-${crypto.randomUUID()}`);
+    try {
+      await this.git(["read-tree", tree], { index });
+      const input = joinNul(changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}`));
+      await this.git(["update-index", "--add", "--replace", "-z", "--index-info"], { index, input });
+      return await this.git(["write-tree"], { index });
+    } finally {
+      remove(index);
+    }
+  }
+
+  /** The files at or under `paths`, or all of them. */
+  async files(tree: string, paths: readonly string[] = []): Promise<Change[]> {
+    return splitNul(await this.git(["ls-tree", "-r", "-z", tree, "--", ...paths])).map((line) => {
+      const [mode = "", , object = ""] = line.split(/[ \t]/);
+      return { path: line.slice(line.indexOf("\t") + 1), mode, object, added: true };
+    });
+  }
+
+  /** The tree of a commit, less the files at or under `paths`. */
+  async treeWithout(commit: string, paths: readonly string[]): Promise<string> {
+    const [tree, files] = await Promise.all([
+      this.git(["rev-parse", `${commit}^{tree}`]),
+      this.files(commit, paths),
+    ]);
+    return await this.overlay(tree, files.map((file) => ({ ...file, mode: "000000" })));
+  }
+
+  /** The difference as a unified diff, of the given paths if there are any. */
+  patch(from: string, to: string, paths: readonly string[] = []): Promise<string> {
+    return this.git([
+      "diff-tree",
+      "-r",
+      "-p",
+      "-M",
+      "--no-ext-diff",
+      "--no-textconv",
+      from,
+      to,
+      "--",
+      ...paths,
+    ]);
+  }
+
+  prune(): void {
+    remove(this.folder);
+  }
+}

@@ -1,0 +1,74 @@
+// Reads and sets the files of a checkout through an index of our own. Its HEAD and index stay untouched.
+import { joinNul, splitNul } from "./git.ts";
+import type { Snapshots } from "./snapshots.ts";
+
+export class WorkingFiles {
+  #tree: string | undefined;
+
+  /** `index` is a path for our index. It may hold a copy of the checkout's, which saves reading every file. */
+  constructor(private readonly snapshots: Snapshots, readonly dir: string, private readonly index: string) {}
+
+  /** The tree of the files as they are, less ignored ones and untracked ones at or under `leftOut`. */
+  async snapshot(leftOut: readonly string[]): Promise<string> {
+    const listed = splitNul(
+      await this.#git(["ls-files", "-z", "-t", "--others", "--modified", "--exclude-standard"]),
+    );
+    const skipped = new Set(leftOut);
+    // A folder in this listing is a nested repository, whose files git does not track.
+    const paths = listed.filter((line) =>
+      line[0] !== "?" || !(line.endsWith("/") || isUnder(line.slice(2), skipped))
+    )
+      .map((line) => line.slice(2));
+    if (paths.length > 0) {
+      await this.#git(
+        ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+        joinNul(paths.sort()),
+      );
+      this.#tree = undefined;
+    }
+    return this.#tree ??= await this.#git(["write-tree"]);
+  }
+
+  /** Makes the files those of `tree`. Ignored files and those in `leftOut` stay. */
+  async restore(tree: string, leftOut: readonly string[]): Promise<void> {
+    if (await this.snapshot(leftOut) === tree) return;
+    await this.#git(["read-tree", "--reset", "-u", "--no-recurse-submodules", tree]);
+    this.#tree = tree;
+  }
+
+  /** Takes `tree` as what later snapshots are compared with, and changes no file. */
+  async assume(tree: string): Promise<void> {
+    await this.#git(["read-tree", "--reset", tree]);
+    this.#tree = tree;
+  }
+
+  /** What has appeared since the last snapshot, with a new folder as one entry. */
+  async untracked(): Promise<string[]> {
+    return splitNul(
+      await this.#git([
+        "ls-files",
+        "-z",
+        "--others",
+        "--exclude-standard",
+        "--directory",
+        "--no-empty-directory",
+      ]),
+    );
+  }
+
+  #git(args: string[], input?: string): Promise<string> {
+    return this.snapshots.git(args, { cwd: this.dir, index: this.index, input });
+  }
+}
+
+/** Whether `paths` holds this path or a folder above it, written with its final slash. */
+export function isUnder(path: string, paths: ReadonlySet<string>): boolean {
+  return paths.has(path) || path.matchAll(/\//g).some(({ index }) => paths.has(path.slice(0, index + 1)));
+}
+
+/** Keeps the copy's time, by which git knows which entries are too fresh to trust. */
+export function copyIndex(from: string, to: string): void {
+  const { mtime } = Deno.statSync(from);
+  Deno.copyFileSync(from, to);
+  if (mtime) Deno.utimeSync(to, mtime, mtime);
+}
