@@ -33,6 +33,14 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   return { ok: output.success, stdout: decoder.decode(output.stdout), stderr: decoder.decode(output.stderr) };
 }
 
+/** Runs git for output that counts its own bytes, such as that of `cat-file --batch`. */
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Uint8Array> {
+  const child = spawn(cwd, args, options);
+  const [{ success, stdout, stderr }] = await Promise.all([child.output(), feed(child, options.input)]);
+  if (success) return stdout;
+  throw new HarnessError("operational", `git ${args[0]} failed in ${cwd}: ${new TextDecoder().decode(stderr)}`);
+}
+
 /** The fields of a `-z` listing. */
 export function splitNul(output: string): string[] {
   return output.split("\0").filter((field) => field !== "");
