@@ -1,5 +1,10 @@
 import { restoreEnvironment } from "./system/self.ts";
 
 restoreEnvironment();
+// Start-up is most of a hook's cost, so hooks go round the command line parser.
+if (Deno.args[0] === "hook") {
+  const { runHook } = await import("../hooks/main.ts");
+  Deno.exit(await runHook(Deno.args.slice(1)));
+}
 const { runCli } = await import("./cli/program.ts");
 Deno.exit(await runCli(Deno.args));

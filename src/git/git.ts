@@ -38,7 +38,10 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
   const child = spawn(cwd, args, options);
   const [{ success, stdout, stderr }] = await Promise.all([child.output(), feed(child, options.input)]);
   if (success) return stdout;
-  throw new HarnessError("operational", `git ${args[0]} failed in ${cwd}: ${new TextDecoder().decode(stderr)}`);
+  throw new HarnessError(
+    "operational",
+    `git ${args[0]} failed in ${cwd}: ${new TextDecoder().decode(stderr)}`,
+  );
 }
 
 /** The fields of a `-z` listing. */
