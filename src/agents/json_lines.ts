@@ -1,5 +1,5 @@
 /** Room for the longest reply, escaped. Only a tool's result is ever longer, and no provider needs those. */
-const LINE_LIMIT = 8_000_000;
+const LINE_LIMIT = 2_500_000;
 
 /** Turns chunks of text into JSON objects, one a line. Any other line is skipped, whatever its length. */
 export function jsonLines(onObject: (value: unknown) => void): (text: string) => void {

@@ -35,7 +35,7 @@ export interface ProcessResult {
 export class StartError extends HarnessError {}
 
 /** How long to keep reading a pipe that is held open by a process that could not be found. */
-const DRAIN_MS = 500;
+const DRAIN_MS = 2000;
 const ABORTED_EXIT_CODE = 143;
 
 /** Throws a `StartError`, or whatever an output callback threw. */

@@ -19,7 +19,7 @@ const WEB_TOOLS = ["WebFetch", "WebSearch"];
 const WEB_COMMANDS = ["curl", "wget"];
 
 /** `WebFetch(domain:deno.com)` or `mcp__docs`, as against a command prefix such as `docker compose`. */
-const NATIVE_RULE = /^(?:[A-Z][A-Za-z]*\(.*\)|Bash|Agent|WebFetch|WebSearch|mcp__\S+)$/s;
+const NATIVE_RULE = /^(?:[A-Z][A-Za-z]*\(.*\)|Read|Edit|Write|Bash|Agent|WebFetch|WebSearch|mcp__\S+)$/s;
 
 export function claudeRules(permissions: Permissions, workspace: string, checkout: string): ClaudeRules {
   const { write, commands, network } = permissions;

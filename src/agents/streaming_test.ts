@@ -1,0 +1,95 @@
+// What the real CLI cannot be made to do on demand, played by a shell script in its place.
+import assert from "node:assert/strict";
+import { AgentRig, type CallOptions, isRunning } from "../../tests/support/agent_rig.ts";
+import type { Called } from "../../tests/support/call_agent.ts";
+
+const INIT = { type: "system", subtype: "init" };
+const RESULT = { type: "result", subtype: "success", is_error: false, result: "Done." };
+const REPLIED = { kind: "replied", reply: "Done." };
+
+/** Objects are printed as events and strings are run. */
+function play(rig: AgentRig, steps: (object | string)[], request?: CallOptions["request"]): Promise<Called> {
+  const lines = steps.map((step) =>
+    typeof step === "string" ? step : `cat <<'END'\n${JSON.stringify(step)}\nEND`
+  );
+  rig.program("claude", lines.join("\n"));
+  return rig.call({ request });
+}
+
+function reasonOf({ outcome }: Called): string {
+  return `${outcome.kind}: ${"reason" in outcome ? outcome.reason : ""}`;
+}
+
+Deno.test("a result is accepted from a CLI that never exits", async () => {
+  using rig = new AgentRig();
+  const { outcome } = await play(rig, ["echo $$ > cli", RESULT, "sleep 600"], {
+    idleTimeout: 600,
+    timeout: 600,
+  });
+  assert.deepEqual(outcome, REPLIED);
+  assert.ok(!isRunning(await rig.pid("cli")));
+});
+
+Deno.test("silence is a failure, unless the CLI is waiting out a limit", async () => {
+  using rig = new AgentRig();
+  const retry = { type: "system", subtype: "api_retry", attempt: 1, error: "rate_limit", error_status: 429 };
+  assert.match(reasonOf(await play(rig, [INIT, "sleep 600"], { idleTimeout: 0.1 })), /^failed: .*silent/);
+  assert.match(reasonOf(await play(rig, [retry, "sleep 600"], { idleTimeout: 1 })), /^limited: .*429/);
+});
+
+Deno.test("a CLI that dies at work has failed; one that cannot start is unusable", async () => {
+  using rig = new AgentRig();
+  assert.match(reasonOf(await play(rig, [INIT, "exit 1"])), /^failed: .*code 1/);
+  assert.match(reasonOf(await play(rig, [INIT])), /^failed: .*without a readable result/);
+  assert.match(reasonOf(await play(rig, ["echo unknown option >&2; exit 1"])), /^unusable: .*unknown option/);
+});
+
+Deno.test("a result is found after floods, with and without newlines", async () => {
+  using rig = new AgentRig();
+  const floods = ["yes | head -c 5000000", "printf '{'; head -c 30000000 /dev/zero; echo"];
+  assert.deepEqual(
+    (await play(rig, [...floods, `printf '%s' '${JSON.stringify(RESULT)}'`])).outcome,
+    REPLIED,
+  );
+});
+
+Deno.test("a reply past the size limit is a failure", async () => {
+  using rig = new AgentRig();
+  assert.match(
+    reasonOf(await play(rig, [{ ...RESULT, result: "x".repeat(1_000_001) }])),
+    /^failed: .*longer/,
+  );
+});
+
+Deno.test("readings of 9, 9, 159 for one message count as 159", async () => {
+  using rig = new AgentRig();
+  const readings = [9, 9, 159].map((n) => ({
+    type: "assistant",
+    message: { id: "m", usage: { output_tokens: n } },
+  }));
+  const { events, usage } = await play(rig, [...readings, RESULT]);
+  assert.deepEqual(events.map((event) => event.type === "usage" && event.usage.output), [9, 159]);
+  assert.deepEqual(usage, { input: 0, output: 159, cache_write: 0, cache_read: 0, cost_usd: null });
+});
+
+Deno.test("cumulative readings of 1100, 1100, 3300 count as 3300", async () => {
+  using rig = new AgentRig();
+  const results = [1100, 1100, 3300].map((n) => ({
+    ...RESULT,
+    total_cost_usd: n / 1000,
+    modelUsage: { opus: { inputTokens: n } },
+  }));
+  const { usage } = await play(rig, results);
+  assert.deepEqual([usage?.input, usage?.cost_usd], [3300, 3.3]);
+});
+
+Deno.test("a subscription's limit gives its reset time, unless the call succeeded anyway", async () => {
+  using rig = new AgentRig();
+  const limit = {
+    type: "rate_limit_event",
+    rate_limit_info: { status: "rejected", resetsAt: 1_800_000_000 },
+  };
+  const { outcome } = await play(rig, [limit, { ...RESULT, is_error: true, result: "No more today" }]);
+  assert.deepEqual(outcome, { kind: "limited", reason: "No more today", resetAt: 1_800_000_000_000 });
+  assert.deepEqual((await play(rig, [limit, RESULT])).outcome, REPLIED);
+});
