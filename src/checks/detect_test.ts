@@ -96,10 +96,10 @@ Deno.test("detectProject() gives the same result with a BOM and CRLF", () => {
   }
 });
 
-Deno.test("detectProject() survives any broken manifest", () => {
+Deno.test("detectProject() survives any broken manifest", async () => {
   const misshapen = fc.jsonValue().map((value) => JSON.stringify({ scripts: value, tasks: { test: value } }));
   const manifests = fc.oneof(fc.string(), fc.json(), misshapen);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...DETECTED_FROM), manifests, (name, text) => {
       assert.equal(detect({ [name]: text }, "go.mod").checks.lint, "go vet ./...");
     }),

@@ -43,7 +43,7 @@ Deno.test("excerpt names every failure before it explains the later ones", () =>
   assert.match(text, /detail of 0 /);
 });
 
-Deno.test("excerpt is always short and printable", () => {
+Deno.test("excerpt is always short and printable", async () => {
   const piece = fc.oneof(
     fc.constantFrom("not ok 1 x\n", "Error: y", "\x1b[2J", "\r", "\n", "😀", "\0", "ok 2\n"),
     fc.string({ unit: "binary" }),
@@ -51,7 +51,7 @@ Deno.test("excerpt is always short and printable", () => {
   const output = fc.array(fc.tuple(piece, fc.nat(900))).map((runs) =>
     runs.map(([text, n]) => text.repeat(n)).join("")
   );
-  fc.assert(
+  await fc.assert(
     fc.property(output, (given) => {
       const text = excerpt(given);
       return text.length <= EXCERPT_LIMIT && text === printable(text) && text.isWellFormed();
