@@ -2,13 +2,21 @@
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import type { z } from "zod";
 import { HarnessError } from "../core/error.ts";
+import { normalizeText } from "../core/text.ts";
 
 /** Parses `text` against `schema`. `name` and `hint` go into the error if it does not fit. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, hint: string): T {
+  const source = normalizeText(text);
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let value: unknown;
+  try {
+    value = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch (cause) {
+    // The parser reports every fault but a stack overflow.
+    throw new HarnessError("operational", `${name}: The JSON is nested too deeply`, { hint, cause });
+  }
   if (errors[0]) {
-    const lines = text.slice(0, errors[0].offset).split("\n");
+    const lines = source.slice(0, errors[0].offset).split("\n");
     const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
     const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
     throw new HarnessError("operational", `${name}:${position}: Not valid JSON: ${cause}`, { hint });

@@ -15,11 +15,13 @@ export interface Section extends Span {
 }
 
 export interface Fence extends Span {
+  /** The backticks or tildes that open it, and the words after them. */
+  markup: string;
   info: string;
   content: string;
 }
 
-/** A paragraph, heading or table cell. */
+/** A paragraph, heading or table row. */
 export interface Prose extends Span {
   /** Its source, line for line, and the same with code spans blanked out. */
   lines: string[];
@@ -31,34 +33,69 @@ export interface Outline {
   sections: Section[];
   fences: Fence[];
   prose: Prose[];
+  /** Blocks of raw HTML other than comments. Markdown inside them is not read. */
+  html: Span[];
 }
 
-const parser = new MarkdownIt({ html: true }).disable("code");
+// Only blocks are wanted. Indented text, `[label]: text` and quotations stay prose: a quoted heading starts no
+// section, and the rule for quotations takes quadratic time.
+const parser = new MarkdownIt({ html: true })
+  .disable(["code", "reference", "blockquote", "inline", "text_join"]);
 
 export function outline(text: string): Outline {
   const source = normalizeText(text);
   const lines = source.split("\n");
-  const result: Outline = { lines, sections: [], fences: [], prose: [] };
+  const result: Outline = { lines, sections: [], fences: [], prose: [], html: [] };
   const tokens = parser.parse(source, {});
-  let [start, end] = [0, 0];
-  tokens.forEach((token, index) => {
-    [start, end] = token.map ?? [start, end];
-    if (token.type === "heading_open") {
-      const level = Number(token.tag.slice(1));
-      for (const open of result.sections) if (open.level >= level) open.end = Math.min(open.end, start);
-      result.sections.push({ start, end: lines.length, level, title: tokens[index + 1]?.content ?? "" });
-    } else if (token.type === "fence") {
-      result.fences.push({ start, end, info: token.info.trim(), content: token.content });
-    } else if (token.type === "inline") {
-      const words = token.content.replace(/(`+)[^`].*?\1/gs, (span) => span.replace(/[^\n]/g, " "));
-      result.prose.push({ start, end, lines: token.content.split("\n"), words: words.split("\n") });
+  let open: Section[] = [];
+  tokens.forEach(({ type, tag, map, markup, info, content }, index) => {
+    if (!map) return;
+    const [start, end] = map;
+    if (type === "heading_open") {
+      const level = Number(tag.slice(1));
+      const section = { start, end: lines.length, level, title: tokens[index + 1]?.content ?? "" };
+      for (const earlier of open) if (earlier.level >= level) earlier.end = start;
+      open = [...open.filter((earlier) => earlier.level < level), section];
+      result.sections.push(section);
+    } else if (type === "fence") {
+      result.fences.push({ start, end, markup, info: info.trim(), content });
+    } else if (type === "html_block" && !content.trimStart().startsWith("<!--")) {
+      result.html.push({ start, end });
+    } else if (type === "inline" || type === "tr_open") {
+      const prose = type === "inline" ? content : (lines[start] ?? "").replaceAll("|", " ").trim();
+      result.prose.push({ start, end, lines: prose.split("\n"), words: withoutCode(prose).split("\n") });
     }
   });
   return result;
 }
 
+/** Blanks each code span: a run of backticks, up to the next run of the same length. */
+function withoutCode(text: string): string {
+  const pieces = text.split(/(`+)/);
+  const lastIndex = new Map(pieces.map((piece, index) => [piece, index]));
+  let opener: string | undefined;
+  return pieces.map((piece, index) => {
+    if (opener === undefined) {
+      if (!piece.startsWith("`") || lastIndex.get(piece) === index) return piece;
+      opener = piece;
+    } else if (piece === opener) opener = undefined;
+    return piece.replace(/[^\n]/g, " ");
+  }).join("");
+}
+
+const linesBySpans = new WeakMap<readonly Span[], Set<number>>();
+
+/** Indexes `spans` on first use, since callers ask about every line of a document. */
 export function within(spans: readonly Span[], line: number): boolean {
-  return spans.some(({ start, end }) => start <= line && line < end);
+  const lines = linesBySpans.get(spans) ??
+    new Set(spans.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, n) => start + n)));
+  linesBySpans.set(spans, lines);
+  return lines.has(line);
+}
+
+/** Whether another fence seems to open inside this one, whose end was then taken for this one's. */
+export function swallowsFence({ markup, content }: Fence): boolean {
+  return content.split("\n").some((line) => line.trimStart().startsWith(markup));
 }
 
 export function textOf({ lines }: Outline, { start, end }: Span): string {

@@ -1,26 +1,25 @@
-// Reads the task blocks of plan.md. They look like YAML but are not: `*.js` and `app/[id]` need no quotes.
+// Reads the tasks of plan.md.
 import { DRAFTS, INTEGRATION, type Plan, type Problem, type Task } from "../core/chain.ts";
 import { normalizeEntry } from "../core/footprint.ts";
 import { oneLine } from "../core/text.ts";
 import { criterionIds } from "./discovery.ts";
-import { type Fence, fenced, type Outline, outline, textOf } from "./markdown.ts";
+import { type Fence, fenced, type Outline, outline, swallowsFence, textOf, within } from "./markdown.ts";
+import { type Complain, readFields, type Value } from "./task_block.ts";
 
 export const MAX_TASKS = 500;
+const MAX_ENTRY_LENGTH = 500;
 const TASK_ID = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u;
-
-interface Value {
-  text: string;
-  line: number;
-}
-type Fields = Map<string, { line: number; values: Value[] }>;
-type Complain = (line: number, message: string) => void;
 
 export function parsePlan(text: string): Plan {
   const document = outline(text);
   const problems: Problem[] = [];
   const complain: Complain = (line, message) =>
     problems.push({ rule: "plan", file: DRAFTS.planner, line, message });
-  const fences = document.fences.filter(({ info }) => /^task\b/i.test(info));
+  const fences = document.fences.filter(({ info }) => /^task(?![\w.-])/i.test(info));
+  const hidden = hiddenTaskLine(document);
+  if (hidden) {
+    complain(hidden, "This task is inside another block: close the fence above it, or add a blank line");
+  }
   const excess = fences[MAX_TASKS];
   if (excess) complain(excess.start + 1, `A plan holds at most ${MAX_TASKS} tasks: split the feature`);
   const tasks = excess ? [] : fences.flatMap((fence) => {
@@ -28,6 +27,16 @@ export function parsePlan(text: string): Plan {
     return task ? [{ ...task, entry: entryOf(document, fence, fences) }] : [];
   });
   return { text: document.lines.join("\n"), tasks, problems };
+}
+
+/** The first task that Markdown would drop without a word, after raw HTML or a fence that was left open. */
+function hiddenTaskLine({ lines, fences, html }: Outline): number | undefined {
+  const blocks = [
+    ...html,
+    ...fences.filter(swallowsFence).map(({ start, end }) => ({ start: start + 1, end })),
+  ];
+  const index = lines.findIndex((text, line) => /^\s*`{3,}\s*task\s*$/i.test(text) && within(blocks, line));
+  return index < 0 ? undefined : index + 1;
 }
 
 function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undefined {
@@ -51,11 +60,14 @@ function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undef
     );
   }
   const footprint = values("footprint").flatMap(({ text, line }) => {
+    if (text.length > MAX_ENTRY_LENGTH) {
+      complain(line, `Task "${id}" names a path of more than ${MAX_ENTRY_LENGTH} characters`);
+      return [];
+    }
     const entry = normalizeEntry(text);
     if (!entry) complain(line, `Task "${id}" names "${text}", which is outside the repository's files`);
     return entry ?? [];
   });
-  const [, digits, thousands] = /^~?([\d,_]+)\s*(k)?/i.exec(texts("est_tokens").join("")) ?? [];
   return {
     id,
     agent: texts("agent")[0] ?? null,
@@ -63,55 +75,19 @@ function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undef
     produces: texts("produces"),
     consumes: texts("consumes"),
     satisfies: [...new Set(texts("satisfies").flatMap(criterionIds))],
-    estimate: Number(digits?.replace(/\D/g, "")) * (thousands ? 1000 : 1) || undefined,
+    estimate: readEstimate(values("est_tokens").map(({ text }) => text).join(",")),
     block: fence.content.trimEnd(),
     line,
     keyLines: Object.fromEntries([...fields].map(([key, field]) => [key, field.line])),
   };
 }
 
-function readFields(fence: Fence, complain: Complain): Fields {
-  const fields: Fields = new Map();
-  let values: Value[] = [];
-  let openList = false;
-  fence.content.split("\n").forEach((source, offset) => {
-    const line = fence.start + offset + 2;
-    const text = withoutComment(source).trim();
-    const [, key, rest = text] = /^([a-z_]+)\s*:(?![\\/])\s*(.*)$/i.exec(text) ?? [];
-    if (key) {
-      if (fields.has(key.toLowerCase())) {
-        complain(line, `"${key}" is given twice: each task needs its own block`);
-      }
-      values = [];
-      fields.set(key.toLowerCase(), { line, values });
-      openList = rest.startsWith("[") && (!rest.includes("]") || /[\],]$/.test(rest));
-    }
-    const bullet = key ? undefined : /^[-*+]\s+(.*)$/.exec(text)?.[1];
-    const list = openList ? (key ? rest.slice(1) : rest) : undefined;
-    if (list !== undefined && list.split("]").length > list.split("[").length) openList = false;
-    const items = bullet === undefined
-      ? splitList(list !== undefined && !openList ? list.replace(/\],?$/, "") : list ?? rest)
-      : [bullet];
-    values.push(...items.map(unquote).filter(isValue).map((text) => ({ text, line })));
-  });
-  return fields;
-}
-
-/** Splits at commas, but not at those in quotes or in a glob's braces. */
-function splitList(text: string): string[] {
-  return text.match(/(?:"[^"]*"|'[^']*'|\{[^{}]*\}|[^,])+/g) ?? [];
-}
-
-function withoutComment(line: string): string {
-  return line.replace(/("[^"]*"|'[^']*')|(?:^|\s)#.*$/g, "$1");
-}
-
-function unquote(text: string): string {
-  return text.trim().replace(/^(["'`])(.*)\1$/, "$2");
-}
-
-function isValue(text: string): boolean {
-  return !/^(|-|none|null)$/i.test(text);
+/** Reads `15000`, `15,000` and `~1.5k`. Anything else is no estimate, since a misread one would set the budget. */
+function readEstimate(text: string): number | undefined {
+  const [, whole, thousands] =
+    /^~?\s*(?:(\d{1,3}(?:[,._ ]\d{3})+|\d+)|(\d+(?:\.\d+)?)\s*k)(?: tokens)?$/i.exec(text) ?? [];
+  const estimate = whole ? Number(whole.replace(/\D/g, "")) : Math.round(Number(thousands) * 1000);
+  return Number.isSafeInteger(estimate) && estimate > 0 ? estimate : undefined;
 }
 
 /** The block's whole section if it has one to itself, and otherwise the block and the prose that leads to it. */

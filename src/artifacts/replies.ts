@@ -1,10 +1,10 @@
 // Finds the artifact in an agent's reply, whatever prose or fences came with it.
 import { createScanner, parse, type ParseError } from "jsonc-parser";
 import { z } from "zod";
-import { normalizeText } from "../core/text.ts";
+import { normalizeText, oneLine } from "../core/text.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { describeIssues } from "./json_file.ts";
-import { outline, textWithout } from "./markdown.ts";
+import { outline, swallowsFence, textWithout } from "./markdown.ts";
 
 /** A reply's artifact, or what has to be repaired. */
 export type Parsed<T> = { value: T; problems?: undefined } | { problems: string[] };
@@ -12,12 +12,16 @@ export type Parsed<T> = { value: T; problems?: undefined } | { problems: string[
 /** The document alone: without a remark before its title, or a fence around all of it. */
 export function documentIn(reply: string): string {
   const text = normalizeText(reply).trim();
-  const title = Math.max(0, text.search(/^#{1,2} /m));
-  const [, fence] =
-    /^(`{3,})(?:markdown|md)?\s*\n$/im.exec(text.slice(0, title).split(/\n(?=.*\S)/).at(-1) ?? "") ?? [];
+  const opening = /^(?:(#{1,6} )|`{3,} *task|VERSION-IMPACT:)/im.exec(text);
+  if (!opening) return `${text}\n`;
+  const preface = text.slice(0, opening.index);
+  // A fence that the preface leaves open is around the document.
+  const fences = [...preface.matchAll(/^(`{3,}).*/gm)];
+  const wrapper = fences.length % 2 === 1 ? fences.at(-1) : undefined;
+  const afterWrapper = wrapper ? wrapper.index + wrapper[0].length : 0;
+  const start = opening[1] ? opening.index : afterWrapper;
   // Models nest fences of the same length, so the wrapper ends at the last one, not the first.
-  const close = fence ? text.lastIndexOf(`\n${fence}`) : -1;
-  const start = /^```\s*task/im.test(text.slice(0, title)) ? 0 : title;
+  const close = wrapper ? text.lastIndexOf(`\n${wrapper[1]}`) : -1;
   return `${text.slice(start, close > start ? close : undefined).trim()}\n`;
 }
 
@@ -25,19 +29,26 @@ export function documentIn(reply: string): string {
 export function planIn(reply: string): Parsed<{ plan: string; contracts: Record<string, string> }> {
   const document = outline(documentIn(reply));
   const fences = document.fences.filter(({ info }) => /^contract\b/i.test(info));
-  const files = fences.map(({ info, content }) => {
-    const name = info.replace(/^contract\W*(contracts\/)?/i, "");
-    return [name.includes(".") ? name : `${name}.md`, content] as const;
-  });
-  const problems = files.flatMap(([name], index) =>
-    !/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(name)
-      ? [`A contract needs a plain file name, as in \`\`\`contract cancel-api.md, not "${name}"`]
-      : files.findIndex(([other]) => other === name) < index
-      ? [`Two contracts are named ${name}`]
-      : []
-  );
+  const contracts = new Map<string, string>();
+  const taken = new Set<string>();
+  const problems: string[] = [];
+  for (const fence of fences) {
+    const given = fence.info.replace(/^contract[\s:-]*(contracts\/)?/i, "").replace(/^(["'])(.*)\1$/, "$2");
+    const name = given.includes(".") ? given : `${given}.md`;
+    if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(name)) {
+      problems.push(
+        `A contract needs a plain file name, as in \`\`\`contract cancel-api.md, not "${oneLine(given)}"`,
+      );
+    } else if (taken.has(name.toLowerCase())) {
+      problems.push(`Two contracts are named ${name}`);
+    } else if (swallowsFence(fence)) {
+      problems.push(`The contract ${name} holds a code fence, so its own fence needs more backticks`);
+    }
+    taken.add(name.toLowerCase());
+    contracts.set(name, fence.content);
+  }
   if (problems.length > 0) return { problems };
-  return { value: { plan: `${textWithout(document, fences)}\n`, contracts: Object.fromEntries(files) } };
+  return { value: { plan: `${textWithout(document, fences)}\n`, contracts: Object.fromEntries(contracts) } };
 }
 
 const word = z.string().trim().toLowerCase();
@@ -48,14 +59,14 @@ export const reviewSchema = z.object({
   failure_class: word.nullish(),
   repeat_finding: z.boolean().nullish(),
   findings: z.array(z.object({
-    id: z.coerce.string().optional(),
+    id: z.coerce.string().nullish(),
     severity: word.nullish(),
     file: z.string().nullish(),
     detail: z.string(),
   })).nullish(),
 }).transform(({ status, failure_class, repeat_finding, findings }): Verdict => ({
   status,
-  failure_class: failure_class || null,
+  failure_class: failure_class && !/^(null|none|n\/a)$/.test(failure_class) ? failure_class : null,
   repeat_finding: repeat_finding ?? false,
   findings: (findings ?? []).map(({ id, severity, file, detail }, index) => ({
     id: id ?? `F${index + 1}`,
@@ -76,8 +87,10 @@ export function verdictIn(reply: string): Parsed<Verdict> {
     return { problems: ['The reply holds no JSON object with "status", "failure_class" and "findings"'] };
   }
   if (!last.success) return { problems: describeIssues(last.error) };
-  if (verdicts.some(({ status }) => status !== last.data.status)) {
-    return { problems: ["The reply holds both a pass and a fail: give one verdict"] };
+  // A fail that is cut short or badly quoted is no object, but it must not lose to a pass that it quotes.
+  const hidesFail = last.data.status === "pass" && /"status"\s*:\s*"fail"/i.test(reply);
+  if (hidesFail || verdicts.some(({ status }) => status !== last.data.status)) {
+    return { problems: ["The reply holds both a pass and a fail: give one verdict, as valid JSON"] };
   }
   if (last.data.status === "fail" && last.data.findings.length === 0) {
     return { problems: ["A fail needs at least one finding that says what is wrong"] };
@@ -118,6 +131,6 @@ function balanced(text: string): string {
 
 /** The question of a developer who stopped instead of guessing. */
 export function blockerIn(reply: string): string | undefined {
-  const question = /^[\s*_>-]*BLOCKED[*_]*:[*_]*(.+)$/ms.exec(normalizeText(reply))?.[1]?.trim();
-  return question && !/^(no|none|nothing|n\/a)\W*$/i.test(question) ? question : undefined;
+  const question = /^[ \t*_>#-]*BLOCKED[*_]*:[*_]*(.+)$/ms.exec(normalizeText(reply))?.[1]?.trim();
+  return question && !/^(no|none|nothing|n\/a)[ .*_]*(\n|$)/i.test(question) ? question : undefined;
 }

@@ -102,9 +102,7 @@ function analyse(entry: string): Compiled {
   const path = entry.replace(/\/$/, "");
   // Brackets that open a segment are a web framework's route (`[id]`), as parentheses are its groups.
   const glob = path.replace(/(?<=^|\/)\[[^/]*\]|[()+@!|]/g, (text) => text.replace(/[^\w.*-]/g, "\\$&"));
-  const pieces = glob.split(/(?<!\\)(?:\*+\/?|\?|\[[^\]]+\]|\{[^}]*,[^}]*\})/).map((p) =>
-    p.replaceAll("\\", "")
-  );
+  const pieces = glob.split(/(?<!\\)(?:\*+\/?|\?|\[[^\]]+\]|\{.*,.*\})/).map((p) => p.replaceAll("\\", ""));
   const literal = path.replace(
     /[^\w/-]/g,
     (character) => /[ -~]/.test(character) ? `\\${character}` : character,
@@ -115,7 +113,8 @@ function analyse(entry: string): Compiled {
     const options = { dot: true, bash: true, noextglob: true, nonegate: true, fastpaths: false };
     sources.push(...[glob, `${glob}/**`].map((each) => picomatch.makeRe(each, options).source));
   }
-  const namesFile = entry === path && /\.\w+$/.test(path);
+  // `.github` may well be a folder; `a.js` is taken for a file.
+  const namesFile = entry === path && /[^/]\.\w+$/.test(path);
   return {
     entry,
     pattern: new RegExp(sources.join("|")),

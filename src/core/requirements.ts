@@ -33,7 +33,7 @@ export function structureProblems(discovery: Discovery, config: Config): Problem
   );
   const [found, least] = [discovery.criteria.length, config.requirements.min_acceptance_criteria];
   return [
-    ...discovery.missingSections.map((name) => problem(`No heading names "${name}"`)),
+    ...discovery.missingSections.map((name) => problem(`No heading names "${name}": add "## ${name}"`)),
     ...discovery.repeatedCriteria.map(({ id, line }) => problem(`${id} is defined twice`, line)),
     ...found < least
       ? [

@@ -39,10 +39,11 @@ export function buildTaskGraph(tasks: readonly Task[], source: TaskGraph["genera
     consumes: task.consumes.toSorted(),
   }));
   const writable = nodes.map((node) => withLockfiles(node.footprint));
+  const produced = nodes.map((node) => new Set(node.produces));
   // Every edge points forwards in one order, so overlaps can never close a cycle.
   const edges = nodes.flatMap((to, later) =>
     nodes.slice(0, later).flatMap((from, earlier): Edge[] => {
-      const contract = to.consumes.findLast((name) => from.produces.includes(name));
+      const contract = to.consumes.findLast((name) => produced[earlier]?.has(name));
       if (contract) return [{ from: from.id, to: to.id, reason: `contract: ${contract}` }];
       const shared = overlap(writable[earlier] ?? [], writable[later] ?? []);
       return shared ? [{ from: from.id, to: to.id, reason: `overlap: ${shared}` }] : [];
@@ -59,11 +60,13 @@ export function buildTaskGraph(tasks: readonly Task[], source: TaskGraph["genera
 /** Plan order, except that a producer comes before its consumers. `cycle` is set if that cannot be. */
 export function orderByContracts(tasks: readonly Task[]): { ordered: Task[]; cycle?: Task[] } {
   const ordered = new Set<Task>();
+  const produced = new Map(tasks.map((task) => [task, new Set(task.produces)]));
   const visit = (task: Task, path: Task[]): Task[] | undefined => {
     if (ordered.has(task)) return undefined;
     if (path.includes(task)) return path.slice(path.indexOf(task));
-    for (const producer of tasks) {
-      if (producer === task || !task.consumes.some((name) => producer.produces.includes(name))) continue;
+    const consumed = new Set(task.consumes);
+    for (const [producer, names] of produced) {
+      if (producer === task || names.isDisjointFrom(consumed)) continue;
       const cycle = visit(producer, [...path, task]);
       if (cycle) return cycle;
     }

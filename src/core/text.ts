@@ -10,7 +10,7 @@ export function normalizeText(text: string): string {
 }
 
 // deno-lint-ignore no-control-regex
-const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?)/g;
+const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]+[0-~])/g;
 const CONTROL = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Text that is safe to show on a terminal: no escape sequence, control or direction override. */
@@ -20,7 +20,7 @@ export function printable(text: string): string {
 
 /** One line of at most `limit` characters. */
 export function oneLine(text: string, limit = 100): string {
-  const characters = [...text.trim().slice(0, limit * 4).replace(/\s+/g, " ")];
+  const characters = [...text.trim().replace(/\s+/g, " ").slice(0, limit * 2 + 1)];
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 

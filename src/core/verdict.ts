@@ -57,6 +57,6 @@ export function describeFinding({ file, detail, id }: Finding): string {
 }
 
 function identity({ file, detail, id }: Finding): string {
-  const words = (detail || id).toLowerCase().replace(/\s+/g, " ").replace(/[. ]+$/, "");
-  return `${file?.replace(/^\.\/|:\d+$/g, "") ?? ""}\n${words}`;
+  const words = (detail || id).toLowerCase().replace(/\s+/g, " ").replace(/(?<![. ])[. ]+$/, "").trim();
+  return `${file?.replace(/^\.\/|:\d+(?:[:-]\d+)?$/g, "") ?? ""}\n${words}`;
 }
