@@ -1,0 +1,42 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+const actions = () => import("./graph_actions.ts");
+
+export function addGraphCommands(program: Command): void {
+  const graph = program.command("graph").description("Search the code graph, which keeps itself up to date")
+    .addHelpText("after", '\nExample:\n  agent-harness graph query "renew a loan"');
+  const reporting = (usage: string, description: string, example: string): Command =>
+    graph.command(usage).description(description).option("--json", "print JSON")
+      .addHelpText("after", `\nExample:\n  agent-harness graph ${example}`);
+  const budgeted: typeof reporting = (...args) =>
+    reporting(...args).option(
+      "--budget <tokens>",
+      "the most tokens to print (default: 2000)",
+      wholeNumber(1),
+    );
+
+  reporting("index", "Bring the index up to date and say what it holds", "index")
+    .action(async (options) => await (await actions()).index(options));
+  budgeted(
+    "query <words...>",
+    "Find the definitions that match some words",
+    'query "renew a loan" --budget 800',
+  )
+    .action(async (words, options) => await (await actions()).query(words, options));
+  budgeted(
+    "impact <paths...>",
+    "List what depends on files, folders or globs",
+    "impact src/loans.ts --depth 2",
+  )
+    .option("--depth <imports>", "how far to follow (default: dependency_depth, or 1)", wholeNumber(0))
+    .action(async (paths, options) => await (await actions()).impact(paths, options));
+  budgeted("map", "Outline the most used files and definitions", "map --budget 1000")
+    .action(async (options) => await (await actions()).map(options));
+}
+
+function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${least} to 999999999`);
+  };
+}

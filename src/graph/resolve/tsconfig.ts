@@ -1,0 +1,92 @@
+// The settings of tsconfig.json and jsconfig.json that decide where an import leads.
+import { z } from "zod";
+import { memoize } from "../memoize.ts";
+import { ancestors, folderOf, isInside, joinPath } from "../paths.ts";
+import { firstFound, type Project, readJsonManifest } from "./project.ts";
+
+const path = z.string().optional().catch(undefined);
+const schema = z.object({
+  extends: z.union([z.string().transform((one) => [one]), z.array(z.string())]).catch([]),
+  references: z.array(z.object({ path: z.string() })).catch([]),
+  compilerOptions: z.object({
+    baseUrl: path,
+    outDir: path,
+    rootDir: path,
+    rootDirs: z.array(z.string()).optional().catch(undefined),
+    paths: z.record(z.string(), z.array(z.string())).optional().catch(undefined),
+  }).catch({}),
+});
+
+/** Folders are relative to the repository. */
+export interface CompilerOptions {
+  baseUrl?: string;
+  outDir?: string;
+  rootDir?: string;
+  rootDirs?: string[];
+  paths?: { folder: string; patterns: Record<string, string[]> };
+}
+
+/** Returns the options that govern a folder. `packageFile` finds a config that a workspace package offers. */
+export function compilerOptionsFinder(
+  project: Project,
+  packageFile: (specifier: string, folder: string) => string | undefined,
+): (folder: string) => CompilerOptions {
+  const locate = (target: string | undefined): string | undefined =>
+    target === undefined
+      ? undefined
+      : [target, `${target}.json`, joinPath(target, "tsconfig.json")].find((each) =>
+        project.manifests.has(each)
+      );
+
+  const load = (file: string | undefined, within: string[]): CompilerOptions => {
+    const config = file && !within.includes(file) && readJsonManifest(project, file, schema);
+    if (!config) return {};
+    const folder = folderOf(file);
+    const here = (relative: string): string => joinPath(folder, relative);
+    // Vite and Nx keep the real options in referenced configs beside an empty one.
+    const siblings = config.references.map(({ path }) => locate(here(path)))
+      .filter((each) => each !== undefined && folderOf(each) === folder).reverse();
+    const parents = config.extends.map((name) =>
+      locate(name.startsWith(".") ? here(name) : packageFile(name, folder))
+    );
+    const { paths, rootDirs, ...folders } = config.compilerOptions;
+    return Object.assign(
+      {},
+      ...[...siblings, ...parents].map((other) => load(other, [...within, file])),
+      ...Object.entries(folders).map(([key, value]) => value !== undefined && { [key]: here(value) }),
+      rootDirs && { rootDirs: rootDirs.map(here) },
+      paths && { paths: { folder, patterns: paths } },
+    );
+  };
+
+  const loadOnce = memoize((file: string | undefined) => load(file, []));
+  return memoize((folder) =>
+    loadOnce(
+      firstFound(ancestors(folder), (each) =>
+        ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"].map((name) =>
+          joinPath(each, name)
+        )
+          .find((file) => project.manifests.has(file))),
+    )
+  );
+}
+
+/** Where `paths` and `baseUrl` send a specifier that is not relative, in the order to try. */
+export function mappedPaths({ paths, baseUrl }: CompilerOptions, specifier: string): string[] {
+  const fallback = baseUrl === undefined ? [] : [joinPath(baseUrl, specifier)];
+  if (!paths) return fallback;
+  const [best] = Object.entries(paths.patterns).flatMap(([pattern, targets]) => {
+    const [prefix = "", suffix] = pattern.split("*");
+    if (suffix === undefined) return pattern === specifier ? [{ weight: Infinity, targets }] : [];
+    if (!specifier.startsWith(prefix) || !specifier.slice(prefix.length).endsWith(suffix)) return [];
+    const star = specifier.slice(prefix.length, specifier.length - suffix.length);
+    return [{ weight: prefix.length, targets: targets.map((target) => target.replace("*", () => star)) }];
+  }).sort((a, b) => b.weight - a.weight);
+  return [...best?.targets.map((target) => joinPath(baseUrl ?? paths.folder, target)) ?? [], ...fallback];
+}
+
+/** The same path under each of `rootDirs`, which the compiler lays over one another. */
+export function overlaidPaths({ rootDirs = [] }: CompilerOptions, path: string): string[] {
+  const root = rootDirs.filter((each) => isInside(path, each)).sort((a, b) => b.length - a.length)[0];
+  return root === undefined ? [] : rootDirs.map((other) => joinPath(other, `./${path.slice(root.length)}`));
+}
