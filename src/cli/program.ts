@@ -1,10 +1,15 @@
 import { Command, CommanderError } from "commander";
 import { HarnessError } from "../core/error.ts";
 import { VERSION } from "../system/self.ts";
+import { addGraphCommands } from "./commands/graph.ts";
+import { addRulesCommands } from "./commands/rules.ts";
 import { notice } from "./output.ts";
 
 /** Each adds its commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
-const COMMAND_GROUPS: ((program: Command) => void)[] = [];
+const COMMAND_GROUPS: ((program: Command) => void)[] = [
+  addGraphCommands,
+  addRulesCommands,
+];
 
 /** Runs one command line and returns its exit code. */
 export async function runCli(args: string[]): Promise<number> {
