@@ -1,12 +1,16 @@
 import { Command, CommanderError } from "commander";
 import { HarnessError } from "../core/error.ts";
 import { VERSION } from "../system/self.ts";
+import { addDoctorCommands } from "./commands/doctor.ts";
 import { addGraphCommands } from "./commands/graph.ts";
+import { addInstallCommands } from "./commands/install.ts";
 import { addRulesCommands } from "./commands/rules.ts";
 import { notice } from "./output.ts";
 
 /** Each adds its commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
 const COMMAND_GROUPS: ((program: Command) => void)[] = [
+  addInstallCommands,
+  addDoctorCommands,
   addGraphCommands,
   addRulesCommands,
 ];

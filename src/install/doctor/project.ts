@@ -1,0 +1,59 @@
+// Checks what the harness needs on every front, installed or not: git, a config, checks and agents.
+import { createProvider } from "../../agents/providers.ts";
+import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
+import { type Config, roleSettings } from "../../core/config.ts";
+import { HarnessError } from "../../core/error.ts";
+import { ROLES } from "../../core/roles.ts";
+import { oneLine } from "../../core/text.ts";
+import { isExecutable } from "../../system/executable.ts";
+import { VERSION } from "../../system/self.ts";
+import type { Site } from "../site.ts";
+import { detectAt } from "../starter_config.ts";
+import { type Finding, info, warning } from "./finding.ts";
+import { runInScratch } from "./run.ts";
+
+export function* checkProgram({ root, mode, repository }: Site): Iterable<Finding> {
+  yield info("binary_version", `agent-harness ${VERSION}`);
+  if (mode === "local" && !repository) {
+    yield warning("git_missing", `${root} is not a git checkout`, "Start one with: git init");
+  }
+}
+
+export function* checkConfig({ root, mode }: Site): Iterable<Finding> {
+  if (mode === "plugin") return;
+  const names = Object.keys(loadConfig(root).checks ?? detectAt(root).checks);
+  if (names.length > 0) yield info("checks", `Checks: ${names.join(", ")}`);
+  else {
+    const hint = `Add "checks" to ${CONFIG_FILE}`;
+    yield info("checks_missing", "Found no check, and a feature cannot complete without one", hint);
+  }
+}
+
+/** Only `loop` starts agent CLIs, so a missing one is a fault only where the config asks for it. */
+export async function* checkProviders({ root, mode }: Site): AsyncIterable<Finding> {
+  const config = mode === "local" ? configIfValid(root) : undefined;
+  if (!config) return;
+  for (const name of new Set(ROLES.map((role) => roleSettings(config, role).provider))) {
+    try {
+      createProvider(name, config.providers, root).assertAvailable();
+    } catch (cause) {
+      if (!(cause instanceof HarnessError)) throw cause;
+      const isAskedFor = Object.values(config.roles).some((role) => role?.provider === name);
+      yield (isAskedFor ? warning : info)("provider_missing", cause.message, cause.hint);
+      continue;
+    }
+    // A custom command may take any start for a call.
+    const hasVersion = !Object.hasOwn(config.providers, name) && isExecutable(name);
+    const version = hasVersion ? (await runInScratch([name, "--version"])).stdout : "";
+    yield info("provider", `${name}: ${oneLine(version) || "found"}`);
+  }
+}
+
+/** `checkConfig` reports a config that is not. */
+function configIfValid(root: string): Config | undefined {
+  try {
+    return loadConfig(root);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { remove } from "../../system/files.ts";
+import { runProcess } from "../../system/process.ts";
+
+const TIMEOUT = 20;
+
+export interface Output {
+  stdout: string;
+  /** Why it failed, if it did. */
+  fault?: string;
+}
+
+/** Runs a short command in an empty folder that is also the client's project, after `prepare` has filled it. */
+export async function runInScratch(
+  command: string[],
+  stdin = "",
+  prepare?: (folder: string) => void,
+): Promise<Output> {
+  const cwd = Deno.makeTempDirSync({ prefix: "agent-harness-doctor-" });
+  using _cleanUp = { [Symbol.dispose]: () => remove(cwd) };
+  prepare?.(cwd);
+  let [stdout, stderr] = ["", ""];
+  const { ending, exitCode } = await runProcess({
+    command,
+    cwd,
+    stdin,
+    env: { CLAUDE_PROJECT_DIR: cwd },
+    timeout: TIMEOUT,
+    processRegistry: join(cwd, "processes"),
+    signal: new AbortController().signal,
+    onStdout: (text) => stdout += text,
+    onStderr: (text) => stderr += text,
+  });
+  if (ending !== "exited") return { stdout, fault: `no answer in ${TIMEOUT} seconds` };
+  return exitCode === 0 ? { stdout } : { stdout, fault: `exit code ${exitCode}: ${stderr}` };
+}

@@ -1,0 +1,116 @@
+// Checks that Claude Code will load the hook lines, and that one of them really reaches the program.
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { z } from "zod";
+import { HarnessError } from "../../core/error.ts";
+import { oneLine } from "../../core/text.ts";
+import { isExecutable } from "../../system/executable.ts";
+import { readText, writeAtomic } from "../../system/files.ts";
+import { VERSION } from "../../system/self.ts";
+import { PLUGIN_HOOKS } from "../catalog.ts";
+import { satisfies } from "../compat.ts";
+import { HOOK_EVENTS, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
+import { isInPlace, listHooks, SETTINGS_FILE } from "../settings.ts";
+import { parseSettings, type Settings } from "../settings_schema.ts";
+import type { Site } from "../site.ts";
+import { isInstalled } from "./files.ts";
+import { error, type Finding, info, RUN_INIT, warning } from "./finding.ts";
+import { runInScratch } from "./run.ts";
+
+const LOCAL_SETTINGS = ".claude/settings.local.json";
+const MANAGED_SETTINGS = Deno.build.os === "darwin"
+  ? "/Library/Application Support/ClaudeCode/managed-settings.json"
+  : "/etc/claude-code/managed-settings.json";
+
+export async function* checkHookLines(site: Site): AsyncIterable<Finding> {
+  const file = site.mode === "local" ? SETTINGS_FILE : PLUGIN_HOOKS;
+  const shared = parseSettings(readText(join(site.root, file)) ?? "", file);
+  const personal = settingsIfValid(join(site.root, LOCAL_SETTINGS));
+  const lines = [shared, personal].flatMap(listHooks).filter(isInPlace);
+  const [first] = lines;
+  if (!first) {
+    if (isInstalled(site)) yield error("settings_not_wired", `${file} has no hook line`, RUN_INIT);
+    return;
+  }
+  const missing = HOOK_EVENTS.map((row) => row.event).filter((event) =>
+    !lines.some((it) => it.event === event)
+  );
+  if (missing.length > 0) {
+    yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, RUN_INIT);
+  }
+  for (const { event, command } of lines) {
+    if (hookLineVersion(command) === VERSION && command !== hookLine(event)) {
+      yield warning("hooks_modified", `The hook line for ${event} is not the one that init writes`, RUN_INIT);
+    }
+  }
+  yield await probe(first.command);
+}
+
+/** Fires the line as the client would, in a scratch project where a feature seems to be active. */
+async function probe(line: string): Promise<Finding> {
+  if (!isExecutable("agent-harness")) {
+    const hint = "Add its folder to the PATH that Claude Code starts with";
+    return error("binary_not_on_path", "The hook lines cannot find agent-harness on PATH", hint);
+  }
+  const activate = (folder: string): void => writeAtomic(join(folder, MARKER), `${MARKER_PREFIX}1}\n`);
+  const { stdout, fault } = await runInScratch(
+    ["/bin/sh", "-c", line],
+    '{"hook_event_name":"Ping"}',
+    activate,
+  );
+  const version = z.object({ pong: z.string() }).safeParse(parse(stdout)).data?.pong;
+  const hint = "See which program answers with: command -v agent-harness";
+  if (fault || !version) {
+    return error(
+      "hook_failed",
+      `A hook line did not answer: ${oneLine(fault ?? (stdout || "no output"), 200)}`,
+      hint,
+    );
+  }
+  const templates = hookLineVersion(line) ?? VERSION;
+  if (!satisfies(templates, version)) {
+    const message = `The hook lines are from ${templates} and reach ${version}, so the gates are off`;
+    return error("binary_outdated", message, hint);
+  }
+  return info("hook_ran", `A hook line ran and reached agent-harness ${version}`);
+}
+
+/** The other settings that decide whether the project's hooks run. */
+export function* checkOtherSettings(site: Site): Iterable<Finding> {
+  if (site.mode === "plugin") return;
+  const home = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(Deno.env.get("HOME") ?? "", ".claude");
+  const [local, shared] = [join(site.root, LOCAL_SETTINGS), join(site.root, SETTINGS_FILE)];
+  // Strongest first: the first file that has the key decides.
+  const files = [MANAGED_SETTINGS, local, shared, join(home, "settings.json")]
+    .map((path) => ({ path, ...settingsIfValid(path) }));
+  const decider = files.find(({ disableAllHooks }) => disableAllHooks !== undefined);
+  const report = isInstalled(site) ? error : info;
+  if (decider?.disableAllHooks) {
+    yield report("hooks_disabled", `${decider.path} sets disableAllHooks`, "Remove the key");
+  }
+  if (files[0]?.allowManagedHooksOnly) {
+    yield report(
+      "hooks_disabled",
+      `${MANAGED_SETTINGS} sets allowManagedHooksOnly`,
+      "Ask your administrator",
+    );
+  }
+  if (isInstalled(site) && Deno.cwd().startsWith(`${site.root}/`)) {
+    yield info(
+      "subfolder",
+      "Claude Code loads no hooks when it starts in a subfolder",
+      `Start it in ${site.root}`,
+    );
+  }
+  parseSettings(readText(local) ?? "", LOCAL_SETTINGS);
+}
+
+/** The client ignores a file that is not valid. */
+function settingsIfValid(path: string): Settings {
+  try {
+    return parseSettings(readText(path) ?? "", path);
+  } catch (cause) {
+    if (cause instanceof HarnessError) return {};
+    throw cause;
+  }
+}

@@ -1,0 +1,45 @@
+// The record of an installation. It is committed, so it holds nothing of one machine and none of the user's text.
+import { z } from "zod";
+import { formatJson, parseJson } from "../artifacts/json_file.ts";
+import { normalizeText } from "../core/text.ts";
+import type { Draft } from "./draft.ts";
+import { MANIFESTS, type Mode } from "./layout.ts";
+
+export const isInside = (path: string): boolean => !path.startsWith("/") && !path.split("/").includes("..");
+const path = z.string().refine(isInside, "Expected a path inside the project");
+
+const settingsSchema = z.object({
+  /** The rules that the user did not have already. */
+  allow: z.array(z.string()).default(() => []),
+  deny: z.array(z.string()).default(() => []),
+  /** How each empty object or array was spelled before it was filled. */
+  blanks: z.record(z.string(), z.string().regex(/^(?:\{\s*\}|\[\s*\])$/)).default(() => ({})),
+  /** Set if there were no settings: the blank file's text, or null for no file. */
+  blankFile: z.string().nullable().optional(),
+});
+
+const manifestSchema = z.object({
+  v: z.literal(1).default(1),
+  version: z.string().default("0.0.0"),
+  /** The checksum of each generated file. */
+  files: z.record(path, z.string()).default(() => ({})),
+  /** The folders that had to be created. */
+  folders: z.array(path).default(() => []),
+  createdClaudeMd: z.boolean().default(false),
+  settings: settingsSchema.prefault({}),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type SettingsRecord = Manifest["settings"];
+
+/** An empty record if nothing is installed. */
+export function readManifest(draft: Draft, mode: Mode): Manifest {
+  const hint = "Restore the file from git, or delete it and run: agent-harness init";
+  return parseJson(normalizeText(draft.read(MANIFESTS[mode]) ?? ""), manifestSchema, MANIFESTS[mode], hint);
+}
+
+export function writeManifest(draft: Draft, mode: Mode, manifest: Manifest): void {
+  const text = formatJson(manifestSchema.parse(manifest));
+  if (normalizeText(draft.read(MANIFESTS[mode]) ?? "") === text) return;
+  draft.write(MANIFESTS[mode], text, { note: "the record that uninstall reads" });
+}

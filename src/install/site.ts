@@ -1,0 +1,29 @@
+import { join, resolve } from "node:path";
+import { HarnessError } from "../core/error.ts";
+import { askGit } from "../git/git.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
+import { exists, unlessMissing } from "../system/files.ts";
+import { MANIFESTS, type Mode } from "./layout.ts";
+
+/** Where an installation is, or will be. */
+export interface Site {
+  root: string;
+  mode: Mode;
+  /** Undefined outside a git checkout. */
+  repository: Repository | undefined;
+}
+
+/** A plugin lives in `dir` itself, and a local installation at the top of the checkout around it. */
+export async function findSite(dir: string, wanted?: Mode): Promise<Site> {
+  const info = unlessMissing(() => Deno.statSync(dir));
+  if (!info && wanted === "plugin") return { root: resolve(dir), mode: wanted, repository: undefined };
+  if (!info?.isDirectory) {
+    throw new HarnessError("usage", `${dir} is not a folder`, { hint: "Name your project's folder" });
+  }
+  const folder = Deno.realPathSync(dir);
+  const isCheckout = await askGit(folder, ["rev-parse", "--is-inside-work-tree"]) === "true";
+  const repository = isCheckout ? await findRepository(folder) : undefined;
+  const has = (mode: Mode): boolean => exists(join(folder, MANIFESTS[mode]));
+  const mode = wanted ?? (has("plugin") && !has("local") ? "plugin" : "local");
+  return { root: mode === "local" && repository ? repository.root : folder, mode, repository };
+}

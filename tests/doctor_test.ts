@@ -1,0 +1,90 @@
+// doctor and compat, through the built program.
+import assert from "node:assert/strict";
+import { VERSION } from "../src/system/self.ts";
+import { InstallRig, SETTINGS, SYSTEM_PATH } from "./support/install_rig.ts";
+
+const MANIFEST = ".claude/agent-harness.json";
+
+async function faults(rig, options?) {
+  const { code, stdout } = await rig.harness(["doctor", "--json"], options);
+  const { healthy, findings } = JSON.parse(stdout);
+  const codes = findings.filter(({ severity }) => severity !== "info").map(({ code }) => code).sort();
+  assert.deepEqual([code, healthy], codes.length > 0 ? [1, false] : [0, true]);
+  return codes;
+}
+
+async function installed() {
+  const rig = new InstallRig();
+  await rig.ok("init", "--yes");
+  return rig;
+}
+
+Deno.test("doctor passes a bare project, and fires a hook line without touching an installed one", async () => {
+  using rig = new InstallRig();
+  assert.match((await rig.ok("doctor")).stdout, /info +harness_not_initialized/);
+  await rig.ok("init", "--yes");
+  const before = rig.snapshot();
+  assert.match((await rig.ok("doctor")).stdout, /info +hook_ran/);
+  assert.deepEqual(rig.snapshot(), before);
+});
+
+Deno.test("doctor reports independent faults in one run", async () => {
+  using rig = await installed();
+  rig.write("harness.config.json", '{"retries": 3}');
+  rig.write(SETTINGS, `// mine\n${rig.read(SETTINGS)}`);
+  rig.write(".claude/settings.local.json", '{"disableAllHooks": true}');
+  rig.write(".claude/agents/planner.md", `${rig.read(".claude/agents/planner.md")}More`);
+  Deno.removeSync(rig.path(".claude/agents/reviewer.md"));
+  rig.editJson(MANIFEST, (manifest) => manifest.version = "0.0.1");
+  assert.deepEqual(await faults(rig), [
+    "config_invalid",
+    "files_missing",
+    "files_modified",
+    "hooks_disabled",
+    "settings_invalid",
+    "templates_stale",
+  ]);
+});
+
+Deno.test("doctor finds hook lines that are gone, changed or switched off", async () => {
+  using rig = await installed();
+  rig.editJson(SETTINGS, ({ hooks }) => {
+    hooks.PreToolUse[0].matcher = "Bash";
+    hooks.Stop[0].hooks[0].command += " || true";
+  });
+  assert.deepEqual(await faults(rig), ["hooks_missing", "hooks_modified"]);
+  rig.write(SETTINGS, "{}");
+  rig.write("../../.claude/settings.json", '{"disableAllHooks": true}');
+  assert.deepEqual(await faults(rig), ["hooks_disabled", "settings_not_wired"]);
+  rig.write(SETTINGS, '{"disableAllHooks": false}');
+  await rig.ok("init", "--yes");
+  assert.deepEqual(await faults(rig), []);
+});
+
+Deno.test("doctor finds a program on PATH that is missing, broken or too old", async () => {
+  using rig = await installed();
+  assert.deepEqual(await faults(rig, { env: { PATH: SYSTEM_PATH } }), ["binary_not_on_path"]);
+  rig.replaceProgram("echo Unknown command >&2; exit 1");
+  assert.deepEqual(await faults(rig), ["hook_failed"]);
+  rig.replaceProgram(`echo '{"pong": "0.0.1"}'`);
+  assert.deepEqual(await faults(rig), ["binary_outdated"]);
+});
+
+Deno.test("doctor finds a provider that the config names and the machine lacks", async () => {
+  const config = {
+    roles: { reviewer: { provider: "mine" } },
+    providers: { mine: { command: ["./absent"] } },
+  };
+  using rig = new InstallRig({ "harness.config.json": JSON.stringify(config) });
+  assert.deepEqual(await faults(rig), ["provider_missing"]);
+});
+
+Deno.test("compat exits 3 with one line only for a requirement that is not met", async () => {
+  using rig = new InstallRig();
+  assert.deepEqual(await rig.harness(["compat", "--require", VERSION]), { code: 0, stdout: "", stderr: "" });
+  const unmet = await rig.harness(["compat", "--require", "99"]);
+  assert.equal(unmet.code, 3);
+  assert.match(unmet.stderr, /^.+\n$/);
+  assert.equal((await rig.harness(["compat", "--require", "soon"])).code, 2);
+  assert.equal((await rig.harness(["compat"])).code, 2);
+});
