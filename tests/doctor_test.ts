@@ -31,6 +31,7 @@ Deno.test("doctor passes a bare project, and fires a hook line without touching 
 Deno.test("doctor reports independent faults in one run", async () => {
   using rig = await installed();
   rig.write("harness.config.json", '{"retries": 3}');
+  rig.write(".harness/rules.toml", "[layers");
   rig.write(SETTINGS, `// mine\n${rig.read(SETTINGS)}`);
   rig.write(".claude/settings.local.json", '{"disableAllHooks": true}');
   rig.write(".claude/agents/planner.md", `${rig.read(".claude/agents/planner.md")}More`);
@@ -41,6 +42,7 @@ Deno.test("doctor reports independent faults in one run", async () => {
     "files_missing",
     "files_modified",
     "hooks_disabled",
+    "rules_invalid",
     "settings_invalid",
     "templates_stale",
   ]);

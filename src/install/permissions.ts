@@ -1,10 +1,11 @@
 import { CONFIG_FILE } from "../artifacts/config.ts";
+import { RULES_FILE } from "../rules/has_rules.ts";
 
 /** What an orchestrating agent runs. A person's commands are never allowed in advance. */
 const ORCHESTRATING = ["use", "next", "submit", "complete", "status", "validate", "graph"];
 const POLICY_FILES = [
   CONFIG_FILE,
-  ".harness/rules.toml",
+  RULES_FILE,
   ".claude/settings.json",
   ".claude/settings.local.json",
 ];

@@ -3,13 +3,14 @@ import { HarnessError, messageOf } from "../../core/error.ts";
 import type { Site } from "../site.ts";
 import { checkBlock, checkFiles, checkOlderTool } from "./files.ts";
 import { type Check, error, type Finding } from "./finding.ts";
-import { checkConfig, checkProgram, checkProviders } from "./project.ts";
+import { checkConfig, checkProgram, checkProviders, checkRules } from "./project.ts";
 import { checkHookLines, checkOtherSettings } from "./wiring.ts";
 
 /** Each check, with the code under which it is reported if it cannot read what it checks. */
 const CHECKS: [string, Check][] = [
   ["binary_version", checkProgram],
   ["config_invalid", checkConfig],
+  ["rules_invalid", checkRules],
   ["provider_missing", checkProviders],
   ["manifest_invalid", checkFiles],
   ["block_invalid", checkBlock],

@@ -1,10 +1,12 @@
-// Checks what the harness needs on every front, installed or not: git, a config, checks and agents.
+// Checks what the harness needs on every front, installed or not: git, a config, rules and agents.
 import { createProvider } from "../../agents/providers.ts";
 import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
 import { type Config, roleSettings } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { ROLES } from "../../core/roles.ts";
 import { oneLine } from "../../core/text.ts";
+import { RULES_FILE } from "../../rules/has_rules.ts";
+import { loadRules } from "../../rules/rules_file.ts";
 import { isExecutable } from "../../system/executable.ts";
 import { VERSION } from "../../system/self.ts";
 import type { Site } from "../site.ts";
@@ -26,6 +28,12 @@ export function* checkConfig({ root, mode }: Site): Iterable<Finding> {
   else {
     const hint = `Add "checks" to ${CONFIG_FILE}`;
     yield info("checks_missing", "Found no check, and a feature cannot complete without one", hint);
+  }
+}
+
+export function* checkRules({ root, mode }: Site): Iterable<Finding> {
+  if (mode === "local" && !loadRules(root)) {
+    yield info("rules_missing", `There is no ${RULES_FILE}, so no architecture rule applies`);
   }
 }
 
