@@ -1,19 +1,23 @@
 import { Command, CommanderError } from "commander";
 import { HarnessError } from "../core/error.ts";
 import { VERSION } from "../system/self.ts";
-import { addDoctorCommands } from "./commands/doctor.ts";
-import { addGraphCommands } from "./commands/graph.ts";
-import { addInstallCommands } from "./commands/install.ts";
-import { addRulesCommands } from "./commands/rules.ts";
 import { notice } from "./output.ts";
 
-/** Each adds its commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
-const COMMAND_GROUPS: ((program: Command) => void)[] = [
-  addInstallCommands,
-  addDoctorCommands,
-  addGraphCommands,
-  addRulesCommands,
-];
+/** Adds commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
+type Group = (program: Command) => void;
+
+/** By the commands that each adds, in the order of the help. A command loads only its own group. */
+const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
+  "queue": async () => (await import("./commands/queue.ts")).addQueueCommands,
+  "loop": async () => (await import("./commands/loop.ts")).addLoopCommand,
+  "status validate": async () => (await import("./commands/status.ts")).addStatusCommands,
+  "approve reject answer requeue abandon": async () =>
+    (await import("./commands/decisions.ts")).addDecisionCommands,
+  "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
+  "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
+  "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
+  "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,
+};
 
 /** Runs one command line and returns its exit code. */
 export async function runCli(args: string[]): Promise<number> {
@@ -22,7 +26,9 @@ export async function runCli(args: string[]): Promise<number> {
     .version(VERSION)
     .showHelpAfterError("Add --help to see the usage")
     .exitOverride();
-  for (const addCommands of COMMAND_GROUPS) addCommands(program);
+  const groups = Object.entries(COMMAND_GROUPS);
+  const named = groups.filter(([names]) => names.split(" ").includes(args[0] ?? ""));
+  for (const [, load] of named.length > 0 ? named : groups) (await load())(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return Deno.exitCode;

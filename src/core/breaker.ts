@@ -1,5 +1,12 @@
 // The circuit breaker: the signals on which a feature stops spending and asks a person.
-import { allowanceOf, describeAllowance, describeSpend, percentSpent, spendOf } from "./budget.ts";
+import {
+  allowanceOf,
+  describeAllowance,
+  describeSpend,
+  isOverBudget,
+  percentSpent,
+  spendOf,
+} from "./budget.ts";
 import type { Config } from "./config.ts";
 import { type Facts, tasksIn } from "./facts.ts";
 import { type Failure, failuresOf, taskProgress } from "./progress.ts";
@@ -28,9 +35,11 @@ export function tripsOf(facts: Facts): Trip[] {
   if (sinceResume.strays > 0 && sinceResume.strays >= limits.footprint_violations.halt) {
     trips.unshift({ signal: "footprint_violations", detail: String(sinceResume.strays) });
   }
-  const [spend, allowance] = [spendOf(facts.progress), allowanceOf(facts)];
-  if (percentSpent(spend, allowance) >= limits.burndown.halt_pct) {
-    trips.push({ signal: "burndown", detail: `${spend.tokens}/${allowance.tokens}` });
+  if (isOverBudget(facts)) {
+    trips.push({
+      signal: "burndown",
+      detail: `${spendOf(facts.progress).tokens}/${allowanceOf(facts).tokens}`,
+    });
   }
   return trips;
 }

@@ -33,7 +33,7 @@ export function totalSpend(calls: Iterable<Pick<Call, "usage">>): Spend {
 
 export function spendOf(progress: Progress): Spend {
   const spend = totalSpend(progress.calls.values());
-  return { ...spend, tokens: spend.tokens + progress.importedTokens };
+  return { ...spend, tokens: spend.tokens + (progress.imported?.tokens ?? 0) };
 }
 
 /** The approved budget. While there is none, the default ceiling stands in. */
@@ -60,6 +60,21 @@ export function proposeBudget(facts: Facts): number {
   const integration = Math.max(budgets.per_task_default, ...estimates);
   const rounds = [...estimates, integration].reduce((sum, estimate) => sum + 2 * round(estimate, budgets), 0);
   return Math.ceil((spendOf(facts.progress).tokens + rounds) / 1000) * 1000;
+}
+
+/** The budget of an approval that names none. A person's choice stands until they approve past it. */
+export function defaultBudget(facts: Facts, auto: boolean): { budget: number; budget_chosen: boolean } {
+  const { approval } = facts.progress;
+  if (approval?.budget_chosen && (auto || spendOf(facts.progress).tokens < approval.budget)) {
+    return { budget: approval.budget, budget_chosen: true };
+  }
+  const ceiling = auto ? facts.config.budgets.feature_ceiling : Infinity;
+  return { budget: Math.min(proposeBudget(facts), ceiling), budget_chosen: false };
+}
+
+export function isOverBudget(facts: Facts): boolean {
+  return percentSpent(spendOf(facts.progress), allowanceOf(facts)) >=
+    facts.config.circuit_breaker.burndown.halt_pct;
 }
 
 function round(estimate: number, budgets: Config["budgets"]): number {

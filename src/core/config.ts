@@ -61,6 +61,7 @@ export const configSchema = z.object({
   loop: section({
     queue: z.string().min(1).default("specs/_queue.json"),
     answer_queue: z.string().min(1).default("specs/_answers.json"),
+    parallel: count.positive().max(64).default(1),
     headless: z.boolean().default(true),
     auto_approve: z.boolean().default(false),
     agent_timeout: seconds.default(1800),

@@ -41,7 +41,14 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 }
 
 export const eventSchema = z.discriminatedUnion("type", [
-  event("opened", { description: text, track: z.enum(["standard"]), auto_approve: z.boolean(), by: text }),
+  event("opened", {
+    description: text,
+    track: z.enum(["standard"]),
+    auto_approve: z.boolean(),
+    by: text,
+    /** The feature whose result this one starts from. */
+    after: text.optional(),
+  }),
   event("based", {
     ref: text,
     commit: text,
@@ -51,7 +58,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     detected: z.object({ checks: z.record(text, text), setup: text.optional() }),
   }),
   /** What the older tool had spent and built. */
-  event("imported", { tokens: z.number(), tree: text }),
+  event("imported", { tokens: z.number(), tree: text, carried: texts }),
 
   event("call_started", {
     call: text,
@@ -75,6 +82,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     plan_hash: text,
     signature: z.record(text, text),
     budget: z.number(),
+    /** Whether a person named the budget, which later approvals then keep. */
+    budget_chosen: z.boolean(),
     max_cost_usd: z.number().nullable(),
     /** The problems that `--force` overrode. */
     forced: texts,

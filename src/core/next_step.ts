@@ -32,6 +32,14 @@ const STAGES = { discovery, research, plan, approval, baseline, tasks, integrati
 
 export type Stage = keyof typeof STAGES;
 
+const STAGE_ROLES: Record<string, Role[]> = {
+  discovery: ["interviewer"],
+  research: ["researcher"],
+  plan: ["planner"],
+  tasks: ["developer", "reviewer"],
+  integration: ["developer", "reviewer"],
+};
+
 export const TRACKS = {
   standard: ["discovery", "research", "plan", "approval", "baseline", "tasks", "integration", "commit"],
 } as const satisfies Record<string, Stage[]>;
@@ -60,6 +68,14 @@ export function nextSteps(facts: Facts): Next {
 
 export function isAgentStep(step: Step): step is AgentStep {
   return "role" in step;
+}
+
+/** The roles that the feature may still need, so that a missing CLI is found before anything is spent. */
+export function rolesOf(facts: Facts): Role[] {
+  const { stage, steps } = nextSteps(facts);
+  const track: readonly string[] = TRACKS[facts.progress.opened.track];
+  if (steps.length === 0 || facts.progress.parked) return [];
+  return [...new Set(track.slice(track.indexOf(stage)).flatMap((name) => STAGE_ROLES[name] ?? []))];
 }
 
 /** Holds back agents while the breaker is open. Free steps still run, so that paid work is not lost. */

@@ -10,7 +10,7 @@ export interface Progress {
   base: EntryOf<"based">;
   /** The base tree with the work of every passed task. */
   accepted: string;
-  importedTokens: number;
+  imported?: EntryOf<"imported">;
   calls: Map<string, Call>;
   graph?: TaskGraph;
   approval?: EntryOf<"approved">;
@@ -27,6 +27,7 @@ export interface Progress {
   /** What a person's `requeue` wipes. Spend is not part of it. */
   sinceResume: SinceResume;
   parked?: EntryOf<"parked">;
+  resumedAt?: string;
   /** Why nothing is happening, if the last entry says so. */
   holdUp?: EntryOf<"waiting" | "stalled">;
   closed?: EntryOf<"committed" | "abandoned">;
@@ -70,7 +71,6 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     opened,
     base,
     accepted: base.tree,
-    importedTokens: 0,
     calls: new Map(),
     stillRed: [],
     byproducts: [],
@@ -108,7 +108,7 @@ export function apply(progress: Progress, entry: Entry): void {
       progress.baseline = undefined;
       break;
     case "imported":
-      progress.importedTokens = entry.tokens;
+      progress.imported = entry;
       progress.accepted = entry.tree;
       break;
     case "call_started":
@@ -161,6 +161,7 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "resumed":
       progress.parked = undefined;
+      progress.resumedAt = entry.at;
       progress.sinceResume = cleanSlate(entry.answered);
       if (!progress.baseline?.passed) progress.baseline = undefined;
       break;

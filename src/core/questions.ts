@@ -107,6 +107,16 @@ export function setupFailed(facts: Facts, evidence: string): Park {
   };
 }
 
+export function predecessorGone(facts: Facts, other: string): Park {
+  return {
+    terminal: "incomplete",
+    reasons: ["after_abandoned"],
+    question: `This feature was to start from ${other}, which left no commit. Is it still wanted?`,
+    evidence: [`Queued with --after ${other}`],
+    next: `agent-harness abandon ${facts.id}, and queue it again without --after if so`,
+  };
+}
+
 export function commitRefused(facts: Facts, output: string): Park {
   return {
     terminal: "escalated",

@@ -1,6 +1,6 @@
 // Trees of work in progress. They go to a private object directory, with the repository's as its
 // alternate, so that neither the user's index nor their object store sees them.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { exists, remove, writeAtomic } from "../system/files.ts";
 import { git, joinNul, splitNul } from "./git.ts";
 import type { Repository } from "./repository.ts";
@@ -13,7 +13,12 @@ export interface Change {
   added: boolean;
 }
 
+/** Each step of a task asks for the same difference. */
+const REMEMBERED_DIFFS = 32;
+
 export class Snapshots {
+  readonly #recent = new Map<string, Change[]>();
+
   constructor(readonly repository: Repository, private readonly folder: string) {}
 
   /** Runs git where it can see and add to these snapshots. */
@@ -34,6 +39,14 @@ export class Snapshots {
 
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
+    const key = `${from} ${to}`;
+    const changes = this.#recent.get(key) ?? await this.#diff(from, to);
+    if (this.#recent.size >= REMEMBERED_DIFFS) this.#recent.clear();
+    this.#recent.set(key, changes);
+    return changes;
+  }
+
+  async #diff(from: string, to: string): Promise<Change[]> {
     const fields = splitNul(
       await this.git(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]),
     );
@@ -89,6 +102,16 @@ export class Snapshots {
       "--",
       ...paths,
     ]);
+  }
+
+  /** Writes the difference to a file that `git apply` takes, binary files included. */
+  async savePatch(from: string, to: string, path: string): Promise<void> {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    await this.git(["diff-tree", "-r", "-p", "--binary", `--output=${path}`, from, to]);
+  }
+
+  get exist(): boolean {
+    return exists(this.folder);
   }
 
   prune(): void {

@@ -8,6 +8,13 @@ export function lock(path: string): Disposable {
   return file;
 }
 
+/** Waits for the lock without blocking this process, so that it may be held across an `await`. */
+export async function awaitLock(path: string): Promise<Disposable> {
+  const file = open(path);
+  await file.lock(true);
+  return file;
+}
+
 /** Takes the lock for as long as the result is kept, or returns undefined if someone else has it. */
 export function tryLock(path: string): Disposable | undefined {
   const file = open(path);

@@ -1,0 +1,131 @@
+// A person's decisions on a feature.
+import type { Command } from "commander";
+import { join } from "node:path";
+import { describeAllowance } from "../../core/budget.ts";
+import { chainFolder } from "../../core/chain.ts";
+import { checksOf, plannedTasks } from "../../core/facts.ts";
+import { approve, differenceFromSigned, reject } from "../../pipeline/approval.ts";
+import { takeFeature } from "../../pipeline/catalog.ts";
+import { ABANDONED_PATCH } from "../../pipeline/closing.ts";
+import { abandon, answer, requeue } from "../../pipeline/decisions.ts";
+import type { Feature } from "../../pipeline/feature.ts";
+import { openProject } from "../../pipeline/project.ts";
+import { type FeatureStatus, readStatus } from "../../pipeline/status.ts";
+import { exists } from "../../system/files.ts";
+import { dollars, subcommand, wholeNumber } from "../options.ts";
+import { notice, report, table } from "../output.ts";
+import { paragraphs } from "../status_text.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+interface ApproveFlags extends Json {
+  budget?: number;
+  maxCost?: number;
+  approver?: string;
+  force?: boolean;
+}
+
+const JSON_FLAG = ["--json", "print the feature's status as JSON"] as const;
+
+export function addDecisionCommands(program: Command): void {
+  subcommand(
+    program,
+    "approve <id>",
+    "sign a feature's plan, checks and budget",
+    "approve add-order-cancellation --max-cost 5",
+  )
+    .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
+    .option("--max-cost <usd>", "the most dollars that it may spend in all", dollars)
+    .option("--approver <name>", "who signs; by default $USER")
+    .option("--force", "override the requirements gate, on the record")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: ApproveFlags) =>
+      decide(id, flags, (feature) => approveAndDescribe(feature, flags))
+    );
+
+  subcommand(
+    program,
+    "reject <id> <feedback...>",
+    "send a plan back to the planner",
+    'reject add-order-cancellation "keep the API as it is"',
+  )
+    .option(...JSON_FLAG)
+    .action((id: string, words: string[], flags: Json) =>
+      decide(id, flags, (feature) => {
+        reject(feature, words.join(" "));
+        return Promise.resolve(() => `Rejected the plan of ${id}. The planner gets your feedback`);
+      })
+    );
+
+  subcommand(
+    program,
+    "answer <id> <text...>",
+    "answer a parked feature's question, and requeue it",
+    'answer add-order-cancellation "refund in full"',
+  )
+    .option(...JSON_FLAG)
+    .action((id: string, words: string[], flags: Json) =>
+      decide(id, flags, async (feature) => {
+        await answer(feature, words.join(" "));
+        return () => `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
+      })
+    );
+
+  subcommand(
+    program,
+    "requeue <id>",
+    "reset a feature's breaker and make it pending; work and spend are kept",
+    "requeue add-order-cancellation",
+  )
+    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: Json & { redBase?: boolean }) =>
+      decide(id, flags, async (feature) => {
+        await requeue(feature, flags);
+        return () => `Requeued ${id}`;
+      })
+    );
+
+  subcommand(program, "abandon <id>", "close a feature without a commit", "abandon add-order-cancellation")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: Json) =>
+      decide(id, flags, async (feature) => {
+        await abandon(feature);
+        const work = exists(join(feature.folder, ABANDONED_PATCH))
+          ? `, with its work as ${ABANDONED_PATCH}`
+          : "";
+        return () => `Abandoned ${id}. Its documents stay in ${chainFolder(id)}${work}`;
+      })
+    );
+}
+
+type Describe = (status: FeatureStatus) => string;
+
+async function decide(id: string, flags: Json, act: (feature: Feature) => Promise<Describe>): Promise<void> {
+  const project = await openProject();
+  const describe = await act(await takeFeature(project, id));
+  const status = await readStatus(project, id);
+  report(flags, status, describe);
+  if (flags.json) return;
+  if (status.question) notice(`It still waits on this: ${status.question.question}`);
+  if (status.next) notice(`Next: ${status.next}`);
+}
+
+async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promise<Describe> {
+  const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
+  const difference = differenceFromSigned(feature, feature.facts());
+  const facts = await approve(feature, { by, budget, maxCostUsd, force });
+  const rows = [
+    ...plannedTasks(facts).map(({ id, footprint }) => ["task", id, footprint.join(", ")]),
+    ...checksOf(facts).map(({ name, command }) => ["check", name, command]),
+  ];
+  const forced = facts.progress.approval?.forced.map((problem) => `Overridden: ${problem}`).join("\n");
+  return ({ id, budget }) =>
+    paragraphs([
+      difference,
+      `Approved ${id}, with a budget of ${describeAllowance(budget)}\n${table(rows, "  ")}`,
+      forced,
+    ]);
+}

@@ -1,0 +1,115 @@
+import type { Command } from "commander";
+import { describeSpend, totalSpend } from "../../core/budget.ts";
+import type { Entry } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import { narrate } from "../../core/narration.ts";
+import { isAgentStep, nextSteps, type Step } from "../../core/next_step.ts";
+import { pendingIds } from "../../loop/intake.ts";
+import { type LoopResult, runLoop } from "../../loop/loop.ts";
+import { featureIds, readFacts } from "../../pipeline/catalog.ts";
+import { openProject, type Project } from "../../pipeline/project.ts";
+import { readStatuses } from "../../pipeline/status.ts";
+import { dollars, subcommand, wholeNumber } from "../options.ts";
+import { notice, print, printJsonLine } from "../output.ts";
+import { interruption } from "../signals.ts";
+import { featureOutcome, paragraphs } from "../status_text.ts";
+
+interface Flags {
+  once?: boolean;
+  dryRun?: boolean;
+  autoApprove?: boolean;
+  parallel?: number;
+  maxCost?: number;
+  failOnParked?: boolean;
+  json?: boolean;
+}
+
+const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
+  finished: undefined,
+  halted: "Stopped, since no agent can be run. The queue stays as it is",
+  interrupted: "Interrupted. Finished steps are kept",
+  max_cost: "Stopped at --max-cost. Finished steps are kept",
+  paused: "The queue is paused. To go on: agent-harness queue resume",
+};
+
+export function addLoopCommand(program: Command): void {
+  subcommand(
+    program,
+    "loop [dir]",
+    "run the queue until each feature is committed or parked",
+    "loop --max-cost 20",
+  )
+    .option("--once", "stop after one feature")
+    .option("--dry-run", "show what would run next, and change nothing")
+    .option("--auto-approve", "approve every plan without a person, on the record")
+    .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
+    .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
+    .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
+    .option("--json", "print JSON lines: each journal entry, then a summary")
+    .action(async (dir: string | undefined, flags: Flags) => {
+      const project = await openProject(dir);
+      await (flags.dryRun ? dryRun(project, flags) : loop(project, flags));
+    });
+}
+
+async function loop(project: Project, flags: Flags): Promise<void> {
+  using stop = interruption();
+  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  const result = await runLoop(project, {
+    ...flags,
+    maxCostUsd: flags.maxCost,
+    signal: stop.signal,
+    onNotice: notice,
+    onEntry(entry, facts) {
+      if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
+        notice("This provider reports no cost, so --max-cost cannot count its calls");
+      }
+      if (flags.json) printJsonLine({ feature: facts.id, ...entry });
+      else showProgress(entry, facts);
+    },
+  });
+
+  const all = await readStatuses(project, featureIds(project));
+  const features = all.features.filter(({ id, status }) =>
+    result.features.includes(id) || (status !== "done" && status !== "abandoned")
+  );
+  const spend = totalSpend(calls);
+  if (flags.json) {
+    printJsonLine({ type: "summary", ending: result.ending, spend, features, errors: result.errors });
+  } else {
+    if (calls.length > 0) notice("");
+    print(paragraphs([
+      ...features.map(featureOutcome),
+      features.length === 0 && 'Nothing to do. Add a feature: agent-harness queue add "<request>"',
+      result.features.length > 1 && `This run: ${describeSpend(spend)}`,
+      ENDINGS[result.ending],
+    ]));
+  }
+  for (const { feature, message, hint } of result.errors) {
+    notice(`error: ${feature ? `${feature}: ` : ""}${message}${hint ? `\nhint: ${hint}` : ""}`);
+  }
+  const parked = flags.failOnParked && features.some(({ status }) => status === "parked");
+  Deno.exitCode = stop.exitCode ?? (result.errors.length > 0 ? 2 : parked ? 1 : 0);
+}
+
+function showProgress(entry: Entry, facts: Facts): void {
+  const line = narrate(entry, facts);
+  if (line) notice(`${new Date(entry.at).toTimeString().slice(0, 8)} ${facts.id}  ${line}`);
+}
+
+async function dryRun(project: Project, { once, json, autoApprove }: Flags): Promise<void> {
+  const ids = pendingIds(project).slice(0, once ? 1 : undefined);
+  if (autoApprove) project.config.loop.auto_approve = true;
+  if (ids.length === 0 && !json) print("Nothing is pending");
+  for (const id of ids) {
+    const { stage, steps } = nextSteps(await readFacts(project, id));
+    if (json) printJsonLine({ type: "would_run", feature: id, stage, steps });
+    else print(`${id}: at stage ${stage}, would ${steps.map(describeStep).join("; ") || "be tidied up"}`);
+  }
+}
+
+function describeStep(step: Step): string {
+  if (step.kind === "park") return `park: ${step.park.question}`;
+  const task = "task" in step && step.task ? ` for ${step.task}` : "";
+  return `${isAgentStep(step) ? `call the ${step.role}` : `run the step "${step.kind}"`}${task}`;
+}

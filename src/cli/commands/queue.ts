@@ -1,0 +1,113 @@
+import { type Command, Option } from "commander";
+import { queueOf } from "../../artifacts/queue.ts";
+import { HarnessError, messageOf } from "../../core/error.ts";
+import { TRACKS } from "../../core/next_step.ts";
+import { assertKnown } from "../../pipeline/catalog.ts";
+import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
+import { openProject } from "../../pipeline/project.ts";
+import { MAX_REQUEST_LENGTH, startFeature, type StartOptions } from "../../pipeline/start.ts";
+import { readStatus, readStatuses } from "../../pipeline/status.ts";
+import { subcommand, wholeNumber } from "../options.ts";
+import { notice, print, report } from "../output.ts";
+import { featureTable, NO_FEATURES, paragraphs } from "../status_text.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+export function addQueueCommands(program: Command): void {
+  const queue = subcommand(
+    program,
+    "queue",
+    "add, list, reorder and pause features",
+    'queue add "add order cancellation"',
+  );
+
+  subcommand(
+    queue,
+    "add [request...]",
+    "queue a feature request",
+    'queue add "add order cancellation" --auto-approve',
+    "queue add --file request.md --id cancellation",
+  )
+    .option("--id <id>", "name the feature, its folder and its branch")
+    .option("--file <path>", "read the request from a file, or from stdin with -")
+    .option("--auto-approve", "approve the plan without a person, on the record")
+    .addOption(new Option("--track <track>", "the stages to run").choices(Object.keys(TRACKS)))
+    .option("--base <ref>", "start from this branch, tag or commit, not the current one")
+    .addOption(new Option("--after <id>", "start from another feature's result").conflicts("base"))
+    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option("--json", "print the feature's status as JSON")
+    .action(add);
+
+  subcommand(queue, "list", "show the queue in order", "queue list").option("--json", "print JSON").action(
+    list,
+  );
+
+  subcommand(
+    queue,
+    "move",
+    "give a feature another place among the open ones",
+    "queue move add-order-cancellation 1",
+  )
+    .argument("<id>")
+    .argument("[position]", "counted from 1", wholeNumber, 1)
+    .action(async (id: string, position: number) => {
+      const project = await openProject();
+      assertKnown(project, id);
+      moveInQueue(project, id, position);
+      await list({});
+    });
+
+  subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
+    async () => {
+      pauseQueue(await openProject(), true);
+      print("The queue is paused. To go on: agent-harness queue resume");
+    },
+  );
+
+  subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
+    pauseQueue(await openProject(), false);
+    print("The queue is no longer paused");
+  });
+}
+
+async function add(words: string[], options: StartOptions & Json & { file?: string }): Promise<void> {
+  const project = await openProject();
+  const request = paragraphs([
+    words.join(" "),
+    options.file !== undefined && await readRequest(options.file),
+  ]);
+  const { id } = await startFeature(project, request, options);
+  const status = await readStatus(project, id);
+  report(options, status, () => `Queued ${id}`);
+  if (!options.json) notice(`Next: ${status.next}`);
+}
+
+async function readRequest(path: string): Promise<string> {
+  let text = "";
+  try {
+    const { readable } = path === "-" ? Deno.stdin : await Deno.open(path);
+    for await (const chunk of readable.pipeThrough(new TextDecoderStream())) {
+      if ((text += chunk).length > 2 * MAX_REQUEST_LENGTH) break;
+    }
+    return text;
+  } catch (cause) {
+    throw new HarnessError("usage", `Cannot read ${path}: ${messageOf(cause)}`, {
+      hint: "Check the path after --file",
+    });
+  }
+}
+
+async function list(options: Json): Promise<void> {
+  const project = await openProject();
+  const { paused = false, features: entries } = queueOf(project).read();
+  const { features, errors } = await readStatuses(project, entries.map(({ id }) => id));
+  report(options, { paused, features, errors }, () =>
+    paragraphs([
+      entries.length > 0 ? featureTable(features) : NO_FEATURES,
+      ...errors.map(({ id, message }) => `${id}: ${message}`),
+      paused && "The queue is paused. To go on: agent-harness queue resume",
+    ]));
+  if (errors.length > 0) Deno.exitCode = 2;
+}

@@ -1,0 +1,91 @@
+// Each journal entry as one line for a person. Entries that would only be noise have none.
+import { describeSpend, totalSpend } from "./budget.ts";
+import { branchOf, DRAFTS } from "./chain.ts";
+import type { Entry, EntryOf } from "./events.ts";
+import type { Facts } from "./facts.ts";
+import { formatNumber, oneLine, plural } from "./text.ts";
+import { describeFinding, errorsOf } from "./verdict.ts";
+
+export function narrate(entry: Entry, { id, progress }: Facts): string | undefined {
+  switch (entry.type) {
+    case "opened":
+      return `queued by ${entry.by}`;
+    case "based":
+      return `starts from ${entry.ref} at ${entry.commit.slice(0, 7)}`;
+    case "imported":
+      return entry.carried.length > 0
+        ? `carried over ${plural(entry.carried.length, "uncommitted file")}`
+        : undefined;
+    case "call_started": {
+      const attempt = entry.attempt > 1 ? `, attempt ${entry.attempt}` : "";
+      return `${about(entry.task)}${entry.role} started (${entry.provider}${attempt})`;
+    }
+    case "call_ended": {
+      const { role, task } = progress.calls.get(entry.call)?.started ?? {};
+      if (entry.outcome === "replied" && !entry.usage) return undefined;
+      return `${about(task)}${role} ${entry.outcome}${
+        entry.usage ? ` (${describeSpend(totalSpend([entry]))})` : ""
+      }`;
+    }
+    case "waiting":
+      return `waiting until ${entry.until}: ${entry.reason}`;
+    case "drafted":
+      return `stored ${(DRAFTS as Record<string, string>)[entry.role] ?? entry.role}`;
+    case "reply_refused":
+      return `${about(entry.task)}the ${entry.role}'s reply was refused: ${
+        oneLine(entry.problems[0] ?? "", 200)
+      }`;
+    case "scheduled":
+      return `scheduled ${plural(entry.graph.order.length, "task")}: ${
+        oneLine(entry.graph.order.join(", "), 200)
+      }`;
+    case "approved": {
+      const forced = entry.forced.length > 0 ? `, overriding ${plural(entry.forced.length, "problem")}` : "";
+      return `approved by ${entry.by}, with a budget of ${formatNumber(entry.budget)} tokens${forced}`;
+    }
+    case "rejected":
+      return `rejected by ${entry.by}: ${oneLine(entry.feedback, 200)}`;
+    case "checked": {
+      const results = entry.results.map(({ name, outcome }) => `${name} ${outcome}`).join(", ");
+      return `${about(entry.task ?? "base")}checks: ${oneLine(results, 300)}`;
+    }
+    case "judged":
+      return about(entry.task) + judgement(entry);
+    case "rewritten":
+      return `changed after its review (${entry.by}), so the final stages run again`;
+    case "warned":
+      return `warning: ${entry.message}`;
+    case "parked":
+      return `parked: ${oneLine(entry.park.question, 300)}`;
+    case "resumed":
+      return `${entry.answered ? "answered" : "resumed"} by ${entry.by}`;
+    case "stalled":
+      return `stalled: ${entry.message}`;
+    case "commit_refused":
+      return "the repository's commit hook refused the change";
+    case "committed":
+      return entry.commit ? `committed ${entry.commit.slice(0, 7)} to ${branchOf(id)}` : "committed";
+    case "abandoned":
+      return `abandoned by ${entry.by}`;
+    default:
+      return undefined;
+  }
+}
+
+function about(task: string | undefined): string {
+  return task ? `${task}: ` : "";
+}
+
+function judgement({ verdict, source, attempt }: EntryOf<"judged">): string {
+  if (source === "waiver") return "review waived by the config";
+  if (verdict.status === "pass") {
+    return `passed review${
+      verdict.findings.length > 0 ? `, with ${plural(verdict.findings.length, "note")}` : ""
+    }`;
+  }
+  const first = errorsOf(verdict)[0] ?? verdict.findings[0];
+  const point = first ? `: ${oneLine(describeFinding(first), 200)}` : "";
+  return `attempt ${attempt} failed${
+    source === "review" ? " review" : ""
+  } (${verdict.failure_class})${point}`;
+}

@@ -1,0 +1,100 @@
+// Makes a commit as its user would, with the repository's own hooks, of chosen paths only.
+import { join } from "node:path";
+import { runCommand } from "../checks/run_command.ts";
+import { HarnessError } from "../core/error.ts";
+import { isExecutable } from "../system/executable.ts";
+import { exists, remove } from "../system/files.ts";
+import { askGit, git, joinNul, tryGit } from "./git.ts";
+import { copyIndex } from "./working_files.ts";
+
+export interface CommitOptions {
+  /** The checkout to commit in, and the one against which a relative `core.hooksPath` is resolved. */
+  cwd: string;
+  hooksFrom: string;
+  /** Taken as they are on disk. Whatever else is staged stays staged, and out of the commit. */
+  paths: string[];
+  message: string;
+  timeout: number;
+  processRegistry: string;
+  logFile: string;
+  signal: AbortSignal;
+}
+
+export type CommitResult = { commit: string } | { commit?: undefined; hookOutput: string };
+
+const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+
+/** Throws if git itself cannot commit here. A hook's refusal is a result. */
+export async function commitPaths(options: CommitOptions): Promise<CommitResult> {
+  const { cwd, hooksFrom, paths, message, ...supervision } = options;
+  const [index, hooks] = await Promise.all([gitPath(cwd, "index"), gitPath(hooksFrom, "hooks")]);
+  await assertCanCommit(cwd, index);
+  const env = { GIT_INDEX_FILE: `${index}.agent-harness` };
+  try {
+    remove(`${env.GIT_INDEX_FILE}.lock`);
+    copyIndex(index, env.GIT_INDEX_FILE);
+    await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
+    await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      env,
+      input: joinNul(paths),
+    });
+    const { ending, exitCode, output } = await runCommand({
+      ...supervision,
+      command: [
+        "git",
+        "-c",
+        `core.hooksPath=${hooks}`,
+        "commit",
+        "--quiet",
+        "--cleanup=whitespace",
+        "--file=-",
+      ],
+      cwd,
+      env,
+      stdin: message,
+    });
+    options.signal.throwIfAborted();
+    if (ending === "exited" && exitCode === 0) return { commit: await git(cwd, ["rev-parse", "HEAD"]) };
+    // Git dies with 128, and leaves with 1 when a hook says no.
+    if (exitCode !== 128 && REFUSING_HOOKS.some((hook) => isExecutable(join(hooks, hook)))) {
+      return {
+        hookOutput: ending === "timeout" ? `Timed out after ${options.timeout} s\n${output}` : output,
+      };
+    }
+    throw new HarnessError("operational", `git commit failed: ${output}`);
+  } finally {
+    remove(env.GIT_INDEX_FILE);
+  }
+}
+
+export function gitPath(cwd: string, name: string): Promise<string> {
+  return git(cwd, ["rev-parse", "--path-format=absolute", "--git-path", name]);
+}
+
+export function tipOf(cwd: string, branch: string): Promise<string | undefined> {
+  return askGit(cwd, ["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
+}
+
+export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
+  return (await tryGit(cwd, ["merge-base", "--is-ancestor", ancestor, commit])).ok;
+}
+
+/** The worktree in which this branch is checked out, if there is one. */
+export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+  return await git(cwd, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]) || undefined;
+}
+
+async function assertCanCommit(cwd: string, index: string): Promise<void> {
+  if (exists(`${index}.lock`)) {
+    throw new HarnessError("operational", `Cannot commit while ${index}.lock exists`, {
+      hint: "If no git command is running, delete that file",
+    });
+  }
+  const identities = await Promise.all(
+    ["AUTHOR", "COMMITTER"].map((who) => askGit(cwd, ["var", `GIT_${who}_IDENT`])),
+  );
+  if (identities.every(Boolean)) return;
+  throw new HarnessError("operational", "Cannot commit, since git has no user name or e-mail address", {
+    hint: 'Set them: git config user.name "<name>" && git config user.email "<address>"',
+  });
+}

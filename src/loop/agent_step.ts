@@ -1,0 +1,142 @@
+// Runs one agent step: a fresh process in a workspace, metered as it goes and judged when it ends.
+import { instructionsFor } from "../agents/prompts.ts";
+import type { CallEvent, CallResult } from "../agents/provider.ts";
+import { createProvider } from "../agents/providers.ts";
+import { allowanceOf, isOverBudget, spendOf } from "../core/budget.ts";
+import { roleSettings } from "../core/config.ts";
+import type { Event } from "../core/events.ts";
+import { checksOf, type Facts, setupOf } from "../core/facts.ts";
+import { dispatchGate } from "../core/gates.ts";
+import type { AgentStep } from "../core/next_step.ts";
+import { taskProgress } from "../core/progress.ts";
+import { describeFailedChecks, refusedByGate, setupFailed } from "../core/questions.ts";
+import { oneLine } from "../core/text.ts";
+import { assign, type Assignment } from "../pipeline/assignment.ts";
+import { park } from "../pipeline/decisions.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import type { Surroundings } from "../pipeline/perform.ts";
+import { processRegistry } from "../pipeline/project.ts";
+import { submit } from "../pipeline/submit.ts";
+import type { Workspace } from "../pipeline/workspace.ts";
+import { writeAtomic } from "../system/files.ts";
+import { Halt, type Purse, type UsageLimits } from "./night.ts";
+
+export interface Night {
+  limits: UsageLimits;
+  purse: Purse;
+}
+
+export async function runAgentStep(
+  feature: Feature,
+  step: AgentStep,
+  surroundings: Surroundings,
+  { limits, purse }: Night,
+): Promise<void> {
+  const { signal } = surroundings;
+  const { config } = feature.project;
+  const { provider } = roleSettings(config, step.role);
+  // Much can change in a long wait, so the next step is asked for afresh after it.
+  if (limits.isWaiting(provider)) return await limits.wait(provider, signal);
+
+  const workspace = await surroundings.workspace();
+  const assignment = await assign(feature, step, workspace);
+  if (step.kind === "implement" && !await admitDeveloper(feature, step.task, assignment, workspace, signal)) {
+    return;
+  }
+  signal.throwIfAborted();
+
+  const share = purse.take();
+  const call = crypto.randomUUID().slice(0, 8);
+  const { outcome, usage, deniedCommands } = await callAgent(feature, assignment, {
+    call,
+    cwd: workspace.dir,
+    dollars: share.dollars,
+    signal,
+  });
+  const ended: Event = { type: "call_ended", call, outcome: outcome.kind, usage };
+  const overBudget = usage !== null && isOverBudget(feature.note({ type: "call_used", call, usage }));
+  share.settle(usage?.cost_usd ?? 0, outcome.kind === "stopped" && !signal.aborted && !overBudget);
+  const finished = outcome.kind === "replied" || outcome.kind === "failed";
+  await submit(feature, assignment, {
+    outcome: finished ? outcome : { kind: "interrupted" },
+    tree: await workspace.snapshot(),
+    denied: deniedCommands,
+    ended,
+  });
+
+  if (finished) limits.lifted(provider);
+  if (outcome.kind === "unusable") throw new Halt("operational", outcome.reason, { hint: outcome.hint });
+  if (outcome.kind === "limited") {
+    const until = limits.hit(provider, outcome, config).toISOString();
+    feature.record({ type: "waiting", until, reason: outcome.reason });
+  }
+}
+
+/** The dispatch gates, and a workspace that the developer can run the checks in. Parks the feature if not. */
+async function admitDeveloper(
+  feature: Feature,
+  task: string,
+  { prompt }: Assignment,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const broken = await workspace.setUp(signal);
+  const facts = feature.facts();
+  const refusal = dispatchGate(facts, task, prompt);
+  // Only G6 is news: for any other gate the facts have moved on, and the next step says where to.
+  if (refusal?.rule === "G6") park(feature, refusedByGate(refusal));
+  if (refusal) return false;
+  // A set-up that the task's own work broke is the developer's to mend.
+  const { work, failure } = taskProgress(facts.progress, task);
+  if (!broken || work || failure) return true;
+  park(feature, setupFailed(facts, describeFailedChecks([broken]).join("")));
+  return false;
+}
+
+async function callAgent(
+  feature: Feature,
+  { step: { role, task }, agent, attempt, prompt }: Assignment,
+  { call, cwd, dollars, signal }: { call: string; cwd: string; dollars: number; signal: AbortSignal },
+): Promise<CallResult> {
+  const { config, repository } = feature.project;
+  const { provider, model, allow, network } = roleSettings(config, role);
+  const facts = feature.record({ type: "call_started", call, role, task, attempt, provider, model });
+  const maxCostUsd = Math.min(dollars, dollarsLeft(facts));
+  const spent = new AbortController();
+  const log = feature.liveLog(task ?? role);
+  writeAtomic(log, "");
+
+  const onEvent = (event: CallEvent): void => {
+    if (event.type === "tool") {
+      feature.note({ type: "tool_called", call, name: event.name });
+      Deno.writeTextFileSync(log, `${event.name} ${oneLine(event.detail, 300)}\n`, { append: true });
+      return;
+    }
+    const now = feature.note({ type: "call_used", call, usage: event.usage });
+    if (isOverBudget(now) || (event.usage.cost_usd ?? 0) > dollars) spent.abort();
+  };
+  const commands = [...checksOf(facts), setupOf(facts)].flatMap((check) => check?.command ?? []);
+  return await createProvider(provider, config.providers, repository.root).call({
+    role,
+    feature: feature.id,
+    task,
+    attempt,
+    instructions: instructionsFor(agent),
+    prompt,
+    cwd,
+    model,
+    permissions: { write: role === "developer", commands, allow, network },
+    timeout: config.loop.agent_timeout,
+    idleTimeout: config.loop.idle_timeout,
+    maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,
+    processRegistry: processRegistry(feature.project),
+    signal: AbortSignal.any([signal, spent.signal]),
+    onEvent,
+  });
+}
+
+function dollarsLeft(facts: Facts): number {
+  const limit = (allowanceOf(facts).cost_usd ?? Infinity) * facts.config.circuit_breaker.burndown.halt_pct /
+    100;
+  return limit - spendOf(facts.progress).cost_usd;
+}

@@ -1,0 +1,81 @@
+// One leased feature, and those of its steps that are running.
+import { warningsOf } from "../core/breaker.ts";
+import { INTEGRATION } from "../core/chain.ts";
+import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import { perform, type Surroundings } from "../pipeline/perform.ts";
+import type { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { type Night, runAgentStep } from "./agent_step.ts";
+import type { Claim } from "./intake.ts";
+
+const WHOLE_FEATURE = "";
+
+export class FeatureRun implements Disposable {
+  readonly feature: Feature;
+  /** What went wrong outside the feature. Its other steps may finish, and no new one starts. */
+  trouble: unknown;
+  readonly #lease: Disposable;
+  readonly #running = new Set<string>();
+  readonly #closed = new AbortController();
+  readonly #warned = new Set<string>();
+
+  constructor({ feature, lease }: Claim) {
+    this.feature = feature;
+    this.#lease = lease;
+  }
+
+  get isIdle(): boolean {
+    return this.#running.size === 0;
+  }
+
+  /** The steps that could start beside those that are running. Ends those if a person has closed the feature. */
+  startable(): Step[] {
+    const facts = this.feature.facts();
+    if (facts.progress.closed?.type === "abandoned") this.#closed.abort();
+    if (this.trouble || facts.progress.parked || this.#running.has(WHOLE_FEATURE)) return [];
+    return nextSteps(facts).steps.filter((step) =>
+      laneOf(step) === WHOLE_FEATURE ? this.isIdle : !this.#running.has(laneOf(step))
+    );
+  }
+
+  /** Rejects only with what is not the result of an abort. */
+  async run(step: Step, pool: WorktreePool, night: Night, stop: AbortSignal): Promise<void> {
+    const { feature } = this;
+    const lane = laneOf(step);
+    const signal = AbortSignal.any([stop, this.#closed.signal]);
+    using loans = new DisposableStack();
+    const surroundings: Surroundings = {
+      signal,
+      workspace: async () => loans.use(await pool.borrow(feature, lane)).workspace,
+    };
+    this.#running.add(lane);
+    try {
+      await (isAgentStep(step)
+        ? runAgentStep(feature, step, surroundings, night)
+        : perform(feature, step, surroundings));
+      if (isAgentStep(step)) this.#warn();
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      this.#running.delete(lane);
+    }
+  }
+
+  /** Each kind of warning is given once; its figures move with every call. */
+  #warn(): void {
+    for (const message of warningsOf(this.feature.facts())) {
+      const kind = message.replace(/:.*/, "");
+      if (!this.#warned.has(kind)) this.feature.record({ type: "warned", message });
+      this.#warned.add(kind);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#lease[Symbol.dispose]();
+  }
+}
+
+/** Steps in different lanes may run side by side, except that the whole feature's lane is exclusive. */
+function laneOf(step: Step): string {
+  return "task" in step && step.task && step.task !== INTEGRATION ? step.task : WHOLE_FEATURE;
+}

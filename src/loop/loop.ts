@@ -1,0 +1,214 @@
+// The headless front: asks each pending feature for its next steps and runs them, until none is left.
+import { createProvider } from "../agents/providers.ts";
+import { queueOf } from "../artifacts/queue.ts";
+import { roleSettings } from "../core/config.ts";
+import { HarnessError, messageOf } from "../core/error.ts";
+import type { Entry } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { isAgentStep, rolesOf, type Step } from "../core/next_step.ts";
+import { plural } from "../core/text.ts";
+import { tidyUp } from "../pipeline/closing.ts";
+import { syncLedgers } from "../pipeline/ledgers.ts";
+import { announceLoop } from "../pipeline/presence.ts";
+import { processRegistry, type Project } from "../pipeline/project.ts";
+import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { endOrphans } from "../system/orphans.ts";
+import type { Night } from "./agent_step.ts";
+import { FeatureRun } from "./feature_run.ts";
+import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
+import { Halt, Purse, UsageLimits } from "./night.ts";
+
+export interface LoopOptions {
+  /** Stops after one feature. */
+  once?: boolean;
+  autoApprove?: boolean;
+  /** How many steps may run at once. By default `loop.parallel`. */
+  parallel?: number;
+  maxCostUsd?: number;
+  /** Ends the running agents and checks. Their features stay pending. */
+  signal?: AbortSignal;
+  onEntry?(entry: Entry, facts: Facts): void;
+  onNotice?(message: string): void;
+}
+
+export interface LoopResult {
+  /** The features that this run took, in order. */
+  features: string[];
+  ending: "finished" | "interrupted" | "max_cost" | "paused" | "halted";
+  /** What halted the run, and what stalled single features. None is a feature's own fault. */
+  errors: { feature?: string; message: string; hint?: string }[];
+}
+
+/** How often the loop looks up from running steps, for new features and for a person's decisions. */
+const POLL_MS = 1000;
+
+export async function runLoop(project: Project, options: LoopOptions = {}): Promise<LoopResult> {
+  const orphans = await endOrphans(processRegistry(project));
+  if (orphans > 0) {
+    options.onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
+  }
+  reconcileQueue(project);
+  await using pool = await WorktreePool.open(project.repository);
+  if (queueOf(project).read().paused) return { features: [], ending: "paused", errors: [] };
+  using _presence = announceLoop(project);
+  return await new Loop(project, pool, options).run();
+}
+
+class Loop {
+  readonly #result: LoopResult = { features: [], ending: "finished", errors: [] };
+  readonly #runs = new Set<FeatureRun>();
+  readonly #steps = new Set<Promise<void>>();
+  readonly #halt = new AbortController();
+  readonly #stop: AbortSignal;
+  readonly #parallel: number;
+  readonly #night: Night;
+  #lastNotice = "";
+  #wake = (): void => {};
+
+  constructor(
+    private project: Project,
+    private readonly pool: WorktreePool,
+    private readonly options: LoopOptions,
+  ) {
+    this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
+    this.#parallel = options.parallel ?? project.config.loop.parallel;
+    this.#night = {
+      limits: new UsageLimits(),
+      purse: new Purse(options.maxCostUsd ?? Infinity, this.#parallel),
+    };
+  }
+
+  async run(): Promise<LoopResult> {
+    this.#stop.addEventListener("abort", () => this.#wake());
+    while (true) {
+      const woken = Promise.withResolvers<void>();
+      this.#wake = woken.resolve;
+      const paused = !this.#stop.aborted && this.#tolerantly(() => queueOf(this.project).read().paused);
+      if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
+      for (const run of this.#runs) await this.#advance(run, paused);
+      if (!paused) await this.#takeMore();
+      if (this.#steps.size === 0 && this.#runs.size === 0 && !paused) break;
+      const timer = setTimeout(woken.resolve, POLL_MS);
+      await woken.promise;
+      clearTimeout(timer);
+    }
+    if (this.options.signal?.aborted) this.#result.ending = "interrupted";
+    return this.#result;
+  }
+
+  /** Starts what there is room for, and lets the feature go once it has nothing left to run. */
+  async #advance(run: FeatureRun, paused = false): Promise<void> {
+    let steps: Step[] = [];
+    try {
+      steps = this.#stop.aborted ? [] : this.#affordable(run.startable());
+    } catch (error) {
+      this.#blame(run, error);
+    }
+    for (const step of paused ? [] : steps.slice(0, this.#parallel - this.#steps.size)) {
+      const running = run.run(step, this.pool, this.#night, this.#stop)
+        .catch((error: unknown) => this.#blame(run, error))
+        .finally(() => {
+          this.#steps.delete(running);
+          this.#wake();
+        });
+      this.#steps.add(running);
+    }
+    if (steps.length === 0 && run.isIdle) await this.#release(run);
+  }
+
+  #affordable(steps: Step[]): Step[] {
+    if (!this.#night.purse.isEmpty || !steps.some(isAgentStep)) return steps;
+    this.#result.ending = "max_cost";
+    return steps.filter((step) => !isAgentStep(step));
+  }
+
+  async #takeMore(): Promise<void> {
+    const { features, errors } = this.#result;
+    const hasRoom = (): boolean =>
+      this.#steps.size < this.#parallel && !this.#stop.aborted && !(this.options.once && features.length > 0);
+    if (!hasRoom()) return;
+    for (const id of this.#tolerantly(() => pendingIds(this.project)) ?? []) {
+      if (!hasRoom()) return;
+      if (
+        errors.some(({ feature }) => feature === id) || this.#runs.values().some((r) => r.feature.id === id)
+      ) continue;
+      if (this.#night.purse.isEmpty) return void (this.#result.ending = "max_cost");
+      const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
+      if (!run) continue;
+      if (!features.includes(id)) features.push(id);
+      this.#runs.add(run);
+      await this.#advance(run);
+    }
+  }
+
+  async #take(id: string): Promise<FeatureRun | undefined> {
+    this.project = this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
+    const { repository, config } = this.project;
+    const loop = {
+      ...config.loop,
+      auto_approve: config.loop.auto_approve || this.options.autoApprove === true,
+    };
+    const claimed = await claim({ repository, config: { ...config, loop } }, id);
+    if (!claimed) return undefined;
+    const run = new FeatureRun(claimed);
+    run.feature.onEntry = this.options.onEntry;
+    try {
+      for (const role of rolesOf(run.feature.facts())) {
+        createProvider(roleSettings(config, role).provider, config.providers, repository.root)
+          .assertAvailable();
+      }
+    } catch (error) {
+      this.#report(new Halt("operational", messageOf(error), { hint: hintOf(error) }), id);
+    }
+    return run;
+  }
+
+  async #release(run: FeatureRun): Promise<void> {
+    const { feature, trouble } = run;
+    using _run = run;
+    this.#runs.delete(run);
+    try {
+      if (trouble) feature.record({ type: "stalled", message: messageOf(trouble) });
+      if (feature.facts().progress.closed) await tidyUp(feature);
+      else syncLedgers(feature);
+    } catch (error) {
+      if (!trouble) this.#report(error, feature.id);
+    }
+  }
+
+  #blame(run: FeatureRun, error: unknown): void {
+    if (run.trouble && !(error instanceof Halt)) return;
+    run.trouble = error;
+    this.#report(error, run.feature.id);
+  }
+
+  #report(error: unknown, feature: string): void {
+    const halts = error instanceof Halt;
+    if (halts && this.#halt.signal.aborted) return;
+    const expected = error instanceof HarnessError || !(error instanceof Error);
+    const message = expected ? messageOf(error) : error.stack ?? error.message;
+    this.#result.errors.push({ feature: halts ? undefined : feature, message, hint: hintOf(error) });
+    if (!halts) return;
+    this.#result.ending = "halted";
+    this.#halt.abort();
+  }
+
+  /** A file that someone is half-way through editing is no reason to drop the work in hand. */
+  #tolerantly<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.#notice(messageOf(error));
+      return undefined;
+    }
+  }
+
+  #notice(message: string): void {
+    if (message !== this.#lastNotice) this.options.onNotice?.(message);
+    this.#lastNotice = message;
+  }
+}
+
+function hintOf(error: unknown): string | undefined {
+  return error instanceof HarnessError ? error.hint : undefined;
+}

@@ -1,0 +1,49 @@
+// What follows a feature's last journal entry. Each part can be repeated, so a crash in between loses nothing.
+import { join } from "node:path";
+import { filesUnder } from "../artifacts/documents.ts";
+import { chainFolder } from "../core/chain.ts";
+import type { Facts } from "../core/facts.ts";
+import { unexclude } from "../git/exclude.ts";
+import { git, joinNul, splitNul } from "../git/git.ts";
+import { listFolder, remove } from "../system/files.ts";
+import type { Feature } from "./feature.ts";
+import { syncLedgers } from "./ledgers.ts";
+import { workOf } from "./trees.ts";
+
+export const ABANDONED_PATCH = "abandoned.patch";
+
+export async function tidyUp(feature: Feature): Promise<void> {
+  const facts = feature.facts();
+  const { closed } = facts.progress;
+  if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature);
+  if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
+  feature.snapshots.prune();
+  remove(join(feature.dir, "live"));
+  // Last, since a feature that the queue still calls pending is picked up and tidied again.
+  syncLedgers(feature);
+}
+
+/** The chain is in the commit now, and a copy in the checkout would stop `git merge`. */
+async function clearTheWayForMerge({ project, id, home, folder }: Feature): Promise<void> {
+  const tracked = splitNul(await git(home, ["ls-files", "-z", "--", chainFolder(id)]));
+  for (const name of [...filesUnder(folder), ".current.json"]) remove(join(folder, name));
+  removeIfEmpty(folder);
+  if (tracked.length > 0) {
+    await git(home, ["checkout-index", "--force", "-z", "--stdin"], { input: joinNul(tracked) });
+  }
+  unexclude(project.repository, chainFolder(id));
+}
+
+function removeIfEmpty(folder: string): void {
+  for (const { name, isDirectory } of listFolder(folder)) if (isDirectory) removeIfEmpty(join(folder, name));
+  if (listFolder(folder).length === 0) remove(folder);
+}
+
+/** The work was paid for, so it is left as a patch beside the chain. */
+async function keepWork(feature: Feature, facts: Facts): Promise<void> {
+  const { base, accepted, tasks } = facts.progress;
+  const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
+  const tree = await feature.snapshots.overlay(accepted, unfinished.flat());
+  if (tree === base.tree) return;
+  await feature.snapshots.savePatch(base.tree, tree, join(feature.folder, ABANDONED_PATCH));
+}

@@ -1,0 +1,98 @@
+// What a person does with a feature that waits for them: answer it, requeue it or give it up.
+import { appendAnswer } from "../artifacts/discovery.ts";
+import { DRAFTS, INTEGRATION } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import type { Event, Park } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { hasWork, taskProgress } from "../core/progress.ts";
+import { failure } from "../core/verdict.ts";
+import { basedOn, resolveBase } from "./base.ts";
+import { tidyUp } from "./closing.ts";
+import type { Feature } from "./feature.ts";
+import { syncLedgers } from "./ledgers.ts";
+import { currentUser } from "./project.ts";
+
+const MAX_ANSWER_LENGTH = 20_000;
+
+export function park(feature: Feature, park: Park): void {
+  feature.update(({ progress, chain }) =>
+    progress.parked ? [] : [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }]
+  );
+  syncLedgers(feature);
+}
+
+/** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
+export async function answer(feature: Feature, text: string): Promise<void> {
+  const answer = usableText(text, `agent-harness answer ${feature.id} "<your answer>"`);
+  const facts = feature.facts();
+  assertOpen(facts);
+  const question = facts.progress.parked?.park.question;
+  if (question === undefined) {
+    throw new HarnessError(
+      "refusal",
+      `Feature ${feature.id} is not parked, so it has no question to answer`,
+      {
+        hint: `See: agent-harness status ${feature.id}`,
+      },
+    );
+  }
+  feature.writeDocuments((documents) => [
+    [DRAFTS.interviewer, appendAnswer(documents.get(DRAFTS.interviewer) ?? "", question, answer)],
+  ]);
+  await requeue(feature);
+}
+
+/** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
+export async function requeue(feature: Feature, { redBase = false } = {}): Promise<void> {
+  const facts = feature.facts();
+  assertOpen(facts);
+  const { base, parked } = facts.progress;
+  const movable = parked && !hasWork(facts.progress);
+  // A base branch that has been deleted leaves the recorded commit in force.
+  const latest = movable ? await resolveBase(feature.project, base.ref).catch(() => base) : base;
+  const { ref, commit, detected } = latest;
+  const rebased = commit !== base.commit || (redBase && !base.red)
+    ? [await basedOn(feature, { ref, commit, detected }, redBase || base.red)]
+    : [];
+  feature.update((facts) => [...rebased, ...resumption(facts, currentUser())]);
+  syncLedgers(feature);
+}
+
+/** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
+export async function abandon(feature: Feature): Promise<void> {
+  feature.update((facts) => {
+    assertOpen(facts);
+    return [{ type: "abandoned", by: currentUser() }];
+  });
+  using lease = feature.lease();
+  if (lease) await tidyUp(feature);
+  else syncLedgers(feature);
+}
+
+export function resumption({ progress, chain }: Facts, by: string): Event[] {
+  const { parked, sinceResume, accepted } = progress;
+  const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : sinceResume.answered;
+  const resumed: Event = { type: "resumed", by, answered };
+  if (!answered || !sinceResume.commitRefusal) return [resumed];
+  // An answer to a refused commit is work for a developer.
+  const detail = `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`;
+  const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
+  const verdict = failure("mechanical", [{ detail }]);
+  return [
+    { type: "judged", task: INTEGRATION, attempt, source: "commit_hook", changeset: accepted, verdict },
+    resumed,
+  ];
+}
+
+export function assertOpen({ id, progress: { closed } }: Facts): void {
+  if (!closed) return;
+  throw new HarnessError("refusal", `Feature ${id} is ${closed.type}`, {
+    hint: 'Further work is a new feature: agent-harness queue add "<request>"',
+  });
+}
+
+export function usableText(text: string, hint: string): string {
+  if (text.trim() === "") throw new HarnessError("usage", "The text is empty", { hint });
+  if (text.length <= MAX_ANSWER_LENGTH) return text.trim();
+  throw new HarnessError("usage", `The text is over the limit of ${MAX_ANSWER_LENGTH} characters`, { hint });
+}

@@ -1,0 +1,31 @@
+// Which loops are running on this repository. Each holds a lock, so a crashed one is never counted.
+import { join } from "node:path";
+import { listFolder, remove } from "../system/files.ts";
+import { lock, tryLock } from "../system/lock.ts";
+import type { Project } from "./project.ts";
+
+export function announceLoop(project: Project): Disposable {
+  const path = join(folderOf(project), String(Deno.pid));
+  // Locked under another name first, or a look at the wrong moment would take it for a crashed loop's.
+  const held = lock(`${path}.new`);
+  Deno.renameSync(`${path}.new`, path);
+  return {
+    [Symbol.dispose]() {
+      remove(path);
+      held[Symbol.dispose]();
+    },
+  };
+}
+
+/** Their process ids. */
+export function runningLoops(project: Project): number[] {
+  return listFolder(folderOf(project)).filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => {
+    using stale = tryLock(join(folderOf(project), name));
+    if (stale) remove(join(folderOf(project), name));
+    return stale ? [] : [Number(name)];
+  });
+}
+
+function folderOf({ repository }: Project): string {
+  return join(repository.stateDir, "loops");
+}

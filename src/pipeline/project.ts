@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { loadConfig } from "../artifacts/config.ts";
+import type { Config } from "../core/config.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
+
+/** A checkout and its policy: what every action starts from. */
+export interface Project {
+  repository: Repository;
+  config: Config;
+}
+
+export async function openProject(from: string = Deno.cwd()): Promise<Project> {
+  const repository = await findRepository(from);
+  return { repository, config: loadConfig(repository.root) };
+}
+
+/** Where running agents and checks are recorded, so that a later start can end what a crash left. */
+export function processRegistry({ repository }: Project): string {
+  return join(repository.stateDir, "processes");
+}
+
+/** The name under which a person's decisions are logged. */
+export function currentUser(): string {
+  return Deno.env.get("USER") || Deno.env.get("USERNAME") || "human";
+}

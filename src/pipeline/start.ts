@@ -1,0 +1,108 @@
+// Opens a feature from a request, and puts it in the queue.
+import { join } from "node:path";
+import { queueOf } from "../artifacts/queue.ts";
+import { branchOf, chainFolder } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import { idFor, isFeatureId } from "../core/feature_id.ts";
+import type { Track } from "../core/next_step.ts";
+import { normalizeText } from "../core/text.ts";
+import { exclude } from "../git/exclude.ts";
+import { git } from "../git/git.ts";
+import { listFolder } from "../system/files.ts";
+import { awaitLock } from "../system/lock.ts";
+import { basedOn, resolveBase } from "./base.ts";
+import { assertKnown, isChainFolder, wasRunElsewhere } from "./catalog.ts";
+import { Feature, featuresDir } from "./feature.ts";
+import { syncLedgers } from "./ledgers.ts";
+import { currentUser, type Project } from "./project.ts";
+
+export const MAX_REQUEST_LENGTH = 500_000;
+
+export interface StartOptions {
+  id?: string;
+  track?: Track;
+  autoApprove?: boolean;
+  /** A branch, tag or commit; by default the current one. */
+  base?: string;
+  /** A feature whose result this one starts from. */
+  after?: string;
+  /** Lets the checks fail on the base. */
+  redBase?: boolean;
+}
+
+export async function startFeature(
+  project: Project,
+  request: string,
+  options: StartOptions = {},
+): Promise<Feature> {
+  const description = usableRequest(request);
+  if (options.after) assertKnown(project, options.after);
+  const base = await resolveBase(project, options.base);
+
+  using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
+  const feature = new Feature(project, await chooseId(project, description, options.id));
+  const { track = "standard", autoApprove = false, after, redBase = false } = options;
+  const based = await basedOn(feature, base, redBase);
+  exclude(project.repository, feature.ownPaths);
+  feature.create([
+    { type: "opened", description, track, auto_approve: autoApprove, by: currentUser(), after },
+    based,
+  ]);
+  syncLedgers(feature);
+  return feature;
+}
+
+function usableRequest(request: string): string {
+  const description = normalizeText(request).trim();
+  const hint = 'Describe the feature in words, as in: agent-harness queue add "add order cancellation"';
+  if (description === "") throw new HarnessError("usage", "The request is empty", { hint });
+  if (description.includes("\0")) throw new HarnessError("usage", "The request is not UTF-8 text", { hint });
+  if (description.length <= MAX_REQUEST_LENGTH) return description;
+  throw new HarnessError("usage", `The request is over the limit of ${MAX_REQUEST_LENGTH} characters`, {
+    hint: "Commit the long material to the repository, and name its path in the request",
+  });
+}
+
+async function chooseId(project: Project, description: string, wanted: string | undefined): Promise<string> {
+  const { root } = project.repository;
+  const refs = (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feature"]))
+    .split("\n");
+  if (refs.includes("feature")) {
+    throw new HarnessError(
+      "operational",
+      'A branch named "feature" leaves no room for feature/<id> branches',
+      {
+        hint: "Rename it: git branch -m feature <new name>",
+      },
+    );
+  }
+  // Case is ignored, as some file systems ignore it.
+  const lower = (names: string[]): Set<string> => new Set(names.map((name) => name.toLowerCase()));
+  const branches = lower(refs.map((ref) => ref.split("/")[1] ?? ""));
+  const folders = lower(listFolder(join(root, "specs")).map(({ name }) => name));
+  const features = lower([
+    ...listFolder(featuresDir(project)).map(({ name }) => name).filter((id) =>
+      new Feature(project, id).exists
+    ),
+    ...queueOf(project).read().features.map(({ id }) => id),
+  ]);
+  if (wanted === undefined) {
+    return idFor(description, (id) => [branches, folders, features].some((s) => s.has(id)));
+  }
+
+  const refuse = (message: string, hint = "Choose another --id"): never => {
+    throw new HarnessError("usage", message, { hint });
+  };
+  const key = wanted.toLowerCase();
+  if (!isFeatureId(wanted)) {
+    refuse(`"${wanted}" cannot name a folder and a branch`, "Use letters, digits and dashes");
+  }
+  if (features.has(key) || wasRunElsewhere(project, wanted)) {
+    refuse(`Feature ${wanted} exists already`, `Choose another --id, or see: agent-harness status ${wanted}`);
+  }
+  if (branches.has(key)) refuse(`The branch ${branchOf(wanted)} exists already`);
+  // A person may write the documents first, and queue the feature after.
+  const occupied = folders.has(key) && listFolder(join(root, chainFolder(wanted))).length > 0;
+  if (occupied && !isChainFolder(project, wanted)) refuse(`${chainFolder(wanted)} holds something else`);
+  return wanted;
+}

@@ -1,0 +1,139 @@
+// Where a feature stands, in the shape that `status --json` prints and every front shows.
+import { type QueueEntry, queueOf } from "../artifacts/queue.ts";
+import { describeTrip, statusOf, type TaskStatus, tripsOf, warningsOf } from "../core/breaker.ts";
+import { type Allowance, allowanceOf, type Spend, spendOf } from "../core/budget.ts";
+import { branchOf, INTEGRATION } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import type { Park } from "../core/events.ts";
+import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
+import { type Next, nextSteps } from "../core/next_step.ts";
+import { taskProgress } from "../core/progress.ts";
+import { readFacts } from "./catalog.ts";
+import { Feature } from "./feature.ts";
+import { queueStatusOf } from "./ledgers.ts";
+import type { Project } from "./project.ts";
+
+export interface FeatureStatus {
+  id: string;
+  description: string;
+  status: "pending" | "running" | "parked" | "done" | "abandoned";
+  stage: Next["stage"];
+  base: { ref: string; commit: string };
+  branch: string;
+  commit: string | null;
+  approved: boolean;
+  tasks: { id: string; agent: string | null; status: TaskStatus; attempts: number }[];
+  health: "ok" | "tripped";
+  health_reasons: string[];
+  warnings: string[];
+  spend: Spend;
+  budget: Allowance;
+  /** The question that the feature waits on, or will as soon as a loop reaches it. */
+  question: Park | null;
+  /** Why nothing is happening, when the cause lies outside the feature. */
+  hold_up: string | null;
+  /** What a person can do now, if anything. */
+  next: string | null;
+}
+
+export interface Circumstances {
+  running: boolean;
+  queued: boolean;
+}
+
+export async function readStatus(
+  project: Project,
+  id: string,
+  queue: QueueEntry[] = queueOf(project).read().features,
+): Promise<FeatureStatus> {
+  const facts = await readFacts(project, id);
+  const feature = new Feature(project, id);
+  const open = !facts.progress.closed;
+  return statusFrom(facts, {
+    running: open && feature.exists && feature.isLeased,
+    queued: open && queue.some((entry) => entry.id === id),
+  });
+}
+
+/** One feature whose files cannot be read does not hide the others. */
+export async function readStatuses(
+  project: Project,
+  ids: string[],
+): Promise<{ features: FeatureStatus[]; errors: { id: string; message: string }[] }> {
+  const queue = queueOf(project).read().features;
+  const [features, errors]: [FeatureStatus[], { id: string; message: string }[]] = [[], []];
+  for (const id of ids) {
+    try {
+      features.push(await readStatus(project, id, queue));
+    } catch (error) {
+      if (!(error instanceof HarnessError)) throw error;
+      errors.push({ id, message: error.message });
+    }
+  }
+  return { features, errors };
+}
+
+export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureStatus {
+  const { id, progress } = facts;
+  const { opened, base, closed, holdUp } = progress;
+  const { stage, steps: [step] } = nextSteps(facts);
+  const question = step?.kind === "park" ? step.park : null;
+  const reasons = closed ? [] : tripsOf(facts).map(describeTrip);
+  const status = queueStatusOf(progress);
+  return {
+    id,
+    description: opened.description,
+    status: status === "pending" && circumstances.running ? "running" : status,
+    stage,
+    base: { ref: base.ref, commit: base.commit },
+    branch: branchOf(id),
+    commit: closed?.type === "committed" ? closed.commit : null,
+    approved: closed ? progress.approval !== undefined : isApproved(facts),
+    tasks: tasksOf(facts),
+    health: reasons.length > 0 ? "tripped" : "ok",
+    health_reasons: reasons,
+    warnings: closed ? [] : warningsOf(facts),
+    spend: spendOf(progress),
+    budget: allowanceOf(facts),
+    question,
+    hold_up: holdUp?.type === "stalled"
+      ? holdUp.message
+      : holdUp
+      ? `Waiting until ${holdUp.until}: ${holdUp.reason}`
+      : awaitedFeature(facts)
+      ? `Waiting for feature ${opened.after}`
+      : null,
+    next: question?.next ?? nextCommand(facts, circumstances),
+  };
+}
+
+/** The feature that has to be committed before this one can start. */
+export function awaitedFeature({ progress: { opened, base, closed } }: Facts): string | undefined {
+  return opened.after && !closed && base.ref !== branchOf(opened.after) ? opened.after : undefined;
+}
+
+function tasksOf(facts: Facts): FeatureStatus["tasks"] {
+  const agents = new Map(plannedTasks(facts).map(({ id, agent }) => [id, agent]));
+  const ids = currentGraph(facts)?.order ?? [...agents.keys()];
+  const working = [...facts.progress.calls.values()].filter(({ ended }) => !ended).map(({ started }) =>
+    started.task
+  );
+  return [...ids, ...facts.progress.tasks.has(INTEGRATION) ? [INTEGRATION] : []].map((id) => ({
+    id,
+    agent: agents.get(id) ?? null,
+    status: working.includes(id) ? "in_progress" : statusOf(facts, id),
+    attempts: taskProgress(facts.progress, id).attempts,
+  }));
+}
+
+function nextCommand(
+  { id, progress: { closed, imported } }: Facts,
+  { running, queued }: Circumstances,
+): string | null {
+  if (!closed) {
+    return running ? null : `${queued ? "" : `agent-harness requeue ${id}, then `}agent-harness loop`;
+  }
+  if (closed.type === "abandoned" || !closed.commit) return null;
+  // The carried files are still in the checkout, uncommitted, where they would stop the merge.
+  return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branchOf(id)}`;
+}

@@ -1,0 +1,23 @@
+// How a task's work becomes part of the feature's tree. Only what its footprint covers ever does.
+import { type Facts, footprintOf } from "../core/facts.ts";
+import { covers } from "../core/footprint.ts";
+import { taskProgress } from "../core/progress.ts";
+import type { Change } from "../git/snapshots.ts";
+import type { Feature } from "./feature.ts";
+
+/** The changes of the task's latest attempt, less any that strayed. */
+export async function workOf({ snapshots }: Feature, facts: Facts, task: string): Promise<Change[]> {
+  const { work } = taskProgress(facts.progress, task);
+  if (!work) return [];
+  const footprint = footprintOf(facts, task);
+  return (await snapshots.changes(work.from, work.tree)).filter(({ path }) => covers(footprint, path));
+}
+
+/** The tree `onto` with the task's work in it. */
+export async function withWork(feature: Feature, facts: Facts, task: string, onto: string): Promise<string> {
+  const { work } = taskProgress(facts.progress, task);
+  const own = await workOf(feature, facts, task);
+  const unchanged = work?.from === onto &&
+    own.length === (await feature.snapshots.changes(onto, work.tree)).length;
+  return unchanged ? work.tree : await feature.snapshots.overlay(onto, own);
+}

@@ -1,0 +1,169 @@
+// A scratch repository with the built program, real git and a scripted agent. PATH holds no agent CLI.
+import assert from "node:assert/strict";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { exists } from "../../src/system/files.ts";
+import { type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
+
+export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));
+
+const TOOLS =
+  "git sh bash env cat cp mv rm mkdir touch ls ln chmod grep sed awk tr cut sort head tail wc test " +
+  "true false sleep echo printf dirname basename uname readlink expr find yes ps kill setsid node npm npx";
+
+export interface ProjectOptions {
+  /** Committed on main, over a README and a `check.sh` that fails while any file under src/ says BROKEN. */
+  files?: Record<string, string>;
+  /** Over a config with that check and the scripted agent. Null writes no config. */
+  config?: Record<string, unknown> | null;
+  script?: Script;
+  env?: Record<string, string>;
+  /** Further folders for PATH. */
+  path?: string[];
+  /** The name of the repository's folder. */
+  name?: string;
+}
+
+export interface Ran {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export class TestProject implements AsyncDisposable {
+  /** Holds the repository, HOME and the tools. */
+  readonly scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "harness-test-" }));
+  readonly root: string;
+  readonly home = join(this.scratch, "home");
+  readonly bin = join(this.scratch, "bin");
+  readonly env: Record<string, string>;
+  readonly agent: ScriptedAgent;
+
+  private constructor({ script, env, path = [], name = "repo" }: ProjectOptions) {
+    this.root = join(this.scratch, name);
+    this.agent = startScriptedAgent(script);
+    for (const folder of [this.root, this.home, this.bin]) Deno.mkdirSync(folder, { recursive: true });
+    for (const tool of TOOLS.split(" ")) {
+      const found = Deno.env.get("PATH").split(delimiter).map((folder) => join(folder, tool)).find(exists);
+      if (found) Deno.symlinkSync(found, join(this.bin, tool));
+    }
+    Deno.symlinkSync(PROGRAM, join(this.bin, "agent-harness"));
+    this.env = {
+      PATH: [this.bin, ...path].join(delimiter),
+      HOME: this.home,
+      USER: "tester",
+      LANG: "C.UTF-8",
+      // Shared, so that each test does not compile the bundle again.
+      DENO_DIR: fileURLToPath(new URL("../../.cache/deno", import.meta.url)),
+      DENO_NO_UPDATE_CHECK: "1",
+      GIT_CONFIG_NOSYSTEM: "1",
+      ...env,
+    };
+  }
+
+  static async create(options: ProjectOptions = {}): Promise<TestProject> {
+    const project = new TestProject(options);
+    await project.git("init", "--quiet", "--initial-branch=main");
+    await project.git("config", "user.name", "Tester");
+    await project.git("config", "user.email", "tester@example.com");
+    const files = { "README.md": "# Sample\n", "check.sh": "! grep -rs BROKEN src\n", ...options.files };
+    for (const [path, text] of Object.entries(files)) project.write(path, text);
+    if (options.config !== null) project.configure(options.config);
+    await project.commitAll("Start");
+    return project;
+  }
+
+  configure(config: Record<string, unknown> = {}): void {
+    const defaults = {
+      checks: { test: "sh check.sh" },
+      roles: { default: { provider: "scripted" } },
+      providers: { scripted: { command: this.agent.command } },
+    };
+    this.write("harness.config.json", JSON.stringify({ ...defaults, ...config }, null, 2));
+  }
+
+  spawn(command: string[], options: Deno.CommandOptions = {}): Deno.ChildProcess {
+    return new Deno.Command(command[0], {
+      args: command.slice(1),
+      cwd: this.root,
+      clearEnv: true,
+      stdin: "null",
+      stdout: "piped",
+      stderr: "piped",
+      ...options,
+      env: { ...this.env, ...options.env },
+    }).spawn();
+  }
+
+  async exec(command: string[], options?: Deno.CommandOptions): Promise<Ran> {
+    return await outputOf(this.spawn(command, options));
+  }
+
+  /** Runs agent-harness, whatever comes of it. */
+  try(...args: string[]): Promise<Ran> {
+    return this.exec([PROGRAM, ...args]);
+  }
+
+  /** Runs agent-harness, and fails the test unless it exits 0. */
+  async run(...args: string[]): Promise<Ran> {
+    return succeeded(args, await this.try(...args));
+  }
+
+  async git(...args: string[]): Promise<string> {
+    return succeeded(args, await this.exec(["git", ...args])).stdout.trimEnd();
+  }
+
+  async commitAll(message: string): Promise<void> {
+    await this.git("add", "-A");
+    await this.git("commit", "--quiet", "-m", message);
+  }
+
+  /** Queues an auto-approved feature. */
+  async queue(id = "f", ...flags: string[]): Promise<void> {
+    await this.run("queue", "add", `add ${id}`, "--id", id, "--auto-approve", ...flags);
+  }
+
+  async status(id = "f") {
+    return JSON.parse((await this.run("status", id, "--json")).stdout);
+  }
+
+  journal(id = "f") {
+    return this.read(`.git/agent-harness/features/${id}/journal.jsonl`).trim().split("\n").map((line) =>
+      JSON.parse(line)
+    );
+  }
+
+  /** The files that the feature's commit changes, less its chain. */
+  async committedFiles(id = "f"): Promise<string[]> {
+    const files = await this.git("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", `feature/${id}`);
+    return files.split("\0").filter((path) => path && !path.startsWith(`specs/${id}/`));
+  }
+
+  write(path: string, text: string, mode?: number): void {
+    Deno.mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    Deno.writeTextFileSync(join(this.root, path), text, { mode });
+  }
+
+  read(path: string): string {
+    return Deno.readTextFileSync(join(this.root, path));
+  }
+
+  has(path: string): boolean {
+    return exists(join(this.root, path));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.agent[Symbol.asyncDispose]();
+    await Deno.remove(this.scratch, { recursive: true });
+  }
+}
+
+export async function outputOf(child: Deno.ChildProcess): Promise<Ran> {
+  const { code, stdout, stderr } = await child.output();
+  return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+}
+
+function succeeded(args: string[], ran: Ran): Ran {
+  assert.equal(ran.code, 0, `${args.join(" ")} exited ${ran.code}\n${ran.stdout}${ran.stderr}`);
+  return ran;
+}
