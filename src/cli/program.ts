@@ -15,6 +15,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
+  "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
   "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
   "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,
 };
