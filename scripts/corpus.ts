@@ -45,6 +45,8 @@ export function packageSource(modules: string, name: string): Promise<Repository
       module: "preserve",
       allowImportingTsExtensions: true,
       noEmit: true,
+      rootDir: "src",
+      outDir: "dist",
       allowJs: true,
     };
     writeAtomic(join(root, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["src"] }));

@@ -1,6 +1,6 @@
 // Turns each file's imports into edges, and follows re-exports to the files that define what is imported.
 import { memoize } from "./memoize.ts";
-import type { Dependency, Project } from "./resolve/project.ts";
+import type { Dependency, Project, Resolver } from "./resolve/project.ts";
 import { createResolver } from "./resolve/resolver.ts";
 
 /** `from` depends on `to`. There is one edge for each such pair. */
@@ -25,40 +25,84 @@ interface Origin {
   name: string;
 }
 
-export function linkFiles(project: Project): Edge[] {
-  const resolve = createResolver(project);
-  const dependencies = new Map<string, Dependency[]>();
-  for (const [path, file] of project.sources) dependencies.set(path, resolve(file));
-  const reexportsOf = memoize((path: string) => reexportTable(path, project, dependencies));
+export class Linker {
+  /** The files whose definitions have been looked at to follow an `export *`. */
+  readonly consulted = new Set<string>();
+  readonly #sources: Project["sources"];
+  readonly #resolve: Resolver;
 
-  const edges: Edge[] = [];
-  for (const [from, imported] of dependencies) {
-    const own = new Map<string, Edge>();
+  constructor(project: Project) {
+    this.#sources = project.sources;
+    this.#resolve = createResolver(project);
+  }
+
+  /** The edges that start at one file. */
+  link(from: string): Edge[] {
+    const edges = new Map<string, Edge>();
     const add = (edge: Edge): void => {
-      const known = own.get(edge.to);
+      const known = edges.get(edge.to);
       if (known) merge(known, edge);
-      else if (edge.to !== from) own.set(edge.to, edge);
+      else if (edge.to !== from) edges.set(edge.to, edge);
     };
-    for (const { to, line, names = [], offers } of imported) {
+    for (const { to, line, names = [], offers } of this.#dependenciesOf(from)) {
       const isReexport = offers !== undefined;
-      const reexports = reexportsOf(to);
-      const isPassedOn = reexports !== undefined && names.length > 0 &&
-        names.every((it) => reexports.has(it));
+      const origins = this.#originsOf(to);
+      const isPassedOn = names.length > 0 && names.every((name) => origins?.has(name));
       add({ from, to, line, names, isReexport, isPassedOn });
-      if (!reexports) continue;
+      if (!origins) continue;
       for (const name of names) {
         let via = [to];
-        for (let at = reexports.get(name); at && !via.includes(at.path);) {
-          const next = reexportsOf(at.path)?.get(at.name);
+        for (let at = origins.get(name); at && !via.includes(at.path);) {
+          const next = this.#originsOf(at.path)?.get(at.name);
           add({ from, to: at.path, line, names: [at.name], via, isReexport, isPassedOn: next !== undefined });
           via = [...via, at.path];
           at = next;
         }
       }
     }
-    for (const edge of own.values()) edges.push(edge);
+    return [...edges.values()];
   }
-  return edges;
+
+  #dependenciesOf(path: string): Dependency[] {
+    const file = this.#sources.get(path);
+    return file ? this.#resolve(file) : [];
+  }
+
+  readonly #reexportsOf = memoize((path: string): Dependency[] => {
+    const hasAny = this.#sources.get(path)?.links.imports.some(({ offers }) => offers);
+    return hasAny ? this.#dependenciesOf(path).filter(({ offers }) => offers) : [];
+  });
+
+  #definedIn(path: string): string[] {
+    this.consulted.add(path);
+    return this.#sources.get(path)?.definitions.filter(({ owner }) => !owner).map(({ name }) => name) ?? [];
+  }
+
+  /** The next step towards each name that a file offers without defining it. */
+  readonly #originsOf = memoize((path: string): Map<string, Origin> | undefined => {
+    const reexports = this.#reexportsOf(path);
+    if (reexports.length === 0) return undefined;
+    const origins = new Map<string, Origin>();
+    const visited = new Set([path]);
+    const addAll = (file: string, through: string): void => {
+      if (visited.has(file)) return;
+      visited.add(file);
+      const inner = this.#reexportsOf(file);
+      for (const name of [...this.#definedIn(file), ...inner.flatMap(({ offers = [] }) => offers)]) {
+        if (name !== "*" && !origins.has(name)) origins.set(name, { path: through, name });
+      }
+      for (const { to, offers } of inner) if (offers?.[0] === "*") addAll(to, through);
+    };
+    for (const { to, offers } of reexports) if (offers?.[0] === "*") addAll(to, to);
+    // A file's own names hide those of a star.
+    if (visited.size > 1) this.#definedIn(path).forEach((name) => origins.delete(name));
+    for (const { to, names = [], offers = [] } of reexports) {
+      if (offers[0] !== "*") {
+        offers.forEach((offer, index) => origins.set(offer, { path: to, name: names[index] ?? offer }));
+      }
+    }
+    return origins;
+  });
 }
 
 function merge(known: Edge, other: Edge): void {
@@ -69,36 +113,4 @@ function merge(known: Edge, other: Edge): void {
     delete known.via;
     known.line = other.line;
   }
-}
-
-/** The next step towards each name that a file offers without defining it. */
-function reexportTable(
-  path: string,
-  { sources }: Project,
-  dependencies: ReadonlyMap<string, Dependency[]>,
-): Map<string, Origin> | undefined {
-  const reexportsIn = (file: string): Dependency[] =>
-    dependencies.get(file)?.filter(({ offers }) => offers !== undefined) ?? [];
-  const reexports = reexportsIn(path);
-  if (reexports.length === 0) return undefined;
-
-  const definedIn = (file: string): string[] =>
-    sources.get(file)?.definitions.filter(({ owner }) => !owner).map(({ name }) => name) ?? [];
-  const table = new Map<string, Origin>();
-  const visited = new Set([path]);
-  const addAll = (file: string, through: string): void => {
-    if (visited.has(file)) return;
-    visited.add(file);
-    const inner = reexportsIn(file);
-    for (const name of [...definedIn(file), ...inner.flatMap(({ offers = [] }) => offers)]) {
-      if (name !== "*" && !table.has(name)) table.set(name, { path: through, name });
-    }
-    for (const { to, offers } of inner) if (offers?.[0] === "*") addAll(to, through);
-  };
-  for (const { to, names = [], offers = [] } of reexports) {
-    if (offers[0] === "*") addAll(to, to);
-    else offers.forEach((offer, index) => table.set(offer, { path: to, name: names[index] ?? offer }));
-  }
-  for (const name of definedIn(path)) table.delete(name);
-  return table;
 }

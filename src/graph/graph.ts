@@ -1,7 +1,7 @@
 // The code graph of a checkout or a commit. Opening it brings it up to date.
 import type { Repository } from "../git/repository.ts";
-import { OutlineCache } from "./cache.ts";
-import { type Edge, linkFiles } from "./edges.ts";
+import { withCache } from "./cache.ts";
+import type { Edge } from "./edges.ts";
 import { type Budget, renderExcerpt } from "./excerpt.ts";
 import { type Graphify, readGraphify } from "./graphify.ts";
 import { type Impact, impactOf } from "./impact.ts";
@@ -9,7 +9,8 @@ import { Listing } from "./listing.ts";
 import { describeFolders, rankForMap } from "./map.ts";
 import { Network } from "./network.ts";
 import { rankForQuery } from "./query.ts";
-import { loadSources, type OnProgress, type SourceFile } from "./sources.ts";
+import { type Linked, refreshEdges, type Totals } from "./refresh.ts";
+import { loadSources, type OnProgress, type Sources } from "./sources.ts";
 
 export interface GraphOptions {
   /** The top of any worktree of the repository. Defaults to the user's. */
@@ -22,36 +23,54 @@ export interface GraphOptions {
   onProgress?: OnProgress;
 }
 
+export type Summary = Totals & { parsed: number } & Pick<Graph, "graphifyVersion" | "warnings">;
+
+/** Refreshes the index and loads none of it. `parsed` counts the contents that were new to it. */
+export async function indexGraph(repository: Repository, options: GraphOptions = {}): Promise<Summary> {
+  const { totals, parsed, graphify } = await refresh(
+    repository,
+    options,
+    ({ parsed }, { totals }) => ({ parsed, totals }),
+  );
+  return { ...totals, parsed, graphifyVersion: graphify?.version, warnings: graphify?.warnings ?? [] };
+}
+
 export async function openGraph(repository: Repository, options: GraphOptions = {}): Promise<Graph> {
-  const { dir = repository.root, tree, graphifyDir = "graphify-out", onProgress } = options;
+  const { listing, files, edges, graphify } = await refresh(repository, options, (sources, linked) => {
+    sources.fetchAll();
+    const files = sources.files.filter(({ language, links }) => language !== "manifest" && !links.skipped);
+    return { files: new Map(files.map((file) => [file.path, file])), edges: linked.edges() };
+  });
+  return new Graph(listing, files, edges, graphify);
+}
+
+/** `take` runs while the cache is open. */
+async function refresh<Taken>(
+  repository: Repository,
+  { dir = repository.root, tree, graphifyDir = "graphify-out", onProgress }: GraphOptions,
+  take: (sources: Sources, linked: Linked) => Taken,
+): Promise<Taken & { listing: Listing; graphify?: Graphify }> {
   const listing = await (tree === undefined ? Listing.ofCheckout(dir) : Listing.ofTree(dir, tree));
-  using cache = new OutlineCache(repository.stateDir);
-  const { files, parsed } = await loadSources(listing, cache, onProgress);
+  const taken = await withCache(repository.stateDir, async (cache) => {
+    const sources = await loadSources(listing, cache, onProgress);
+    return take(sources, await refreshEdges(sources, cache, (path) => listing.files.has(path)));
+  });
+  if (graphifyDir === false) return { ...taken, listing };
   // graphify's output is seldom committed, so a worktree borrows that of the user's checkout.
-  const graphify = graphifyDir === false
-    ? undefined
-    : await readGraphify([dir, repository.root], graphifyDir, listing.files, tree);
-  return new Graph(listing, files, parsed, graphify);
+  return {
+    ...taken,
+    listing,
+    graphify: await readGraphify([dir, repository.root], graphifyDir, listing.files, tree),
+  };
 }
 
 export class Graph extends Network {
-  /** The source files that are left out, each with its reason in `links.skipped`. */
-  readonly skipped: SourceFile[];
   /** Undefined if no graphify graph was merged, and "unknown" if it states no version. */
   readonly graphifyVersion: string | undefined;
   readonly warnings: string[];
 
-  /** `parsed` counts the contents that were new to the cache. */
-  constructor(readonly listing: Listing, all: SourceFile[], readonly parsed: number, graphify?: Graphify) {
-    const sources = new Map<string, SourceFile>();
-    const manifests = new Map<string, string>();
-    for (const file of all) {
-      if (file.language === "manifest") manifests.set(file.path, file.links.text ?? "");
-      else if (!file.links.skipped) sources.set(file.path, file);
-    }
-    const edges: Edge[] = linkFiles({ has: (path) => listing.files.has(path), sources, manifests });
-    super(...graphify?.mergeInto?.(sources, edges) ?? [sources, edges]);
-    this.skipped = all.filter(({ links }) => links.skipped);
+  constructor(readonly listing: Listing, files: Network["files"], edges: Edge[], graphify?: Graphify) {
+    super(...graphify?.mergeInto?.(files, edges) ?? [files, edges]);
     this.graphifyVersion = graphify?.version;
     this.warnings = graphify?.warnings ?? [];
   }

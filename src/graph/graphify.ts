@@ -8,7 +8,7 @@ import type { Edge } from "./edges.ts";
 import { memoize } from "./memoize.ts";
 import type { Definition } from "./outline.ts";
 import { fileName } from "./paths.ts";
-import { SourceFile } from "./sources.ts";
+import { packOutline, SourceFile } from "./source_file.ts";
 
 type Files = ReadonlyMap<string, SourceFile>;
 
@@ -120,7 +120,10 @@ function withNodes(files: Files, nodes: { path: string; label: string; line: num
     ));
     const definitions = [...file?.definitions ?? [], ...added];
     const links = { lines: 0, imports: [], ...file?.links, definitionCount: definitions.length };
-    merged.set(path, new SourceFile(path, file?.language ?? "plain", links, definitions));
+    merged.set(
+      path,
+      new SourceFile(path, file?.language ?? "plain", "", () => packOutline({ links, definitions })),
+    );
   }
   return merged;
 }

@@ -115,11 +115,15 @@ export class Listing {
     const blob = new Uint8Array(header.length + bytes.length);
     blob.set(header);
     blob.set(bytes, header.length);
-    // Web Crypto, because node:crypto takes longer to load than a refresh does to run.
-    const id = new Uint8Array(await crypto.subtle.digest("SHA-1", blob)).toHex();
+    const id = await sha1(blob);
     this.#unstored.set(id, new TextDecoder().decode(bytes));
     return id;
   }
+}
+
+/** By Web Crypto, because node:crypto is slow to load. */
+export async function sha1(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-1", bytes)).toHex();
 }
 
 /** Reads `<prefix><id> … TAB <path>` entries, leaving out symbolic links and submodules. */

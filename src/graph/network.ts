@@ -1,5 +1,5 @@
 import type { Edge } from "./edges.ts";
-import type { SourceFile } from "./sources.ts";
+import type { SourceFile } from "./source_file.ts";
 
 /** Files and the edges between them, to be walked in either direction. */
 export class Network {

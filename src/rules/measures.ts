@@ -1,7 +1,7 @@
 // The numbers that limits and the scorecard are about.
 import type { Network } from "../graph/network.ts";
 import { type Definition, qualifiedName } from "../graph/outline.ts";
-import type { SourceFile } from "../graph/sources.ts";
+import type { SourceFile } from "../graph/source_file.ts";
 import type { Limit } from "./rules_file.ts";
 
 export interface Measure {

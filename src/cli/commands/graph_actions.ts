@@ -7,7 +7,7 @@ import { plural } from "../../core/text.ts";
 import { askGit } from "../../git/git.ts";
 import { findRepository, type Repository } from "../../git/repository.ts";
 import { DEFAULT_BUDGET } from "../../graph/excerpt.ts";
-import { type Graph, openGraph } from "../../graph/graph.ts";
+import { type Graph, type GraphOptions, indexGraph, openGraph } from "../../graph/graph.ts";
 import { byNearness, type Impact, renderImpact } from "../../graph/impact.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { indexProgress } from "../index_progress.ts";
@@ -22,15 +22,10 @@ interface Options {
 const SKIPPED_SHOWN = 10;
 
 export async function index(options: Options): Promise<void> {
-  const { graph } = await open();
-  const summary = {
-    files: graph.files.size,
-    symbols: graph.files.values().reduce((sum, { links }) => sum + links.definitionCount, 0),
-    edges: graph.edges.length,
-    parsed: graph.parsed,
-    skipped: graph.skipped.map(({ path, links }) => ({ path, reason: links.skipped })),
-    graphify_version: graph.graphifyVersion ?? null,
-  };
+  const { repository, settings } = await locate();
+  const { warnings, graphifyVersion, ...totals } = await indexGraph(repository, settings);
+  warn(warnings);
+  const summary = { ...totals, graphify_version: graphifyVersion ?? null };
   report(options, summary, ({ files, symbols, edges, parsed, skipped, graphify_version }) =>
     [
       `${plural(files, "file")}, ${plural(symbols, "symbol")}, ${plural(edges, "edge")}; ` +
@@ -66,20 +61,30 @@ export async function impact(typed: string[], { json, budget, depth }: Options):
       hint: "Name files that git does not ignore, or find them with: agent-harness graph query <words>",
     });
   }
-  for (const path of found.unknown) notice(`warning: No file matches ${path}`);
+  warn(found.unknown.map((path) => `No file matches ${path}`));
   // A script that reads JSON wants every dependent, unless it says otherwise.
   print(renderImpact(found, { json, budget: budget ?? (json ? Infinity : DEFAULT_BUDGET) }));
 }
 
-async function open(): Promise<{ repository: Repository; config: Config; graph: Graph }> {
+async function locate(): Promise<{ repository: Repository; config: Config; settings: GraphOptions }> {
   const repository = await findRepository(Deno.cwd());
   const config = loadConfig(repository.root);
-  const graph = await openGraph(repository, {
-    graphifyDir: config.graphify.index_path,
-    onProgress: indexProgress(),
-  });
-  for (const warning of graph.warnings) notice(`warning: ${warning}`);
+  return {
+    repository,
+    config,
+    settings: { graphifyDir: config.graphify.index_path, onProgress: indexProgress() },
+  };
+}
+
+async function open(): Promise<{ repository: Repository; config: Config; graph: Graph }> {
+  const { repository, config, settings } = await locate();
+  const graph = await openGraph(repository, settings);
+  warn(graph.warnings);
   return { repository, config, graph };
+}
+
+function warn(warnings: string[]): void {
+  for (const warning of warnings) notice(`warning: ${warning}`);
 }
 
 /** A path as typed in this folder, or else as these commands print it, from the top. */

@@ -2,11 +2,13 @@
 // files that define a name which the importer mentions.
 import { memoize } from "../memoize.ts";
 import { fileName, folderOf, joinPath } from "../paths.ts";
-import type { SourceFile } from "../sources.ts";
+import type { SourceFile } from "../source_file.ts";
 import type { Dependency, Project, Resolver } from "./project.ts";
 
 export function goResolver(project: Project): Resolver {
-  const files = [...project.sources.values()].filter(({ language }) => language === "go");
+  const files = [...project.sources.values()].filter(({ language }) => language === "go").filter((
+    { links },
+  ) => !links.skipped);
   const byFolder = Map.groupBy(files, ({ path }) => folderOf(path));
   const modules = [...project.manifests].flatMap(([path, text]) => {
     const name = fileName(path) === "go.mod" && /^\s*module\s+"?([^\s"]+)/m.exec(text)?.[1];

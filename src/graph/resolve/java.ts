@@ -1,5 +1,5 @@
 // Resolves type names by the packages that files declare, wherever the build keeps their folders.
-import type { SourceFile } from "../sources.ts";
+import type { SourceFile } from "../source_file.ts";
 import { type Dependency, firstFound, type Project, type Resolver } from "./project.ts";
 
 export function javaResolver(project: Project): Resolver {

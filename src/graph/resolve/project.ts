@@ -2,7 +2,7 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import type { z } from "zod";
 import type { Import } from "../outline.ts";
-import type { SourceFile } from "../sources.ts";
+import type { SourceFile } from "../source_file.ts";
 
 export interface Project {
   /** Whether the path is a file of any kind: a style sheet or an image can be imported too. */

@@ -9,6 +9,7 @@ const EXTENSIONS = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".json"];
 
 /** An import names the compiled file, and means the source that it comes from. */
 const SOURCES_OF: Record<string, string[]> = {
+  ".ts": [".ts", ".tsx", ".d.ts"],
   ".js": [".ts", ".tsx", ".d.ts", ".js", ".jsx"],
   ".jsx": [".tsx", ".ts", ".d.ts", ".jsx", ".js"],
   ".mjs": [".mts", ".d.mts", ".mjs"],
