@@ -1,6 +1,6 @@
 import { normalizeText } from "../../core/text.ts";
 import type { Grammar, Language } from "../language.ts";
-import { type Import, type Outline, skippedOutline } from "../outline.ts";
+import { type Outline, skippedOutline } from "../outline.ts";
 import { loadGrammar } from "./grammars.ts";
 import { scanDefinitions } from "./plain.ts";
 import { outlineTree } from "./syntax.ts";
@@ -9,13 +9,12 @@ import { outlineTree } from "./syntax.ts";
 const PARSE_TIMEOUT_MS = 20_000;
 
 // The lines inside a doc comment, which can be most of a file and are slow to lex.
-const DOC_LINES = /(?<=^[ \t]*\/\*\*\n)(?:[ \t]*\*(?![^\n]*\*\/|\/)[^\n]*\n)+(?=[ \t]*\*\/)/gm;
-const REFERENCE = /^\/\/\/\s*<reference\s+path=["'](.+?)["']/gm;
+const DOC_LINES = /^([ \t]*\/\*\*\n)((?:[ \t]*\*(?![^\n]*\*\/)[^\n]*\n)+)(?=[ \t]*\*\/)/gm;
 
 export async function outlineFile(language: Language, content: string): Promise<Outline> {
   if (content.includes("\0")) return skippedOutline("binary");
   const text = normalizeText(content);
-  const lines = text.split("\n").length - (text === "" || text.endsWith("\n") ? 1 : 0);
+  const lines = countLines(text);
   if (language === "manifest") {
     return { links: { lines, definitionCount: 0, imports: [], text }, definitions: [] };
   }
@@ -29,7 +28,7 @@ export async function outlineFile(language: Language, content: string): Promise<
 
 async function parse(grammar: Grammar, text: string): Promise<ReturnType<typeof outlineTree> | undefined> {
   const { parser, syntax } = await loadGrammar(grammar);
-  const source = text.replace(DOC_LINES, (lines) => lines.replace(/[^\n]+/g, ""));
+  const source = text.replace(DOC_LINES, (_, opening, lines) => opening + "\n".repeat(countLines(lines)));
   const deadline = performance.now() + PARSE_TIMEOUT_MS;
   // Small pieces, because the parser asks for its text afresh whenever it steps back.
   const read = (index: number): string => source.slice(index, index + 1024);
@@ -39,17 +38,14 @@ async function parse(grammar: Grammar, text: string): Promise<ReturnType<typeof 
     return undefined;
   }
   try {
-    const found = outlineTree(tree.rootNode, source, syntax);
-    return { ...found, imports: [...referencedFiles(source), ...found.imports] };
+    return outlineTree(tree.rootNode, source, syntax);
   } finally {
     tree.delete();
   }
 }
 
-/** TypeScript's `/// <reference path>`, which the grammar sees as a mere comment. */
-function referencedFiles(source: string): Import[] {
-  return [...source.matchAll(REFERENCE)].map((match) => ({
-    specifier: `./${match[1]}`,
-    line: source.slice(0, match.index).split("\n").length,
-  }));
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at = text.indexOf("\n", at) + 1 || text.length) count++;
+  return count;
 }

@@ -24,6 +24,8 @@ export interface Syntax {
   /** The field that holds the callee. */
   calls: Record<string, string>;
   links: Record<string, (node: Node, collector: Collector) => void>;
+  /** Imports that the tree does not show. */
+  hiddenImports?(root: Node, source: string, found: Import[]): Import[];
 }
 
 const SIGNATURE_LENGTH = 140;
@@ -63,6 +65,7 @@ export function outlineTree(root: Node, source: string, syntax: Syntax): Omit<Ou
     if (!declared.isScopeOnly) definitions.push(definition);
     open.push({ end: node.endIndex, definition });
   }
+  found.imports.push(...syntax.hiddenImports?.(root, source, found.imports) ?? []);
   return { ...found, ...(mentions.size > 0 && { mentions: [...mentions] }), definitions };
 }
 
@@ -86,7 +89,7 @@ function define(
     SIGNATURE_LENGTH,
   );
   return {
-    name: oneLine(name.text),
+    name: name.text.slice(0, SIGNATURE_LENGTH).replace(/\s+/g, " "),
     kind: declared.kind === "function" && isMember ? "method" : declared.kind,
     ...(owner && { owner }),
     line: lineOf(name),

@@ -1,8 +1,11 @@
 // TypeScript, TSX and JavaScript, whose grammars share their node names.
 import type { Node } from "web-tree-sitter";
+import type { Import } from "../outline.ts";
 import { type Collector, type Declared, field, type Syntax } from "./syntax.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
+const REFERENCE = /^\/\/\/\s*<reference\s+path=["'](.+?)["']/gm;
+const FROM_CLAUSE = /^(?:import|export|\})[^"'`\n]* from ["']([^"'\n]+)["']/gm;
 const TOP_LEVEL = ["program", "export_statement", "ambient_declaration"];
 
 export const typescript: Syntax = {
@@ -26,7 +29,25 @@ export const typescript: Syntax = {
   },
   calls: { call_expression: "function", new_expression: "constructor" },
   links: { import_statement: importStatement, export_statement: reexport, call_expression: importCall },
+  hiddenImports,
 };
+
+/** The grammar sees `/// <reference path>` as a comment, and loses imports after syntax that it does not know. */
+function hiddenImports(root: Node, source: string, found: Import[]): Import[] {
+  const lineAt = (index: number): number => (root.descendantForIndex(index)?.startPosition.row ?? 0) + 1;
+  const references = source.includes("<reference") ? [...source.matchAll(REFERENCE)] : [];
+  const known = new Set(found.map(({ specifier }) => specifier));
+  const lost = (root.hasError ? [...source.matchAll(FROM_CLAUSE)] : []).filter((
+    { 1: specifier = "", index },
+  ) =>
+    !known.has(specifier) &&
+    !/^(string_fragment|comment)$/.test(root.descendantForIndex(index, index + 1)?.type ?? "")
+  );
+  return [
+    ...references.map(({ 1: path, index }) => ({ specifier: `./${path}`, line: lineAt(index) })),
+    ...lost.map(({ 1: specifier = "", index }) => ({ specifier, line: lineAt(index), names: ["*"] })),
+  ];
+}
 
 /** A signature that an implementation follows, as against a declaration that stands alone. */
 function isOverload(node: Node): boolean {
