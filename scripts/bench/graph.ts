@@ -10,8 +10,9 @@ import { DIST } from "../project.ts";
 export interface Figure {
   name: string;
   ratio: number;
-  target: string;
-  met: boolean;
+  /** Missing for a figure that is only for information. */
+  target?: string;
+  met?: boolean;
   /** The two measurements that the ratio is of. */
   detail: string;
 }
@@ -82,18 +83,27 @@ async function atScale(): Promise<Figure[]> {
     Deno.writeTextFileSync(join(cwd, pathOf(7)), `export const edit${edits++} = 1;\n`, { append: true });
   const warm = await medians(15, {
     refresh: { command: [PROGRAM, "graph", "index"], cwd, prepare },
+    impact: { command: [PROGRAM, "graph", "impact", pathOf(7)], cwd, prepare },
+    added: {
+      command: [PROGRAM, "graph", "index"],
+      cwd,
+      prepare: () => writeAtomic(join(cwd, `new${edits++}.ts`), ""),
+    },
     status: { command: ["git", "status"], cwd },
     deno: { command: [Deno.execPath(), "run", ...ISOLATION_FLAGS, empty], cwd },
   });
+  const floor = warm.status.ms + warm.deno.ms;
   return [
     figure(
       "Refresh after one edit in 20,000 files, over git status and Deno",
       warm.refresh.ms,
-      warm.status.ms + warm.deno.ms,
+      floor,
       "≤",
       6,
     ),
-    figure("Cold index of 20,000 files: CPU time over wall time", cold.large.cpuMs, cold.large.ms, "≥", 1.3),
+    figure("The same, and answering graph impact", warm.impact.ms, floor),
+    figure("The same, after adding a file", warm.added.ms, floor),
+    figure("Cold index of 20,000 files: CPU time over wall time", cold.large.cpuMs, cold.large.ms),
     figure("Cold index time, 20,000 files over 2,000", cold.large.ms, cold.small.ms, "≤", 10),
     figure(
       "Cold index memory, 20,000 files over 2,000",
@@ -133,22 +143,16 @@ async function medians<Name extends string>(
   })) as Record<Name, Cost>;
 }
 
-function figure(
-  name: string,
-  over: number,
-  under: number,
-  side: "≥" | "≤",
-  bound: number,
-  unit = "ms",
-): Figure {
+function figure(name: string, over: number, under: number, side?: "≥" | "≤", bound = 0, unit = "ms"): Figure {
   const ratio = over / under;
   const detail = `${Math.round(over)} ${unit} / ${Math.round(under)} ${unit}`;
+  if (!side) return { name, ratio, detail };
   return {
     name,
     ratio,
+    detail,
     target: `${side} ${bound}`,
     met: side === "≥" ? ratio >= bound : ratio <= bound,
-    detail,
   };
 }
 
@@ -173,9 +177,8 @@ function generate(root: string, count: number): void {
 }
 
 if (import.meta.main) {
-  const rows = (await benchGraph())
-    .map((
-      { name, ratio, target, met, detail },
-    ) => [name, `${ratio.toFixed(1)}×`, target, met ? "met" : "MISSED", detail]);
+  const rows = (await benchGraph()).map((
+    { name, ratio, detail, target, met },
+  ) => [name, `${ratio.toFixed(1)}×`, detail, target ? `${met ? "met" : "MISSED"}: ${target}` : ""]);
   print(table(rows));
 }

@@ -28,7 +28,8 @@ export async function outlineFile(language: Language, content: string): Promise<
 
 async function parse(grammar: Grammar, text: string): Promise<ReturnType<typeof outlineTree> | undefined> {
   const { parser, syntax } = await loadGrammar(grammar);
-  const source = text.replace(DOC_LINES, (_, opening, lines) => opening + "\n".repeat(countLines(lines)));
+  const bare = text.replace(DOC_LINES, (_, opening, lines) => opening + "\n".repeat(countLines(lines)));
+  const source = syntax.prepare?.(bare) ?? bare;
   const deadline = performance.now() + PARSE_TIMEOUT_MS;
   // Small pieces, because the parser asks for its text afresh whenever it steps back.
   const read = (index: number): string => source.slice(index, index + 1024);

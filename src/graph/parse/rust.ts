@@ -1,7 +1,13 @@
 import type { Node } from "web-tree-sitter";
 import { type Collector, type Declared, field, type Syntax } from "./syntax.ts";
 
+// To the grammar, the body of `cfg_net! { mod tcp; }` is mere tokens. That of `extern { … }` is items.
+const ITEM_MACRO =
+  /^(?:\w+::)*(?:cfg\w*|feature|if_\w+)! *\{|^ +(?:\w+::)*cfg_\w+! *\{(?=\s+(?:#|\/\/|pub\b|mod |use ))/gm;
+const CFG_BRANCH = /(?:else )?if #\[cfg\(.*\)\] \{|(?<=^ {4}\} )else \{(?=\s+(?:#|pub\b|mod |use ))/gm;
+
 export const rust: Syntax = {
+  prepare: (source) => source.replace(ITEM_MACRO, "extern {").replace(CFG_BRANCH, "extern {"),
   definitions: {
     function_item: "function",
     function_signature_item: "function",
@@ -62,7 +68,10 @@ function flatten(node: Node | undefined, prefix: string[]): { path: string[]; al
     case "scoped_use_list":
       return flatten(field(node, "list"), under);
     case "use_as_clause":
-      return [{ path: under, alias: field(node, "alias")?.text }];
+      return flatten(field(node, "path"), prefix).map(({ path }) => ({
+        path,
+        alias: field(node, "alias")?.text,
+      }));
     default:
       return [{ path: node.type === "self" ? prefix : [...prefix, ...segments(node)] }];
   }

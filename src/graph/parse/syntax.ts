@@ -19,6 +19,8 @@ export interface Collector {
 
 /** Each table is keyed by node type. */
 export interface Syntax {
+  /** Rewrites what the grammar would misread, keeping every line in its place. */
+  prepare?(source: string): string;
   /** A kind alone stands for a node whose `name` field names it. */
   definitions: Record<string, DefinitionKind | ((node: Node) => Declared | undefined)>;
   /** The field that holds the callee. */
