@@ -1,7 +1,7 @@
 // The task graph: which tasks must wait for which, and why. The same plan always gives the same graph.
 import { z } from "zod";
 import type { Task } from "./chain.ts";
-import { overlap, withLockfiles } from "./footprint.ts";
+import { covers, overlap, withLockfiles } from "./footprint.ts";
 import { compareText } from "./text.ts";
 
 const names = z.array(z.string());
@@ -28,25 +28,48 @@ export const taskGraphSchema = z.object({
 export type TaskGraph = z.infer<typeof taskGraphSchema>;
 export type Edge = TaskGraph["edges"][number];
 
-/** Expects tasks that `planProblems` accepts. */
-export function buildTaskGraph(tasks: readonly Task[], source: TaskGraph["generated_from"]): TaskGraph {
+/** What the code graph says of one task: the files that depend on its footprint, nearest first. */
+export interface Reach {
+  dependents: string[];
+  /** Those that so much runs through that sharing them says nothing. */
+  hubs: ReadonlySet<string>;
+}
+
+/** A longer list would only weigh down the journal. Edges are drawn from the whole of it. */
+const LISTED_DEPENDENTS = 200;
+
+/** Expects tasks that `planProblems` accepts. `reach` is by task id. */
+export function buildTaskGraph(
+  tasks: readonly Task[],
+  source: TaskGraph["generated_from"],
+  reach: ReadonlyMap<string, Reach> = new Map(),
+): TaskGraph {
+  const dependentsOf = (id: string): string[] => reach.get(id)?.dependents ?? [];
   const nodes = orderByContracts(tasks).ordered.map((task) => ({
     id: task.id,
     agent: task.agent,
     footprint: task.footprint.toSorted(),
-    expanded_footprint: task.footprint.toSorted(),
+    expanded_footprint: [...task.footprint, ...dependentsOf(task.id).slice(0, LISTED_DEPENDENTS)].sort(),
     produces: task.produces.toSorted(),
     consumes: task.consumes.toSorted(),
   }));
   const writable = nodes.map((node) => withLockfiles(node.footprint));
   const produced = nodes.map((node) => new Set(node.produces));
+  const telling = nodes.map(({ id }) =>
+    new Set(dependentsOf(id)).difference(reach.get(id)?.hubs ?? new Set())
+  );
   // Every edge points forwards in one order, so overlaps can never close a cycle.
   const edges = nodes.flatMap((to, later) =>
     nodes.slice(0, later).flatMap((from, earlier): Edge[] => {
       const contract = to.consumes.findLast((name) => produced[earlier]?.has(name));
       if (contract) return [{ from: from.id, to: to.id, reason: `contract: ${contract}` }];
       const shared = overlap(writable[earlier] ?? [], writable[later] ?? []);
-      return shared ? [{ from: from.id, to: to.id, reason: `overlap: ${shared}` }] : [];
+      if (shared) return [{ from: from.id, to: to.id, reason: `overlap: ${shared}` }];
+      // One task changes a file that depends on the other's, or a third file depends on both.
+      const dependent = dependentsOf(from.id).find((path) => covers(to.footprint, path)) ??
+        dependentsOf(to.id).find((path) => covers(from.footprint, path)) ??
+        telling[earlier]?.values().find((path) => telling[later]?.has(path));
+      return dependent ? [{ from: from.id, to: to.id, reason: `shared_dependent: ${dependent}` }] : [];
     })
   );
   return {

@@ -1,15 +1,21 @@
 import { plannedTasks } from "../core/facts.ts";
 import { buildTaskGraph } from "../core/schedule.ts";
+import { reachOf } from "../graph/reach.ts";
+import { graphOfBase } from "./code_graph.ts";
 import type { Feature } from "./feature.ts";
 
 /** Computes and records the task graph of the plan as it stands. */
-export function schedule(feature: Feature): Promise<void> {
+export async function schedule(feature: Feature): Promise<void> {
   const facts = feature.facts();
-  const graph = buildTaskGraph(plannedTasks(facts), {
+  const [tasks, depth] = [plannedTasks(facts), facts.config.dependency_depth];
+  const code = depth > 0 ? await graphOfBase(feature, facts) : undefined;
+  const source = {
     plan_sha256: facts.signature.plan ?? "",
-    graphify_version: "none",
-    dependency_depth: facts.config.dependency_depth,
+    graphify_version: code?.graphifyVersion ?? "none",
+    dependency_depth: depth,
+  };
+  feature.record({
+    type: "scheduled",
+    graph: buildTaskGraph(tasks, source, code && reachOf(code, tasks, depth)),
   });
-  feature.record({ type: "scheduled", graph });
-  return Promise.resolve();
 }

@@ -1,0 +1,47 @@
+// What the pipeline asks of the code graph. It reads the base commit, so the same plan always gets the same answer.
+import { titleOf } from "../core/commit_message.ts";
+import type { Facts } from "../core/facts.ts";
+import type { Graph } from "../graph/graph.ts";
+import type { Section } from "./brief.ts";
+import type { Feature } from "./feature.ts";
+
+const BUDGETS = { map: 400, query: 800, impact: 400 };
+const MAX_QUERY_LENGTH = 2000;
+
+export async function graphOfBase({ project, home }: Feature, { progress, config }: Facts): Promise<Graph> {
+  // The parsers are heavy, and most commands never need them.
+  const { openGraph } = await import("../graph/graph.ts");
+  return await openGraph(project.repository, {
+    dir: home,
+    tree: progress.base.commit,
+    graphifyDir: config.graphify.index_path,
+  });
+}
+
+/** A start for the researcher and the planner, which saves them the broad searches. */
+export async function orientation(
+  feature: Feature,
+  facts: Facts,
+  role: "researcher" | "planner",
+): Promise<Section[]> {
+  const graph = await graphOfBase(feature, facts);
+  if (graph.files.size === 0) return [];
+  const { discovery, contextPack = "" } = facts.chain;
+  const words = [
+    titleOf(facts.progress.opened.description),
+    ...discovery?.criteria.map(({ text }) => text) ?? [],
+  ];
+  const matches: Section = [
+    "Code graph: definitions that match the request",
+    graph.query(words.join(" ").slice(0, MAX_QUERY_LENGTH), { budget: BUDGETS.query }),
+  ];
+  if (role === "researcher") {
+    return [["Code graph: the repository", graph.map({ budget: BUDGETS.map })], matches];
+  }
+
+  const named = [...new Set(contextPack.match(/[\w@./[\]-]+\.\w+/g))].filter((path) => graph.files.has(path));
+  if (named.length === 0) return [matches];
+  const { renderImpact } = await import("../graph/impact.ts");
+  const impact = renderImpact(graph.impact(named), { budget: BUDGETS.impact });
+  return [matches, ["Code graph: what depends on the files that the context pack names", impact]];
+}
