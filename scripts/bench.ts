@@ -1,0 +1,19 @@
+// Runs the benchmarks that are named, or all of scripts/bench/, one after another. Exits 1 on a missed target.
+import { join } from "node:path";
+import { print } from "../src/cli/output.ts";
+import { listFolder } from "../src/system/files.ts";
+import { fail, ROOT } from "./project.ts";
+
+const FOLDER = join(ROOT, "scripts/bench");
+const known = listFolder(FOLDER).flatMap(({ name }) => /^(.+)\.ts$/.exec(name)?.[1] ?? []);
+
+const unknown = Deno.args.find((name) => !known.includes(name));
+if (unknown !== undefined) fail(`No benchmark is named "${unknown}": there are ${known.join(", ")}`, 2);
+
+print(`${Deno.build.target}, ${navigator.hardwareConcurrency} cores, Deno ${Deno.version.deno}`);
+for (const name of Deno.args.length > 0 ? Deno.args : known) {
+  print(`\n## ${name}\n`);
+  const args = ["run", "-A", join(FOLDER, `${name}.ts`)];
+  const { success } = await new Deno.Command(Deno.execPath(), { args, stdin: "null" }).spawn().status;
+  if (!success) Deno.exitCode = 1;
+}
