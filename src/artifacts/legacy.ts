@@ -2,6 +2,7 @@
 import { parse } from "jsonc-parser";
 import { join } from "node:path";
 import { z } from "zod";
+import { INTEGRATION } from "../core/chain.ts";
 import { failure, type Verdict } from "../core/verdict.ts";
 import { exists, listFolder, readText } from "../system/files.ts";
 import { reviewSchema } from "./replies.ts";
@@ -12,7 +13,7 @@ export const LEGACY_FILES = ["approvals.json", "task-graph.json", "divergence.js
 export interface LegacyRun {
   approved: boolean;
   tokens: number;
-  /** In the order of their attempts. */
+  /** In the order of their attempts, with those of the whole change last. */
   reviews: { task: string; attempt: number; verdict: Verdict }[];
 }
 
@@ -34,6 +35,8 @@ export function readLegacyRun(folder: string): LegacyRun {
   return {
     approved: exists(join(folder, "approvals.json")),
     tokens: divergenceSchema.parse(json("divergence.json")).tokens_spent,
-    reviews: reviews.sort((a, b) => a.attempt - b.attempt),
+    reviews: reviews.sort((a, b) =>
+      Number(a.task === INTEGRATION) - Number(b.task === INTEGRATION) || a.attempt - b.attempt
+    ),
   };
 }

@@ -51,7 +51,7 @@ export class Ledger<T extends object> {
   }
 
   read(): T {
-    const text = readText(this.#path) ?? readText(this.#copy) ?? "";
+    const text = readText(this.#path) || readText(this.#copy) || "";
     return parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
   }
 

@@ -24,7 +24,7 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
   const facts = [
     ["Status", closed ? feature.status : `${feature.status}, at stage ${feature.stage}`],
     ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
-    commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Chain", chainFolder(id)],
+    commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
     ["Spent", describeSpend(feature.spend)],
     ...closed ? [] : [[feature.approved ? "Budget" : "Ceiling", describeAllowance(feature.budget)]],
     ...feature.health === "tripped" ? [["Breaker", `tripped: ${feature.health_reasons.join(", ")}`]] : [],
@@ -53,11 +53,12 @@ export function featureOutcome(
     ? `pending, at stage ${stage}`
     : status;
   return [
-    `${id}: ${state} (${describeSpend(spend)})`,
+    `${id}: ${state}`,
     ...status === "parked" && question
       ? [`  ${question.question}`, `  Evidence: agent-harness status ${id}`]
       : [],
     ...hold_up ? [`  ${hold_up}`] : [],
+    ...spend.calls + spend.tokens > 0 ? [`  Spent: ${describeSpend(spend)}`] : [],
     ...next ? [`  Next: ${next}`] : [],
   ].join("\n");
 }

@@ -100,7 +100,8 @@ function discovery(facts: Facts): Step[] {
   const { chain, config } = facts;
   if (isApproved(facts)) return [];
   if (!chain.discovery) return config.loop.headless ? draft("interviewer") : park(ask.needsInterview(facts));
-  return config.requirements.enabled
+  // With the gate off, a faulty discovery is only caught at approval. The answer to that comes back here.
+  return config.requirements.enabled || isAnswered(facts)
     ? mend(facts, "interviewer", discoveryProblems(chain.discovery, config))
     : [];
 }
@@ -118,11 +119,11 @@ function plan(facts: Facts): Step[] {
   const problems = isApproved(facts)
     ? []
     : [...planProblems(plan, config), ...discovery ? coverageProblems(discovery, plan, config) : []];
-  if (problems.length > 0) return mend(facts, "planner", problems);
-  return currentGraph(facts) ? [] : [{ kind: "schedule" }];
+  return mend(facts, "planner", problems);
 }
 
 function approval(facts: Facts): Step[] {
+  if (!currentGraph(facts)) return [{ kind: "schedule" }];
   if (checksOf(facts).length === 0) return park(ask.noChecks(facts));
   if (isApproved(facts)) return [];
   const problems = chainProblems(facts.chain, facts.config);
@@ -169,7 +170,13 @@ function advance({ progress }: Facts, task: string): Step {
 /** A faulty document may be a person's own, so an agent rewrites it only once they have answered. */
 function mend(facts: Facts, role: Drafter, problems: Problem[]): Step[] {
   if (problems.length === 0) return [];
-  return facts.progress.sinceResume.answered ? draft(role) : park(ask.faultyDocument(facts, problems));
+  return isAnswered(facts) ? draft(role) : park(ask.faultyDocument(facts, problems));
+}
+
+/** An answer is used up once the tasks have gone on with it. */
+export function isAnswered({ progress: { sinceResume, resumedAt = "", calls } }: Facts): boolean {
+  return sinceResume.answered &&
+    !calls.values().some(({ started }) => started.task && started.at > resumedAt);
 }
 
 function draft(role: Drafter): Step[] {

@@ -5,7 +5,7 @@ import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from 
 import type { CheckResult, EntryOf, Park } from "./events.ts";
 import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks } from "./facts.ts";
 import type { Refusal } from "./gates.ts";
-import { failuresOf, taskProgress } from "./progress.ts";
+import { failuresOf, hasWork, taskProgress } from "./progress.ts";
 import { formatNumber, oneLine, plural } from "./text.ts";
 import { describeFinding, errorsOf } from "./verdict.ts";
 
@@ -31,7 +31,7 @@ export function faultyDocument(facts: Facts, problems: Problem[]): Park {
     ? open.text
     : open
     ? `What is the decision on "${oneLine(open.text, 300)}"?`
-    : `How should this be put right? ${problems[0]?.message}`;
+    : `${problems[0]?.file}: ${sentence(problems[0]?.message ?? "", 500)} How should this be put right?`;
   return {
     terminal: "escalated",
     reasons: [open ? "open_questions" : `invalid:${problems[0]?.file}`],
@@ -48,9 +48,8 @@ export function noUsableReply(facts: Facts, replies: EntryOf<"reply_refused">[])
   return {
     terminal: "incomplete",
     reasons: [`invalid_reply:${role}`],
-    question:
-      `The ${role} gave no usable reply${task ? ` for ${task}` : ""}, even when asked to repair it. ` +
-      `Should it try again, or be told something first? ${oneLine(problems[0] ?? "", 300)}`,
+    question: `The ${role} gave no usable reply${task ? ` for ${task}` : ""} in two tries. ` +
+      `${sentence(problems[0] ?? "", 300)} Should it try again, or be told something first?`,
     evidence: [...new Set(replies.flatMap((reply) => reply.problems))],
     next: `${requeue(facts)}, or ${answer(facts)}`,
   };
@@ -93,7 +92,10 @@ export function redBase(facts: Facts, results: CheckResult[]): Park {
     question: `Check ${names} already fails on the base (${ref} at ${commit.slice(0, 7)}). ` +
       "Will you fix that first, or is this feature meant to?",
     evidence: describeFailedChecks(results),
-    next: `commit a fix, then ${requeue(facts)}; or ${requeue(facts)} --red-base`,
+    // Work is tied to the base that it was done on, so a later fix would not reach it.
+    next: `${hasWork(facts.progress) ? "" : `commit a fix to ${ref}, then ${requeue(facts)}; or `}${
+      requeue(facts)
+    } --red-base`,
   };
 }
 
@@ -101,7 +103,8 @@ export function setupFailed(facts: Facts, evidence: string): Park {
   return {
     terminal: "incomplete",
     reasons: ["setup_failed"],
-    question: "The workspace set-up failed before any task could use it. What does a fresh checkout need?",
+    question:
+      "The workspace set-up fails on the base commit, so no task is at fault. What does a fresh checkout need?",
     evidence: [evidence],
     next: `set workspace.setup or workspace.copy in harness.config.json, then ${requeue(facts)}`,
   };
@@ -160,23 +163,26 @@ export function describeFailedChecks(results: CheckResult[]): string[] {
     );
 }
 
+function sentence(text: string, limit: number): string {
+  return oneLine(text, limit).replace(/[^.?!…]$/u, "$&.");
+}
+
 type Asked = Pick<Park, "question" | "evidence" | "next">;
 
 function taskEscalated(facts: Facts, signal: TaskSignal, task: string): Asked {
   const failures = failuresOf(facts.progress, task);
   const last = failures.at(-1);
   const finding = last && (errorsOf(last.verdict)[0] ?? last.verdict.findings[0]);
-  const point = finding ? oneLine(describeFinding(finding), 500) : "No detail was given";
+  const point = sentence(finding ? describeFinding(finding) : "No detail was given", 500);
   const subject = task === INTEGRATION ? "The whole change" : `Task ${task}`;
   const denied = [...new Set(failures.flatMap((failure) => failure.denied))];
   const questions: Record<TaskSignal, string> = {
     denied_command: `${subject} failed after it was denied \`${oneLine(last?.denied.at(-1) ?? "", 200)}\`. ` +
       "May it run that command?",
-    repeat_finding: `${subject} got the same finding twice. How should it be resolved? ${point}`,
+    repeat_finding: `${subject} got the same finding twice: ${point} How should it be resolved?`,
     zero_retry_class: `${subject} needs your decision (${last?.verdict.failure_class}): ${point}`,
-    retry_cap: `${subject} failed ${
-      plural(failures.length, "time")
-    }. What should it do differently? ${point}`,
+    retry_cap: `${subject} failed ${plural(failures.length, "time")}, last with: ${point} ` +
+      "What should it do differently?",
   };
   const evidence = [
     ...failures.flatMap(({ attempt, source, verdict }) =>

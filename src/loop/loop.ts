@@ -87,7 +87,7 @@ class Loop {
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
       if (!paused) await this.#takeMore();
-      if (this.#steps.size === 0 && this.#runs.size === 0 && !paused) break;
+      if (this.#steps.size === 0 && this.#runs.size === 0 && !(paused && this.#couldTakeMore)) break;
       const timer = setTimeout(woken.resolve, POLL_MS);
       await woken.promise;
       clearTimeout(timer);
@@ -120,6 +120,10 @@ class Loop {
     if (!this.#night.purse.isEmpty || !steps.some(isAgentStep)) return steps;
     this.#result.ending = "max_cost";
     return steps.filter((step) => !isAgentStep(step));
+  }
+
+  get #couldTakeMore(): boolean {
+    return !this.options.once && this.#tolerantly(() => pendingIds(this.project))?.length !== 0;
   }
 
   async #takeMore(): Promise<void> {
@@ -168,7 +172,7 @@ class Loop {
     using _run = run;
     this.#runs.delete(run);
     try {
-      if (trouble) feature.record({ type: "stalled", message: messageOf(trouble) });
+      if (trouble) feature.record({ type: "stalled", message: withHint(trouble) });
       if (feature.facts().progress.closed) await tidyUp(feature);
       else syncLedgers(feature);
     } catch (error) {
@@ -207,6 +211,11 @@ class Loop {
     if (message !== this.#lastNotice) this.options.onNotice?.(message);
     this.#lastNotice = message;
   }
+}
+
+/** `status` shows this in the morning, when the run's own output is gone. */
+function withHint(error: unknown): string {
+  return [messageOf(error).replace(/\.$/, ""), hintOf(error)].filter(Boolean).join(". ");
 }
 
 function hintOf(error: unknown): string | undefined {

@@ -37,7 +37,15 @@ export async function checkTask(
   // The last task's tree is the whole change, which has just passed these very checks.
   const known = task === INTEGRATION && lastGreen?.changeset === changeset &&
     lastGreen.results.every(({ passed }) => passed);
-  const broken = known ? undefined : await workspace.setUp(signal);
+  let broken = known ? undefined : await workspace.setUp(signal);
+  if (broken) {
+    // The work is to blame only if the set-up succeeds without it, and then fails with it again.
+    await workspace.show(facts.progress.base.tree);
+    const onBase = await workspace.setUp(signal);
+    if (onBase) return park(feature, setupFailed(facts, describeFailedChecks([onBase]).join("")));
+    await workspace.show(changeset);
+    broken = await workspace.setUp(signal);
+  }
   const run: Run = known || broken
     ? { results: broken ? [broken] : lastGreen?.results ?? [], byproducts: [] }
     : await runChecks(feature, facts, workspace, { changeset, log: task, signal });

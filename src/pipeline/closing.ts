@@ -4,7 +4,7 @@ import { filesUnder } from "../artifacts/documents.ts";
 import { chainFolder } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
 import { unexclude } from "../git/exclude.ts";
-import { git, joinNul, splitNul } from "../git/git.ts";
+import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove } from "../system/files.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
@@ -15,7 +15,7 @@ export const ABANDONED_PATCH = "abandoned.patch";
 export async function tidyUp(feature: Feature): Promise<void> {
   const facts = feature.facts();
   const { closed } = facts.progress;
-  if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature);
+  if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   feature.snapshots.prune();
   remove(join(feature.dir, "live"));
@@ -23,8 +23,9 @@ export async function tidyUp(feature: Feature): Promise<void> {
   syncLedgers(feature);
 }
 
-/** The chain is in the commit now, and a copy in the checkout would stop `git merge`. */
-async function clearTheWayForMerge({ project, id, home, folder }: Feature): Promise<void> {
+/** A copy of the chain in the checkout would stop `git merge`. It stays only if a commit made by hand lacks it. */
+async function clearTheWayForMerge({ project, id, home, folder }: Feature, commit: string): Promise<void> {
+  if (!await askGit(home, ["ls-tree", commit, "--", chainFolder(id)])) return;
   const tracked = splitNul(await git(home, ["ls-files", "-z", "--", chainFolder(id)]));
   for (const name of [...filesUnder(folder), ".current.json"]) remove(join(folder, name));
   removeIfEmpty(folder);

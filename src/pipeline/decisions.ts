@@ -4,6 +4,7 @@ import { DRAFTS, INTEGRATION } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event, Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
+import { isAnswered } from "../core/next_step.ts";
 import { hasWork, taskProgress } from "../core/progress.ts";
 import { failure } from "../core/verdict.ts";
 import { basedOn, resolveBase } from "./base.ts";
@@ -69,10 +70,13 @@ export async function abandon(feature: Feature): Promise<void> {
   else syncLedgers(feature);
 }
 
-export function resumption({ progress, chain }: Facts, by: string): Event[] {
+export function resumption(facts: Facts, by: string): Event[] {
+  const { progress, chain } = facts;
   const { parked, sinceResume, accepted } = progress;
-  const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : sinceResume.answered;
-  const resumed: Event = { type: "resumed", by, answered };
+  const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : isAnswered(facts);
+  // A drafter that gave no usable reply has yet to act on the earlier answer.
+  const owed = sinceResume.answered && sinceResume.refusedReplies.some(({ task }) => task === undefined);
+  const resumed: Event = { type: "resumed", by, answered: answered || owed };
   if (!answered || !sinceResume.commitRefusal) return [resumed];
   // An answer to a refused commit is work for a developer.
   const detail = `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`;

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { parseChain, readDocuments } from "../artifacts/documents.ts";
 import { type LegacyRun, readLegacyRun } from "../artifacts/legacy.ts";
 import { questionsOf, type QueueEntry, queueOf } from "../artifacts/queue.ts";
-import { type Chain, INTEGRATION, type Task } from "../core/chain.ts";
+import { type Chain, chainFolder, INTEGRATION, type Task } from "../core/chain.ts";
 import type { Event, EventOf, Park } from "../core/events.ts";
 import { covers, withLockfiles } from "../core/footprint.ts";
+import { chainProblems } from "../core/requirements.ts";
 import { exclude } from "../git/exclude.ts";
-import { git, splitNul } from "../git/git.ts";
+import { askGit, git, splitNul } from "../git/git.ts";
 import type { Change } from "../git/snapshots.ts";
 import { copyIndex, WorkingFiles } from "../git/working_files.ts";
 import { remove } from "../system/files.ts";
@@ -46,13 +47,17 @@ async function survey({ project, id, folder, home }: Feature): Promise<Found> {
   const chain = parseChain(readDocuments(folder));
   const tasks = chain.plan?.tasks ?? [];
   const entry = queueOf(project).read().features.find((entry) => entry.id === id);
-  // That tool calls a feature done once it is reviewed, whether or not anyone made the commit.
-  const reviewed = entry?.status === "done" || hasPassed(run, INTEGRATION);
-  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
-  const dirty = reviewed ? splitNul(await git(home, status)).map((line) => line.slice(3)) : [];
-  const uncommitted = dirty.some((path) => tasks.some((task) => covers(task.footprint, path)));
-  const finished = entry?.status === "done" || (reviewed && !uncommitted);
+  const finished = entry?.status === "done" ||
+    (hasPassed(run, INTEGRATION) && await wasCommitted(home, id, tasks));
   return { run, chain, entry, tasks, finished, base: await resolveBase(project) };
+}
+
+/** That tool never looked. Once the final review is in a commit, edits to the same files are later work. */
+async function wasCommitted(home: string, id: string, tasks: Task[]): Promise<boolean> {
+  const committed = await askGit(home, ["ls-tree", "--name-only", "HEAD", "--", chainFolder(id)]);
+  if (committed?.includes(`/review.${INTEGRATION}.`)) return true;
+  const dirty = await git(home, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  return !splitNul(dirty).some((line) => tasks.some((task) => covers(task.footprint, line.slice(3))));
 }
 
 interface Carried {
@@ -139,6 +144,7 @@ function standing({ project, id }: Feature, { entry, chain }: Found): Event[] {
   if (entry?.status === "abandoned") return [{ type: "abandoned", by: currentUser() }];
   if (entry?.status !== "parked") return [];
   const asked = questionsOf(project).read().parked.find((parked) => parked.id === id);
+  const signable = asked?.terminal === "needs_approval" && chainProblems(chain, project.config).length === 0;
   const park: Park = {
     terminal: asked?.terminal === "needs_approval" || asked?.terminal === "escalated"
       ? asked.terminal
@@ -146,7 +152,7 @@ function standing({ project, id }: Feature, { entry, chain }: Found): Event[] {
     reasons: asked?.reasons ?? [],
     question: asked?.question || "This feature was parked by loop-engineering-harness. Should it carry on?",
     evidence: entry.error ? [entry.error] : [],
-    next: `agent-harness requeue ${id}`,
+    next: `agent-harness ${signable ? "approve" : "requeue"} ${id}`,
   };
   return [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }];
 }

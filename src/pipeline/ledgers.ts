@@ -1,8 +1,9 @@
 // The queue gives the order of work. What it says of each feature follows from that feature's journal.
-import { questionsOf, type QueueEntry, queueOf } from "../artifacts/queue.ts";
+import { ledgerPaths, questionsOf, type QueueEntry, queueOf } from "../artifacts/queue.ts";
 import { spendOf } from "../core/budget.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Progress } from "../core/progress.ts";
+import { exclude } from "../git/exclude.ts";
 import type { Feature } from "./feature.ts";
 import type { Project } from "./project.ts";
 
@@ -53,5 +54,6 @@ export function moveInQueue(project: Project, id: string, position: number): voi
 
 /** While the queue is paused, a loop finishes the steps that it has begun and starts no other. */
 export function pauseQueue(project: Project, paused: boolean): void {
+  exclude(project.repository, ledgerPaths(project.config));
   queueOf(project).update((queue) => queue.paused = paused || undefined);
 }

@@ -1,4 +1,6 @@
 // Where a feature stands, in the shape that `status --json` prints and every front shows.
+import { join } from "node:path";
+import { JOURNAL_FILE } from "../artifacts/journal.ts";
 import { type QueueEntry, queueOf } from "../artifacts/queue.ts";
 import { describeTrip, statusOf, type TaskStatus, tripsOf, warningsOf } from "../core/breaker.ts";
 import { type Allowance, allowanceOf, type Spend, spendOf } from "../core/budget.ts";
@@ -8,6 +10,7 @@ import type { Park } from "../core/events.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
 import { type Next, nextSteps } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
+import { exists } from "../system/files.ts";
 import { readFacts } from "./catalog.ts";
 import { Feature } from "./feature.ts";
 import { queueStatusOf } from "./ledgers.ts";
@@ -39,6 +42,8 @@ export interface FeatureStatus {
 export interface Circumstances {
   running: boolean;
   queued: boolean;
+  /** The checkout holds the feature's commit. */
+  merged?: boolean;
 }
 
 export async function readStatus(
@@ -52,6 +57,7 @@ export async function readStatus(
   return statusFrom(facts, {
     running: open && feature.exists && feature.isLeased,
     queued: open && queue.some((entry) => entry.id === id),
+    merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
   });
 }
 
@@ -103,7 +109,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
       : awaitedFeature(facts)
       ? `Waiting for feature ${opened.after}`
       : null,
-    next: question?.next ?? nextCommand(facts, circumstances),
+    next: question?.next ?? nextCommand(facts, stage, circumstances),
   };
 }
 
@@ -128,12 +134,14 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 
 function nextCommand(
   { id, progress: { closed, imported } }: Facts,
-  { running, queued }: Circumstances,
+  stage: Next["stage"],
+  { running, queued, merged }: Circumstances,
 ): string | null {
   if (!closed) {
-    return running ? null : `${queued ? "" : `agent-harness requeue ${id}, then `}agent-harness loop`;
+    const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
+    return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
   }
-  if (closed.type === "abandoned" || !closed.commit) return null;
+  if (closed.type === "abandoned" || !closed.commit || merged) return null;
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
   return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branchOf(id)}`;
 }

@@ -13,10 +13,13 @@ export async function workOf({ snapshots }: Feature, facts: Facts, task: string)
   return (await snapshots.changes(work.from, work.tree)).filter(({ path }) => covers(footprint, path));
 }
 
-/** The tree `onto` with the task's work in it. */
+/** The tree `onto` with the task's work in it, less any file that a revised plan let another task finish first. */
 export async function withWork(feature: Feature, facts: Facts, task: string, onto: string): Promise<string> {
   const { work } = taskProgress(facts.progress, task);
-  const own = await workOf(feature, facts, task);
+  const overtaken = new Set(
+    (await feature.snapshots.changes(work?.from ?? onto, onto)).map(({ path }) => path),
+  );
+  const own = (await workOf(feature, facts, task)).filter(({ path }) => !overtaken.has(path));
   const unchanged = work?.from === onto &&
     own.length === (await feature.snapshots.changes(onto, work.tree)).length;
   return unchanged ? work.tree : await feature.snapshots.overlay(onto, own);

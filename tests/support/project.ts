@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { exists } from "../../src/system/files.ts";
-import { type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
+import { discovery, plan, type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
 
 export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));
 
@@ -121,6 +121,49 @@ export class TestProject implements AsyncDisposable {
   /** Queues an auto-approved feature. */
   async queue(id = "f", ...flags: string[]): Promise<void> {
     await this.run("queue", "add", `add ${id}`, "--id", id, "--auto-approve", ...flags);
+  }
+
+  /** Writes a feature's documents as a person would, so that no drafting role is called for it. */
+  draft(planText = plan("a"), id = "f"): void {
+    this.write(`specs/${id}/discovery.md`, discovery());
+    this.write(`specs/${id}/context-pack.md`, "# Context\n");
+    this.write(`specs/${id}/plan.md`, planText);
+  }
+
+  /** Queues an auto-approved feature whose documents are written already. */
+  async queuePlanned(planText = plan("a"), id = "f", ...flags: string[]): Promise<void> {
+    this.draft(planText, id);
+    await this.queue(id, ...flags);
+  }
+
+  /** Runs the loop, and returns the question on which the feature then has to be parked. */
+  async loopUntilParked(id = "f") {
+    const { status, question } = await this.#loopFor(id);
+    assert.equal(status, "parked");
+    return question;
+  }
+
+  /** Runs the loop, after which the feature has to be committed. */
+  async loopUntilDone(id = "f"): Promise<void> {
+    const { status, question } = await this.#loopFor(id);
+    assert.equal(status, "done", JSON.stringify(question));
+  }
+
+  async #loopFor(id: string) {
+    const { stdout } = await this.run("loop", "--json");
+    return JSON.parse(stdout.trim().split("\n").at(-1)).features.find((feature) => feature.id === id);
+  }
+
+  /** A shell command for a check, set-up or git hook. The script hears of it as a call to `name`. */
+  probe(name: string): string {
+    return `HARNESS_ROLE=${name} ${this.agent.command.map((word) => `'${word}'`).join(" ")} </dev/null`;
+  }
+
+  /** Replaces the first `from` in a file, which has to be there. */
+  edit(path: string, from: string | RegExp, to: string): void {
+    const text = this.read(path);
+    assert.notEqual(text.replace(from, to), text, `${path} has no ${from}`);
+    this.write(path, text.replace(from, to));
   }
 
   async status(id = "f") {

@@ -69,7 +69,8 @@ async function validate(id: string | undefined, options: Json): Promise<void> {
       [DRAFTS.planner]: chain.plan,
     };
     const problems = chainProblems(chain, config).filter(({ file }) => id !== undefined || drafted[file]);
-    if (id !== undefined || !progress.closed) features.push({ id: each, problems });
+    const begun = !progress.closed && Object.values(drafted).some(Boolean);
+    if (id !== undefined || begun) features.push({ id: each, problems });
   }
   const valid = features.every(({ problems }) => problems.length === 0);
   const lines = features.flatMap(({ id, problems }) =>
@@ -77,6 +78,6 @@ async function validate(id: string | undefined, options: Json): Promise<void> {
       ? problems.map((problem) => describeProblem(problem, chainFolder(id)))
       : `${id}: no problems`
   );
-  report(options, { valid, features }, () => lines.join("\n") || "No open feature to validate");
+  report(options, { valid, features }, () => lines.join("\n") || "No open feature has documents to validate");
   if (!valid) Deno.exitCode = 1;
 }
