@@ -3,35 +3,43 @@ import type { CallOutcome, CallRequest } from "./provider.ts";
 import type { Tokens } from "./usage_meter.ts";
 
 export interface Adapter {
-  /** The provider's name, which is also its program's. */
   name: string;
+  program: string;
   installHint: string;
-  launch(request: CallRequest, folders: Folders): Launch;
+  /** The roles that the CLI has no way to confine, if any. They run only in unrestricted mode. */
+  cannotConfine?: "writers" | "readers";
+  launch(request: CallRequest, context: LaunchContext): Launch;
   /** Makes the reader of one call's events. */
   reader(): (event: unknown) => Report[];
+  /** For a CLI that gives the cause of a failure only as its exit code. */
+  explainExit?(exitCode: number, reason: string): CallOutcome;
 }
 
-export interface Folders {
+export interface LaunchContext {
   /** The user's own working tree, which is not the agent's to edit. */
   checkout: string;
-  /** Private and as short-lived as the call, for what is too long to be an argument. */
-  scratch: string;
+  /** The user has lifted this call's confinement. */
+  unrestricted: boolean;
+  /** Writes a private file that lasts as long as the call, and returns its path. */
+  file(name: string, text: string): string;
 }
 
 export interface Launch {
   args: string[];
-  stdin: string;
+  stdin?: string;
   env?: Record<string, string | undefined>;
 }
 
 /** What an event of the CLI means. */
 export type Report =
   | { type: "message_usage"; id: string; tokens: Tokens }
+  /** Usage that is reported once, and adds to what came before. */
+  | { type: "more_usage"; tokens: Tokens; costUsd?: number }
   | { type: "total_usage"; tokens: Tokens; costUsd?: number }
   | { type: "tool"; name: string; detail: string }
   | { type: "denied"; command: string }
-  /** The CLI is waiting to try again; `outcome` stands if nothing more is heard. */
-  | { type: "retrying"; outcome: CallOutcome }
+  /** The CLI may yet go on, as when it waits to retry; `outcome` stands if nothing more is heard. */
+  | { type: "provisional"; outcome: CallOutcome }
   /** The model is answering, which withdraws any earlier outcome. */
   | { type: "working" }
   /** The CLI has finished and should now exit. */

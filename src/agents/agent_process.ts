@@ -50,7 +50,14 @@ export async function runAgent(request: CallRequest, agent: AgentProcess): Promi
       processRegistry,
       env: { ...agent.env, ...callVariables(request), ...request.env },
       signal: AbortSignal.any([request.signal, agent.enough]),
-      onStderr: (text) => stderr.append(text),
+      onStdout(text) {
+        request.onOutput?.(text, "stdout");
+        agent.onStdout(text);
+      },
+      onStderr(text) {
+        request.onOutput?.(text, "stderr");
+        stderr.append(text);
+      },
     });
     if (ending === "aborted") return { trouble: { kind: "stopped" } };
     if (ending === "timeout") return failed(`The agent did not finish in ${timeout} s (loop.agent_timeout)`);
@@ -63,6 +70,11 @@ export async function runAgent(request: CallRequest, agent: AgentProcess): Promi
     if (!exists(cwd)) return failed(`The workspace ${cwd} is gone`);
     return { trouble: { kind: "unusable", reason: error.message, hint: agent.installHint } };
   }
+}
+
+/** For a CLI that has no place of its own for a role's instructions. */
+export function wholePrompt({ instructions, prompt }: CallRequest): string {
+  return `${instructions}\n\n${prompt}`;
 }
 
 /** An agent's words as one short line that is safe to show. */

@@ -31,6 +31,9 @@ export class CallState implements Disposable {
       case "message_usage":
         this.#meter.message(report.id, report.tokens);
         return this.#announceUsage();
+      case "more_usage":
+        this.#meter.add(report.tokens, report.costUsd);
+        return this.#announceUsage();
       case "total_usage":
         this.#meter.total(report.tokens, report.costUsd);
         return this.#announceUsage();
@@ -50,7 +53,7 @@ export class CallState implements Disposable {
 
   /** `fallback` is how the process ended, which counts only if the CLI has not said. */
   result(fallback: CallOutcome): CallResult {
-    const interrupted = this.#last?.type === "retrying" && fallback.kind === "stopped";
+    const interrupted = this.#last?.type === "provisional" && fallback.kind === "stopped";
     const said = interrupted ? undefined : this.#last?.outcome;
     const outcome = said?.kind === "replied" && said.reply.length > REPLY_LIMIT
       ? REPLY_TOO_LONG

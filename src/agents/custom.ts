@@ -1,5 +1,5 @@
 // Any command as an agent: the prompt on stdin, the reply on stdout, and a non-zero exit for a failure.
-import { assertInstalled, REPLY_LIMIT, REPLY_TOO_LONG, runAgent } from "./agent_process.ts";
+import { assertInstalled, REPLY_LIMIT, REPLY_TOO_LONG, runAgent, wholePrompt } from "./agent_process.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
 
 export function customProvider(name: string, command: string[]): Provider {
@@ -11,7 +11,7 @@ export function customProvider(name: string, command: string[]): Provider {
     const { trouble } = await runAgent(request, {
       command,
       installHint,
-      stdin: `${request.instructions}\n\n${request.prompt}`,
+      stdin: wholePrompt(request),
       enough: overflow.signal,
       onStdout(text) {
         if (reply.length + text.length > REPLY_LIMIT) overflow.abort();

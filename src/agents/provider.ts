@@ -4,8 +4,10 @@ import type { Usage } from "../core/usage.ts";
 /** One agent CLI. A call is one fresh process that keeps nothing from an earlier one. */
 export interface Provider {
   readonly name: string;
-  /** Throws an operational error if the CLI is not there. Spends nothing. */
-  assertAvailable(): void;
+  /** Prints the CLI's version. Absent for a custom command, which may take any start for a call. */
+  readonly versionCommand?: string[];
+  /** Throws an operational error if the CLI is not there, or may not play `role`. Spends nothing. */
+  assertAvailable(role?: Role): void;
   call(request: CallRequest): Promise<CallResult>;
 }
 
@@ -36,6 +38,8 @@ export interface CallRequest {
   /** Ends the call early, with the outcome `stopped`. */
   signal: AbortSignal;
   onEvent(event: CallEvent): void;
+  /** Gets all that the process prints, unredacted, in chunks that may end anywhere. */
+  onOutput?(text: string, stream: "stdout" | "stderr"): void;
 }
 
 export interface Permissions {
@@ -43,7 +47,7 @@ export interface Permissions {
   write: boolean;
   /** The shell commands of the checks and the set-up, which a writer may run along with their toolchain. */
   commands: string[];
-  /** `roles.<role>.allow`: further command prefixes, or rules in the provider's own syntax. */
+  /** `roles.<role>.allow`: further command prefixes, or rules in Claude Code's syntax. */
   allow: string[];
   network: boolean;
 }

@@ -3,12 +3,18 @@ import { resolve } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Adapter } from "./adapter.ts";
+import { antigravity } from "./antigravity.ts";
 import { claude } from "./claude/claude.ts";
+import { codex } from "./codex.ts";
 import { customProvider } from "./custom.ts";
+import { gemini } from "./gemini.ts";
+import { grok } from "./grok.ts";
+import { opencode } from "./opencode.ts";
+import { pi } from "./pi.ts";
 import type { Provider } from "./provider.ts";
 import { streamingProvider } from "./streaming.ts";
 
-const BUILT_IN: Adapter[] = [claude];
+const BUILT_IN: Adapter[] = [claude, codex, gemini, pi, opencode, grok, antigravity];
 
 /** A custom provider wins over a built-in one of the same name. `root` is the user's checkout. */
 export function createProvider(name: string, custom: Config["providers"], root: string): Provider {

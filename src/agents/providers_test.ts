@@ -49,3 +49,25 @@ Deno.test("a provider whose program is missing is unusable", async () => {
     assert.equal((await rig.call({ provider, custom })).outcome.kind, "unusable");
   }
 });
+
+Deno.test("assertAvailable refuses the roles that a CLI cannot confine, until the user allows it", async () => {
+  using rig = new AgentRig();
+  for (const program of ["pi", "agy"]) rig.program(program, "exit 1");
+  const script = `
+    import { createProvider } from "${new URL("providers.ts", import.meta.url)}";
+    for (const name of ["pi", "antigravity"]) {
+      for (const role of [undefined, "developer", "reviewer"]) {
+        try { createProvider(name, {}, "/").assertAvailable(role) } catch { console.log(name, role) }
+      }
+    }`;
+  const refused = async (env: Record<string, string>): Promise<string> => {
+    const { stdout } = await new Deno.Command(Deno.execPath(), {
+      args: ["eval", "--no-lock", "--node-modules-dir=manual", script],
+      clearEnv: true,
+      env: { PATH: rig.bin, HOME: rig.home, DENO_NO_UPDATE_CHECK: "1", ...env },
+    }).output();
+    return new TextDecoder().decode(stdout);
+  };
+  assert.equal(await refused({}), "pi developer\nantigravity reviewer\n");
+  assert.equal(await refused({ ALLOW_AUTO_MODE_PI: "1" }), "antigravity reviewer\n");
+});

@@ -1,7 +1,10 @@
 // Drives any CLI that prints its events as JSON lines. An adapter gives the command line and reads the events.
+import { join } from "node:path";
+import { HarnessError } from "../core/error.ts";
 import { remove } from "../system/files.ts";
 import type { Adapter, Launch } from "./adapter.ts";
 import { assertInstalled, runAgent } from "./agent_process.ts";
+import { isUnrestricted, refusalOf } from "./auto_mode.ts";
 import { CallState } from "./call_state.ts";
 import { jsonLines } from "./json_lines.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
@@ -11,11 +14,25 @@ const KILLED_BY_SIGNAL = 128;
 export function streamingProvider(adapter: Adapter, checkout: string): Provider {
   return {
     name: adapter.name,
-    assertAvailable: () => assertInstalled(adapter.name, adapter.installHint),
+    versionCommand: [adapter.program, "--version"],
+    assertAvailable(role) {
+      assertInstalled(adapter.program, adapter.installHint);
+      const refusal = role && refusalOf(adapter, role, role === "developer");
+      if (refusal) throw new HarnessError("operational", refusal.reason, { hint: refusal.hint });
+    },
     async call(request) {
+      const { write } = request.permissions;
+      const refusal = refusalOf(adapter, request.role, write);
+      if (refusal) return { outcome: { kind: "unusable", ...refusal }, usage: null, deniedCommands: [] };
+
       const scratch = Deno.makeTempDirSync({ prefix: "agent-harness-" });
+      const file = (name: string, text: string): string => {
+        Deno.writeTextFileSync(join(scratch, name), text);
+        return join(scratch, name);
+      };
       try {
-        return await drive(adapter, adapter.launch(request, { checkout, scratch }), request);
+        const unrestricted = isUnrestricted(adapter, write);
+        return await drive(adapter, adapter.launch(request, { checkout, unrestricted, file }), request);
       } finally {
         remove(scratch);
       }
@@ -32,7 +49,7 @@ async function drive(adapter: Adapter, launch: Launch, request: CallRequest): Pr
     started = true;
     for (const report of read(event)) call.take(report);
   });
-  const command = [name, ...launch.args];
+  const command = [adapter.program, ...launch.args];
   const { trouble, exitCode } = await runAgent(request, {
     ...launch,
     command,
@@ -50,5 +67,9 @@ async function drive(adapter: Adapter, launch: Launch, request: CallRequest): Pr
       hint: installHint,
     });
   }
-  return call.result(trouble ?? { kind: "failed", reason: `${name} exited without a readable result` });
+  const result = call.result(
+    trouble ?? { kind: "failed", reason: `${name} exited without a readable result` },
+  );
+  if (result.outcome.kind !== "failed" || !exitCode || !adapter.explainExit) return result;
+  return { ...result, outcome: adapter.explainExit(exitCode, result.outcome.reason) };
 }

@@ -20,6 +20,12 @@ export class UsageMeter {
     this.total(this.#sumOfMessages);
   }
 
+  /** A reading that is not repeated. A CLI says that a model is free when it knows no price, so 0 is no cost. */
+  add(reading: Tokens, costUsd?: number): void {
+    const cost = costUsd ? (this.usage?.cost_usd ?? 0) + costUsd : undefined;
+    this.total(sumTokens([this.usage ?? NO_TOKENS, reading]), cost);
+  }
+
   /** A reading for the whole call so far. */
   total(reading: Tokens, costUsd?: number): void {
     const tokens = combine(this.usage ?? NO_TOKENS, reading, Math.max);

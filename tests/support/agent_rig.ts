@@ -77,7 +77,13 @@ export class AgentRig implements Disposable {
     const child = new Deno.Command(Deno.execPath(), {
       args: ["run", "-A", "--no-lock", "--node-modules-dir=manual", DRIVER],
       clearEnv: true,
-      env: { HOME: this.home, TMPDIR: this.home, ...env, PATH: binDir ? `${binDir}:${this.bin}` : this.bin },
+      env: {
+        HOME: this.home,
+        TMPDIR: this.home,
+        DENO_NO_UPDATE_CHECK: "1",
+        ...env,
+        PATH: binDir ? `${binDir}:${this.bin}` : this.bin,
+      },
       uid,
       gid: uid,
       stdin: "piped",

@@ -8,28 +8,33 @@ export interface Call {
   provider: string;
   custom: Config["providers"];
   root: string;
-  request: Omit<CallRequest, "signal" | "onEvent">;
+  request: Omit<CallRequest, "signal" | "onEvent" | "onOutput">;
   /** Aborts the call once it has used this many output tokens. */
   stopAtOutput?: number;
+  keepOutput?: boolean;
 }
 
 export interface Called extends CallResult {
   events: CallEvent[];
+  /** What `onOutput` received, if the call asked for it. */
+  output: { stdout: string; stderr: string };
 }
 
 if (import.meta.main) {
-  const { provider, custom, root, request, stopAtOutput = Infinity }: Call = await new Response(
+  const { provider, custom, root, request, stopAtOutput = Infinity, keepOutput }: Call = await new Response(
     Deno.stdin.readable,
   ).json();
   const events: CallEvent[] = [];
+  const output = { stdout: "", stderr: "" };
   const stop = new AbortController();
   const result = await createProvider(provider, custom, root).call({
     ...request,
     signal: stop.signal,
+    onOutput: keepOutput ? (text, stream) => output[stream] += text : undefined,
     onEvent(event) {
       events.push(event);
       if (event.type === "usage" && event.usage.output >= stopAtOutput) stop.abort();
     },
   });
-  await new Blob([JSON.stringify({ ...result, events })]).stream().pipeTo(Deno.stdout.writable);
+  await new Blob([JSON.stringify({ ...result, events, output })]).stream().pipeTo(Deno.stdout.writable);
 }

@@ -1,6 +1,9 @@
-// A scripted Anthropic Messages API on loopback. The agent CLI that talks to it is real; only the model is not.
+// A scripted model on loopback, behind Anthropic's, OpenAI's and Google's APIs at once, with one shape of
+// script for all. The agent CLI that talks to it is real; only the model is not.
+import { chatApi, geminiApi, type ModelApi, responsesApi } from "./model_apis.ts";
 
 export interface ModelRequest {
+  model: string;
   system: string;
   /** The text of the first user message: the prompt, after whatever the client puts before it. */
   prompt: string;
@@ -12,11 +15,13 @@ export interface ModelRequest {
   tools: string[];
   /** Set in a subagent's conversation. */
   agentId: string | undefined;
+  /** As it was sent, so in another shape under another API. */
   body: MessagesBody;
 }
 
 export interface ToolResult {
   text: string;
+  /** OpenAI's APIs have no such flag, so there it is always false. */
   isError: boolean;
 }
 
@@ -79,6 +84,15 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
+const messagesApi: ModelApi = {
+  path: /^\/v1\/messages$/,
+  describe: (body, http) => describe(body, http.headers.get("x-claude-code-agent-id") ?? undefined),
+  answer,
+  refuse,
+};
+
+const APIS = [messagesApi, responsesApi, chatApi, geminiApi];
+
 /** What the script throws, such as a failed assertion, is thrown again when the server is disposed of. */
 export function startModelServer(script: ModelScript): ModelServer {
   const requests: ModelRequest[] = [];
@@ -86,18 +100,19 @@ export function startModelServer(script: ModelScript): ModelServer {
   const closing = Promise.withResolvers<ModelError>();
 
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (http) => {
-    if (new URL(http.url).pathname !== "/v1/messages") return refuse({ status: 404, error: "Not scripted" });
+    const api = APIS.find(({ path }) => path.test(new URL(http.url).pathname));
+    if (!api) return refuse({ status: 404, error: "Not scripted" });
     // A client that is killed half-way through its request is no fault of the script.
     const body: MessagesBody | undefined = await http.json().catch(() => undefined);
     if (!body) return refuse({ status: 400, error: "Not JSON" });
-    const request = describe(body, http.headers.get("x-claude-code-agent-id") ?? undefined);
+    const request = api.describe(body, http);
     requests.push(request);
     try {
       const reply = await Promise.race([script(request), closing.promise]);
-      return "status" in reply ? refuse(reply) : answer(reply, body.model);
+      return "status" in reply ? api.refuse(reply) : api.answer(reply, request);
     } catch (error) {
       thrown.push(error);
-      return refuse({ status: 400, error: `The script threw: ${error}` });
+      return api.refuse({ status: 400, error: `The script threw: ${error}` });
     }
   });
 
@@ -119,6 +134,7 @@ function describe(body: MessagesBody, agentId: string | undefined): ModelRequest
     .flatMap(({ id }) => everything.filter((block) => id !== undefined && block.tool_use_id === id))
     .map((block) => ({ text: textOf(block.content), isError: block.is_error ?? false }));
   return {
+    model: body.model,
     system: textOf(body.system),
     prompt: textOf(body.messages.find(({ role }) => role === "user")?.content),
     turn: answers.length,
@@ -144,7 +160,7 @@ function refuse({ status, headers, error }: ModelError): Response {
   return Response.json({ type: "error", error: detail }, { status, headers });
 }
 
-function answer({ text, tools = [], usage: given }: ModelAnswer, model: string): Response {
+function answer({ text, tools = [], usage: given }: ModelAnswer, { model }: ModelRequest): Response {
   const usage = { input_tokens: 100, output_tokens: 10, ...given };
   const parts = [
     ...text === undefined ? [] : [{ block: { type: "text", text: "" }, delta: { type: "text_delta", text } }],

@@ -1,12 +1,12 @@
 // Claude Code in print mode: the command line of one call.
-import { join } from "node:path";
-import type { Adapter, Folders, Launch } from "../adapter.ts";
+import type { Adapter, Launch, LaunchContext } from "../adapter.ts";
 import type { CallRequest } from "../provider.ts";
 import { claudeReader } from "./events.ts";
 import { claudeRules } from "./rules.ts";
 
 export const claude: Adapter = {
   name: "claude",
+  program: "claude",
   installHint: "Install or update Claude Code: npm install -g @anthropic-ai/claude-code",
   launch,
   reader: claudeReader,
@@ -25,13 +25,9 @@ const ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
 };
 
-function launch(request: CallRequest, { checkout, scratch }: Folders): Launch {
+function launch(request: CallRequest, { checkout, unrestricted, file }: LaunchContext): Launch {
   const { hooks, model, maxCostUsd } = request;
   const { mode, tools, allow, deny, mcp } = claudeRules(request.permissions, request.cwd, checkout);
-  const file = (name: string, text: string): string => {
-    Deno.writeTextFileSync(join(scratch, name), text);
-    return join(scratch, name);
-  };
   const settings = { permissions: { allow }, ...hooks && { hooks, disableAllHooks: false } };
   const args = [
     "--print",
@@ -43,7 +39,7 @@ function launch(request: CallRequest, { checkout, scratch }: Folders): Launch {
     "--disable-slash-commands",
     `--append-system-prompt-file=${file("instructions.md", request.instructions)}`,
     `--settings=${file("settings.json", JSON.stringify(settings))}`,
-    `--permission-mode=${mode}`,
+    `--permission-mode=${unrestricted ? "bypassPermissions" : mode}`,
     `--tools=${tools.join(",")}`,
     // Not in the settings, which the CLI drops without a word if one hook in them is malformed.
     `--disallowedTools=${deny.join(",")}`,

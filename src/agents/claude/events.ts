@@ -1,13 +1,14 @@
 // Reads Claude Code's stream-json events. Errors are told by their fields, never by what any text says.
 import type { Report } from "../adapter.ts";
 import { tidy } from "../agent_process.ts";
+import { MODEL_HINT } from "../api_failure.ts";
+import { readerOf } from "../event_fields.ts";
 import type { CallOutcome } from "../provider.ts";
 import { sumTokens } from "../usage_meter.ts";
 import { type ClaudeEvent, eventSchema, type ResultEvent } from "./schema.ts";
 
 const SIGN_IN_HINT = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY";
 const CREDIT_HINT = "Add credit to the account that Claude Code uses";
-const MODEL_HINT = `Correct the model under "roles" in harness.config.json`;
 
 /** What a person must do, by the CLI's name for the error or by its HTTP status. */
 const REMEDIES = new Map<string | number | undefined, string>([
@@ -67,17 +68,14 @@ export function claudeReader(): (event: unknown) => Report[] {
         const reason = `The API answered ${status ?? "nothing"} (${error ?? "unknown"})`;
         const outcome = classify(reason, error, status, resetAt);
         const hopeless = outcome.kind === "unusable" && attempt >= HOPELESS_FROM_ATTEMPT;
-        return [{ type: hopeless ? "hopeless" : "retrying", outcome }];
+        return [{ type: hopeless ? "hopeless" : "provisional", outcome }];
       }
       case "result":
         return [...totals(event), { type: "finished", outcome: conclude(event, apiError, resetAt) }];
     }
   }
 
-  return (value) => {
-    const event = eventSchema.safeParse(value).data;
-    return event ? read(event) : [];
-  };
+  return readerOf(eventSchema, read);
 }
 
 function totals({ modelUsage, usage, total_cost_usd, permission_denials }: ResultEvent): Report[] {

@@ -1,7 +1,7 @@
 // A role's permissions in Claude Code's terms. The user's and the project's allow rules are merged with ours,
 // so whatever must hold is a tool that is left out, or a deny rule.
 import { unlessMissing } from "../../system/files.ts";
-import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, toolchainCommands } from "../commands.ts";
+import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, grantedCommands, isClaudeRule } from "../commands.ts";
 import type { Permissions } from "../provider.ts";
 
 export interface ClaudeRules {
@@ -16,19 +16,13 @@ export interface ClaudeRules {
 const READING_TOOLS = ["Read", "Grep", "Glob"];
 const WRITING_TOOLS = ["Edit", "Write", "NotebookEdit", "Bash"];
 const WEB_TOOLS = ["WebFetch", "WebSearch"];
-const WEB_COMMANDS = ["curl", "wget"];
-
-/** `WebFetch(domain:deno.com)` or `mcp__docs`, as against a command prefix such as `docker compose`. */
-const NATIVE_RULE = /^(?:[A-Z][A-Za-z]*\(.*\)|Read|Edit|Write|Bash|Agent|WebFetch|WebSearch|mcp__\S+)$/s;
 
 export function claudeRules(permissions: Permissions, workspace: string, checkout: string): ClaudeRules {
-  const { write, commands, network } = permissions;
-  const entries = permissions.allow.map((entry) => entry.trim()).filter((entry) => entry !== "");
-  const prefixes = write ? [...toolchainCommands(commands), ...network ? WEB_COMMANDS : []] : [];
+  const { write, network } = permissions;
   const allow = [
-    ...prefixes.flatMap(prefixRules),
+    ...grantedCommands(permissions).flatMap(prefixRules),
     ...network ? WEB_TOOLS : [],
-    ...entries.flatMap((entry) => NATIVE_RULE.test(entry) ? entry : prefixRules(entry)),
+    ...permissions.allow.map((entry) => entry.trim()).filter(isClaudeRule),
   ];
   const named = allow.map((rule) => rule.replace(/\(.*/s, ""));
   const isMcp = (tool: string): boolean => tool.startsWith("mcp__");

@@ -1,12 +1,9 @@
-// The parts of Claude Code's events that are read. A field that a release drops or changes costs only that field.
+// The parts of Claude Code's events that are read.
 import { z } from "zod";
+import { count, optionalNumber, optionalText, subject } from "../event_fields.ts";
 import { NO_TOKENS, type Tokens } from "../usage_meter.ts";
 
-const count = z.number().nonnegative().catch(0);
-const optionalText = z.string().optional().catch(undefined);
-const optionalNumber = z.number().optional().catch(undefined);
-
-const usage = z.object({
+export const usage = z.object({
   input_tokens: count,
   output_tokens: count,
   cache_creation_input_tokens: count,
@@ -29,14 +26,6 @@ const modelUsage = z.object({
   cache_write: given.cacheCreationInputTokens,
   cache_read: given.cacheReadInputTokens,
 }));
-
-const SUBJECT_KEYS = ["command", "file_path", "notebook_path", "pattern", "url", "query", "description"];
-
-/** A tool's input, reduced to what it acts on. */
-const subject = z.record(z.string(), z.unknown()).catch({})
-  .transform((input) =>
-    SUBJECT_KEYS.map((key) => input[key]).find((value) => typeof value === "string") ?? ""
-  );
 
 const toolUse = z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: subject });
 

@@ -1,0 +1,32 @@
+// Tells an error that will pass from one that needs a person. It is given a CLI's error, never a model's reply.
+import { tidy } from "./agent_process.ts";
+import type { CallOutcome } from "./provider.ts";
+
+export const MODEL_HINT = `Correct the model under "roles" in harness.config.json`;
+const CREDIT_HINT = "Add credit to the account that this provider uses";
+
+const STATUS = /(?:^|\b(?:status|code|HTTP)\W{1,3}|\berror \()([45]\d\d)\b/i;
+/** These come with a status that says something else: 429 or 400 for no credit, 400 for Google's bad key. */
+const NO_CREDIT = /insufficient_quota|^Quota exceeded\. Check your plan|credits? balance is too low/i;
+const BAD_KEY = /API key (?:not valid|expired)/i;
+/** These count only where there is no status. */
+const SIGNED_OUT = /unauthenticated|not (?:logged|signed) in|(?:log|sign) in again|(?:no|missing) API key/i;
+const PASSING =
+  /(?:usage|rate) limit|quota|overloaded|high demand|at capacity|connect|fetch failed|network|timed out/i;
+
+export function apiFailure(message: string, signInHint: string, status = statusIn(message)): CallOutcome {
+  const reason = tidy(message) || "The CLI reported an error and no cause";
+  const says = (pattern: RegExp): boolean => status === undefined && pattern.test(message);
+  if (status === 402 || NO_CREDIT.test(message)) return { kind: "unusable", reason, hint: CREDIT_HINT };
+  if (status === 401 || status === 403 || BAD_KEY.test(message) || says(SIGNED_OUT)) {
+    return { kind: "unusable", reason, hint: signInHint };
+  }
+  if (status === 404) return { kind: "unusable", reason, hint: MODEL_HINT };
+  const passing = status === 408 || status === 429 || (status ?? 0) >= 500 || says(PASSING);
+  return { kind: passing ? "limited" : "failed", reason };
+}
+
+function statusIn(message: string): number | undefined {
+  const digits = STATUS.exec(message)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

@@ -1,0 +1,105 @@
+// Codex, confined by its own sandbox.
+import { z } from "zod";
+import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
+import { wholePrompt } from "./agent_process.ts";
+import { apiFailure } from "./api_failure.ts";
+import { count, readerOf, text } from "./event_fields.ts";
+import type { CallRequest } from "./provider.ts";
+
+export const codex: Adapter = {
+  name: "codex",
+  program: "codex",
+  installHint: "Install or update Codex: npm install -g @openai/codex",
+  launch,
+  reader,
+};
+
+const SIGN_IN_HINT = "Run `codex login`, or set a valid API key";
+
+function launch(request: CallRequest, { unrestricted }: LaunchContext): Launch {
+  const { write, network } = request.permissions;
+  const confinement = [
+    `--sandbox=${write ? "workspace-write" : "read-only"}`,
+    // A command that the user's rules allow would run outside the sandbox.
+    "--ignore-rules",
+    ...[
+      'approval_policy="never"',
+      `sandbox_workspace_write.network_access=${network}`,
+      // Keeps API keys from the commands that it runs.
+      "shell_environment_policy.ignore_default_excludes=false",
+      ...network ? [] : ['web_search="disabled"'],
+    ].map((setting) => `--config=${setting}`),
+  ];
+  const args = [
+    "exec",
+    "--json",
+    "--ephemeral",
+    "--skip-git-repo-check",
+    ...unrestricted ? ["--dangerously-bypass-approvals-and-sandbox"] : confinement,
+    ...request.model === undefined ? [] : [`--model=${request.model}`],
+    "-",
+  ];
+  return { args, stdin: wholePrompt(request) };
+}
+
+const item = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("agent_message"), text }),
+  z.object({ type: z.literal("command_execution"), command: text }),
+  z.object({ type: z.literal("file_change"), changes: z.array(z.object({ path: text })).catch([]) }),
+  z.object({ type: z.literal("mcp_tool_call"), tool: text }),
+  z.object({ type: z.literal("reasoning") }),
+]);
+
+const eventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.enum(["item.started", "item.completed"]), item }),
+  z.object({ type: z.literal("error"), message: text }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: text }) }),
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z.object({
+      input_tokens: count,
+      cached_input_tokens: count,
+      cache_write_input_tokens: count,
+      output_tokens: count,
+    }).optional().catch(undefined),
+  }),
+]);
+
+function reader(): (event: unknown) => Report[] {
+  let reply = "";
+  return readerOf(eventSchema, (event) => {
+    switch (event.type) {
+      case "item.started":
+        return [{ type: "working" }, ...toolsOf(event.item)];
+      case "item.completed":
+        if (event.item.type === "agent_message") reply = event.item.text;
+        return [{ type: "working" }];
+      case "error":
+        return [{ type: "provisional", outcome: apiFailure(event.message, SIGN_IN_HINT) }];
+      case "turn.failed":
+        return [{ type: "finished", outcome: apiFailure(event.error.message, SIGN_IN_HINT) }];
+      case "turn.completed": {
+        const finished: Report = { type: "finished", outcome: { kind: "replied", reply } };
+        if (!event.usage) return [finished];
+        const { cached_input_tokens: cache_read, cache_write_input_tokens: cache_write } = event.usage;
+        // Its count of input includes the cache.
+        const input = event.usage.input_tokens - cache_read - cache_write;
+        const tokens = { input, output: event.usage.output_tokens, cache_read, cache_write };
+        return [{ type: "total_usage", tokens }, finished];
+      }
+    }
+  });
+}
+
+function toolsOf(started: z.infer<typeof item>): Report[] {
+  switch (started.type) {
+    case "command_execution":
+      return [{ type: "tool", name: "shell", detail: started.command }];
+    case "file_change":
+      return started.changes.map(({ path }) => ({ type: "tool", name: "apply_patch", detail: path }));
+    case "mcp_tool_call":
+      return [{ type: "tool", name: started.tool, detail: "" }];
+    default:
+      return [];
+  }
+}

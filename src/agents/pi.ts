@@ -1,0 +1,84 @@
+// Pi. It exits 0 whatever happens, so the last message of the model is what counts.
+import { z } from "zod";
+import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
+import { apiFailure } from "./api_failure.ts";
+import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";
+import type { CallOutcome, CallRequest } from "./provider.ts";
+
+export const pi: Adapter = {
+  name: "pi",
+  program: "pi",
+  // Under an older Node, npm quietly installs an older Pi.
+  installHint:
+    "With Node 22.19 or later, install or update Pi (npm install -g @earendil-works/pi-coding-agent), and sign in",
+  cannotConfine: "writers",
+  launch,
+  reader,
+};
+
+const SIGN_IN_HINT = "Sign in with /login in `pi`, or set a valid API key";
+
+function launch({ instructions, prompt, model }: CallRequest, { unrestricted, file }: LaunchContext): Launch {
+  const args = [
+    ...["--mode", "json", "--no-session"],
+    // The workspace's own extensions are code that a developer may just have written.
+    "--no-approve",
+    ...["--append-system-prompt", file("instructions.md", instructions)],
+    ...unrestricted ? [] : ["--tools", "read,grep,find,ls", "--no-mcp"],
+    ...model === undefined ? [] : ["--model", model],
+  ];
+  // A leading slash would be read as a command.
+  return { args, stdin: prompt.replace(/^\s*\//, "Prompt:\n$&") };
+}
+
+const message = z.object({
+  role: z.literal("assistant"),
+  content: z.array(z.object({ text: optionalText })).catch([]),
+  stopReason: text,
+  errorMessage: optionalText,
+  usage: z.object({
+    input: count,
+    output: count,
+    cacheRead: count,
+    cacheWrite: count,
+    cost: z.object({ total: optionalNumber }).catch({}),
+  }).optional().catch(undefined),
+});
+
+const eventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("message_end"), message }),
+  z.object({ type: z.literal("tool_execution_start"), toolName: text, args: subject }),
+  z.object({ type: z.literal("agent_settled") }),
+]);
+
+function reader(): (event: unknown) => Report[] {
+  let outcome: CallOutcome | undefined;
+  return readerOf(eventSchema, (event) => {
+    switch (event.type) {
+      case "tool_execution_start":
+        return [{ type: "tool", name: event.toolName, detail: event.args }];
+      case "message_end":
+        outcome = outcomeOf(event.message);
+        return [...usageOf(event.message), outcome ? { type: "provisional", outcome } : { type: "working" }];
+      case "agent_settled":
+        return outcome ? [{ type: "finished", outcome }] : [];
+    }
+  });
+}
+
+function outcomeOf({ stopReason, errorMessage, content }: z.infer<typeof message>): CallOutcome | undefined {
+  if (stopReason === "toolUse") return undefined;
+  if (stopReason === "stop") {
+    return {
+      kind: "replied",
+      reply: content.map(({ text }) => text ?? "").join(""),
+    };
+  }
+  return apiFailure(errorMessage ?? `The model stopped early (${stopReason})`, SIGN_IN_HINT);
+}
+
+function usageOf({ usage }: z.infer<typeof message>): Report[] {
+  if (!usage) return [];
+  const { input, output, cacheRead: cache_read, cacheWrite: cache_write, cost } = usage;
+  return [{ type: "more_usage", tokens: { input, output, cache_read, cache_write }, costUsd: cost.total }];
+}
