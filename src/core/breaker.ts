@@ -3,6 +3,7 @@ import {
   allowanceOf,
   describeAllowance,
   describeSpend,
+  formatCost,
   isOverBudget,
   percentSpent,
   spendOf,
@@ -35,13 +36,16 @@ export function tripsOf(facts: Facts): Trip[] {
   if (sinceResume.strays > 0 && sinceResume.strays >= limits.footprint_violations.halt) {
     trips.unshift({ signal: "footprint_violations", detail: String(sinceResume.strays) });
   }
-  if (isOverBudget(facts)) {
-    trips.push({
-      signal: "burndown",
-      detail: `${spendOf(facts.progress).tokens}/${allowanceOf(facts).tokens}`,
-    });
-  }
+  if (isOverBudget(facts)) trips.push({ signal: "burndown", detail: burndownOf(facts) });
   return trips;
+}
+
+/** Spent and allowed, in whichever of tokens and dollars is further along. */
+function burndownOf(facts: Facts): string {
+  const [spend, { tokens, cost_usd }] = [spendOf(facts.progress), allowanceOf(facts)];
+  return cost_usd !== null && spend.cost_usd / cost_usd > spend.tokens / tokens
+    ? `${formatCost(spend.cost_usd)}/${formatCost(cost_usd)}`
+    : `${spend.tokens}/${tokens}`;
 }
 
 export function describeTrip(trip: Trip): string {
