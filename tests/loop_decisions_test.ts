@@ -141,6 +141,20 @@ Deno.test("a criterion added after two of four tasks lapses the approval and kee
   assert.equal((await project.committedFiles()).length, 4);
 });
 
+Deno.test("a check that is added and approved during a run has to pass before the commit", async () => {
+  await using project = await TestProject.create();
+  const checks = { test: project.probe("check") };
+  project.configure({ checks });
+  project.agent.script.check = async () => {
+    if (project.agent.calls.length !== 3) return;
+    project.configure({ checks: { ...checks, strict: "! grep -s 'attempt 1' src/a.txt" } });
+    await project.run("approve", "f");
+  };
+  await project.queuePlanned();
+  await project.run("loop", "--once");
+  assert.equal(await project.git("show", "feature/f:src/a.txt"), "f a, attempt 2");
+});
+
 Deno.test("work that was parked does not undo a task that a revised plan puts before it", async () => {
   await using project = await TestProject.create({
     script: {

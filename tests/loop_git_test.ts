@@ -175,6 +175,14 @@ for (const [kind, ending] of [["stages its rewrite", "git add src"], ["rewrites 
   });
 }
 
+Deno.test("a hook that tidies the chain's own files, and fails for having done so, is run again", async () => {
+  await using project = await TestProject.create();
+  hook(project, "grep -q ' $' specs/f/plan.md || exit 0\nsed -i 's/ *$//' specs/f/plan.md\nexit 1");
+  await project.queuePlanned(`${plan("a")}\nA note. \n`);
+  await project.loopUntilDone();
+  assert.equal(project.agent.calls.length, 3);
+});
+
 Deno.test("a hook that rewrites every time parks the feature, and nothing is committed", async () => {
   await using project = await TestProject.create();
   hook(project, "echo again >> src/a.txt; git add src");

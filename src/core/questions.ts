@@ -3,7 +3,7 @@ import { describeTrip, type TaskSignal, type Trip } from "./breaker.ts";
 import { allowanceOf, describeAllowance, describeSpend, proposeBudget, spendOf } from "./budget.ts";
 import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "./chain.ts";
 import type { CheckResult, EntryOf, Park } from "./events.ts";
-import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks } from "./facts.ts";
+import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks, setupOf } from "./facts.ts";
 import type { Refusal } from "./gates.ts";
 import { failuresOf, hasWork, taskProgress } from "./progress.ts";
 import { formatNumber, oneLine, plural } from "./text.ts";
@@ -67,7 +67,7 @@ export function noChecks(facts: Facts): Park {
 
 export function needsApproval(facts: Facts): Park {
   const lapsed = lapsedParts(facts).join(", ");
-  const tasks = plannedTasks(facts);
+  const [tasks, setup] = [plannedTasks(facts), setupOf(facts)];
   return {
     terminal: "needs_approval",
     reasons: [lapsed ? "approval_lapsed" : "needs_approval"],
@@ -78,6 +78,7 @@ export function needsApproval(facts: Facts): Park {
     evidence: [
       ...tasks.map((task) => `task ${task.id}: ${task.footprint.join(", ")}`),
       ...checksOf(facts).map((check) => `check ${check.name}: ${check.command}`),
+      ...setup ? [`set-up: ${setup.command}`] : [],
     ],
     next: `agent-harness approve ${facts.id}, or agent-harness reject ${facts.id} "<what to change>"`,
   };

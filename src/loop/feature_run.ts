@@ -1,7 +1,9 @@
 // One leased feature, and those of its steps that are running.
 import { warningsOf } from "../core/breaker.ts";
 import { INTEGRATION } from "../core/chain.ts";
+import { isApproved } from "../core/facts.ts";
 import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
+import type { Progress } from "../core/progress.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { perform, type Surroundings } from "../pipeline/perform.ts";
 import type { WorktreePool } from "../pipeline/worktree_pool.ts";
@@ -15,6 +17,7 @@ export class FeatureRun implements Disposable {
   /** What went wrong outside the feature. Its other steps may finish, and no new one starts. */
   trouble: unknown;
   readonly #lease: Disposable;
+  readonly #approvalAtStart: Progress["approval"];
   readonly #running = new Set<string>();
   readonly #closed = new AbortController();
   readonly #warned = new Set<string>();
@@ -22,6 +25,7 @@ export class FeatureRun implements Disposable {
   constructor({ feature, lease }: Claim) {
     this.feature = feature;
     this.#lease = lease;
+    this.#approvalAtStart = feature.facts().progress.approval;
   }
 
   get isIdle(): boolean {
@@ -33,6 +37,9 @@ export class FeatureRun implements Disposable {
     const facts = this.feature.facts();
     if (facts.progress.closed?.type === "abandoned") this.#closed.abort();
     if (this.trouble || facts.progress.parked || this.#running.has(WHOLE_FEATURE)) return [];
+    // What a person has just signed may be in a config that this run has not read. The next one reads it.
+    const { approval } = facts.progress;
+    if (approval !== this.#approvalAtStart && !approval?.auto && !isApproved(facts)) return [];
     return nextSteps(facts).steps.filter((step) =>
       laneOf(step) === WHOLE_FEATURE ? this.isIdle : !this.#running.has(laneOf(step))
     );

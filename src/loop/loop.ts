@@ -87,7 +87,9 @@ class Loop {
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
       if (!paused) await this.#takeMore();
-      if (this.#steps.size === 0 && this.#runs.size === 0 && !(paused && this.#couldTakeMore)) break;
+      if (this.#steps.size === 0 && this.#runs.size === 0 && !(paused && this.#candidates().length > 0)) {
+        break;
+      }
       const timer = setTimeout(woken.resolve, POLL_MS);
       await woken.promise;
       clearTimeout(timer);
@@ -122,26 +124,30 @@ class Loop {
     return steps.filter((step) => !isAgentStep(step));
   }
 
-  get #couldTakeMore(): boolean {
-    return !this.options.once && this.#tolerantly(() => pendingIds(this.project))?.length !== 0;
+  /** The pending features that this run is not working on, and has not given up on. */
+  #candidates(): string[] {
+    const { features, errors } = this.#result;
+    const taken = [
+      ...errors.map(({ feature }) => feature),
+      ...this.#runs.values().map((run) => run.feature.id),
+    ];
+    const only = this.options.once ? features[0] : undefined;
+    return (this.#tolerantly(() => pendingIds(this.project)) ?? [])
+      .filter((id) => !taken.includes(id) && (only ?? id) === id);
   }
 
   async #takeMore(): Promise<void> {
-    const { features, errors } = this.#result;
-    const hasRoom = (): boolean =>
-      this.#steps.size < this.#parallel && !this.#stop.aborted && !(this.options.once && features.length > 0);
-    if (!hasRoom()) return;
-    for (const id of this.#tolerantly(() => pendingIds(this.project)) ?? []) {
+    const { features } = this.#result;
+    const hasRoom = (): boolean => this.#steps.size < this.#parallel && !this.#stop.aborted;
+    for (const id of hasRoom() ? this.#candidates() : []) {
       if (!hasRoom()) return;
-      if (
-        errors.some(({ feature }) => feature === id) || this.#runs.values().some((r) => r.feature.id === id)
-      ) continue;
       if (this.#night.purse.isEmpty) return void (this.#result.ending = "max_cost");
       const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
       if (!run) continue;
       if (!features.includes(id)) features.push(id);
       this.#runs.add(run);
       await this.#advance(run);
+      if (this.options.once) return;
     }
   }
 

@@ -32,6 +32,7 @@ export async function checkTask(
   signal: AbortSignal,
 ): Promise<void> {
   const facts = feature.facts();
+  const signed = signedChecks(facts);
   const changeset = await workspace.show(await withWork(feature, facts, task, facts.progress.accepted));
   const { lastGreen } = facts.progress;
   // The last task's tree is the whole change, which has just passed these very checks.
@@ -67,7 +68,7 @@ export async function checkTask(
     });
   }
   // A pass says nothing of checks that were approved while these ran.
-  feature.update((now) => now.signature.checks === facts.signature.checks ? events : []);
+  feature.update((now) => signedChecks(now) === signed ? events : []);
 }
 
 /** Runs one check or set-up step. Throws if the signal ended it, since that is no result. */
@@ -128,6 +129,11 @@ async function runChecks(
     });
   }
   return { results, byproducts: newcomers };
+}
+
+/** As this process has them, and as last approved, perhaps by one that has read a newer config. */
+function signedChecks({ signature, progress }: Facts): string {
+  return `${signature.checks} ${progress.approval?.signature.checks}`;
 }
 
 /** On a red base, a check that has yet to pass is tolerated while a later task could still mend it. */

@@ -9,9 +9,9 @@ import { commitMessage } from "../core/commit_message.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
 import { commitGate } from "../core/gates.ts";
-import { checkoutOf, commitPaths, isAncestor, tipOf } from "../git/commit.ts";
+import { checkoutOf, commitPaths, type CommitResult, isAncestor, tipOf } from "../git/commit.ts";
 import { git, joinNul } from "../git/git.ts";
-import { remove, writeAtomic } from "../system/files.ts";
+import { readText, remove, writeAtomic } from "../system/files.ts";
 import { tidyUp } from "./closing.ts";
 import type { Feature } from "./feature.ts";
 import { processRegistry } from "./project.ts";
@@ -35,19 +35,26 @@ export async function commitFeature(
   await workspace.setUp(signal);
 
   const changes = await feature.snapshots.changes(facts.progress.base.tree, changeset);
-  const paths = [...changes.map(({ path }) => path), ...seal(feature, changeset, dir)];
+  const chain = seal(feature, changeset, dir);
+  const paths = [...changes.map(({ path }) => path), ...chain];
   const subjects = (await git(dir, ["log", "-20", "--no-merges", "--no-show-signature", "--format=%s"]))
     .split("\n");
-  const result = await commitPaths({
-    cwd: dir,
-    hooksFrom: feature.home,
-    paths,
-    message: commitMessage(facts, changeset, subjects),
-    timeout: DEFAULT_CHECK_TIMEOUT,
-    processRegistry: processRegistry(feature.project),
-    logFile: feature.liveLog("commit"),
-    signal,
-  });
+  const commit = (): Promise<CommitResult> =>
+    commitPaths({
+      cwd: dir,
+      hooksFrom: feature.home,
+      paths,
+      message: commitMessage(facts, changeset, subjects),
+      timeout: DEFAULT_CHECK_TIMEOUT,
+      processRegistry: processRegistry(feature.project),
+      logFile: feature.liveLog("commit"),
+      signal,
+    });
+  const chainText = (): string => chain.map((path) => readText(join(dir, path))).join("\0");
+  const sealed = chainText();
+  let result = await commit();
+  // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
+  if (!result.commit && chainText() !== sealed) result = await commit();
 
   const tree = result.commit
     ? await feature.snapshots.treeWithout(result.commit, feature.ownPaths)

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { join } from "node:path";
 import { describeAllowance } from "../../core/budget.ts";
 import { chainFolder } from "../../core/chain.ts";
-import { checksOf, plannedTasks } from "../../core/facts.ts";
+import { checksOf, plannedTasks, setupOf } from "../../core/facts.ts";
 import { approve, differenceFromSigned, reject } from "../../pipeline/approval.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { ABANDONED_PATCH } from "../../pipeline/closing.ts";
@@ -117,9 +117,11 @@ async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promis
   const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
   const difference = differenceFromSigned(feature, feature.facts());
   const facts = await approve(feature, { by, budget, maxCostUsd, force });
+  const setup = setupOf(facts);
   const rows = [
     ...plannedTasks(facts).map(({ id, footprint }) => ["task", id, footprint.join(", ")]),
     ...checksOf(facts).map(({ name, command }) => ["check", name, command]),
+    ...setup ? [["set-up", "", setup.command]] : [],
   ];
   const forced = facts.progress.approval?.forced.map((problem) => `Overridden: ${problem}`).join("\n");
   return ({ id, budget }) =>
