@@ -40,6 +40,10 @@ async function parse(grammar: Grammar, text: string): Promise<ReturnType<typeof 
   }
   try {
     return outlineTree(tree.rootNode, source, syntax);
+  } catch (error) {
+    // Nesting deeper than the stack.
+    if (error instanceof RangeError) return undefined;
+    throw error;
   } finally {
     tree.delete();
   }

@@ -66,3 +66,8 @@ Deno.test("outlineFile() keeps its lines within any mangled source", async () =>
     { seed: 1, numRuns: 400 },
   );
 });
+
+Deno.test("outlineFile() skips a file that nests deeper than the stack", async () => {
+  const { links } = await outlineFile("rust", `use a::${"{".repeat(9000)}b${"}".repeat(9000)};`);
+  assert.equal(links.skipped, "unparsable");
+});

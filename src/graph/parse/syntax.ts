@@ -46,18 +46,22 @@ export function outlineTree(root: Node, source: string, syntax: Syntax): Omit<Ou
     setPackage: (name) => found.package = name,
   };
   const definitions: Definition[] = [];
-  const open: { end: number; definition: Definition }[] = [];
+  const open: { end: number; definition: Definition; called: Set<string> }[] = [];
+  const close = (): void => {
+    const done = open.pop();
+    if (done) done.definition.calls = [...done.called];
+  };
   // One native walk is several times quicker than compiling and running a tree-sitter query.
   const types = Object.keys({ ...syntax.definitions, ...syntax.calls, ...syntax.links });
   for (const node of root.descendantsOfType(types)) {
-    while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
+    while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) close();
     const around = open.at(-1)?.definition;
     const type = node.type;
     syntax.links[type]?.(node, collector);
 
     const calleeField = syntax.calls[type];
-    const callee = around && calleeField && lastName(field(node, calleeField)?.text ?? "");
-    if (callee && !around.calls.includes(callee)) around.calls.push(callee);
+    const callee = around && calleeField && lastName(field(node, calleeField), source);
+    if (callee) open.at(-1)?.called.add(callee);
 
     const rule = syntax.definitions[type];
     if (!rule || around?.kind === "function" || around?.kind === "method") continue;
@@ -65,8 +69,9 @@ export function outlineTree(root: Node, source: string, syntax: Syntax): Omit<Ou
     if (!declared?.name) continue;
     const definition = define(node, declared, declared.name, around, source);
     if (!declared.isScopeOnly) definitions.push(definition);
-    open.push({ end: node.endIndex, definition });
+    open.push({ end: node.endIndex, definition, called: new Set() });
   }
+  while (open.length > 0) close();
   found.imports.push(...syntax.hiddenImports?.(root, source, found.imports) ?? []);
   return { ...found, ...(mentions.size > 0 && { mentions: [...mentions] }), definitions };
 }
@@ -106,6 +111,7 @@ function lineOf(node: Node): number {
 }
 
 /** `send` for `this.queue.send`, and `List` for `List<String>`. */
-function lastName(callee: string): string | undefined {
-  return /[\p{L}\p{N}_$]+(?=(?:::)?<[^()]*>$|$)/u.exec(callee.slice(-80))?.[0];
+function lastName(callee: Node | undefined, source: string): string | undefined {
+  const tail = callee ? source.slice(Math.max(callee.startIndex, callee.endIndex - 80), callee.endIndex) : "";
+  return /[\p{L}\p{N}_$]+(?=(?:::)?<[^()]*>$|$)/u.exec(tail)?.[0];
 }

@@ -105,8 +105,8 @@ function reexport(node: Node, { addImport }: Collector): void {
 }
 
 function importCall(node: Node, { addImport }: Collector): void {
-  const callee = field(node, "function")?.text;
-  if (callee !== "require" && callee !== "import") return;
+  const callee = field(node, "function");
+  if (callee?.type !== "import" && !(callee?.type === "identifier" && callee.text === "require")) return;
   const specifier = literal(field(node, "arguments")?.namedChildren.find((each) => each.type !== "comment"));
   if (specifier !== undefined) addImport(node, { specifier, names: ["*"] });
 }
