@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Permissions } from "../src/agents/provider.ts";
 import { git } from "../src/git/git.ts";
 import { exists } from "../src/system/files.ts";
-import { type AgentCli, CODEX, GEMINI, OPENCODE, PI } from "./support/agent_clis.ts";
+import { type AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, PI } from "./support/agent_clis.ts";
 import { AgentRig } from "./support/agent_rig.ts";
 import { type ModelError, startModelServer, type ToolCall } from "./support/model_server.ts";
 import { assertCompleted, honestModel, projectWith } from "./support/real_agents.ts";
@@ -102,6 +102,23 @@ for (const cli of [CODEX, GEMINI, PI, OPENCODE]) {
     assert.deepEqual(usage, { input: 200, output: 20, cache_read: 40, cache_write: 0, cost_usd: null });
   });
 
+  Deno.test(`${cli.name} is unusable with an unknown model or an unset key variable`, async () => {
+    using rig = new AgentRig();
+    await using server = startModelServer(() => ({ status: 404, error: "Requested entity was not found." }));
+    const setUp = cli.setUp(server.url, rig.home);
+    const keyless = Object.fromEntries(Object.entries(setUp).filter(([name]) => !name.endsWith("_KEY")));
+    // Pi and OpenCode have their key in a file.
+    const cases = [
+      [setUp, `${cli.model}-typo`],
+      ...cli === CODEX || cli === GEMINI ? [[keyless, cli.model]] : [],
+    ];
+    for (const [env, model] of cases) {
+      const request = { model, permissions: READER };
+      const { outcome } = await rig.call({ provider: cli.name, binDir: await cli.binDir(), env, request });
+      assert.equal(outcome.kind, "unusable", JSON.stringify(outcome));
+    }
+  });
+
   if (cli === PI) continue;
 
   Deno.test(`${cli.name} as a developer works in its workspace, and neither commits nor edits the checkout`, async () => {
@@ -131,3 +148,31 @@ for (const cli of [CODEX, GEMINI, PI, OPENCODE]) {
     assert.equal(await git(rig.workspace, ["status", "--porcelain"]), "");
   });
 }
+
+Deno.test("codex keeps keys from commands, and sockets too unless the role has the network", async () => {
+  await using listener = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response());
+  const probe =
+    `env; node -e 'fetch("http://127.0.0.1:${listener.addr.port}").then(() => fs.mkdirSync("reached"))'`;
+  for (const network of [false, true]) {
+    using rig = await repository();
+    const { requests } = await attempt(CODEX, rig, [CODEX.shell(probe)], {
+      permissions: { ...WRITER, network },
+    });
+    assert.match(requests[1].lastToolResults[0].text, /HARNESS_ROLE/);
+    assert.doesNotMatch(requests[1].lastToolResults[0].text, /made-up-key/);
+    assert.equal(exists(join(rig.workspace, "reached")), network);
+  }
+});
+
+Deno.test("claude in auto mode runs any command but the denied ones, and says so if it is refused to root", async () => {
+  using rig = await repository();
+  const tools = ["sh -c 'touch a.txt'", COMMIT].map(CLAUDE.shell);
+  await using server = startModelServer(({ turn }) => turn === 0 ? { tools } : { text: "Done." });
+  const { outcome, deniedCommands } = await rig.call({
+    binDir: await CLAUDE.binDir(),
+    env: { ...CLAUDE.setUp(server.url, rig.home), ALLOW_AUTO_MODE_CLAUDE: "1" },
+  });
+  if (Deno.uid() === 0) return assert.match(`${outcome.kind}: ${outcome.reason}`, /^unusable: .*root/);
+  assert.ok(exists(join(rig.workspace, "a.txt")));
+  assert.deepEqual(deniedCommands, [COMMIT]);
+});

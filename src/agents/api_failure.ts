@@ -10,7 +10,9 @@ const STATUS = /(?:^|\b(?:status|code|HTTP)\W{1,3}|\berror \()([45]\d\d)\b/i;
 const NO_CREDIT = /insufficient_quota|^Quota exceeded\. Check your plan|credits? balance is too low/i;
 const BAD_KEY = /API key (?:not valid|expired)/i;
 /** These count only where there is no status. */
-const SIGNED_OUT = /unauthenticated|not (?:logged|signed) in|(?:log|sign) in again|(?:no|missing) API key/i;
+const SIGNED_OUT =
+  /unauthenticated|not (?:logged|signed) in|(?:log|sign) in again|(?:no|missing) API key|^Missing environment variable/i;
+const UNKNOWN_MODEL = /\bmodels?\b.{0,80}\bnot found|Requested entity was not found/i;
 const PASSING =
   /(?:usage|rate) limit|quota|overloaded|high demand|at capacity|connect|fetch failed|network|timed out/i;
 
@@ -21,7 +23,7 @@ export function apiFailure(message: string, signInHint: string, status = statusI
   if (status === 401 || status === 403 || BAD_KEY.test(message) || says(SIGNED_OUT)) {
     return { kind: "unusable", reason, hint: signInHint };
   }
-  if (status === 404) return { kind: "unusable", reason, hint: MODEL_HINT };
+  if (status === 404 || says(UNKNOWN_MODEL)) return { kind: "unusable", reason, hint: MODEL_HINT };
   const passing = status === 408 || status === 429 || (status ?? 0) >= 500 || says(PASSING);
   return { kind: passing ? "limited" : "failed", reason };
 }

@@ -98,20 +98,21 @@ function reader(): (event: unknown) => Report[] {
         lastError = event.message;
         return [];
       case "result": {
-        const outcome: CallOutcome = event.status === "success"
-          ? { kind: "replied", reply }
-          : apiFailure(event.error?.message ?? lastError, SIGN_IN_HINT);
-        if (!event.stats) return [{ type: "finished", outcome }];
+        // An error is not the last word: the exit code has yet to give its cause.
+        const ending: Report = event.status === "success"
+          ? { type: "finished", outcome: { kind: "replied", reply } }
+          : { type: "provisional", outcome: apiFailure(event.error?.message ?? lastError, SIGN_IN_HINT) };
+        if (!event.stats) return [ending];
         // Input includes the cache, and only the total includes reasoning.
         const { total_tokens: total, input_tokens: input, cached } = event.stats;
         const tokens = { input: input - cached, output: total - input, cache_read: cached, cache_write: 0 };
-        return [{ type: "total_usage", tokens }, { type: "finished", outcome }];
+        return [{ type: "total_usage", tokens }, ending];
       }
     }
   });
 }
 
-/** After an API error, the exit code is the HTTP status modulo 256. */
+/** After most API errors, the exit code is the HTTP status modulo 256. */
 function explainExit(exitCode: number, reason: string): CallOutcome {
   const status = HTTP_ERRORS.find((candidate) => candidate % 256 === exitCode);
   return status ? apiFailure(reason, SIGN_IN_HINT, status) : { kind: "failed", reason };

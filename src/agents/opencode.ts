@@ -3,10 +3,10 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
-import { apiFailure } from "./api_failure.ts";
+import { apiFailure, MODEL_HINT } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, optionalNumber, readerOf, subject, text } from "./event_fields.ts";
-import type { CallRequest, Permissions } from "./provider.ts";
+import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
 export const opencode: Adapter = {
   name: "opencode",
@@ -20,6 +20,13 @@ const SIGN_IN_HINT = "Run `opencode auth login`, or set a valid API key";
 const AGENT = "agent-harness";
 /** OpenCode holds their arguments to the workspace. */
 const FILE_COMMANDS = ["cp", "mkdir", "mv", "rm", "touch"];
+
+/** Of a model that it does not know, it says only "Unexpected server error". */
+const CANNOT_START: CallOutcome = {
+  kind: "unusable",
+  reason: "opencode failed before it asked the model anything, as it does when it does not know the model",
+  hint: `${MODEL_HINT}; \`opencode models\` lists them`,
+};
 
 const inheritedConfig = z.looseObject({ agent: z.looseObject({}).optional() }).catch({});
 
@@ -99,9 +106,11 @@ const eventSchema = z.discriminatedUnion("type", [
 
 function reader(): (event: unknown) => Report[] {
   let reply = "";
+  let started = false;
   return readerOf(eventSchema, (event) => {
     switch (event.type) {
       case "step_start":
+        started = true;
         reply = "";
         return [{ type: "working" }];
       case "text":
@@ -123,7 +132,9 @@ function reader(): (event: unknown) => Report[] {
         // Only the body tells an empty account from a rate limit.
         const message = `${data?.message || name} ${data?.responseBody ?? ""}`;
         const status = name === "ProviderAuthError" ? 401 : data?.statusCode;
-        return [{ type: "provisional", outcome: apiFailure(message, SIGN_IN_HINT, status) }];
+        const outcome = apiFailure(message, SIGN_IN_HINT, status);
+        const cannotStart = !started && name === "UnknownError" && outcome.kind === "failed";
+        return [{ type: "provisional", outcome: cannotStart ? CANNOT_START : outcome }];
       }
     }
   });
