@@ -25,6 +25,8 @@ const roleSchema = z.object({
   network: z.boolean().optional(),
 });
 
+export const AUDIT_LEVELS = ["off", "redacted", "full"] as const;
+
 const DEFAULT_RETRIES = { mechanical: 2, contract: 1 };
 
 export const configSchema = z.object({
@@ -69,6 +71,7 @@ export const configSchema = z.object({
     backoff: seconds.default(30),
     max_wait: seconds.default(6 * 3600),
   }),
+  audit: section({ level: z.enum(AUDIT_LEVELS).default("off"), commit_log: z.boolean().default(false) }),
   dependency_depth: count.default(1),
   graphify: section({ index_path: z.string().default("graphify-out/") }),
 });
