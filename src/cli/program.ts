@@ -2,15 +2,18 @@ import { Command, CommanderError } from "commander";
 import { HarnessError } from "../core/error.ts";
 import { VERSION } from "../system/self.ts";
 import { notice } from "./output.ts";
+import { isInteractive } from "./terminal.ts";
 
 /** Adds commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
 type Group = (program: Command) => void;
 
 /** By the commands that each adds, in the order of the help. A command loads only its own group. */
 const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
+  "tui interview": async () => (await import("./commands/tui.ts")).addTuiCommands,
   "queue": async () => (await import("./commands/queue.ts")).addQueueCommands,
   "loop": async () => (await import("./commands/loop.ts")).addLoopCommand,
   "status validate": async () => (await import("./commands/status.ts")).addStatusCommands,
+  "metrics": async () => (await import("./commands/metrics.ts")).addMetricsCommand,
   "approve reject answer requeue abandon": async () =>
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
@@ -21,7 +24,8 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
 };
 
 /** Runs one command line and returns its exit code. */
-export async function runCli(args: string[]): Promise<number> {
+export async function runCli(given: string[]): Promise<number> {
+  const args = given.length === 0 && isInteractive() ? ["tui"] : given;
   const program = new Command("agent-harness")
     .description("Takes a feature request in a git repository to a reviewed, tested commit.")
     .version(VERSION)

@@ -58,8 +58,18 @@ export function proposeBudget(facts: Facts): number {
   const { budgets } = facts.config;
   const estimates = unfinishedTasks(facts).map((task) => task.estimate ?? budgets.per_task_default);
   const integration = Math.max(budgets.per_task_default, ...estimates);
-  const rounds = [...estimates, integration].reduce((sum, estimate) => sum + 2 * round(estimate, budgets), 0);
-  return Math.ceil((spendOf(facts.progress).tokens + rounds) / 1000) * 1000;
+  const rounds = [...estimates, integration].reduce((sum, each) => sum + 2 * roundCost(each, budgets), 0);
+  return Math.ceil((spendOf(facts.progress).tokens + rounds * (facts.calibration ?? 1)) / 1000) * 1000;
+}
+
+/** Fewer samples say little, and a few odd tasks must neither starve a budget nor unbind it. */
+const CALIBRATION = { leastSamples: 3, least: 0.5, most: 4 };
+
+/** The median of what rounds cost against their forecast, to one decimal. */
+export function calibrationFrom(ratios: readonly number[]): number {
+  if (ratios.length < CALIBRATION.leastSamples) return 1;
+  const median = ratios.toSorted((a, b) => a - b)[ratios.length >> 1] ?? 1;
+  return Math.round(10 * Math.min(CALIBRATION.most, Math.max(CALIBRATION.least, median))) / 10;
 }
 
 /** The budget of an approval that names none. A person's choice stands until they approve past it. */
@@ -77,7 +87,8 @@ export function isOverBudget(facts: Facts): boolean {
     facts.config.circuit_breaker.burndown.halt_pct;
 }
 
-function round(estimate: number, budgets: Config["budgets"]): number {
+/** The forecast for one attempt at a task, with its review. */
+export function roundCost(estimate: number, budgets: Config["budgets"]): number {
   return estimate * (1 + REVIEW_SHARE) + 2 * budgets.call_overhead;
 }
 

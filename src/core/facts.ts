@@ -12,6 +12,8 @@ export interface Facts {
   progress: Progress;
   /** The hash of each part that approval signs, as the part stands now. */
   signature: Record<string, string>;
+  /** What past tasks in this repository cost against their forecast. Absent counts as 1. */
+  calibration?: number;
 }
 
 export interface Check {

@@ -6,6 +6,7 @@ import type { Facts } from "../core/facts.ts";
 import { unexclude } from "../git/exclude.ts";
 import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove } from "../system/files.ts";
+import { noteActuals } from "./calibration.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { workOf } from "./trees.ts";
@@ -16,6 +17,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   const facts = feature.facts();
   const { closed } = facts.progress;
   if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
+  if (closed?.type === "committed") noteActuals(feature.project, facts);
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   feature.snapshots.prune();
   remove(join(feature.dir, "live"));

@@ -19,6 +19,7 @@ import { apply, type Progress, startProgress } from "../core/progress.ts";
 import { Snapshots } from "../git/snapshots.ts";
 import { exists, readText, remove, writeAtomic } from "../system/files.ts";
 import { lock, tryLock } from "../system/lock.ts";
+import { calibrationOf } from "./calibration.ts";
 import type { Project } from "./project.ts";
 
 export function featuresDir({ repository }: Project): string {
@@ -178,7 +179,7 @@ export class Feature {
 }
 
 /** The facts that follow from a whole journal. */
-export function factsFrom({ config }: Project, id: string, entries: Entry[], chain: Chain): Facts {
+export function factsFrom(project: Project, id: string, entries: Entry[], chain: Chain): Facts {
   const [opened, based, ...rest] = entries;
   if (opened?.type !== "opened" || based?.type !== "based") {
     throw new HarnessError("operational", `The journal of ${id} has lost its first lines`, {
@@ -187,5 +188,7 @@ export function factsFrom({ config }: Project, id: string, entries: Entry[], cha
   }
   const progress = startProgress(opened, based);
   for (const entry of rest) apply(progress, entry);
-  return { id, config, chain, progress, signature: signatureOf(signedParts({ chain, config, progress })) };
+  const { config } = project;
+  const signature = signatureOf(signedParts({ chain, config, progress }));
+  return { id, config, chain, progress, signature, calibration: calibrationOf(project) };
 }

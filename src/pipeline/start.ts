@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { queueOf } from "../artifacts/queue.ts";
 import { branchOf, chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
+import type { Park } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
 import type { Track } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
@@ -28,6 +29,8 @@ export interface StartOptions {
   after?: string;
   /** Lets the checks fail on the base. */
   redBase?: boolean;
+  /** Opens the feature parked, so that no loop can take it first. */
+  parked?(id: string): Park;
 }
 
 export async function startFeature(
@@ -47,6 +50,7 @@ export async function startFeature(
   feature.create([
     { type: "opened", description, track, auto_approve: autoApprove, by: currentUser(), after },
     based,
+    ...options.parked ? [{ type: "parked", park: options.parked(feature.id), answers: 0 } as const] : [],
   ]);
   syncLedgers(feature);
   return feature;

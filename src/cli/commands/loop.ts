@@ -9,10 +9,12 @@ import { type LoopResult, runLoop } from "../../loop/loop.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
 import { readStatuses } from "../../pipeline/status.ts";
+import type { ProgressView } from "../../tui/live.tsx";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
 import { notice, print, printJsonLine } from "../output.ts";
 import { interruption } from "../signals.ts";
 import { featureOutcome, paragraphs } from "../status_text.ts";
+import { isTerminal } from "../terminal.ts";
 
 interface Flags {
   once?: boolean;
@@ -55,19 +57,19 @@ export function addLoopCommand(program: Command): void {
 async function loop(project: Project, flags: Flags): Promise<void> {
   using stop = interruption();
   const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  const view = await progressView(project, flags);
   const result = await runLoop(project, {
     ...flags,
     maxCostUsd: flags.maxCost,
     signal: stop.signal,
-    onNotice: notice,
+    onNotice: view.onNotice,
     onEntry(entry, facts) {
       if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
-        notice("This provider reports no cost, so --max-cost cannot count its calls");
+        view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
       }
-      if (flags.json) printJsonLine({ feature: facts.id, ...entry });
-      else showProgress(entry, facts);
+      view.onEntry(entry, facts);
     },
-  });
+  }).finally(() => view.close?.());
 
   const all = await readStatuses(project, featureIds(project));
   const features = all.features.filter(({ id, status }) =>
@@ -90,6 +92,12 @@ async function loop(project: Project, flags: Flags): Promise<void> {
   }
   const parked = flags.failOnParked && features.some(({ status }) => status === "parked");
   Deno.exitCode = stop.exitCode ?? (result.errors.length > 0 ? 2 : parked ? 1 : 0);
+}
+
+async function progressView(project: Project, { json }: Flags): Promise<ProgressView> {
+  if (json) return { onNotice: notice, onEntry: (entry, { id }) => printJsonLine({ feature: id, ...entry }) };
+  if (!isTerminal(Deno.stdout, Deno.stderr)) return { onNotice: notice, onEntry: showProgress };
+  return (await import("../../tui/live.tsx")).showLiveView(project);
 }
 
 function showProgress(entry: Entry, facts: Facts): void {

@@ -1,0 +1,74 @@
+// Reading a plan, and signing it or sending it back.
+import { join } from "node:path";
+import { dollars, wholeNumber } from "../../cli/options.ts";
+import { type Allowance, defaultBudget, describeAllowance } from "../../core/budget.ts";
+import { currentGraph, type Facts } from "../../core/facts.ts";
+import { chainProblems, isForceable } from "../../core/requirements.ts";
+import { approve, reject } from "../../pipeline/approval.ts";
+import { takeFeature } from "../../pipeline/catalog.ts";
+import { schedule } from "../../pipeline/schedule.ts";
+import type { Card } from "../board.ts";
+import { editFile } from "../editor.ts";
+import type { Review, Ui } from "../ui.ts";
+import { confirm, decide, prompt } from "./dialogs.ts";
+
+export async function openReview(ui: Ui, { id }: Card): Promise<void> {
+  const review: Review = { name: "approval", id, shown: {} };
+  await lookAgain(ui, review);
+  ui.show(ui.main, review);
+}
+
+/** The budget that approving would set. */
+export function offeredBudget({ budget, maxCostUsd }: Review, facts: Facts): Allowance {
+  return {
+    tokens: budget ?? defaultBudget(facts, false).budget,
+    cost_usd: maxCostUsd ?? facts.progress.approval?.max_cost_usd ?? null,
+  };
+}
+
+export function approvePlan(ui: Ui, review: Review, { facts }: Card): void {
+  const { id, shown, budget, maxCostUsd } = review;
+  const text = `Agents may then write the files listed, run the checks, and spend up to ` +
+    `${describeAllowance(offeredBudget(review, facts))} in all.`;
+  confirm(ui, `Approve ${id}?`, text, async () => {
+    try {
+      await decide(ui, id, `Approved ${id}`, (feature) => approve(feature, { shown, budget, maxCostUsd }));
+    } catch (error) {
+      await lookAgain(ui, review);
+      throw error;
+    }
+  });
+}
+
+export function rejectPlan(ui: Ui, { id }: Review): void {
+  prompt(
+    ui,
+    `Reject the plan of ${id}`,
+    "What should the planner do differently?",
+    (feedback) => decide(ui, id, "Sent the plan back to the planner", (feature) => reject(feature, feedback)),
+  );
+}
+
+export function changeBudget(ui: Ui, review: Review): void {
+  const text = "The most that the feature may spend in all: tokens, as in 400,000, or dollars, as in $5.";
+  prompt(ui, "Change the budget", text, (typed) => {
+    const amount = typed.trim();
+    if (amount.startsWith("$")) review.maxCostUsd = dollars(amount);
+    else review.budget = wholeNumber(amount.replace(/k$/i, "e3").replace(/m$/i, "e6"));
+    ui.say("The budget takes effect when you approve");
+  });
+}
+
+export async function editDocument(ui: Ui, { id, feature }: Card, name: string): Promise<void> {
+  await editFile(ui.terminal, join(feature.folder, name));
+  await (ui.review ? lookAgain(ui, ui.review) : ui.board.read(id));
+}
+
+async function lookAgain(ui: Ui, review: Review): Promise<void> {
+  const feature = await takeFeature(ui.board.project, review.id);
+  const facts = feature.facts();
+  const runnable = chainProblems(facts.chain, facts.config).every(isForceable);
+  if (runnable && !currentGraph(facts) && !facts.progress.closed) await schedule(feature);
+  await ui.board.read(review.id);
+  review.shown = (ui.board.card(review.id)?.facts ?? facts).signature;
+}

@@ -1,0 +1,48 @@
+// What every action has in common: asking first, and saying what came of it.
+import { takeFeature } from "../../pipeline/catalog.ts";
+import type { Feature } from "../../pipeline/feature.ts";
+import { TextField } from "../text_field.ts";
+import type { Ui } from "../ui.ts";
+
+export function confirm(ui: Ui, title: string, text: string, accept: () => unknown): void {
+  ui.dialog = { kind: "confirm", title, text, accept };
+}
+
+export function prompt(ui: Ui, title: string, text: string, accept: (text: string) => unknown): void {
+  ui.dialog = { kind: "prompt", title, text, field: new TextField(), accept };
+}
+
+/** The dialog closes at once, so that it cannot be accepted twice. A prompt comes back if its text is refused. */
+export async function acceptDialog(ui: Ui): Promise<void> {
+  const { dialog } = ui;
+  ui.dialog = undefined;
+  if (dialog?.kind === "confirm") await dialog.accept();
+  if (dialog?.kind !== "prompt") return;
+  try {
+    await dialog.accept(dialog.field.text);
+  } catch (error) {
+    ui.dialog = dialog;
+    throw error;
+  }
+}
+
+/** Carries out a decision that gives the loop something to do. */
+export async function decide(
+  ui: Ui,
+  id: string,
+  done: string,
+  act: (feature: Feature) => unknown,
+): Promise<void> {
+  await act(await takeFeature(ui.board.project, id));
+  await queued(ui, id, done);
+}
+
+export async function queued(ui: Ui, id: string, done: string): Promise<void> {
+  await ui.board.read(id);
+  await ui.refresh();
+  ui.loop.nudge();
+  const next = ui.main === "inbox" && ui.parked.length > 0 ? "inbox" : "monitor";
+  ui.show(next);
+  ui.select(id);
+  ui.say(ui.loop.isRunning ? done : `${done}. Press s to start the loop`);
+}

@@ -1,0 +1,54 @@
+// Responding to a parked feature. A new kind of park needs one more row in RESPONSES, or none.
+import type { Park } from "../../core/events.ts";
+import { answer, requeue } from "../../pipeline/decisions.ts";
+import { isInterview } from "../../pipeline/interview.ts";
+import type { Card } from "../board.ts";
+import type { Ui } from "../ui.ts";
+import { openReview } from "./approval.ts";
+import { decide, prompt } from "./dialogs.ts";
+import { resumeInterview } from "./interview.ts";
+
+interface Response {
+  /** What the feature needs, in a word for the list. */
+  need: string;
+  /** Completes "Press Enter to …". */
+  label: string;
+  run(ui: Ui, card: Card): unknown;
+}
+
+const RESPONSES: (Response & { fits(park: Park, card: Card): boolean })[] = [
+  { fits: isInterview, need: "interview", label: "go on", run: (ui, { id }) => resumeInterview(ui, id) },
+  {
+    fits: ({ terminal }) => terminal === "needs_approval",
+    need: "approval",
+    label: "review the plan",
+    run: openReview,
+  },
+  {
+    fits: ({ reasons }, { status }) => status.approved && reasons[0]?.startsWith("burndown") === true,
+    need: "budget",
+    label: "review the budget",
+    run: openReview,
+  },
+];
+
+const ANSWER: Response = {
+  need: "question",
+  label: "answer",
+  run: (ui, { id, status }) =>
+    prompt(
+      ui,
+      `Answer ${id}`,
+      ui.main === "inbox" ? "Every later agent is given your answer." : status.question?.question ?? "",
+      (text) => decide(ui, id, `Answered and requeued ${id}`, (feature) => answer(feature, text)),
+    ),
+};
+
+export function responseTo(card: Card | undefined): Response | undefined {
+  const park = card?.facts.progress.parked?.park;
+  return card && park && (RESPONSES.find(({ fits }) => fits(park, card)) ?? ANSWER);
+}
+
+export function retry(ui: Ui, { id }: Card, options: { redBase?: boolean } = {}): Promise<void> {
+  return decide(ui, id, `Requeued ${id}`, (feature) => requeue(feature, options));
+}

@@ -1,0 +1,179 @@
+// Every feature of a project as the files now have it, whichever process is writing them.
+import { join } from "node:path";
+import { CONFIG_FILE } from "../artifacts/config.ts";
+import { CONTRACTS } from "../artifacts/documents.ts";
+import { queueOf } from "../artifacts/queue.ts";
+import { JOURNAL_FILE } from "../artifacts/journal.ts";
+import { DRAFTS } from "../core/chain.ts";
+import { messageOf } from "../core/error.ts";
+import type { Facts } from "../core/facts.ts";
+import { withLatestConfig } from "../loop/intake.ts";
+import { featureIds, readFacts } from "../pipeline/catalog.ts";
+import { Feature, featuresDir } from "../pipeline/feature.ts";
+import { History } from "../pipeline/history.ts";
+import { runningLoops } from "../pipeline/presence.ts";
+import type { Project } from "../pipeline/project.ts";
+import { type FeatureStatus, statusFrom } from "../pipeline/status.ts";
+import { exists } from "../system/files.ts";
+import { isAtWork } from "./at_work.ts";
+
+/** A feature as last read. It is replaced whenever the feature changes. */
+export interface Card {
+  id: string;
+  feature: Feature;
+  facts: Facts;
+  status: FeatureStatus;
+  history: History;
+}
+
+/** A long list is read in slices, between which frames are drawn and keys are heard. */
+const SLICE_MS = 40;
+/** How many quiet features are looked at in one refresh. A busy one is looked at in each. */
+const QUIET_LOOKS = 10;
+
+export class Board {
+  /** Open features in the queue's order, then closed ones, the latest first. */
+  ids: string[] = [];
+  loops: number[] = [];
+  paused = false;
+  /** Why the config or the queue cannot be read. What was last read stays on show. */
+  error: string | undefined;
+  /** Why single features cannot be read. */
+  readonly errors = new Map<string, string>();
+
+  readonly #cards = new Map<string, Card>();
+  readonly #stamps = new Map<string, string>();
+  readonly #stale = new Set<string>();
+  #queued = new Map<string, string>();
+  #turn = 0;
+
+  constructor(public project: Project) {
+    this.#moved(CONFIG_FILE, [this.#inCheckout(CONFIG_FILE)]);
+  }
+
+  get cards(): Card[] {
+    return this.ids.flatMap((id) => this.#cards.get(id) ?? []);
+  }
+
+  get isLoading(): boolean {
+    return this.#stale.size > 0;
+  }
+
+  card(id: string | undefined): Card | undefined {
+    return id === undefined ? undefined : this.#cards.get(id);
+  }
+
+  /** Reads what has changed, and says whether anything had. `watched` is looked at for certain. */
+  async refresh(watched?: string): Promise<boolean> {
+    const listed = this.#refreshList();
+    const open = this.cards.filter(({ facts }) => !facts.progress.closed);
+    const share = this.#turn++ % Math.ceil(open.length / QUIET_LOOKS);
+    for (const [index, card] of open.entries()) {
+      const running = card.status.status === "running";
+      const due = isAtWork(card) || card.id === watched || Math.floor(index / QUIET_LOOKS) === share;
+      if (due && (this.#moved(card.id, filesOf(card)) || (running && !card.feature.isLeased))) {
+        this.#stale.add(card.id);
+      }
+    }
+    // A loop takes a lease before it writes anything, as while it sets up a workspace.
+    const first = this.loops.length > 0 ? open.find(({ status }) => status.status === "pending") : undefined;
+    if (first?.feature.exists && first.feature.isLeased) this.#stale.add(first.id);
+
+    const due = new Set([...watched && this.#stale.has(watched) ? [watched] : [], ...this.#stale]);
+    const deadline = performance.now() + SLICE_MS;
+    for (const id of due) {
+      await this.read(id);
+      if (performance.now() > deadline) break;
+    }
+    return listed || due.size > 0;
+  }
+
+  async read(id: string): Promise<void> {
+    this.#stale.delete(id);
+    try {
+      const known = this.#cards.get(id);
+      // One that had no journal may have been given one since.
+      const kept = known?.feature.project === this.project && this.#stamps.get(id)?.[0] !== "-" && known;
+      const feature = kept ? kept.feature : new Feature(this.project, id);
+      // Stamped before it is read, so that a write in between is not missed.
+      this.#moved(id, filesOf({ feature, facts: known?.facts }));
+      const facts = feature.exists ? feature.facts() : await readFacts(this.project, id);
+      const running = !facts.progress.closed && feature.exists && feature.isLeased;
+      const merged = facts.progress.closed && exists(join(feature.folder, JOURNAL_FILE));
+      const status = statusFrom(facts, { running, merged, queued: this.#queued.has(id) });
+      this.#cards.set(id, {
+        id,
+        feature,
+        facts,
+        status,
+        history: kept ? kept.history : new History(feature),
+      });
+      this.errors.delete(id);
+    } catch (error) {
+      this.errors.set(id, messageOf(error));
+    }
+  }
+
+  #refreshList(): boolean {
+    const loops = runningLoops(this.project);
+    const looped = String(loops) !== String(this.loops);
+    this.loops = loops;
+    const configured = this.#moved(CONFIG_FILE, [this.#inCheckout(CONFIG_FILE)]);
+    const places = [this.#inCheckout(this.project.config.loop.queue), featuresDir(this.project)];
+    if (!this.#moved("/", places) && !configured) return looped;
+    try {
+      if (configured || this.error) this.project = withLatestConfig(this.project);
+      this.#readList();
+      this.error = undefined;
+    } catch (error) {
+      this.error = messageOf(error);
+    }
+    return true;
+  }
+
+  #readList(): void {
+    const { paused = false, features } = queueOf(this.project).read();
+    const before = this.#queued;
+    this.#queued = new Map(features.map(({ id, status }) => [id, status]));
+    this.paused = paused;
+    const ids = featureIds(this.project);
+    const isClosed = (id: string): boolean => {
+      const status = this.#queued.get(id);
+      return status
+        ? status === "done" || status === "abandoned"
+        : !exists(join(featuresDir(this.project), id));
+    };
+    this.ids = [...ids.filter((id) => !isClosed(id)), ...ids.filter(isClosed).reverse()];
+    for (const id of this.ids) {
+      const current = this.#cards.get(id)?.feature.project === this.project;
+      if (!current || before.get(id) !== this.#queued.get(id)) this.#stale.add(id);
+    }
+  }
+
+  /** Whether any of these files has changed since the last look under this name. */
+  #moved(name: string, paths: string[]): boolean {
+    const stamp = paths.map(stampOf).join();
+    const moved = stamp !== this.#stamps.get(name);
+    this.#stamps.set(name, stamp);
+    return moved;
+  }
+
+  #inCheckout(path: string): string {
+    return join(this.project.repository.root, path);
+  }
+}
+
+function filesOf({ feature, facts }: { feature: Feature; facts: Facts | undefined }): string[] {
+  const contracts = Object.keys(facts?.chain.contracts ?? {}).map((name) => CONTRACTS + name);
+  const documents = [DRAFTS.interviewer, DRAFTS.planner, ...contracts];
+  return [feature.journalPath, ...documents.map((name) => join(feature.folder, name))];
+}
+
+function stampOf(path: string): string {
+  try {
+    const { size, mtime } = Deno.statSync(path);
+    return `${size}@${mtime?.getTime()}`;
+  } catch {
+    return "-";
+  }
+}

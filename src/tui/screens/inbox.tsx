@@ -1,0 +1,45 @@
+// The features that wait for a person, each with its question and evidence.
+import type { ReactNode } from "react";
+import { responseTo } from "../actions/inbox.ts";
+import type { Card } from "../board.ts";
+import { clock } from "../format.ts";
+import { accent, faint, type Line, section, stack, strong, wrap } from "../lines.ts";
+import { inside, Pane } from "../pane.tsx";
+import { ListAndDetail, type ScreenProps } from "./layout.tsx";
+
+const EMPTY = "When a feature needs an answer or an approval it shows here, and the terminal rings.";
+
+export function Inbox(props: ScreenProps): ReactNode {
+  const { selected: card, viewport } = props.ui;
+  if (!card) {
+    const lines = stack([[], [strong("Nothing needs you.")]], wrap(faint(EMPTY), inside(props).width));
+    return <Pane {...props} title="Inbox" lines={lines} />;
+  }
+  return (
+    <ListAndDetail
+      {...props}
+      title="Waiting for you"
+      detail={(size) => (
+        <Pane {...size} title={card.id} lines={questionLines(card, inside(size).width)} viewport={viewport} />
+      )}
+    />
+  );
+}
+
+function questionLines(card: Card, width: number): Line[] {
+  const { parked } = card.facts.progress;
+  if (!parked) return [];
+  const { question, evidence, reasons, next } = parked.park;
+  return stack(
+    [
+      ...wrap(strong(question), width),
+      ...wrap(
+        faint(`Parked at ${clock(parked.at)}, at stage ${card.status.stage}: ${reasons.join(", ")}`),
+        width,
+      ),
+    ],
+    [["Press ", accent("Enter"), ` to ${responseTo(card)?.label}`]],
+    section("Evidence", evidence.flatMap((item) => wrap(item, width, [faint("• ")]))),
+    section("From a shell", wrap(faint(next), width)),
+  );
+}

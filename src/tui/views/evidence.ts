@@ -1,0 +1,64 @@
+// What has happened to a feature: its journal, its output, and what checks and reviews found.
+import type { Entry } from "../../core/events.ts";
+import { narrate } from "../../core/narration.ts";
+import { describeFailedChecks } from "../../core/questions.ts";
+import { describeFinding } from "../../core/verdict.ts";
+import { liveCalls } from "../at_work.ts";
+import type { Card } from "../board.ts";
+import { clock } from "../format.ts";
+import { faint, type Line, stack, strong, styled, type Tone, wrap } from "../lines.ts";
+import { logNames, tail } from "../live_logs.ts";
+import { mark } from "./marks.ts";
+
+const LOG_BYTES = 48_000;
+
+export function activityLines({ history, facts }: Card, width: number): Line[] {
+  return history.read().flatMap((entry) => {
+    const text = narrate(entry, facts);
+    return text ? wrap(styled(toneOfEntry(entry), text), width, [faint(`${clock(entry.at)} `)]) : [];
+  });
+}
+
+export function toneOfEntry(entry: Entry): Tone | undefined {
+  if (entry.type === "judged") return entry.verdict.status === "pass" ? "good" : "bad";
+  const tones: Record<string, Tone> = { parked: "asks", committed: "good", warned: "warn", stalled: "bad" };
+  return tones[entry.type];
+}
+
+/** The logs of the calls that are running, or else the one that was written last. */
+export function outputLines(card: Card, height: number): Line[] {
+  const { feature } = card;
+  const running = liveCalls(card).map(({ task, role }) => task ?? role);
+  const names = running.length > 1 ? running : logNames(feature).slice(0, 1);
+  const share = names.length > 1 ? Math.max(1, Math.floor(height / names.length) - 2) : Infinity;
+  return stack(...names.map((name) => {
+    const lines = tail(feature.liveLog(name), LOG_BYTES).slice(-share);
+    return lines.length > 0 && [[strong(name)], ...lines.map((line) => [line])];
+  }));
+}
+
+/** The latest first. */
+export function findingLines({ history }: Card, width: number): Line[] {
+  return stack(
+    ...history.read().toReversed().map((entry) => {
+      if (entry.type === "checked" && !entry.passed) {
+        return [
+          [mark("failed"), strong(` ${entry.task ?? "base"}`), faint(" checks")],
+          ...describeFailedChecks(entry.results).flatMap((text) => wrap(text, width, ["  "])),
+        ];
+      }
+      if (
+        entry.type !== "judged" || entry.source === "checks" || entry.verdict.findings.length === 0
+      ) return [];
+      const { task, attempt, source, verdict: { status, failure_class, findings } } = entry;
+      const about = [`attempt ${attempt}`, source, failure_class].filter(Boolean).join(" · ");
+      return [
+        [mark(status === "pass" ? "done" : "failed"), strong(` ${task}`), faint(` ${about}`)],
+        ...findings.flatMap((finding) => {
+          const severity = styled(finding.severity === "error" ? "bad" : "warn", finding.severity.padEnd(6));
+          return wrap(describeFinding(finding), width, ["  ", severity]);
+        }),
+      ];
+    }),
+  );
+}
