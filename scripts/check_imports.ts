@@ -10,7 +10,8 @@ const LAYERS: Record<string, RegExp> = {
   entry: /^(?:mod|src\/main)\.ts$/,
   front: /^(?:hooks|src\/(?:cli|demo|loop|mcp|tui))\//,
   pipeline: /^src\/pipeline\//,
-  "single-job": /^src\/(?:agents|artifacts|audit|checks|git|graph|install|rules|telemetry|versioning)\//,
+  "single-job":
+    /^src\/(?:agents|artifacts|audit|checks|git|graph|install|rules|shell|telemetry|versioning)\//,
   system: /^src\/system\//,
   core: /^src\/core\//,
 };

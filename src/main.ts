@@ -2,7 +2,7 @@ import { restoreEnvironment } from "./system/self.ts";
 
 restoreEnvironment();
 // Start-up is most of a hook's cost, so hooks go round the command line parser.
-if (Deno.args[0] === "hook") {
+if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.includes("--help")) {
   const { runHook } = await import("../hooks/main.ts");
   Deno.exit(await runHook(Deno.args.slice(1)));
 }

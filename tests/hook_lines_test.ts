@@ -1,7 +1,7 @@
 // The installed shell lines, run as Claude Code and git run them.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOOK_EVENTS, hookLine, MARKER } from "../src/install/hook_lines.ts";
+import { hookEvents, hookLine, MARKER } from "../src/install/hook_lines.ts";
 import { VERSION } from "../src/system/self.ts";
 import { InstallRig, snapshot, SYSTEM_PATH } from "./support/install_rig.ts";
 
@@ -16,8 +16,8 @@ Deno.test("a hook line starts the program only while a feature is active", async
   rig.replaceProgram('echo "$@"; exit 2');
   for (const marker of [undefined, "", '{\n  "feature": "loans"\n}']) {
     if (marker !== undefined) rig.write(MARKER, marker);
-    for (const { event } of HOOK_EVENTS) {
-      assert.deepEqual(await fire(rig, hookLine(event), { PATH: rig.bin }), {
+    for (const row of hookEvents(true)) {
+      assert.deepEqual(await fire(rig, hookLine(row), { PATH: rig.bin }), {
         code: 0,
         stdout: "",
         stderr: "",
@@ -26,12 +26,16 @@ Deno.test("a hook line starts the program only while a feature is active", async
   }
   rig.write(MARKER, ACTIVE);
   const stdout = `hook post-tool-use-failure --templates ${VERSION}\n`;
-  assert.deepEqual(await fire(rig, hookLine("PostToolUseFailure")), { code: 2, stdout, stderr: "" });
+  assert.deepEqual(await fire(rig, hookLine({ event: "PostToolUseFailure" })), {
+    code: 2,
+    stdout,
+    stderr: "",
+  });
 });
 
 Deno.test("a missing or outdated program warns and lets the call through", async () => {
   using rig = new InstallRig({ [MARKER]: ACTIVE });
-  const line = hookLine("PreToolUse");
+  const line = hookLine({ event: "PreToolUse" });
   const missing = await fire(rig, line, { PATH: SYSTEM_PATH });
   const outdated = await fire(rig, line.replace(VERSION, "99.0.0"));
   assert.deepEqual([missing.code, outdated.code], [0, 0]);

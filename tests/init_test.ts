@@ -151,7 +151,7 @@ Deno.test("--print-settings prints the settings and leaves the file alone", asyn
   const { hooks, permissions } = JSON.parse(
     (await rig.ok("init", "--yes", "--print-settings", "--deny")).stdout,
   );
-  assert.deepEqual(hooks, hookSettings());
+  assert.deepEqual(hooks, hookSettings(false));
   assert.ok(permissions.deny.includes("Edit(/harness.config.json)"));
   assert.equal(rig.read(SETTINGS), "{}");
   assert.match(rig.read(REVIEWER), /name: reviewer/);

@@ -16,6 +16,8 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "metrics": async () => (await import("./commands/metrics.ts")).addMetricsCommand,
   "approve reject answer requeue abandon": async () =>
     (await import("./commands/decisions.ts")).addDecisionCommands,
+  "use clear next submit complete hook": async () =>
+    (await import("./commands/in_place.ts")).addInPlaceCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
   "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,

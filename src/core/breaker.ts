@@ -18,7 +18,10 @@ export type TaskSignal = "denied_command" | "repeat_finding" | "zero_retry_class
 
 export type Trip =
   | { signal: TaskSignal; task: string }
-  | { signal: "too_many_escalations" | "footprint_violations" | "burndown"; detail: string };
+  | {
+    signal: "too_many_escalations" | "footprint_violations" | "burndown" | "unreviewed_commit";
+    detail: string;
+  };
 
 export type TaskStatus = "pending" | "in_progress" | "needs_retry" | "escalate" | "done";
 
@@ -36,6 +39,8 @@ export function tripsOf(facts: Facts): Trip[] {
   if (sinceResume.strays > 0 && sinceResume.strays >= limits.footprint_violations.halt) {
     trips.unshift({ signal: "footprint_violations", detail: String(sinceResume.strays) });
   }
+  const { bypass } = sinceResume;
+  if (bypass) trips.unshift({ signal: "unreviewed_commit", detail: bypass.commit.slice(0, 7) });
   if (isOverBudget(facts)) trips.push({ signal: "burndown", detail: burndownOf(facts) });
   return trips;
 }

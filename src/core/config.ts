@@ -59,7 +59,14 @@ export const configSchema = z.object({
     min_acceptance_criteria: count.default(1),
     require_coverage: z.boolean().default(true),
   }),
-  gates: section({ commit_requires_integration_review: z.boolean().default(true) }),
+  gates: section({
+    commit_requires_integration_review: z.boolean().default(true),
+    stop_blocks: z.boolean().default(false),
+  }),
+  retrieval_nudge: section({
+    mode: z.enum(["block", "warn", "off"]).default("block"),
+    auto_init: z.boolean().default(true),
+  }),
   loop: section({
     queue: z.string().min(1).default("specs/_queue.json"),
     answer_queue: z.string().min(1).default("specs/_answers.json"),

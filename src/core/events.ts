@@ -60,6 +60,23 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** What the older tool had spent and built. */
   event("imported", { tokens: z.number(), tree: text, carried: texts }),
 
+  /** The feature is taken up in a checkout, and let go again. `held` names the user's uncommitted files. */
+  event("activated", { by: text, session: text.optional(), held: texts }),
+  event("cleared", { by: text }),
+  /** A gate refused a client's tool call, or left it to the person. */
+  event("gated", {
+    decision: z.enum(["refused", "asked"]),
+    rule: text,
+    evidence: text,
+    tool: text,
+    tool_use: text.optional(),
+    session: text.optional(),
+    /** The agent's call that made it; absent for the orchestrator. */
+    during: text.optional(),
+  }),
+  /** The feature's branch holds a commit that never met the gate. */
+  event("bypassed", { commit: text }),
+
   event("call_started", {
     call: text,
     role,
@@ -67,9 +84,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     attempt: z.number(),
     provider: text,
     model: text.optional(),
+    /** The client's session, for a call that is made in place. */
+    session: text.optional(),
   }),
   event("call_used", { call: text, usage: usageSchema }),
-  event("tool_called", { call: text, name: text }),
+  /** `began` is set where the harness learns of the tool call only afterwards. */
+  event("tool_called", { call: text, name: text, began: text.optional() }),
   event("call_ended", { call: text, outcome: text, usage: usageSchema.nullable() }),
   event("waiting", { until: text, reason: text }),
 

@@ -16,6 +16,16 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return entry.carried.length > 0
         ? `carried over ${plural(entry.carried.length, "uncommitted file")}`
         : undefined;
+    case "activated":
+      return `taken up in place by ${entry.by}`;
+    case "cleared":
+      return `cleared from the checkout by ${entry.by}`;
+    case "gated":
+      return `${entry.tool} ${entry.decision === "asked" ? "left to a person" : "refused"}: [${entry.rule}] ${
+        oneLine(entry.evidence, 200)
+      }`;
+    case "bypassed":
+      return `commit ${entry.commit.slice(0, 7)} went round the commit gate`;
     case "call_started": {
       const attempt = entry.attempt > 1 ? `, attempt ${entry.attempt}` : "";
       return `${about(entry.task)}${entry.role} started (${entry.provider}${attempt})`;
@@ -52,7 +62,9 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "judged":
       return about(entry.task) + judgement(entry);
     case "rewritten":
-      return `changed after its review (${entry.by}), so the final stages run again`;
+      return `changed after its review (${entry.by}), so the final stages run again: ${
+        oneLine(entry.files.join(", "), 200)
+      }`;
     case "warned":
       return `warning: ${entry.message}`;
     case "parked":

@@ -24,6 +24,8 @@ export interface Progress {
   byproducts: string[];
   tasks: Map<string, TaskProgress>;
   strays: { task: string; file: string }[];
+  /** The tool calls that a gate has stopped, so that one which two hooks saw counts once. */
+  gated: Set<string>;
   /** What a person's `requeue` wipes. Spend is not part of it. */
   sinceResume: SinceResume;
   parked?: EntryOf<"parked">;
@@ -62,6 +64,7 @@ export interface SinceResume {
   refusedReplies: EntryOf<"reply_refused">[];
   rewrites: EntryOf<"rewritten">[];
   commitRefusal?: EntryOf<"commit_refused">;
+  bypass?: EntryOf<"bypassed">;
 }
 
 export type Failure = EntryOf<"judged"> & { digest: string; denied: string[] };
@@ -76,6 +79,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     byproducts: [],
     tasks: new Map(),
     strays: [],
+    gated: new Set(),
     sinceResume: cleanSlate(false),
     updatedAt: base.at,
   };
@@ -155,6 +159,12 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "commit_refused":
       progress.sinceResume.commitRefusal = entry;
+      break;
+    case "gated":
+      if (entry.tool_use) progress.gated.add(entry.tool_use);
+      break;
+    case "bypassed":
+      progress.sinceResume.bypass = entry;
       break;
     case "parked":
       progress.parked = entry;

@@ -153,6 +153,8 @@ export function breakerTripped(facts: Facts, first: Trip, trips: Trip[]): Park {
     ? taskEscalated(facts, first.signal, first.task)
     : first.signal === "burndown"
     ? budgetSpent(facts)
+    : first.signal === "unreviewed_commit"
+    ? unreviewedCommit(facts, first.detail)
     : footprintLeft(facts);
   return { terminal: "escalated", reasons: trips.map(describeTrip), ...asked };
 }
@@ -211,6 +213,16 @@ function footprintLeft(facts: Facts): Asked {
     evidence: strays.slice(0, 50).map((stray) => `${stray.task} wrote ${stray.file}`),
     next: `if so, add the paths to its footprint in ${chainFolder(facts.id)}${DRAFTS.planner}, then ` +
       `agent-harness approve ${facts.id}; if not, ${answer(facts)}`,
+  };
+}
+
+function unreviewedCommit(facts: Facts, commit: string): Asked {
+  const base = facts.progress.base.commit.slice(0, 7);
+  return {
+    question:
+      `Commit ${commit} reached the feature's branch unreviewed. May it be taken back, with its files kept?`,
+    evidence: [`The branch has to stay at ${base} until the whole change is reviewed`],
+    next: `git reset --soft ${base}, then ${requeue(facts)}`,
   };
 }
 

@@ -89,6 +89,7 @@ function pluginFiles(): Record<string, unknown> {
       owner: author,
       plugins: [{ name: PLUGIN_NAME, source: "./", description }],
     },
-    [PLUGIN_HOOKS]: { hooks: hookSettings() },
+    // A plugin serves many repositories, so its line has to look for the rules itself.
+    [PLUGIN_HOOKS]: { hooks: hookSettings(true) },
   };
 }

@@ -1,22 +1,40 @@
 // The one table of the client events that the harness serves, and the shell lines that lead from them to it.
+import { RULES_FILE } from "../rules/has_rules.ts";
 import { VERSION } from "../system/self.ts";
 
 export interface HookEvent {
   event: string;
   /** The tools that some gate cares about. No other tool starts a hook. */
   matcher?: string;
+  /** Whether a rules file starts it too, with no feature active, or is the only thing that does. */
+  rules?: "also" | "only";
 }
 
 export const HOOK_EVENTS: readonly HookEvent[] = [
   { event: "PreToolUse", matcher: "Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Task|Grep|Glob" },
   { event: "PostToolUse", matcher: "Agent|Task" },
   { event: "PostToolUseFailure", matcher: "Agent|Task" },
-  { event: "SubagentStart" },
   { event: "SubagentStop" },
   { event: "SessionStart" },
   { event: "PreCompact" },
-  { event: "Stop" },
+  { event: "Stop", rules: "also" },
 ];
+
+/** Feedback after an edit. It costs a process for each, so it is registered only where there are rules. */
+export const RULES_EVENT: HookEvent = {
+  event: "PostToolUse",
+  matcher: "Edit|Write|MultiEdit|NotebookEdit",
+  rules: "only",
+};
+
+export function hookEvents(hasRules: boolean): HookEvent[] {
+  return [...HOOK_EVENTS, ...hasRules ? [RULES_EVENT] : []];
+}
+
+/** The row that an installed line belongs to. */
+export function hookEventFor(event: string, matcher = ""): HookEvent | undefined {
+  return hookEvents(true).find((row) => row.event === event && (row.matcher ?? "") === matcher);
+}
 
 /** A feature is active where this file starts with `MARKER_PREFIX`, which the older tool's never does. */
 export const MARKER = "specs/_active.json";
@@ -29,13 +47,14 @@ export interface HookGroup {
   hooks: { type: "command"; command: string }[];
 }
 
-/** The `hooks` value of a settings file, with `lineFor` as each event's command. */
-export function hookSettings(lineFor: (event: string) => string = hookLine): Record<string, HookGroup[]> {
-  return Object.fromEntries(HOOK_EVENTS.map((row) => [row.event, [hookGroup(row, lineFor(row.event))]]));
+/** The `hooks` value of a settings file. */
+export function hookSettings(hasRules: boolean): Record<string, HookGroup[]> {
+  const byEvent = Map.groupBy(hookEvents(hasRules), ({ event }) => event);
+  return Object.fromEntries(byEvent.entries().map(([event, rows]) => [event, rows.map(hookGroup)]));
 }
 
-export function hookGroup({ matcher }: HookEvent, command: string): HookGroup {
-  return { ...matcher && { matcher }, hooks: [{ type: "command", command }] };
+export function hookGroup(row: HookEvent): HookGroup {
+  return { ...row.matcher && { matcher: row.matcher }, hooks: [{ type: "command", command: hookLine(row) }] };
 }
 
 /** The arguments that make this program serve `event`. */
@@ -43,10 +62,17 @@ export function hookArguments(event: string): string[] {
   return ["hook", event.replace(/(?<=.)[A-Z]/g, "-$&").toLowerCase(), "--templates", VERSION];
 }
 
-export function hookLine(event: string): string {
+export function hookLine({ event, rules }: HookEvent): string {
+  const inProject = (path: string): string => `"\${CLAUDE_PROJECT_DIR:-.}/${path}"`;
+  const args = hookArguments(event);
+  // Rules are committed, so a teammate without the program meets this line, and is not told off for it.
+  const forRules = `[ -f ${
+    inProject(RULES_FILE)
+  } ] && command -v agent-harness >/dev/null && exec agent-harness ${args.join(" ")}`;
+  if (rules === "only") return `${forRules}; exit 0`;
   // The client shows `systemMessage` to the person, and hides the stderr of a hook that succeeds.
   const warning = `echo '${JSON.stringify({ systemMessage: MISSING })}'`;
-  return guarded(`"\${CLAUDE_PROJECT_DIR:-.}/${MARKER}"`, warning, hookArguments(event));
+  return (rules ? `${forRules}; ` : "") + guarded(inProject(MARKER), warning, args);
 }
 
 /** The subshell keeps the line's exits and variables from the script around it. */
@@ -56,7 +82,7 @@ export const PRE_COMMIT_LINE: string = `(${
 
 /** The version that wrote `command`, if it is a hook line. The client strips any marker key beside it. */
 export function hookLineVersion(command: string): string | undefined {
-  return /\bagent-harness hook [a-z-]+ --templates (\S+)/.exec(command)?.[1];
+  return /\bagent-harness hook [a-z-]+ --templates ([^\s;]+)/.exec(command)?.[1];
 }
 
 /** Up to `exec` there are only shell builtins, so without an active feature nothing is started. */

@@ -64,9 +64,9 @@ Deno.test("install then uninstall returns the same bytes", async () => {
       apply((await planInstall(site, { deny })).draft);
       const own = JSON.parse(normalizeText(files[SETTINGS] ?? "").trim() || "{}");
       const merged = JSON.parse(readText(join(root, SETTINGS)));
-      for (const { event } of HOOK_EVENTS) {
-        assert.deepEqual(merged.hooks[event].slice(0, -1), own.hooks?.[event] ?? []);
-        assert.equal(merged.hooks[event].at(-1).hooks[0].command, hookLine(event));
+      for (const row of HOOK_EVENTS) {
+        assert.deepEqual(merged.hooks[row.event].slice(0, -1), own.hooks?.[row.event] ?? []);
+        assert.equal(merged.hooks[row.event].at(-1).hooks[0].command, hookLine(row));
       }
       assert.deepEqual(merged.other, own.other);
       assert.ok(ALLOW_RULES.every((rule) => merged.permissions.allow.includes(rule)));

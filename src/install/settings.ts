@@ -1,8 +1,17 @@
 // Puts the hook lines and permission rules into .claude/settings.json, and takes them out again.
 import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
+import { hasRules } from "../rules/has_rules.ts";
 import { type Draft, lineEndOf } from "./draft.ts";
-import { HOOK_EVENTS, hookGroup, hookLine, hookLineVersion, hookSettings } from "./hook_lines.ts";
+import {
+  type HookEvent,
+  hookEventFor,
+  hookEvents,
+  hookGroup,
+  hookLine,
+  hookLineVersion,
+  hookSettings,
+} from "./hook_lines.ts";
 import { JsonText } from "./json_text.ts";
 import type { SettingsRecord } from "./manifest.ts";
 import { ALLOW_RULES, DENY_RULES } from "./permissions.ts";
@@ -27,8 +36,11 @@ export interface WireOptions {
 }
 
 /** What `wireSettings` adds, for a merge by hand. */
-export function settingsSnippet(deny: boolean): object {
-  return { permissions: { allow: ALLOW_RULES, ...deny && { deny: DENY_RULES } }, hooks: hookSettings() };
+export function settingsSnippet(root: string, deny: boolean): object {
+  return {
+    permissions: { allow: ALLOW_RULES, ...deny && { deny: DENY_RULES } },
+    hooks: hookSettings(hasRules(root)),
+  };
 }
 
 /** Notes in `record` what `unwireSettings` has to know. */
@@ -44,16 +56,17 @@ export function wireSettings(draft: Draft, record: SettingsRecord, { deny, isObs
       if (!record[kind].includes(rule)) record[kind].push(rule);
     }
   }
-  for (const row of HOOK_EVENTS) {
+  const rows = hookEvents(hasRules(draft.root));
+  for (const row of rows) {
     assertList(read(json), row.event);
-    const installed = listHooks(read(json)).find((hook) => hook.event === row.event && isInPlace(hook));
-    const line = hookLine(row.event);
-    if (!installed) json.append(["hooks", row.event], hookGroup(row, line));
+    const installed = listHooks(read(json)).find((hook) => rowOf(hook) === row);
+    const line = hookLine(row);
+    if (!installed) json.append(["hooks", row.event], hookGroup(row));
     else if (installed.command !== line) json.replace([...pathOf(installed), "command"], line);
   }
   removeHooks(json, (hook, all) => {
-    const first = all.find((other) => other.event === hook.event && isInPlace(other));
-    return isOurs(hook) ? hook !== first : isObsolete(hook.command);
+    const isKept = rows.some((row) => all.find((other) => rowOf(other) === row) === hook);
+    return isOurs(hook) ? !isKept : isObsolete(hook.command);
   });
   draft.write(SETTINGS_FILE, json.text, { note: "hook lines and permission rules" });
 }
@@ -100,10 +113,9 @@ export function isOurs({ command }: FoundHook): boolean {
   return hookLineVersion(command) !== undefined;
 }
 
-/** Whether this is a hook line, on an event and with a matcher that the table lists. */
-export function isInPlace(hook: FoundHook): boolean {
-  const row = HOOK_EVENTS.find(({ event }) => event === hook.event);
-  return isOurs(hook) && row !== undefined && (row.matcher ?? "") === (hook.matcher ?? "");
+/** Its row of the table, if this is a hook line on an event and with a matcher that the table lists. */
+export function rowOf(hook: FoundHook): HookEvent | undefined {
+  return isOurs(hook) ? hookEventFor(hook.event, hook.matcher) : undefined;
 }
 
 function removeHooks(json: JsonText, isUnwanted: (hook: FoundHook, all: FoundHook[]) => boolean): void {

@@ -19,6 +19,7 @@ import { processRegistry } from "../pipeline/project.ts";
 import { submit } from "../pipeline/submit.ts";
 import type { Workspace } from "../pipeline/workspace.ts";
 import { writeAtomic } from "../system/files.ts";
+import { guardCall } from "./guard.ts";
 import { Halt, type Purse, type UsageLimits } from "./night.ts";
 
 export interface Night {
@@ -95,7 +96,7 @@ async function admitDeveloper(
 
 async function callAgent(
   feature: Feature,
-  { step: { role, task }, agent, attempt, prompt }: Assignment,
+  { step, step: { role, task }, agent, attempt, prompt }: Assignment,
   { call, cwd, dollars, signal }: { call: string; cwd: string; dollars: number; signal: AbortSignal },
 ): Promise<CallResult> {
   const { config, repository } = feature.project;
@@ -116,6 +117,7 @@ async function callAgent(
     if (isOverBudget(now) || (event.usage.cost_usd ?? 0) > dollars) spent.abort();
   };
   const commands = [...checksOf(facts), setupOf(facts)].flatMap((check) => check?.command ?? []);
+  using guard = guardCall(feature, call, step, cwd);
   return await createProvider(provider, config.providers, repository.root).call({
     role,
     feature: feature.id,
@@ -126,6 +128,7 @@ async function callAgent(
     cwd,
     model,
     permissions: { write: role === "developer", commands, allow, network },
+    hooks: guard.hooks,
     timeout: config.loop.agent_timeout,
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,

@@ -2,17 +2,12 @@
 import { join } from "node:path";
 import { CONFIG_FILE, loadConfig } from "../artifacts/config.ts";
 import { queueOf } from "../artifacts/queue.ts";
-import { branchOf } from "../core/chain.ts";
-import type { Event } from "../core/events.ts";
-import { predecessorGone } from "../core/questions.ts";
-import { exclude } from "../git/exclude.ts";
-import { basedOn, resolveBase } from "../pipeline/base.ts";
-import { readFacts, takeFeature } from "../pipeline/catalog.ts";
-import { park } from "../pipeline/decisions.ts";
+import { takeFeature } from "../pipeline/catalog.ts";
+import { takeOver } from "../pipeline/claim.ts";
 import { Feature } from "../pipeline/feature.ts";
+import { activeRoot } from "../pipeline/in_place/binding.ts";
 import { queueStatusOf, syncLedgers } from "../pipeline/ledgers.ts";
 import type { Project } from "../pipeline/project.ts";
-import { awaitedFeature } from "../pipeline/status.ts";
 import { exists } from "../system/files.ts";
 
 export interface Claim {
@@ -42,38 +37,12 @@ export function withLatestConfig(project: Project): Project {
   return exists(join(root, CONFIG_FILE)) ? { ...project, config: loadConfig(root) } : project;
 }
 
-/** Undefined if the feature is another process's, or has to wait for another feature. */
+/** Undefined if the feature is another process's, is active in a checkout, or has to wait for another. */
 export async function claim(project: Project, id: string): Promise<Claim | undefined> {
   const feature = await takeFeature(project, id);
   using undo = new DisposableStack();
   const lease = undo.use(feature.lease());
-  if (!lease || !await startAfterPredecessor(feature)) return undefined;
-  const { progress } = feature.update(({ progress }) =>
-    [...progress.calls.values()].filter(({ ended }) => !ended)
-      .map(({ started, usage }): Event => ({
-        type: "call_ended",
-        call: started.call,
-        outcome: "lost",
-        usage,
-      }))
-  );
-  if (!progress.closed) exclude(project.repository, feature.ownPaths);
+  if (!lease || activeRoot(feature.dir) || !await takeOver(feature)) return undefined;
   undo.move();
   return { feature, lease };
-}
-
-async function startAfterPredecessor(feature: Feature): Promise<boolean> {
-  const facts = feature.facts();
-  const other = awaitedFeature(facts);
-  if (!other) return true;
-  const { closed } = (await readFacts(feature.project, other)).progress;
-  if (!closed) return false;
-  if (closed.type === "abandoned") {
-    park(feature, predecessorGone(facts, other));
-    return true;
-  }
-  // One that was committed elsewhere is known here only because the base branch has it.
-  const base = await resolveBase(feature.project, closed.commit ?? facts.progress.base.commit);
-  feature.record(await basedOn(feature, { ...base, ref: branchOf(other) }, facts.progress.base.red));
-  return true;
 }

@@ -1,6 +1,5 @@
 // Runs the approved checks on a changeset. Their exit codes are the only word on whether it works.
 import { runCommand } from "../checks/run_command.ts";
-import { INTEGRATION } from "../core/chain.ts";
 import type { CheckResult, Event, EventOf } from "../core/events.ts";
 import { type Check, checksOf, type Facts, unfinishedTasks } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
@@ -35,8 +34,8 @@ export async function checkTask(
   const signed = signedChecks(facts);
   const changeset = await workspace.show(await withWork(feature, facts, task, facts.progress.accepted));
   const { lastGreen } = facts.progress;
-  // The last task's tree is the whole change, which has just passed these very checks.
-  const known = task === INTEGRATION && lastGreen?.changeset === changeset &&
+  // These very files may have just passed: as the last task's tree, or as a sibling's in a shared checkout.
+  const known = lastGreen?.changeset === changeset &&
     lastGreen.results.every(({ passed }) => passed);
   let broken = known ? undefined : await workspace.setUp(signal);
   if (broken) {

@@ -55,7 +55,7 @@ async function install(dir: string, options: InitOptions, dryRun: boolean): Prom
   const { offer } = await import("../offer.ts");
   const site = await findSite(dir, options.mode);
   const { draft, command } = await planInstall(site, options);
-  const settings = options.printSettings ? settingsSnippet(options.deny ?? false) : undefined;
+  const settings = options.printSettings ? settingsSnippet(site.root, options.deny ?? false) : undefined;
   const isSnippetTheResult = settings !== undefined && !options.json;
   if (isSnippetTheResult) printJson(settings);
   if (!offer(draft, { ...options, dryRun, planOnStderr: isSnippetTheResult, extra: { settings } })) return;

@@ -4,13 +4,14 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { HarnessError } from "../../core/error.ts";
 import { oneLine } from "../../core/text.ts";
+import { hasRules } from "../../rules/has_rules.ts";
 import { isExecutable } from "../../system/executable.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { VERSION } from "../../system/self.ts";
 import { PLUGIN_HOOKS } from "../catalog.ts";
 import { satisfies } from "../compat.ts";
-import { HOOK_EVENTS, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
-import { isInPlace, listHooks, SETTINGS_FILE } from "../settings.ts";
+import { hookEvents, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
+import { listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
 import { parseSettings, type Settings } from "../settings_schema.ts";
 import type { Site } from "../site.ts";
 import { isInstalled } from "./files.ts";
@@ -26,20 +27,22 @@ export async function* checkHookLines(site: Site): AsyncIterable<Finding> {
   const file = site.mode === "local" ? SETTINGS_FILE : PLUGIN_HOOKS;
   const shared = parseSettings(readText(join(site.root, file)) ?? "", file);
   const personal = settingsIfValid(join(site.root, LOCAL_SETTINGS));
-  const lines = [shared, personal].flatMap(listHooks).filter(isInPlace);
-  const [first] = lines;
+  const lines = [shared, personal].flatMap(listHooks).flatMap((hook) => {
+    const row = rowOf(hook);
+    return row ? [{ ...hook, row }] : [];
+  });
+  const first = lines.find(({ row }) => row.rules !== "only");
   if (!first) {
     if (isInstalled(site)) yield error("settings_not_wired", `${file} has no hook line`, RUN_INIT);
     return;
   }
-  const missing = HOOK_EVENTS.map((row) => row.event).filter((event) =>
-    !lines.some((it) => it.event === event)
-  );
+  const missing = hookEvents(hasRules(site.root)).filter((row) => !lines.some((it) => it.row === row))
+    .map(({ event, rules }) => rules === "only" ? `${event} (the rules, after an edit)` : event);
   if (missing.length > 0) {
     yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, RUN_INIT);
   }
-  for (const { event, command } of lines) {
-    if (hookLineVersion(command) === VERSION && command !== hookLine(event)) {
+  for (const { event, command, row } of lines) {
+    if (hookLineVersion(command) === VERSION && command !== hookLine(row)) {
       yield warning("hooks_modified", `The hook line for ${event} is not the one that init writes`, RUN_INIT);
     }
   }

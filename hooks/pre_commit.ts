@@ -1,0 +1,21 @@
+// The optional backstop in git's own pre-commit hook, which also meets a commit made outside Claude Code.
+import { notice } from "../src/cli/output.ts";
+import { messageOf } from "../src/core/error.ts";
+import { describeRefusal } from "../src/core/gates.ts";
+import { markedBinding } from "../src/pipeline/in_place/binding.ts";
+import { gateStaged } from "../src/pipeline/in_place/commit_gate.ts";
+import { refused, uphold } from "../src/pipeline/in_place/rulings.ts";
+
+/** Returns the exit code. Git runs its hooks at the top of the checkout. */
+export async function preCommit(): Promise<number> {
+  try {
+    const binding = markedBinding(Deno.cwd());
+    const refusal = binding && await gateStaged(binding.root);
+    if (!binding || !refusal) return 0;
+    await uphold(binding, { tool: "pre-commit", by: "other", calls: [] }, refused(refusal));
+    notice(`agent-harness: ${describeRefusal(refusal)}`);
+  } catch (error) {
+    notice(`agent-harness: the commit gate could not decide: ${messageOf(error)}`);
+  }
+  return 1;
+}

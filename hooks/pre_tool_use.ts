@@ -1,0 +1,72 @@
+// The gates before a tool call. An ordinary call is decided here; whatever is heavy is loaded only on need.
+import { HarnessError, messageOf } from "../src/core/error.ts";
+import { type Binding, type Guard, hasFlag } from "../src/pipeline/in_place/binding.ts";
+import { refused, type Ruling, type ToolCall, uphold } from "../src/pipeline/in_place/rulings.ts";
+import { ruleOnWrite } from "../src/pipeline/in_place/write_gate.ts";
+import { maySearch, mayShip, mayTouchHarness } from "../src/shell/glance.ts";
+import { type Answer, decide, rewriteInput } from "./answers.ts";
+import { toolCallOf } from "./attribution.ts";
+import { DISPATCHING_TOOLS, editedFile, EDITING_TOOLS, type Payload, textOf } from "./payload.ts";
+
+/** The longest that the client lets a command run. Its default is too short for many test suites. */
+const CHECKS_TIMEOUT_MS = 600_000;
+
+export async function preToolUse(payload: Payload, guard: Guard | Binding): Promise<Answer> {
+  const use = toolCallOf(payload, guard);
+  if (EDITING_TOOLS.includes(use.tool)) {
+    return await answerTo(guard, use, await ruleOnWrite(guard, use, editedFile(payload)));
+  }
+  if (use.tool === "Bash") return await beforeCommand(payload, guard, use);
+  if (DISPATCHING_TOOLS.includes(use.tool) && "dir" in guard) {
+    return await (await import("./dispatch.ts")).beforeDispatch(payload, guard, use);
+  }
+  return awaitsNudge(guard, use)
+    ? await (await import("./nudge.ts")).beforeSearchTool(payload, guard)
+    : undefined;
+}
+
+/** A commit or dispatch gate that cannot decide refuses, and so does every gate in the loop. */
+export function undecided(
+  payload: Payload | undefined,
+  error: unknown,
+  { isLoop }: { isLoop: boolean },
+): Answer {
+  const command = textOf(payload?.input.command) ?? "";
+  const isGated = !payload || DISPATCHING_TOOLS.includes(payload.tool) || mayShip(command);
+  if (!isLoop && !isGated) return undefined;
+  const next = error instanceof HarnessError && error.hint ||
+    "tell the user, who can run agent-harness doctor";
+  return decide(
+    refused({ rule: "undecided", evidence: `The gate could not decide: ${messageOf(error)}`, next }),
+  );
+}
+
+async function beforeCommand(payload: Payload, guard: Guard | Binding, use: ToolCall): Promise<Answer> {
+  const { input, cwd } = payload;
+  const script = textOf(input.command) ?? "";
+  const isGated = mayShip(script) || mayTouchHarness(script, guard.feature) || cwd.includes("/specs");
+  if (!isGated && !(maySearch(script) && awaitsNudge(guard, use))) return undefined;
+
+  const { readScript } = await import("../src/shell/git_calls.ts");
+  const { ruleOnCommands } = await import("../src/pipeline/in_place/shell_gate.ts");
+  const commands = await readScript(script, cwd, guard.root);
+  const stopped = await answerTo(guard, use, await ruleOnCommands(guard, use, commands));
+  if (stopped) return stopped;
+  const verbs = commands.filter(({ program }) => program === "agent-harness").map(({ args }) =>
+    args[0]?.value
+  );
+  if ((verbs.includes("next") || verbs.includes("complete")) && input.timeout === undefined) {
+    return rewriteInput({ ...input, timeout: CHECKS_TIMEOUT_MS });
+  }
+  if (!(maySearch(script) || verbs.includes("graph")) || !awaitsNudge(guard, use)) return undefined;
+  return await (await import("./nudge.ts")).beforeSearchCommand(payload, guard, commands);
+}
+
+function awaitsNudge(guard: Guard | Binding, { by, session = "" }: ToolCall): guard is Binding {
+  return "dir" in guard && by !== "other" && guard.nudge.mode !== "off" && !hasFlag(guard, "nudged", session);
+}
+
+async function answerTo(guard: Guard, use: ToolCall, ruling: Ruling | undefined): Promise<Answer> {
+  const upheld = ruling && await uphold(guard, use, ruling);
+  return upheld && decide(upheld);
+}

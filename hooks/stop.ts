@@ -1,0 +1,51 @@
+// The Stop gate: it reports unfinished work and broken rules, and blocks only when it is asked to.
+import { loadConfig } from "../src/artifacts/config.ts";
+import type { Binding } from "../src/pipeline/in_place/binding.ts";
+import { hasRules } from "../src/rules/has_rules.ts";
+import { type Answer, keepWorking, tellPerson } from "./answers.ts";
+import { listOf, type Payload } from "./payload.ts";
+
+interface Report {
+  text: string;
+  /** Whether the model could put it right by going on. */
+  isActionable: boolean;
+}
+
+export async function stop(payload: Payload, binding: Binding | undefined): Promise<Answer> {
+  const { root, session, fields } = payload;
+  if (binding && binding.session !== session) return undefined;
+  const alive = listOf(fields.background_tasks).filter(({ type, status }) =>
+    type === "subagent" && status === "running"
+  )
+    .map(({ id }) => String(id));
+  const work = binding && await unfinishedWork(payload, alive);
+  // The turn ends only to wait for them, and their files are half written.
+  if (alive.length > 0) return undefined;
+
+  const blocking = Deno.env.get("HARNESS_GATE_BLOCKING") === "1" || loadConfig(root).gates.stop_blocks;
+  const failed = hasRules(root)
+    ? await (await import("./rules.ts")).scoreAtStop(payload, blocking)
+    : undefined;
+  // While a feature is active, the main thread may not edit, so it could not mend a violation.
+  const broken = failed === undefined ? undefined : { text: failed, isActionable: !binding };
+  const reports = [work, broken].filter((report) => report !== undefined);
+  if (reports.length === 0) return undefined;
+  const text = reports.map(({ text }) => `agent-harness: ${text}`).join("\n\n");
+  return blocking && reports.some(({ isActionable }) => isActionable) ? keepWorking(text) : tellPerson(text);
+}
+
+async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report | undefined> {
+  const { openActive } = await import("../src/pipeline/in_place/active.ts");
+  const { bearingsOf } = await import("../src/pipeline/in_place/bearings.ts");
+  using active = await openActive(payload.root);
+  if (!active) return undefined;
+  await (await import("./subagents.ts")).reapCalls(active, payload, alive);
+  const { feature, stage, step, waitsFor } = bearingsOf(active);
+  const isMovable = waitsFor === "orchestrator";
+  return {
+    text: `Feature ${feature} is unfinished, at stage ${stage}. Due: ${step}` +
+      (isMovable ? ". To go on, run: agent-harness next" : ""),
+    // A model that stops again after one reminder has met something that `next` cannot get past.
+    isActionable: isMovable && payload.fields.stop_hook_active !== true,
+  };
+}

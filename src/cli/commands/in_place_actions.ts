@@ -1,0 +1,104 @@
+import { HarnessError } from "../../core/error.ts";
+import type { Entry } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import { narrate } from "../../core/narration.ts";
+import { oneLine, plural } from "../../core/text.ts";
+import { type Asker, complete, type Directions, next, submitReply } from "../../pipeline/in_place/next.ts";
+import { clear, use, useNew } from "../../pipeline/in_place/use.ts";
+import { openProject, type Project } from "../../pipeline/project.ts";
+import { readText } from "../../system/files.ts";
+import { describeDirections } from "../directions_text.ts";
+import { notice, report } from "../output.ts";
+import { interruption } from "../signals.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+export async function runUse(
+  id: string | undefined,
+  flags: Json & { new?: string; id?: string },
+): Promise<void> {
+  if ((id === undefined) === (flags.new === undefined)) {
+    throw new HarnessError("usage", "Give either a feature's id or --new with a request", {
+      hint: "For example: agent-harness use --new 'add order cancellation'",
+    });
+  }
+  const project = await openProject();
+  const used = id === undefined
+    ? await useNew(project, flags.new ?? "", clientSession(), { id: flags.id })
+    : await use(project, id, clientSession());
+  report(flags, used, ({ feature, branch, held }) =>
+    [
+      `Feature ${feature} is active, on branch ${branch}.`,
+      ...held.length > 0 ? [`These uncommitted files stay out of it: ${oneLine(held.join(", "), 300)}`] : [],
+      "Now run: agent-harness next",
+    ].join("\n"));
+}
+
+export async function runClear(flags: Json & { keep?: boolean }): Promise<void> {
+  report(flags, await clear(await openProject(), flags), ({ feature, head, withdrawn }) =>
+    [
+      `Cleared ${feature}. The checkout is on ${head}.`,
+      ...withdrawn.length > 0
+        ? [`Its changes to ${plural(withdrawn.length, "file")} left the checkout, and are kept.`]
+        : [],
+      `To go on with it: agent-harness use ${feature}, or agent-harness loop`,
+    ].join("\n"));
+}
+
+export async function runNext(flags: Json): Promise<void> {
+  await direct(flags, next);
+}
+
+export async function runComplete(flags: Json): Promise<void> {
+  const directions = await direct(flags, complete);
+  if (directions && directions.stage !== "committed") Deno.exitCode = 1;
+}
+
+export async function runSubmit(file: string | undefined, flags: Json & { task?: string }): Promise<void> {
+  const project = await openProject();
+  const outcome = { kind: "replied", reply: await readReply(file) } as const;
+  const job = await submitReply(project, flags.task, { outcome });
+  report(flags, job, ({ role }) => `Took the ${role}'s reply. Now run: agent-harness next`);
+}
+
+async function direct(
+  flags: Json,
+  ask: (project: Project, asker: Asker) => Promise<Directions>,
+): Promise<Directions | undefined> {
+  const project = await openProject();
+  using stop = interruption();
+  try {
+    const directions = await ask(project, { session: clientSession(), signal: stop.signal, onEntry });
+    report(flags, directions, () => describeDirections(directions, project.repository.root));
+    return directions;
+  } catch (error) {
+    if (!stop.exitCode) throw error;
+    Deno.exitCode = stop.exitCode;
+  }
+}
+
+function onEntry(entry: Entry, facts: Facts): void {
+  // The directions say both of these.
+  const line = entry.type === "parked" || entry.type === "gated" ? undefined : narrate(entry, facts);
+  if (line) notice(line);
+}
+
+async function readReply(file: string | undefined): Promise<string> {
+  const isPiped = file === undefined || file === "-";
+  const reply = !isPiped
+    ? readText(file)
+    : Deno.stdin.isTerminal()
+    ? undefined
+    : await new Response(Deno.stdin.readable).text();
+  if (reply !== undefined) return reply;
+  throw new HarnessError("usage", isPiped ? "There is no reply on stdin" : `There is no file ${file}`, {
+    hint: "For example: agent-harness submit < reply.md",
+  });
+}
+
+/** Claude Code gives its commands the id that its hooks get. */
+function clientSession(): string | undefined {
+  return Deno.env.get("CLAUDECODE") === "1" ? Deno.env.get("CLAUDE_CODE_SESSION_ID") ?? "unknown" : undefined;
+}

@@ -1,0 +1,42 @@
+// Readies a feature for the front that has just taken its lease.
+import { branchOf } from "../core/chain.ts";
+import type { Event } from "../core/events.ts";
+import { predecessorGone } from "../core/questions.ts";
+import { exclude } from "../git/exclude.ts";
+import { basedOn, resolveBase } from "./base.ts";
+import { readFacts } from "./catalog.ts";
+import { park } from "./decisions.ts";
+import type { Feature } from "./feature.ts";
+import { awaitedFeature } from "./status.ts";
+
+/** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
+export async function takeOver(feature: Feature): Promise<boolean> {
+  if (!await startAfterPredecessor(feature)) return false;
+  const { progress } = feature.update(({ progress }) =>
+    [...progress.calls.values()].filter(({ ended }) => !ended)
+      .map(({ started, usage }): Event => ({
+        type: "call_ended",
+        call: started.call,
+        outcome: "lost",
+        usage,
+      }))
+  );
+  if (!progress.closed) exclude(feature.project.repository, feature.ownPaths);
+  return true;
+}
+
+async function startAfterPredecessor(feature: Feature): Promise<boolean> {
+  const facts = feature.facts();
+  const other = awaitedFeature(facts);
+  if (!other) return true;
+  const { closed } = (await readFacts(feature.project, other)).progress;
+  if (!closed) return false;
+  if (closed.type === "abandoned") {
+    park(feature, predecessorGone(facts, other));
+    return true;
+  }
+  // One that was committed elsewhere is known here only because the base branch has it.
+  const base = await resolveBase(feature.project, closed.commit ?? facts.progress.base.commit);
+  feature.record(await basedOn(feature, { ...base, ref: branchOf(other) }, facts.progress.base.red));
+  return true;
+}

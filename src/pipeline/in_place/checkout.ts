@@ -1,0 +1,107 @@
+// The user's own checkout as a workspace. It is only ever looked at: showing a tree changes no file.
+import { join } from "node:path";
+import { INTEGRATION } from "../../core/chain.ts";
+import { footprintOf } from "../../core/facts.ts";
+import { covers } from "../../core/footprint.ts";
+import { gitPath } from "../../git/commit.ts";
+import type { Change } from "../../git/snapshots.ts";
+import { copyIndex, WorkingFiles } from "../../git/working_files.ts";
+import { exists, readText, writeAtomic } from "../../system/files.ts";
+import type { Feature } from "../feature.ts";
+import { leftOutOf, type Workspace } from "../workspace.ts";
+import { deskOf, foreignEdits } from "./binding.ts";
+
+interface Held {
+  /** The base tree that our index started from. */
+  base: string;
+  /** The user's uncommitted files, each with the content that it was last seen to have. */
+  files: Change[];
+}
+
+export class Checkout implements Workspace {
+  readonly #files: WorkingFiles;
+  #held: Held;
+
+  private constructor(readonly feature: Feature, readonly dir: string) {
+    this.#files = new WorkingFiles(feature.snapshots, dir, this.#path("index"));
+    this.#held = JSON.parse(readText(this.#path("held.json")) ?? '{"base": "", "files": []}');
+  }
+
+  static async open(feature: Feature, root: string): Promise<Checkout> {
+    const checkout = new Checkout(feature, root);
+    const base = feature.facts().progress.base.tree;
+    if (checkout.#held.base === base) return checkout;
+    Deno.mkdirSync(deskOf(feature.dir), { recursive: true });
+    const index = await gitPath(root, "index");
+    if (exists(index)) copyIndex(index, checkout.#path("index"));
+    await checkout.#files.assume(base);
+    checkout.#save({ ...checkout.#held, base });
+    return checkout;
+  }
+
+  show(): Promise<string> {
+    return this.snapshot();
+  }
+
+  /** A checkout that someone works in is set up already. */
+  setUp(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  async snapshot(alsoLeftOut: readonly string[] = []): Promise<string> {
+    return await this.withoutHeld(await this.everything(alsoLeftOut));
+  }
+
+  async newcomers(): Promise<string[]> {
+    const known = this.#leftOut;
+    return (await this.#files.untracked()).filter((path) => !known.includes(path));
+  }
+
+  /** The files as they are, the user's own edits among them. */
+  everything(alsoLeftOut: readonly string[] = []): Promise<string> {
+    return this.#files.snapshot([...this.#leftOut, ...alsoLeftOut]);
+  }
+
+  /** The tree with the user's files as the feature knows them. */
+  async withoutHeld(tree: string): Promise<string> {
+    const { snapshots } = this.feature;
+    const facts = this.feature.facts();
+    const footprint = footprintOf(facts, INTEGRATION);
+    const foreign = foreignEdits(this.feature.dir).filter((path) => !covers(footprint, path));
+    const held = new Set([...this.held.map(({ path }) => path), ...foreign]);
+    if (held.size === 0) return tree;
+    const back = await snapshots.changes(tree, facts.progress.accepted);
+    return await snapshots.overlay(tree, back.filter(({ path }) => held.has(path)));
+  }
+
+  get held(): readonly Change[] {
+    return this.#held.files;
+  }
+
+  /** Fingerprints the files that are to stay out of the changeset and the commit. */
+  hold(files: readonly Change[]): void {
+    this.#save({ ...this.#held, files: [...files] });
+  }
+
+  /** Makes these changes to the files. Only taking a feature up or letting it go does so. */
+  async apply(changes: readonly Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    await this.#files.restore(
+      await this.feature.snapshots.overlay(await this.everything(), changes),
+      this.#leftOut,
+    );
+  }
+
+  #save(held: Held): void {
+    this.#held = held;
+    writeAtomic(this.#path("held.json"), JSON.stringify(held));
+  }
+
+  get #leftOut(): string[] {
+    return leftOutOf(this.feature, this.feature.facts());
+  }
+
+  #path(name: string): string {
+    return join(deskOf(this.feature.dir), name);
+  }
+}

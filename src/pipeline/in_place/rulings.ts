@@ -1,0 +1,56 @@
+// What a gate says of a client's tool call, and the journal's record of it.
+import type { Event } from "../../core/events.ts";
+import type { Refusal } from "../../core/gates.ts";
+import type { Guard, OpenCall } from "./binding.ts";
+
+export interface ToolCall {
+  tool: string;
+  /** The client's ids of the tool call and of its session. */
+  id?: string;
+  session?: string;
+  /** `other` is a session that has no part in the feature. */
+  by: "orchestrator" | "subagent" | "other";
+  /** The open calls that it may belong to. */
+  calls: OpenCall[];
+}
+
+export interface Ruling extends Refusal {
+  decision: "refused" | "asked";
+  /** A write outside the footprint, which counts towards the breaker. */
+  stray?: string;
+}
+
+export function refused(refusal: Refusal): Ruling {
+  return { ...refusal, decision: "refused" };
+}
+
+/** Records the ruling and returns it, or returns undefined if the feature turns out to be over. */
+export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promise<Ruling | undefined> {
+  const [{ openProject }, { Active, featureInPlace }] = await Promise.all([
+    import("../project.ts"),
+    import("./active.ts"),
+  ]);
+  // A config that cannot be read loses the record, and must not lose the refusal.
+  const project = await openProject(guard.home ?? guard.root).catch(() => undefined);
+  if (!project) return ruling;
+  using active = guard.home ? undefined : (await Active.open(project)).active;
+  if (!guard.home && !active) return undefined;
+  const { decision, rule, evidence, stray } = ruling;
+  const { call: during, task } = use.calls.length === 1 && use.calls[0] || {};
+  const events: Event[] = [
+    {
+      type: "gated",
+      decision,
+      rule,
+      evidence,
+      tool: use.tool,
+      tool_use: use.id,
+      session: use.session,
+      during,
+    },
+    ...stray && task ? [{ type: "strayed" as const, task, files: [stray] }] : [],
+  ];
+  (active?.feature ?? featureInPlace(project, guard.feature))
+    .update(({ progress }) => use.id && progress.gated.has(use.id) ? [] : events);
+  return ruling;
+}

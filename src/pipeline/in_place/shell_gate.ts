@@ -1,0 +1,116 @@
+// Rules on a shell command: a commit, a person's command, or a plain write to a control file.
+import { DENIED_GIT_COMMANDS } from "../../agents/commands.ts";
+import { oneLine } from "../../core/text.ts";
+import { writtenPaths } from "../../shell/effects.ts";
+import {
+  commitOptions,
+  COMMITTING_VERBS,
+  type GitCall,
+  opensPullRequest,
+  type ReadCommand,
+} from "../../shell/git_calls.ts";
+import { checkoutAround, pathWithin } from "../../system/paths.ts";
+import type { Guard } from "./binding.ts";
+import { refused, type Ruling, type ToolCall } from "./rulings.ts";
+import { ruleOnControlFile } from "./write_gate.ts";
+
+const PERSONS = "abandon amend answer approve clear confirm land reject requeue uninstall".split(" ");
+const ORCHESTRATORS = ["use", "next", "submit", "complete"];
+const MAKES_NO_COMMIT = ["--dry-run", "--help", "-h", "--short", "--porcelain", "--long"];
+
+export async function ruleOnCommands(
+  guard: Guard,
+  use: ToolCall,
+  commands: ReadCommand[],
+): Promise<Ruling | undefined> {
+  const isHere = (dir: string | undefined): boolean =>
+    dir === undefined || checkoutAround(dir) === guard.root;
+  const shipping = commands.filter((command) =>
+    command.git
+      ? isHere(command.git.dir) && ships(command.git, use)
+      : opensPullRequest(command) && isHere(command.cwd)
+  );
+  const rulings = [
+    ...commands.flatMap(writtenPaths).flatMap((file) => pathWithin(guard.root, file) ?? [])
+      .map((path) => ruleOnControlFile(guard, use, path)),
+    ...await Promise.all(commands.map((command) => ruleOnHarness(guard, use, command))),
+  ].filter((ruling) => ruling !== undefined);
+  return rulings.find(({ decision }) => decision === "refused") ??
+    await ruleOnShipping(guard, use, commands, shipping) ?? rulings[0];
+}
+
+function ships({ verb, args }: GitCall, { by }: ToolCall): boolean {
+  if (verb === undefined) return true;
+  if (verb === "commit") return !MAKES_NO_COMMIT.some((flag) => commitOptions(args).flags.has(flag));
+  if (/^(?:--abort|--quit|--help|-h|list|show)$/.test(args[0]?.value ?? "")) return false;
+  return (by === "subagent" ? DENIED_GIT_COMMANDS : COMMITTING_VERBS).includes(verb);
+}
+
+async function ruleOnShipping(
+  guard: Guard,
+  use: ToolCall,
+  commands: ReadCommand[],
+  shipping: ReadCommand[],
+): Promise<Ruling | undefined> {
+  const [first] = shipping;
+  if (!first) return undefined;
+  if (use.by !== "subagent") {
+    const refusal = await (await import("./commit_gate.ts")).gateCommands(guard.root, commands, shipping);
+    return refusal && refused(refusal);
+  }
+  return refused({
+    rule: "commit",
+    evidence: `An agent may not run \`${
+      spell(first)
+    }\`: the harness commits, once the whole change is reviewed`,
+    next: "leave your changes in the working files, and give your reply",
+  });
+}
+
+async function ruleOnHarness(
+  guard: Guard,
+  { by }: ToolCall,
+  command: ReadCommand,
+): Promise<Ruling | undefined> {
+  const words = command.args.map(({ value }) => value);
+  if (command.program !== "agent-harness" || words.includes("--help") || words.includes("-h")) {
+    return undefined;
+  }
+  const [verb = "", object] = words.filter((word) => !word.startsWith("-"));
+  const isPersons = PERSONS.includes(verb) || verb === "version" && object === "ack-deps" ||
+    words.includes("--force") || words.includes("--auto-approve") || command.args[0]?.isKnown === false;
+  const spelt = spell(command);
+  if (by === "subagent" && (isPersons || ORCHESTRATORS.includes(verb))) {
+    return refused({
+      rule: "role",
+      evidence: `\`${spelt}\` is not a subagent's to run`,
+      next: "do your own step, and give your reply",
+    });
+  }
+  if (verb === "submit" || verb === "hook") {
+    const evidence =
+      "A reply counts only from the subagent that was dispatched for it, and its hook hands it in";
+    return refused({ rule: "verdict", evidence, next: "agent-harness next" });
+  }
+  const isPlainApproval = words.filter((word) => word !== "--json").join(" ") === `approve ${guard.feature}`;
+  if (!isPersons || isPlainApproval && await choseAutoApproval(guard)) return undefined;
+  return {
+    decision: "asked",
+    rule: "person",
+    evidence: `\`${spelt}\` is a person's decision`,
+    next: "the user allows it here, or runs it in a terminal",
+  };
+}
+
+async function choseAutoApproval({ root, feature }: Guard): Promise<boolean> {
+  const [{ openProject }, { readFacts }] = await Promise.all([
+    import("../project.ts"),
+    import("../catalog.ts"),
+  ]);
+  const { progress, config } = await readFacts(await openProject(root), feature);
+  return progress.opened.auto_approve || config.loop.auto_approve;
+}
+
+function spell({ program, args }: ReadCommand): string {
+  return oneLine([program, ...args.map(({ value }) => value)].join(" "), 200);
+}

@@ -1,0 +1,169 @@
+// Takes a feature up in the user's checkout, and lets it go again. Either front can finish what the other began.
+import { join } from "node:path";
+import { branchOf, INTEGRATION } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
+import { footprintOf } from "../../core/facts.ts";
+import { covers } from "../../core/footprint.ts";
+import type { Change } from "../../git/snapshots.ts";
+import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
+import { readText, remove } from "../../system/files.ts";
+import { takeFeature } from "../catalog.ts";
+import { takeOver } from "../claim.ts";
+import { assertOpen } from "../decisions.ts";
+import type { Feature } from "../feature.ts";
+import { currentUser, type Project } from "../project.ts";
+import { startFeature, type StartOptions } from "../start.ts";
+import { workOf } from "../trees.ts";
+import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
+import { activeRoot, deskOf, removeBinding, writeBinding } from "./binding.ts";
+import { enterBranch, headOf, leaveBranch } from "./branch.ts";
+import { dropCalls } from "./calls.ts";
+import { Checkout } from "./checkout.ts";
+import { absorbDrift, assertNoClash, pathsOf } from "./drift.ts";
+
+export interface Used {
+  feature: string;
+  branch: string;
+  /** The user's uncommitted files, which stay out of the feature. */
+  held: string[];
+}
+
+export interface Cleared {
+  feature: string;
+  /** What is checked out now. */
+  head: string;
+  /** The files whose changes left the checkout. They are kept with the feature. */
+  withdrawn: string[];
+}
+
+/** `session` names the client session that will orchestrate, if that client has hooks. */
+export async function useNew(
+  project: Project,
+  request: string,
+  session?: string,
+  options?: StartOptions,
+): Promise<Used> {
+  {
+    using active = (await Active.open(project)).active;
+    if (active) throw occupied(active);
+  }
+  return await use(project, (await startFeature(project, request, options)).id, session);
+}
+
+export async function use(project: Project, id: string, session?: string): Promise<Used> {
+  {
+    using active = (await Active.open(project)).active;
+    if (active && active.feature.id !== id) throw occupied(active);
+    if (active) return await useAgain(active, session);
+  }
+  const { root } = project.repository;
+  const feature = featureInPlace(project, (await takeFeature(project, id)).id);
+  using _lock = await lockBinding(feature);
+  using _lease = leaseOf(feature);
+  await assertFree(feature);
+
+  const marker = readText(join(root, MARKER));
+  const before = { head: await headOf(root), marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker };
+  await enterBranch(feature, root);
+  let held;
+  try {
+    remove(deskOf(feature.dir));
+    held = await bringInWork(await Checkout.open(feature, root));
+  } catch (error) {
+    await leaveBranch(feature, root, before.head);
+    throw error;
+  }
+  const nudge = project.config.retrieval_nudge;
+  writeBinding({ v: 1, feature: id, root, dir: feature.dir, session, offered: [], calls: [], nudge, before });
+  feature.record({ type: "activated", by: currentUser(), session, held });
+  return { feature: id, branch: branchOf(id), held };
+}
+
+/** With `keep`, the files and the branch stay as they are. */
+export async function clear(project: Project, { keep = false } = {}): Promise<Cleared> {
+  using active = await Active.require(project);
+  const { feature, binding: { root, before } } = active;
+  using _lease = leaseOf(feature);
+  let withdrawn: Change[] = [];
+  if (await headOf(root) === branchOf(feature.id)) {
+    await dropCalls(active);
+    const checkout = await active.checkout();
+    await absorbDrift(checkout, (path) => covers(footprintOf(feature.facts(), INTEGRATION), path));
+    if (!keep && !feature.facts().progress.sinceResume.bypass) withdrawn = await takeOutWork(checkout);
+  }
+  feature.record({ type: "cleared", by: currentUser() });
+  removeBinding(active.binding);
+  if (!keep) await leaveBranch(feature, root, before.head);
+  return { feature: feature.id, head: await headOf(root), withdrawn: pathsOf(withdrawn) };
+}
+
+/** Whoever asks again takes over, from a session that has ended or lost its way. */
+async function useAgain(active: Active, session: string | undefined): Promise<Used> {
+  const { feature, binding: { root } } = active;
+  await enterBranch(feature, root);
+  await dropCalls(active);
+  active.update({ session, offered: [] });
+  const held = pathsOf((await active.checkout()).held);
+  feature.record({ type: "activated", by: currentUser(), session, held });
+  return { feature: feature.id, branch: branchOf(feature.id), held };
+}
+
+async function assertFree(feature: Feature): Promise<void> {
+  const { id } = feature;
+  assertOpen(feature.facts());
+  const elsewhere = activeRoot(feature.dir);
+  if (elsewhere) {
+    throw new HarnessError("refusal", `Feature ${id} is active in ${elsewhere}`, {
+      hint: "A person runs there: agent-harness clear",
+    });
+  }
+  if (await takeOver(feature)) return;
+  const { after } = feature.facts().progress.opened;
+  throw new HarnessError("refusal", `Feature ${id} starts from ${after}, which is not committed`, {
+    hint: `Finish that first: agent-harness use ${after}`,
+  });
+}
+
+/** Puts the work so far into the checkout, beside the user's own edits. Returns the paths of those. */
+async function bringInWork(checkout: Checkout): Promise<string[]> {
+  const { feature, feature: { snapshots } } = checkout;
+  const facts = feature.facts();
+  const [everything, worked] = [await checkout.everything(), await workedTree(feature)];
+  const missing = await snapshots.changes(everything, worked);
+  const differs = new Set(pathsOf(missing));
+  const dirty = (await snapshots.changes(facts.progress.base.tree, everything)).filter(({ path }) =>
+    differs.has(path)
+  );
+  assertNoClash(facts, dirty);
+  checkout.hold(dirty);
+  const held = new Set(pathsOf(dirty));
+  await checkout.apply(missing.filter(({ path }) => !held.has(path)));
+  return [...held];
+}
+
+/** Only a file that the feature holds byte for byte is taken out, so nothing is lost. */
+async function takeOutWork(checkout: Checkout): Promise<Change[]> {
+  const { feature, feature: { snapshots } } = checkout;
+  const worked = await workedTree(feature);
+  const edited = new Set(pathsOf(await snapshots.changes(worked, await checkout.everything())));
+  const back = (await snapshots.changes(worked, feature.facts().progress.base.tree)).filter(({ path }) =>
+    !edited.has(path)
+  );
+  await checkout.apply(back);
+  return back;
+}
+
+/** The accepted tree with the latest attempt of every unfinished task. */
+async function workedTree(feature: Feature): Promise<string> {
+  const facts = feature.facts();
+  const unfinished = await Promise.all(
+    facts.progress.tasks.keys().map((task) => workOf(feature, facts, task)),
+  );
+  return await feature.snapshots.overlay(facts.progress.accepted, unfinished.flat());
+}
+
+function occupied({ feature: { id } }: Active): HarnessError {
+  return new HarnessError("refusal", `Feature ${id} is active in this checkout`, {
+    hint: "Go on with it: agent-harness next; or a person sets it aside: agent-harness clear",
+  });
+}

@@ -1,0 +1,42 @@
+// Rules on a tool's write to one file, before it lands.
+import { controlGate, footprintGate, isDocument } from "../../core/write_gates.ts";
+import { pathWithin } from "../../system/paths.ts";
+import { type Binding, type Guard, noteForeignEdit } from "./binding.ts";
+import { refused, type Ruling, type ToolCall } from "./rulings.ts";
+
+/** `file` is absolute. One outside the repository is no gate's concern. */
+export async function ruleOnWrite(
+  guard: Guard | Binding,
+  use: ToolCall,
+  file: string,
+): Promise<Ruling | undefined> {
+  const path = pathWithin(guard.root, file);
+  if (path === undefined) return undefined;
+  const control = ruleOnControlFile(guard, use, path);
+  if (control) return control;
+  if (use.by === "other" && "dir" in guard) return void noteForeignEdit(guard, path);
+  const refusal = footprintGate(use.calls, path);
+  if (!refusal || await isIgnored(guard.root, path)) return undefined;
+  return { ...refused(refusal), stray: use.calls.some(({ patterns }) => patterns) ? path : undefined };
+}
+
+/** `path` is from the root. */
+export function ruleOnControlFile({ feature }: Guard, { by }: ToolCall, path: string): Ruling | undefined {
+  if (by !== "subagent" && isDocument(feature, path)) {
+    const evidence = `${path} is a person's to edit, and an edit voids the approval`;
+    return {
+      decision: "asked",
+      rule: "control",
+      evidence,
+      next: "the user decides; then agent-harness next",
+    };
+  }
+  const refusal = controlGate(feature, path);
+  return refusal && refused(refusal);
+}
+
+/** An ignored file is in no changeset. */
+async function isIgnored(root: string, path: string): Promise<boolean> {
+  const { tryGit } = await import("../../git/git.ts");
+  return (await tryGit(root, ["--no-literal-pathspecs", "check-ignore", "--quiet", "--", `./${path}`])).ok;
+}

@@ -1,0 +1,27 @@
+// A cheap look at a command's words, which tells whether the shell parser is wanted. It errs towards yes.
+
+/** Git's own commands that make no commit. No alias can take one of these names. */
+export const PLAIN_GIT_VERBS: readonly string[] =
+  ("add apply blame branch cat-file check-ignore describe diff fetch grep log ls-files ls-tree mv remote " +
+    "restore rev-list rev-parse rm shortlog show status").split(" ");
+
+const OTHER_GIT = new RegExp(`\\bgit(?![\\w.-]| +(?:${PLAIN_GIT_VERBS.join("|")})(?![\\w-]))|\\bgh\\b`);
+
+/** Whether it may commit, or open a pull request. */
+export function mayShip(script: string): boolean {
+  return OTHER_GIT.test(unquoted(script));
+}
+
+/** Whether it may run the harness, or name one of its files. */
+export function mayTouchHarness(script: string, feature: string): boolean {
+  const text = unquoted(script);
+  return /harness|\.claude|specs\/_/i.test(text) || text.includes(`specs/${feature}`);
+}
+
+export function maySearch(script: string): boolean {
+  return /\brg\b|grep\b.* -(?:[a-z]*r|-recursive)/i.test(script);
+}
+
+function unquoted(script: string): string {
+  return script.replace(/\\\n|["'\\]/g, "");
+}

@@ -1,0 +1,25 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { exists, unlessMissing } from "./files.ts";
+
+/** Where a write to this absolute path would land, through `..` and links, whether or not it exists yet. */
+export function realPath(path: string): string {
+  const real = unlessMissing(() => Deno.realPathSync(path));
+  if (real !== undefined) return real;
+  const entry = join(realPath(dirname(path)), basename(path));
+  const isDangling = unlessMissing(() => Deno.lstatSync(entry).isSymlink);
+  return isDangling ? realPath(resolve(dirname(entry), Deno.readLinkSync(entry))) : entry;
+}
+
+/** The path from `root`, which is a real path; undefined if it leads outside. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const real = realPath(path);
+  return real.startsWith(`${root}/`) ? real.slice(root.length + 1) : undefined;
+}
+
+/** The top of the checkout around this folder, found without starting git. */
+export function checkoutAround(folder: string): string | undefined {
+  for (let dir = realPath(folder);; dir = dirname(dir)) {
+    if (exists(join(dir, ".git"))) return dir;
+    if (dir === dirname(dir)) return undefined;
+  }
+}

@@ -1,0 +1,119 @@
+// `use`, `next`, `submit`, `complete` and `clear` from a host with no hooks, and the hand-over to and from the loop.
+import assert from "node:assert/strict";
+import { TestProject } from "./support/project.ts";
+import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
+
+const next = async (project) => JSON.parse((await project.run("next", "--json")).stdout);
+
+async function submit(project, reply, ...flags) {
+  project.write("../reply.txt", reply);
+  await project.run("submit", "../reply.txt", ...flags);
+}
+
+async function work(project, isEnough = (_directions) => false) {
+  for (;;) {
+    const directions = await next(project);
+    if (directions.action !== "work" || isEnough(directions)) return directions;
+    for (const { role, task } of directions.jobs) {
+      if (role === "developer") project.write(`src/${task}.txt`, `${task} in place\n`);
+      await submit(project, role === "reviewer" ? PASS : "Done.", "--task", task);
+    }
+  }
+}
+
+/** A feature whose documents a person wrote, with task b after task a. */
+async function planned(options = {}) {
+  const project = await TestProject.create(options);
+  project.write("specs/f/discovery.md", discovery());
+  project.write("specs/f/context-pack.md", "# Context\n");
+  project.write("specs/f/plan.md", plan({ id: "a", produces: ["api"] }, { id: "b", consumes: ["api"] }));
+  await project.queue();
+  return project;
+}
+
+Deno.test("a host with no hooks gets whole prompts, and hands in the replies", async () => {
+  await using project = await TestProject.create();
+  assert.equal((await project.try("next")).code, 1);
+  assert.equal((await project.try("use")).code, 2);
+  await project.run("use", "--new", "add f", "--id", "f");
+  assert.match((await project.try("use", "--new", "another")).stderr, /f is active/);
+  assert.match(
+    (await project.run("next")).stdout,
+    /You turn a feature request.*add f.*submit --task interviewer/s,
+  );
+  await submit(project, discovery());
+  await next(project);
+  await submit(project, "too long ".repeat(2000));
+  assert.match((await next(project)).jobs[0].prompt, /context_pack|over/);
+  await submit(project, "# Context\nShort.");
+  await next(project);
+  await submit(project, plan("a"));
+  assert.equal((await next(project)).question.terminal, "needs_approval");
+  assert.equal((await project.try("complete")).code, 1);
+
+  await project.run("approve", "f");
+  assert.equal((await work(project)).action, "complete");
+  await project.run("complete");
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
+  assert.equal(await project.git("status", "--porcelain"), "");
+  assert.deepEqual(project.agent.log(), []);
+});
+
+Deno.test("the loop skips an active feature, and finishes it after clear", async () => {
+  await using project = await planned();
+  project.write("notes.txt", "mine\n");
+  await project.run("use", "f");
+  await work(project, ({ jobs }) => jobs[0].task === "b");
+  await project.run("loop");
+  assert.deepEqual(project.agent.log(), []);
+
+  project.write("src/b.txt", "half\n");
+  await project.run("clear");
+  assert.equal(await project.git("status", "--porcelain", "--branch"), "## main\n?? notes.txt");
+  project.agent.script.developer = (call) => assert.equal(call.read("src/b.txt"), "half\n");
+  await project.run("loop");
+  assert.deepEqual(project.agent.log(), ["developer:b", "reviewer:b", "reviewer:integration"]);
+  await project.git("merge", "feature/f");
+  assert.equal(project.read("src/a.txt"), "a in place\n");
+});
+
+Deno.test("a feature that the loop parked is finished in place, unless the user has edited its files", async () => {
+  await using project = await planned({
+    script: { reviewer: ({ task }) => task === "b" ? fail("Which way?", "ambiguity") : undefined },
+  });
+  await project.run("loop");
+  project.write("src/b.txt", "mine\n");
+  const refused = await project.try("use", "f");
+  assert.equal(refused.code, 1);
+  assert.match(refused.stderr, /uncommitted edits: src\/b.txt/);
+  assert.equal(await project.git("branch", "--format=%(refname:short)"), "main");
+  assert.equal(project.read("src/b.txt"), "mine\n");
+
+  Deno.removeSync(`${project.root}/src/b.txt`);
+  await project.run("use", "f");
+  assert.match(project.read("src/b.txt"), /f b, attempt 1/);
+  await project.run("answer", "f", "This way");
+  await project.git("clean", "-fdxq", "specs");
+  assert.equal((await work(project)).action, "complete");
+  await project.run("complete");
+  assert.match(await project.git("show", "HEAD:src/a.txt"), /f a, attempt 1/);
+  assert.equal(await project.git("show", "HEAD:src/b.txt"), "b in place");
+});
+
+Deno.test("the checkout follows a base that was mended, and an abandoned feature lets it go", async () => {
+  await using project = await planned({ files: { "src/old.txt": "BROKEN\n" } });
+  await project.run("use", "f");
+  assert.deepEqual((await next(project)).question.reasons, ["red_base"]);
+  await project.git("switch", "main");
+  assert.match((await project.try("next")).stderr, /main is checked out/);
+  project.write("src/old.txt", "mended\n");
+  await project.commitAll("Mend");
+  await project.run("requeue", "f");
+  await project.run("use", "f");
+  assert.equal((await next(project)).jobs[0].role, "developer");
+  assert.equal(project.read("src/old.txt"), "mended\n");
+
+  await project.run("abandon", "f");
+  assert.equal((await next(project)).stage, "abandoned");
+  assert.ok(!project.has("specs/_active.json"));
+});
