@@ -40,6 +40,7 @@ async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report
   using active = await openActive(payload.root);
   if (!active) return undefined;
   await (await import("./subagents.ts")).reapCalls(active, payload, alive);
+  (await import("../src/telemetry/background.ts")).handOver(payload.root, active.feature.project.config);
   const { feature, stage, step, waitsFor } = bearingsOf(active);
   const isMovable = waitsFor === "orchestrator";
   return {

@@ -20,6 +20,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
     (await import("./commands/in_place.ts")).addInPlaceCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
+  "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,
   "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
   "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
   "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,

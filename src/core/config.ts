@@ -79,6 +79,16 @@ export const configSchema = z.object({
     max_wait: seconds.default(6 * 3600),
   }),
   audit: section({ level: z.enum(AUDIT_LEVELS).default("off"), commit_log: z.boolean().default(false) }),
+  observability: section({
+    enabled: z.boolean().default(true),
+    provider: z.string().default("langfuse"),
+    host: z.string().default("env:LANGFUSE_HOST"),
+    public_key: z.string().default("env:LANGFUSE_PUBLIC_KEY"),
+    secret_key: z.string().default("env:LANGFUSE_SECRET_KEY"),
+    dataset: z.string().min(1).default("agent-harness-regressions"),
+    timeout: seconds.default(30),
+    backlog_days: z.number().positive().default(30),
+  }),
   dependency_depth: count.default(1),
   graphify: section({ index_path: z.string().default("graphify-out/") }),
 });

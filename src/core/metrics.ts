@@ -169,7 +169,7 @@ function isFollowedByWait(entry: Entry): boolean {
   return ["resumed", "stalled", "waiting"].includes(entry.type);
 }
 
-function stageOf(entry: Entry): string | undefined {
+export function stageOf(entry: Entry): string | undefined {
   if ("task" in entry && entry.task) return entry.task === INTEGRATION ? "integration" : "tasks";
   if (entry.type === "call_started") return STAGE_OF_ROLE[entry.role] ?? entry.role;
   if (entry.type === "checked") return "baseline";

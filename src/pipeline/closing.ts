@@ -6,6 +6,7 @@ import type { Facts } from "../core/facts.ts";
 import { unexclude } from "../git/exclude.ts";
 import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove } from "../system/files.ts";
+import { handOver } from "../telemetry/background.ts";
 import { noteActuals } from "./calibration.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
@@ -21,6 +22,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   feature.snapshots.prune();
   remove(join(feature.dir, "live"));
+  handOver(feature.project.repository.root, feature.project.config);
   // Last, since a feature that the queue still calls pending is picked up and tidied again.
   syncLedgers(feature);
 }

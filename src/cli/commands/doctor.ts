@@ -15,7 +15,9 @@ export function addDoctorCommands(program: Command): void {
     .action(async (dir: string, options: { json?: boolean }) => {
       const { findSite } = await import("../../install/site.ts");
       const { diagnose } = await import("../../install/doctor/doctor.ts");
-      const findings = await diagnose(await findSite(dir));
+      const { exportFindings } = await import("../export_text.ts");
+      const site = await findSite(dir);
+      const findings = [...await diagnose(site), ...await exportFindings(site)];
       const healthy = findings.every(({ severity }) => severity === "info");
       report(options, { version: VERSION, healthy, findings }, () => table(findings.flatMap(rowsOf)));
       if (!healthy) Deno.exitCode = 1;

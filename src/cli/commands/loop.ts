@@ -9,6 +9,7 @@ import { type LoopResult, runLoop } from "../../loop/loop.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
 import { readStatuses } from "../../pipeline/status.ts";
+import { exportMeanwhile } from "../../telemetry/background.ts";
 import type { ProgressView } from "../../tui/live.tsx";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
 import { notice, print, printJsonLine } from "../output.ts";
@@ -56,6 +57,7 @@ export function addLoopCommand(program: Command): void {
 
 async function loop(project: Project, flags: Flags): Promise<void> {
   using stop = interruption();
+  using _exporter = exportMeanwhile(project.repository.root, project.config);
   const calls: Extract<Entry, { type: "call_ended" }>[] = [];
   const view = await progressView(project, flags);
   const result = await runLoop(project, {

@@ -7,6 +7,7 @@ import { covers } from "../../core/footprint.ts";
 import type { Change } from "../../git/snapshots.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
 import { readText, remove } from "../../system/files.ts";
+import { handOver } from "../../telemetry/background.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { assertOpen } from "../decisions.ts";
@@ -93,6 +94,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
   }
   feature.record({ type: "cleared", by: currentUser() });
   removeBinding(active.binding);
+  handOver(root, feature.project.config);
   if (!keep) await leaveBranch(feature, root, before.head);
   return { feature: feature.id, head: await headOf(root), withdrawn: pathsOf(withdrawn) };
 }

@@ -12,6 +12,7 @@ import { burndownChart } from "../views/burndown.ts";
 import { diffLines } from "../views/documents.ts";
 import { activityLines, findingLines, outputLines } from "../views/evidence.ts";
 import { gauges, headline, taskLines } from "../views/overview.ts";
+import { cardTraceLines } from "../views/trace.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
 interface Tab {
@@ -55,6 +56,7 @@ const TABS: [Tab, ...Tab[]] = [
     lines: (card, { width }) => findingLines(card, width),
     empty: "No check or review has found anything.",
   },
+  { name: "Trace", lines: (card, { width }) => cardTraceLines(card, width), empty: "Nothing has run yet." },
   {
     name: "Diff",
     lines(card, { width }, ui) {
