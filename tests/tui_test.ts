@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Terminal } from "../scripts/terminal/tmux.ts";
+import { initialised, started } from "./support/client_session.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, fail, plan } from "./support/scripted_agent.ts";
 
@@ -222,6 +223,30 @@ Deno.test("a slow set-up shows, a flood with escape codes and a resize do no har
   await terminal.press("S", "y");
   await terminal.waitFor("loop off", "s start");
   assert.equal((await project.status()).status, "pending");
+});
+
+Deno.test("the UI follows a /feature run, and takes its approval", async () => {
+  await using project = await initialised({ config: { loop: { auto_approve: false } } });
+  await using terminal = await openUi(project);
+  const session = await started(project);
+  await session.runTo("approval");
+  await terminal.waitFor("Enter review the plan");
+  await terminal.press("Enter");
+  await terminal.waitFor("Tasks, in order");
+  await terminal.press("a", "y");
+  await terminal.waitFor("Tell its session to go on");
+  const { jobs: [job] } = await session.next();
+  await session.dispatch(job.agent, job.task);
+  await terminal.waitFor("runs it in place", /a +backend +developer \d+s/);
+});
+
+Deno.test("closing the window ends the UI", async () => {
+  await using project = await TestProject.create();
+  await using terminal = await openUi(project, `sh -c 'echo $$ >"$HOME/pid"; exec agent-harness'`);
+  const pid = Deno.readTextFileSync(join(project.home, "pid")).trim();
+  await terminal.tmux("respawn-pane", "-k", "/bin/sh");
+  await terminal.enter(`while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.1; done; echo "it is" gone`);
+  await terminal.waitFor("it is gone");
 });
 
 Deno.test("a loop that cannot run says why in the UI", async () => {

@@ -100,15 +100,33 @@ async function whileOpen(root: string, feature: Feature): Promise<Figure[]> {
   feature.record({ type: "resumed", by: "bench", answered: false });
   await terminal.press("Tab", "Tab");
   const sizes: number[] = [];
-  for (let line = 0; line < LINES;) {
+  for (let line = 0; line < 2 * LINES;) {
     const lines = Array.from({ length: 500 }, () => `test ${++line} passed, ${crypto.randomUUID()}\n`);
     Deno.writeTextFileSync(log, lines.join(""), { append: true });
     await terminal.waitFor(`test ${line} passed`);
     sizes.push(megabytes());
   }
-  const [early, late] = [sizes.slice(0, sizes.length / 5), sizes.slice(-sizes.length / 5)];
-  const name = `Peak memory over the last 10,000 of 50,000 streamed lines, against the first 10,000`;
-  return [idle, figure(name, Math.max(...late), Math.max(...early), "≤", 1.2, "MB")];
+  // Each size follows 500 lines.
+  const peak = (from: number, to: number): number => Math.max(...sizes.slice(from / 500, to / 500));
+  return [
+    idle,
+    figure(
+      "Peak memory, streamed lines 40,001 to 50,000 over the first 10,000",
+      peak(40_000, LINES),
+      peak(0, 10_000),
+      "≤",
+      1.2,
+      "MB",
+    ),
+    figure(
+      "Peak memory, a second 50,000 lines over the first",
+      peak(LINES, 2 * LINES),
+      peak(0, LINES),
+      undefined,
+      0,
+      "MB",
+    ),
+  ];
 }
 
 if (import.meta.main) reportFigures(await benchTui());

@@ -6,9 +6,9 @@ import { createProvider } from "../agents/providers.ts";
 import { allowanceOf, describeAllowance, isOverBudget } from "../core/budget.ts";
 import { roleSettings } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Event } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import { writeAtomic } from "../system/files.ts";
+import { takeOver } from "./claim.ts";
 import type { Feature } from "./feature.ts";
 import { processRegistry, type Project } from "./project.ts";
 import { WorktreePool } from "./worktree_pool.ts";
@@ -27,6 +27,7 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
   const { project } = feature;
   using lease = feature.lease();
   if (!lease) throw new HarnessError("refusal", `Another process is working on ${feature.id}`);
+  await takeOver(feature);
   assertAffordable(feature);
   const interviewer = interviewerOf(project);
   await using pool = await WorktreePool.open(project.repository);
@@ -35,11 +36,8 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
 
   const { provider, model, allow, network } = roleSettings(project.config, role);
   const call = crypto.randomUUID().slice(0, 8);
-  const earlier = [...feature.facts().progress.calls.values()];
-  const attempt = earlier.length + 1;
-  const lost = earlier.filter(({ ended }) => !ended)
-    .map(({ started, usage }): Event => ({ type: "call_ended", call: started.call, outcome: "lost", usage }));
-  feature.record(...lost, { type: "call_started", call, role, attempt, provider, model });
+  const attempt = feature.facts().progress.calls.size + 1;
+  feature.record({ type: "call_started", call, role, attempt, provider, model });
   const log = feature.liveLog(role);
   writeAtomic(log, "");
   const spent = new AbortController();

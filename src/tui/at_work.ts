@@ -3,16 +3,17 @@ import type { Facts } from "../core/facts.ts";
 import type { Call } from "../core/progress.ts";
 import type { FeatureStatus } from "../pipeline/status.ts";
 
-interface Subject {
+export interface Subject {
   facts: Facts;
   status: FeatureStatus;
+  /** The checkout in which a client's session runs the feature, if one does. */
+  activeIn?: string;
 }
 
 /** A session holds no lease on its calls. Any other open call of an unleased feature was left by a crash. */
-export function liveCalls({ facts, status }: Subject): Call["started"][] {
-  if (facts.progress.closed) return [];
-  return [...facts.progress.calls.values()].filter(({ ended }) => !ended).map(({ started }) => started)
-    .filter((started) => status.status === "running" || "session" in started);
+export function liveCalls({ facts, status, activeIn }: Subject): Call["started"][] {
+  if (facts.progress.closed || (status.status !== "running" && !activeIn)) return [];
+  return [...facts.progress.calls.values()].filter(({ ended }) => !ended).map(({ started }) => started);
 }
 
 export function isAtWork(subject: Subject): boolean {

@@ -11,18 +11,17 @@ import { withLatestConfig } from "../loop/intake.ts";
 import { featureIds, readFacts } from "../pipeline/catalog.ts";
 import { Feature, featuresDir } from "../pipeline/feature.ts";
 import { History } from "../pipeline/history.ts";
+import { activeRoot } from "../pipeline/in_place/binding.ts";
 import { runningLoops } from "../pipeline/presence.ts";
 import type { Project } from "../pipeline/project.ts";
-import { type FeatureStatus, statusFrom } from "../pipeline/status.ts";
+import { statusFrom } from "../pipeline/status.ts";
 import { exists } from "../system/files.ts";
-import { isAtWork } from "./at_work.ts";
+import type { Subject } from "./at_work.ts";
 
 /** A feature as last read. It is replaced whenever the feature changes. */
-export interface Card {
+export interface Card extends Subject {
   id: string;
   feature: Feature;
-  facts: Facts;
-  status: FeatureStatus;
   history: History;
 }
 
@@ -70,8 +69,9 @@ export class Board {
     const share = this.#turn++ % Math.ceil(open.length / QUIET_LOOKS);
     for (const [index, card] of open.entries()) {
       const running = card.status.status === "running";
-      const due = isAtWork(card) || card.id === watched || Math.floor(index / QUIET_LOOKS) === share;
-      if (due && (this.#moved(card.id, filesOf(card)) || (running && !card.feature.isLeased))) {
+      const due = running || card.activeIn || card.id === watched ||
+        Math.floor(index / QUIET_LOOKS) === share;
+      if (due && (this.#moved(card.id, filesOf(card)) || ((running || card.activeIn) && leaseMoved(card)))) {
         this.#stale.add(card.id);
       }
     }
@@ -106,6 +106,7 @@ export class Board {
         feature,
         facts,
         status,
+        activeIn: facts.progress.closed ? undefined : activeRoot(feature.dir),
         history: kept ? kept.history : new History(feature),
       });
       this.errors.delete(id);
@@ -161,6 +162,10 @@ export class Board {
   #inCheckout(path: string): string {
     return join(this.project.repository.root, path);
   }
+}
+
+function leaseMoved({ status: { status }, feature }: Card): boolean {
+  return status !== "parked" && feature.isLeased !== (status === "running");
 }
 
 function filesOf({ feature, facts }: { feature: Feature; facts: Facts | undefined }): string[] {

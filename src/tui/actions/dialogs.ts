@@ -44,5 +44,6 @@ export async function queued(ui: Ui, id: string, done: string): Promise<void> {
   const next = ui.main === "inbox" && ui.parked.length > 0 ? "inbox" : "monitor";
   ui.show(next);
   ui.select(id);
-  ui.say(ui.loop.isRunning ? done : `${done}. Press s to start the loop`);
+  if (ui.board.card(id)?.activeIn) ui.say(`${done}. Tell its session to go on`);
+  else ui.say(ui.loop.isRunning ? done : `${done}. Press s to start the loop`);
 }

@@ -79,7 +79,7 @@ function stateOf(card: Card): Span {
   if (need) return styled("asks", need);
   if (card.facts.progress.closed) return faint(stage);
   if (hold_up) return styled("warn", "held up");
-  if (status === "pending" && card.status.spend.calls === 0) return "queued";
+  if (status === "pending" && card.status.spend.calls === 0 && !card.activeIn) return "queued";
   const planned = tasks.filter(({ id }) => id !== INTEGRATION);
   const done = planned.filter((task) => task.status === "done").length;
   const text = stage === "tasks" ? `tasks ${done}/${planned.length}` : stage;

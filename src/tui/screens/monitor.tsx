@@ -143,6 +143,7 @@ function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
       ...next ? wrap(accent(next), width, [faint("To take it: ")]) : [],
     ];
   }
+  if (card.activeIn) return wrap(faint(`An agent's session runs it in place, in ${card.activeIn}`), width);
   if (status !== "pending" || isAtWork(card)) return [];
   if (next !== "agent-harness loop") return next ? wrap(accent(next), width, [faint("Next: ")]) : [];
   if (board.paused) return [[faint("The queue is paused. Press "), accent("p"), faint(" to go on")]];

@@ -6,7 +6,7 @@ import { describeFinding } from "../../core/verdict.ts";
 import { liveCalls } from "../at_work.ts";
 import type { Card } from "../board.ts";
 import { clock } from "../format.ts";
-import { faint, type Line, stack, strong, styled, type Tone, wrap } from "../lines.ts";
+import { columns, faint, type Line, stack, strong, styled, type Tone, wrap } from "../lines.ts";
 import { logNames, tail } from "../live_logs.ts";
 import { mark } from "./marks.ts";
 
@@ -29,12 +29,16 @@ export function toneOfEntry(entry: Entry): Tone | undefined {
 export function outputLines(card: Card, height: number): Line[] {
   const { feature } = card;
   const running = liveCalls(card).map(({ task, role }) => task ?? role);
-  const names = running.length > 1 ? running : logNames(feature).slice(0, 1);
-  const share = names.length > 1 ? Math.max(1, Math.floor(height / names.length) - 2) : Infinity;
-  return stack(...names.map((name) => {
-    const lines = tail(feature.liveLog(name), LOG_BYTES).slice(-share);
-    return lines.length > 0 && [[strong(name)], ...lines.map((line) => [line])];
-  }));
+  if (running.length < 2) {
+    const [name] = logNames(feature);
+    return name ? tail(feature.liveLog(name), LOG_BYTES).map((line) => [line]) : [];
+  }
+  const share = Math.max(1, Math.floor(height / running.length));
+  return columns(
+    running.flatMap((name) =>
+      tail(feature.liveLog(name), LOG_BYTES).slice(-share).map((line) => [faint(name), line])
+    ),
+  );
 }
 
 /** The latest first. */

@@ -1,7 +1,6 @@
 // The small pictures that screens share. Each has its own shape, so none depends on colour.
 import { TRACKS } from "../../core/next_step.ts";
-import { shownStatus } from "../at_work.ts";
-import type { Card } from "../board.ts";
+import { shownStatus, type Subject } from "../at_work.ts";
 import { faint, flow, type Line, type Span, styled, type Tone } from "../lines.ts";
 
 export const FRAME_MS = 500;
@@ -26,13 +25,14 @@ export function mark(status: string): Span {
   return styled(...MARKS[status] ?? ["faint", "○"]);
 }
 
-export function stageLines({ facts, status }: Pick<Card, "facts" | "status">, width: number): Line[] {
+export function stageLines(subject: Subject, width: number): Line[] {
+  const { facts, status } = subject;
   if (status.status === "abandoned") return [[mark("abandoned"), faint(" abandoned")]];
   const stages: readonly string[] = TRACKS[facts.progress.opened.track];
   const current = status.status === "done" ? stages.length : stages.indexOf(status.stage);
   const parts = (gap: string): Line[] =>
     stages.map((stage, index) => {
-      if (index === current) return [mark(shownStatus({ facts, status })), styled("strong", ` ${stage}`)];
+      if (index === current) return [mark(shownStatus(subject)), styled("strong", ` ${stage}`)];
       return index < current ? [mark("done"), gap + stage] : [faint(stage)];
     });
   const roomy = flow(parts(" "), faint(" › "), width);

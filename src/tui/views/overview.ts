@@ -13,7 +13,7 @@ import { accent, columns, faint, type Line, type Span, styled, wrap } from "../l
 import { lastLine, logNames } from "../live_logs.ts";
 import { bar, mark, spendTone, spinner, stageLines } from "./marks.ts";
 
-export type Glance = Pick<Card, "feature" | "facts" | "status">;
+export type Glance = Pick<Card, "feature" | "facts" | "status" | "activeIn">;
 
 interface Doing {
   task: string | undefined;
@@ -72,10 +72,11 @@ export function taskLines(card: Glance): Line[] {
   ];
 }
 
-function doingNow({ feature, facts, status }: Glance): Doing[] {
+function doingNow(card: Glance): Doing[] {
+  const { feature, facts, status } = card;
   const describe = (what: string, start: string, log: string | undefined): string =>
     [`${what} ${since(start)}`, lastLine(feature, log)].filter(Boolean).join(" · ");
-  const calls = liveCalls({ facts, status })
+  const calls = liveCalls(card)
     .map(({ role, task, at }) => ({ task, text: describe(role, at, task ?? role) }));
   if (status.status !== "running" || facts.progress.holdUp) return calls;
   // The other steps have no entry for their start, so they are known by being next.
