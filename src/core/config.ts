@@ -2,8 +2,10 @@
 import { z } from "zod";
 import { type Role, ROLES } from "./roles.ts";
 
+export const LONGEST_TIMEOUT = 2_000_000;
+
 const count = z.number().int().nonnegative();
-const seconds = z.number().positive().max(2_000_000);
+const seconds = z.number().positive().max(LONGEST_TIMEOUT);
 const percent = z.number().positive();
 const command = z.string().trim().min(1);
 
@@ -21,6 +23,14 @@ const checkSchema = z.preprocess(
 const roleSchema = z.object({
   provider: z.string().min(1).optional(),
   model: z.string().min(1).optional(),
+  retry_model: z.string().min(1).optional(),
+  fallback: z.preprocess(
+    (value) => typeof value === "string" ? { provider: value } : value,
+    z.object(
+      { provider: z.string().min(1), model: z.string().min(1).optional() },
+      "Expected a provider or an object",
+    ),
+  ).optional(),
   allow: z.array(z.string()).optional(),
   network: z.boolean().optional(),
 });

@@ -108,6 +108,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** The problems that `--force` overrode. */
     forced: texts,
   }),
+  /** A flag or variable that departs from what was approved, such as `ALLOW_AUTO_MODE_PI=1`. */
+  event("overridden", { by: text, setting: text }),
   event("rejected", { by: text, feedback: text }),
 
   /** A developer's tree. Unless `submitted`, the call was cut short and the next one starts from here. */

@@ -1,4 +1,5 @@
 // Runs one agent step: a fresh process in a workspace, metered as it goes and judged when it ends.
+import type { Player } from "../agents/casting.ts";
 import { instructionsFor } from "../agents/prompts.ts";
 import type { CallEvent, CallResult } from "../agents/provider.ts";
 import { createProvider } from "../agents/providers.ts";
@@ -20,36 +21,49 @@ import { submit } from "../pipeline/submit.ts";
 import type { Workspace } from "../pipeline/workspace.ts";
 import { writeAtomic } from "../system/files.ts";
 import { guardCall } from "./guard.ts";
+import type { AuditTrail } from "./audit_trail.ts";
+import { CallTrail } from "./call_trail.ts";
+import { LineUp } from "./line_up.ts";
 import { Halt, type Purse, type UsageLimits } from "./night.ts";
+import { type Departures, type Overrides, withAttemptLimit } from "./overrides.ts";
 
 export interface Night {
   limits: UsageLimits;
   purse: Purse;
+  overrides: Overrides;
+  departures: Departures;
+  trail: AuditTrail;
 }
 
 export async function runAgentStep(
   feature: Feature,
   step: AgentStep,
   surroundings: Surroundings,
-  { limits, purse }: Night,
+  night: Night,
 ): Promise<void> {
   const { signal } = surroundings;
-  const { config } = feature.project;
-  const { provider } = roleSettings(config, step.role);
+  const { purse, overrides } = night;
+  const lineUp = new LineUp(feature, step, night);
+  const player = lineUp.firstFree();
   // Much can change in a long wait, so the next step is asked for afresh after it.
-  if (limits.isWaiting(provider)) return await limits.wait(provider, signal);
+  if (!player) return await lineUp.wait(signal);
 
   const workspace = await surroundings.workspace();
   const assignment = await assign(feature, step, workspace);
-  if (step.kind === "implement" && !await admitDeveloper(feature, step.task, assignment, workspace, signal)) {
+  if (
+    step.kind === "implement" &&
+    !await admitDeveloper(feature, step.task, assignment, workspace, signal, overrides)
+  ) {
     return;
   }
   signal.throwIfAborted();
 
+  night.departures.record(feature, player.provider);
   const share = purse.take();
   const call = crypto.randomUUID().slice(0, 8);
-  const { outcome, usage, deniedCommands } = await callAgent(feature, assignment, {
+  const { outcome, usage, deniedCommands } = await callAgent(feature, assignment, night, {
     call,
+    player,
     cwd: workspace.dir,
     dollars: share.dollars,
     signal,
@@ -65,12 +79,9 @@ export async function runAgentStep(
     ended,
   });
 
-  if (finished) limits.lifted(provider);
+  if (finished) lineUp.answered(player);
   if (outcome.kind === "unusable") throw new Halt("operational", outcome.reason, { hint: outcome.hint });
-  if (outcome.kind === "limited") {
-    const until = limits.hit(provider, outcome, config).toISOString();
-    feature.record({ type: "waiting", until, reason: outcome.reason });
-  }
+  if (outcome.kind === "limited") lineUp.limited(player, outcome);
 }
 
 /** The dispatch gates, and a workspace that the developer can run the checks in. Parks the feature if not. */
@@ -80,10 +91,11 @@ async function admitDeveloper(
   { prompt }: Assignment,
   workspace: Workspace,
   signal: AbortSignal,
+  overrides: Overrides,
 ): Promise<boolean> {
   const broken = await workspace.setUp(signal);
   const facts = feature.facts();
-  const refusal = dispatchGate(facts, task, prompt);
+  const refusal = dispatchGate(withAttemptLimit(facts, overrides), task, prompt);
   // Only G6 is news: for any other gate the facts have moved on, and the next step says where to.
   if (refusal?.rule === "G6") park(feature, refusedByGate(refusal));
   if (refusal) return false;
@@ -94,22 +106,34 @@ async function admitDeveloper(
   return false;
 }
 
+interface CallTerms {
+  call: string;
+  player: Player;
+  cwd: string;
+  dollars: number;
+  signal: AbortSignal;
+}
+
 async function callAgent(
   feature: Feature,
   { step, step: { role, task }, agent, attempt, prompt }: Assignment,
-  { call, cwd, dollars, signal }: { call: string; cwd: string; dollars: number; signal: AbortSignal },
+  { overrides, trail }: Night,
+  { call, player: { provider, model }, cwd, dollars, signal }: CallTerms,
 ): Promise<CallResult> {
   const { config, repository } = feature.project;
-  const { provider, model, allow, network } = roleSettings(config, role);
+  const { allow, network } = roleSettings(config, role);
   const facts = feature.record({ type: "call_started", call, role, task, attempt, provider, model });
   const maxCostUsd = Math.min(dollars, dollarsLeft(facts));
   const spent = new AbortController();
   const log = feature.liveLog(task ?? role);
   writeAtomic(log, "");
+  const printsEvents = !Object.hasOwn(config.providers, provider);
+  using callTrail = new CallTrail(trail, feature, { call, prompt, printsEvents });
 
   const onEvent = (event: CallEvent): void => {
     if (event.type === "tool") {
       feature.note({ type: "tool_called", call, name: event.name });
+      callTrail.tool(event.name, event.detail);
       Deno.writeTextFileSync(log, `${event.name} ${oneLine(event.detail, 300)}\n`, { append: true });
       return;
     }
@@ -118,7 +142,7 @@ async function callAgent(
   };
   const commands = [...checksOf(facts), setupOf(facts)].flatMap((check) => check?.command ?? []);
   using guard = guardCall(feature, call, step, cwd);
-  return await createProvider(provider, config.providers, repository.root).call({
+  const result = await createProvider(provider, config.providers, repository.root).call({
     role,
     feature: feature.id,
     task,
@@ -129,13 +153,16 @@ async function callAgent(
     model,
     permissions: { write: role === "developer", commands, allow, network },
     hooks: guard.hooks,
-    timeout: config.loop.agent_timeout,
+    timeout: overrides.timeout ?? config.loop.agent_timeout,
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,
     processRegistry: processRegistry(feature.project),
     signal: AbortSignal.any([signal, spent.signal]),
     onEvent,
+    onOutput: (text, stream) => callTrail.output(text, stream),
   });
+  if (result.outcome.kind === "replied") callTrail.reply(result.outcome.reply);
+  return result;
 }
 
 function dollarsLeft(facts: Facts): number {

@@ -9,6 +9,7 @@ import { perform, type Surroundings } from "../pipeline/perform.ts";
 import type { WorktreePool } from "../pipeline/worktree_pool.ts";
 import { type Night, runAgentStep } from "./agent_step.ts";
 import type { Claim } from "./intake.ts";
+import { isPastUntil, withAttemptLimit } from "./overrides.ts";
 
 const WHOLE_FEATURE = "";
 
@@ -22,7 +23,7 @@ export class FeatureRun implements Disposable {
   readonly #closed = new AbortController();
   readonly #warned = new Set<string>();
 
-  constructor({ feature, lease }: Claim) {
+  constructor({ feature, lease }: Claim, private readonly night: Night) {
     this.feature = feature;
     this.#lease = lease;
     this.#approvalAtStart = feature.facts().progress.approval;
@@ -30,6 +31,10 @@ export class FeatureRun implements Disposable {
 
   get isIdle(): boolean {
     return this.#running.size === 0;
+  }
+
+  get isPastUntil(): boolean {
+    return isPastUntil(this.feature.facts(), this.night.overrides);
   }
 
   /** The steps that could start beside those that are running. Ends those if a person has closed the feature. */
@@ -40,14 +45,16 @@ export class FeatureRun implements Disposable {
     // What a person has just signed may be in a config that this run has not read. The next one reads it.
     const { approval } = facts.progress;
     if (approval !== this.#approvalAtStart && !approval?.auto && !isApproved(facts)) return [];
-    return nextSteps(facts).steps.filter((step) =>
+    const { overrides } = this.night;
+    if (isPastUntil(facts, overrides)) return [];
+    return nextSteps(withAttemptLimit(facts, overrides)).steps.filter((step) =>
       laneOf(step) === WHOLE_FEATURE ? this.isIdle : !this.#running.has(laneOf(step))
     );
   }
 
   /** Rejects only with what is not the result of an abort. */
-  async run(step: Step, pool: WorktreePool, night: Night, stop: AbortSignal): Promise<void> {
-    const { feature } = this;
+  async run(step: Step, pool: WorktreePool, stop: AbortSignal): Promise<void> {
+    const { feature, night } = this;
     const lane = laneOf(step);
     const signal = AbortSignal.any([stop, this.#closed.signal]);
     using loans = new DisposableStack();
@@ -57,6 +64,7 @@ export class FeatureRun implements Disposable {
     };
     this.#running.add(lane);
     try {
+      if (step.kind === "commit") await night.trail.addToChain(feature);
       await (isAgentStep(step)
         ? runAgentStep(feature, step, surroundings, night)
         : perform(feature, step, surroundings));

@@ -1,11 +1,9 @@
 // The headless front: asks each pending feature for its next steps and runs them, until none is left.
-import { createProvider } from "../agents/providers.ts";
 import { queueOf } from "../artifacts/queue.ts";
-import { roleSettings } from "../core/config.ts";
 import { HarnessError, messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { isAgentStep, rolesOf, type Step } from "../core/next_step.ts";
+import { isAgentStep, type Step } from "../core/next_step.ts";
 import { plural } from "../core/text.ts";
 import { tidyUp } from "../pipeline/closing.ts";
 import { syncLedgers } from "../pipeline/ledgers.ts";
@@ -14,11 +12,15 @@ import { processRegistry, type Project } from "../pipeline/project.ts";
 import { WorktreePool } from "../pipeline/worktree_pool.ts";
 import { endOrphans } from "../system/orphans.ts";
 import type { Night } from "./agent_step.ts";
+import type { AuditTrail } from "./audit_trail.ts";
 import { FeatureRun } from "./feature_run.ts";
 import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
 import { Halt, Purse, UsageLimits } from "./night.ts";
+import { Departures, type Overrides } from "./overrides.ts";
+import { featureFault, queueFault } from "./preflight.ts";
 
-export interface LoopOptions {
+export interface LoopOptions extends Overrides {
+  trail: AuditTrail;
   /** Stops after one feature. */
   once?: boolean;
   autoApprove?: boolean;
@@ -34,7 +36,7 @@ export interface LoopOptions {
 export interface LoopResult {
   /** The features that this run took, in order. */
   features: string[];
-  ending: "finished" | "interrupted" | "max_cost" | "paused" | "halted";
+  ending: "finished" | "until" | "interrupted" | "max_cost" | "paused" | "halted";
   /** What halted the run, and what stalled single features. None is a feature's own fault. */
   errors: { feature?: string; message: string; hint?: string }[];
 }
@@ -42,7 +44,7 @@ export interface LoopResult {
 /** How often the loop looks up from running steps, for new features and for a person's decisions. */
 const POLL_MS = 1000;
 
-export async function runLoop(project: Project, options: LoopOptions = {}): Promise<LoopResult> {
+export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
   const orphans = await endOrphans(processRegistry(project));
   if (orphans > 0) {
     options.onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
@@ -57,6 +59,8 @@ export async function runLoop(project: Project, options: LoopOptions = {}): Prom
 class Loop {
   readonly #result: LoopResult = { features: [], ending: "finished", errors: [] };
   readonly #runs = new Set<FeatureRun>();
+  /** The features that have gone as far as `until` lets them. */
+  readonly #arrived = new Set<string>();
   readonly #steps = new Set<Promise<void>>();
   readonly #halt = new AbortController();
   readonly #stop: AbortSignal;
@@ -75,11 +79,17 @@ class Loop {
     this.#night = {
       limits: new UsageLimits(),
       purse: new Purse(options.maxCostUsd ?? Infinity, this.#parallel),
+      overrides: options,
+      departures: new Departures(options),
+      trail: options.trail,
     };
   }
 
   async run(): Promise<LoopResult> {
     this.#stop.addEventListener("abort", () => this.#wake());
+    const queued = this.#candidates().slice(0, this.options.once ? 1 : undefined);
+    const fault = await queueFault(this.project, queued, this.options);
+    if (fault) this.#report(fault);
     while (true) {
       const woken = Promise.withResolvers<void>();
       this.#wake = woken.resolve;
@@ -94,6 +104,7 @@ class Loop {
       await woken.promise;
       clearTimeout(timer);
     }
+    if (this.#arrived.size > 0 && this.#result.ending === "finished") this.#result.ending = "until";
     if (this.options.signal?.aborted) this.#result.ending = "interrupted";
     return this.#result;
   }
@@ -107,7 +118,7 @@ class Loop {
       this.#blame(run, error);
     }
     for (const step of paused ? [] : steps.slice(0, this.#parallel - this.#steps.size)) {
-      const running = run.run(step, this.pool, this.#night, this.#stop)
+      const running = run.run(step, this.pool, this.#stop)
         .catch((error: unknown) => this.#blame(run, error))
         .finally(() => {
           this.#steps.delete(running);
@@ -129,6 +140,7 @@ class Loop {
     const { features, errors } = this.#result;
     const taken = [
       ...errors.map(({ feature }) => feature),
+      ...this.#arrived,
       ...this.#runs.values().map((run) => run.feature.id),
     ];
     const only = this.options.once ? features[0] : undefined;
@@ -144,9 +156,10 @@ class Loop {
       if (this.#night.purse.isEmpty) return void (this.#result.ending = "max_cost");
       const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
       if (!run) continue;
-      if (!features.includes(id)) features.push(id);
       this.#runs.add(run);
       await this.#advance(run);
+      if (this.#arrived.has(id)) continue;
+      if (!features.includes(id)) features.push(id);
       if (this.options.once) return;
     }
   }
@@ -160,15 +173,19 @@ class Loop {
     };
     const claimed = await claim({ repository, config: { ...config, loop } }, id);
     if (!claimed) return undefined;
-    const run = new FeatureRun(claimed);
-    run.feature.onEntry = this.options.onEntry;
+    const run = new FeatureRun(claimed, this.#night);
+    const { feature } = run;
+    const { trail, onEntry } = this.options;
+    feature.onEntry = (entry, facts) => {
+      trail.recordEntry(entry, feature);
+      onEntry?.(entry, facts);
+    };
     try {
-      for (const role of rolesOf(run.feature.facts())) {
-        createProvider(roleSettings(config, role).provider, config.providers, repository.root)
-          .assertAvailable();
-      }
+      trail.follow(feature);
+      const fault = featureFault(feature.project, feature.facts(), this.options);
+      if (fault) this.#report(fault);
     } catch (error) {
-      this.#report(new Halt("operational", messageOf(error), { hint: hintOf(error) }), id);
+      this.#blame(run, error);
     }
     return run;
   }
@@ -179,6 +196,8 @@ class Loop {
     this.#runs.delete(run);
     try {
       if (trouble) feature.record({ type: "stalled", message: withHint(trouble) });
+      this.options.trail.leave(feature);
+      if (run.isPastUntil) this.#arrived.add(feature.id);
       if (feature.facts().progress.closed) await tidyUp(feature);
       else syncLedgers(feature);
     } catch (error) {
@@ -192,7 +211,7 @@ class Loop {
     this.#report(error, run.feature.id);
   }
 
-  #report(error: unknown, feature: string): void {
+  #report(error: unknown, feature?: string): void {
     const halts = error instanceof Halt;
     if (halts && this.#halt.signal.aborted) return;
     const expected = error instanceof HarnessError || !(error instanceof Error);

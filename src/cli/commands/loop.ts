@@ -4,20 +4,24 @@ import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
 import { isAgentStep, nextSteps, type Step } from "../../core/next_step.ts";
+import { type AuditFlags, AuditTrail } from "../../loop/audit_trail.ts";
 import { pendingIds } from "../../loop/intake.ts";
 import { type LoopResult, runLoop } from "../../loop/loop.ts";
+import { isPastUntil, type Overrides } from "../../loop/overrides.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
 import { readStatuses } from "../../pipeline/status.ts";
 import { exportMeanwhile } from "../../telemetry/background.ts";
 import type { ProgressView } from "../../tui/live.tsx";
+import { loggedRun } from "../logged_run.ts";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
 import { notice, print, printJsonLine } from "../output.ts";
 import { interruption } from "../signals.ts";
 import { featureOutcome, paragraphs } from "../status_text.ts";
 import { isTerminal } from "../terminal.ts";
+import { addRunFlags } from "./loop_flags.ts";
 
-interface Flags {
+interface Flags extends Overrides, AuditFlags {
   once?: boolean;
   dryRun?: boolean;
   autoApprove?: boolean;
@@ -29,6 +33,7 @@ interface Flags {
 
 const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
   finished: undefined,
+  until: "Stopped at --until. To go on: agent-harness loop",
   halted: "Stopped, since no agent can be run. The queue stays as it is",
   interrupted: "Interrupted. Finished steps are kept",
   max_cost: "Stopped at --max-cost. Finished steps are kept",
@@ -36,11 +41,13 @@ const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
 };
 
 export function addLoopCommand(program: Command): void {
-  subcommand(
+  const command = subcommand(
     program,
     "loop [dir]",
     "run the queue until each feature is committed or parked",
     "loop --max-cost 20",
+    "loop --developer claude --reviewer codex --audit-level redacted",
+    "loop --until plan",
   )
     .option("--once", "stop after one feature")
     .option("--dry-run", "show what would run next, and change nothing")
@@ -48,30 +55,34 @@ export function addLoopCommand(program: Command): void {
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
     .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
-    .option("--json", "print JSON lines: each journal entry, then a summary")
-    .action(async (dir: string | undefined, flags: Flags) => {
-      const project = await openProject(dir);
-      await (flags.dryRun ? dryRun(project, flags) : loop(project, flags));
-    });
+    .option("--json", "print JSON lines: each journal entry, then a summary");
+  addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
+    const project = await openProject(dir);
+    await (flags.dryRun ? dryRun(project, flags) : loop(project, flags));
+  });
 }
 
 async function loop(project: Project, flags: Flags): Promise<void> {
   using stop = interruption();
   using _exporter = exportMeanwhile(project.repository.root, project.config);
   const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  const trail = new AuditTrail(project, flags);
   const view = await progressView(project, flags);
-  const result = await runLoop(project, {
-    ...flags,
-    maxCostUsd: flags.maxCost,
-    signal: stop.signal,
-    onNotice: view.onNotice,
-    onEntry(entry, facts) {
-      if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
-        view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
-      }
-      view.onEntry(entry, facts);
-    },
-  }).finally(() => view.close?.());
+  const result = await loggedRun(trail, stop, () =>
+    runLoop(project, {
+      ...flags,
+      trail,
+      maxCostUsd: flags.maxCost,
+      signal: stop.signal,
+      onNotice: view.onNotice,
+      onEntry(entry, facts) {
+        if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
+          view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
+        }
+        view.onEntry(entry, facts);
+      },
+    })).finally(() => view.close?.());
+  if (trail.fault) notice(`warning: The audit trail is incomplete: ${trail.fault}`);
 
   const all = await readStatuses(project, featureIds(project));
   const features = all.features.filter(({ id, status }) =>
@@ -79,7 +90,14 @@ async function loop(project: Project, flags: Flags): Promise<void> {
   );
   const spend = totalSpend(calls);
   if (flags.json) {
-    printJsonLine({ type: "summary", ending: result.ending, spend, features, errors: result.errors });
+    printJsonLine({
+      type: "summary",
+      ending: result.ending,
+      log: trail.path,
+      spend,
+      features,
+      errors: result.errors,
+    });
   } else {
     if (calls.length > 0) notice("");
     print(paragraphs([
@@ -88,6 +106,7 @@ async function loop(project: Project, flags: Flags): Promise<void> {
       result.features.length > 1 && `This run: ${describeSpend(spend)}`,
       ENDINGS[result.ending],
     ]));
+    if (result.features.length > 0) notice(`\nLog: ${trail.path}`);
   }
   for (const { feature, message, hint } of result.errors) {
     notice(`error: ${feature ? `${feature}: ` : ""}${message}${hint ? `\nhint: ${hint}` : ""}`);
@@ -107,14 +126,17 @@ function showProgress(entry: Entry, facts: Facts): void {
   if (line) notice(`${new Date(entry.at).toTimeString().slice(0, 8)} ${facts.id}  ${line}`);
 }
 
-async function dryRun(project: Project, { once, json, autoApprove }: Flags): Promise<void> {
+async function dryRun(project: Project, { once, json, autoApprove, until }: Flags): Promise<void> {
   const ids = pendingIds(project).slice(0, once ? 1 : undefined);
   if (autoApprove) project.config.loop.auto_approve = true;
   if (ids.length === 0 && !json) print("Nothing is pending");
   for (const id of ids) {
-    const { stage, steps } = nextSteps(await readFacts(project, id));
+    const facts = await readFacts(project, id);
+    const isLeft = isPastUntil(facts, { until });
+    const { stage, steps } = { ...nextSteps(facts), ...isLeft && { steps: [] } };
+    const otherwise = isLeft ? "be left there" : "be tidied up";
     if (json) printJsonLine({ type: "would_run", feature: id, stage, steps });
-    else print(`${id}: at stage ${stage}, would ${steps.map(describeStep).join("; ") || "be tidied up"}`);
+    else print(`${id}: at stage ${stage}, would ${steps.map(describeStep).join("; ") || otherwise}`);
   }
 }
 

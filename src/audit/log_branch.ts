@@ -1,0 +1,34 @@
+// Commits the logs of an unfinished feature to a branch of their own. No checkout, index or hook is involved.
+import { join } from "node:path";
+import { HarnessError } from "../core/error.ts";
+import { checkoutOf, tipOf } from "../git/commit.ts";
+import { git, joinNul } from "../git/git.ts";
+import { listFolder } from "../system/files.ts";
+
+/** The feature's own branch is kept for the tree that was reviewed. */
+export function logBranchOf(feature: string): string {
+  return `audit/${feature}`;
+}
+
+/** Adds the files of `folder` to those that the branch has. */
+export async function commitLogs(
+  root: string,
+  branch: string,
+  folder: string,
+  message: string,
+): Promise<void> {
+  const checkout = await checkoutOf(root, branch);
+  if (checkout) throw new HarnessError("operational", `The branch ${branch} is checked out in ${checkout}`);
+  const tip = await tipOf(root, branch);
+  const names = listFolder(folder).map(({ name }) => name);
+  const paths = names.map((name) => join(folder, name));
+  const blobs = (await git(root, ["hash-object", "-w", "--no-filters", "--", ...paths])).split("\n");
+  const earlier = tip ? (await git(root, ["ls-tree", "-z", tip])).split("\0") : [];
+  const entries = [
+    ...earlier.filter((entry) => entry && !names.some((name) => entry.endsWith(`\t${name}`))),
+    ...names.map((name, index) => `100644 blob ${blobs[index]}\t${name}`),
+  ];
+  const tree = await git(root, ["mktree", "-z"], { input: joinNul(entries) });
+  const commit = await git(root, ["commit-tree", ...tip ? ["-p", tip] : [], "-m", message, tree]);
+  await git(root, ["update-ref", "-m", "agent-harness", `refs/heads/${branch}`, commit, tip ?? ""]);
+}

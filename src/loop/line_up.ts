@@ -1,0 +1,73 @@
+// The players that may take one step, in order, and the usage limits that keep them from it.
+import { type Player, playersOf } from "../agents/casting.ts";
+import type { Facts } from "../core/facts.ts";
+import type { AgentStep } from "../core/next_step.ts";
+import { refusalsOf, taskProgress } from "../core/progress.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import type { UsageLimits } from "./night.ts";
+import type { Overrides } from "./overrides.ts";
+
+export class LineUp {
+  readonly #players: Player[];
+  readonly #limits: UsageLimits;
+
+  constructor(
+    private readonly feature: Feature,
+    private readonly step: AgentStep,
+    { limits, overrides }: { limits: UsageLimits; overrides: Overrides },
+  ) {
+    const facts = feature.facts();
+    this.#players = playersOf(facts.config, step.role, overrides, { isRetry: isRetry(facts, step) });
+    this.#limits = limits;
+  }
+
+  firstFree(): Player | undefined {
+    return this.#players.find((player) => !this.#limits.isWaiting(this.#limitOf(player)));
+  }
+
+  answered(player: Player): void {
+    this.#limits.lifted(this.#limitOf(player));
+  }
+
+  limited(player: Player, limit: { reason: string; resetAt?: number }): void {
+    this.#limits.hit(this.#limitOf(player), limit, this.feature.project.config);
+    const next = this.#players.find((other) =>
+      other !== player && !this.#limits.isWaiting(this.#limitOf(other))
+    );
+    if (!next) return this.#announceWait();
+    const change = `${this.#limitOf(player)} is limited, so ${
+      this.#limitOf(next)
+    } plays the ${this.step.role}`;
+    this.feature.record({ type: "warned", message: `${change}: ${limit.reason}` });
+  }
+
+  async wait(signal: AbortSignal): Promise<void> {
+    // The limit may have been met by another feature, or by a role that could go on without this provider.
+    if (this.feature.facts().progress.holdUp?.type !== "waiting") this.#announceWait();
+    await this.#limits.wait(this.#limitNames, signal);
+  }
+
+  #announceWait(): void {
+    this.feature.record({
+      type: "waiting",
+      ...this.#limits.outlook(this.#limitNames, this.feature.project.config),
+    });
+  }
+
+  get #limitNames(): string[] {
+    return this.#players.map((player) => this.#limitOf(player));
+  }
+
+  /** A fallback to another model of the same provider has a limit of its own. */
+  #limitOf(player: Player): string {
+    const [own] = this.#players;
+    return player !== own && player.provider === own?.provider
+      ? `${player.provider} (${player.model})`
+      : player.provider;
+  }
+}
+
+function isRetry({ progress }: Facts, { role, task }: AgentStep): boolean {
+  const hasFailed = task !== undefined && taskProgress(progress, task).failure !== undefined;
+  return hasFailed || refusalsOf(progress, role, task).length > 0;
+}

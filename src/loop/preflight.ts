@@ -1,0 +1,46 @@
+// Finds a provider that is missing, or may not play its role, before anything is spent.
+import { playersOf } from "../agents/casting.ts";
+import { createProvider } from "../agents/providers.ts";
+import { HarnessError } from "../core/error.ts";
+import type { Facts } from "../core/facts.ts";
+import { rolesOf } from "../core/next_step.ts";
+import { type Role, ROLES } from "../core/roles.ts";
+import { readFacts } from "../pipeline/catalog.ts";
+import type { Project } from "../pipeline/project.ts";
+import { Halt } from "./night.ts";
+import { comesAfter, isPastUntil, type Overrides } from "./overrides.ts";
+
+const BUILDERS: Role[] = ["developer", "reviewer", "security"];
+
+/** The first fault of a role that one of these features may still need. */
+export async function queueFault(
+  project: Project,
+  ids: string[],
+  overrides: Overrides,
+): Promise<Halt | undefined> {
+  if (!ROLES.some((role) => roleFault(project, role, overrides))) return undefined;
+  for (const id of ids) {
+    // A feature that cannot be read is reported when it is taken.
+    const facts = await readFacts(project, id).catch(() => undefined);
+    const fault = facts && featureFault(project, facts, overrides);
+    if (fault) return fault;
+  }
+}
+
+export function featureFault(project: Project, facts: Facts, overrides: Overrides): Halt | undefined {
+  if (isPastUntil(facts, overrides)) return undefined;
+  return rolesOf(facts).filter((role) => !(BUILDERS.includes(role) && comesAfter("tasks", overrides.until)))
+    .map((role) => roleFault(project, role, overrides)).find(Boolean);
+}
+
+function roleFault({ config, repository }: Project, role: Role, overrides: Overrides): Halt | undefined {
+  for (const [index, { provider }] of playersOf(config, role, overrides).entries()) {
+    try {
+      createProvider(provider, config.providers, repository.root).assertAvailable(role);
+    } catch (cause) {
+      if (!(cause instanceof HarnessError)) throw cause;
+      const message = `Cannot run the ${role}${index > 0 ? "'s fallback" : ""}: ${cause.message}`;
+      return new Halt("operational", message, { cause, hint: cause.hint });
+    }
+  }
+}
