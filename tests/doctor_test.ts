@@ -81,6 +81,21 @@ Deno.test("doctor finds a provider that the config names and the machine lacks",
   assert.deepEqual(await faults(rig), ["provider_missing"]);
 });
 
+Deno.test("doctor shows each provider's version, a fallback's too, and a role that one may not play", async () => {
+  const roles = { default: { provider: "pi", fallback: "antigravity" } };
+  using rig = new InstallRig({ "harness.config.json": JSON.stringify({ roles }) });
+  for (const program of ["pi", "agy"]) {
+    rig.write(`../bin/${program}`, `#!/bin/sh\necho ${program}-1.2\n`, 0o755);
+  }
+  const { stdout } = await rig.harness(["doctor"]);
+  assert.match(stdout, /pi: pi-1\.2[^]*antigravity: agy-1\.2/);
+  assert.deepEqual(await faults(rig), ["provider_refused", "provider_refused"]);
+  assert.deepEqual(
+    await faults(rig, { env: { ALLOW_AUTO_MODE_PI: "1", ALLOW_AUTO_MODE_ANTIGRAVITY: "1" } }),
+    [],
+  );
+});
+
 Deno.test("compat exits 3 with one line only for a requirement that is not met", async () => {
   using rig = new InstallRig();
   assert.deepEqual(await rig.harness(["compat", "--require", VERSION]), { code: 0, stdout: "", stderr: "" });

@@ -1,13 +1,13 @@
 // Checks what the harness needs on every front, installed or not: git, a config, rules and agents.
+import { playersOf } from "../../agents/casting.ts";
 import { createProvider } from "../../agents/providers.ts";
 import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
-import { type Config, roleSettings } from "../../core/config.ts";
+import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { ROLES } from "../../core/roles.ts";
 import { oneLine } from "../../core/text.ts";
 import { RULES_FILE } from "../../rules/has_rules.ts";
 import { loadRules } from "../../rules/rules_file.ts";
-import { isExecutable } from "../../system/executable.ts";
 import { VERSION } from "../../system/self.ts";
 import type { Site } from "../site.ts";
 import { detectAt } from "../starter_config.ts";
@@ -41,19 +41,22 @@ export function* checkRules({ root, mode }: Site): Iterable<Finding> {
 export async function* checkProviders({ root, mode }: Site): AsyncIterable<Finding> {
   const config = mode === "local" ? configIfValid(root) : undefined;
   if (!config) return;
-  for (const name of new Set(ROLES.map((role) => roleSettings(config, role).provider))) {
+  const parts = ROLES.flatMap((role) => playersOf(config, role).map(({ provider }) => ({ role, provider })));
+  for (const [name, its] of Map.groupBy(parts, ({ provider }) => provider)) {
+    let code = "provider_missing";
     try {
-      createProvider(name, config.providers, root).assertAvailable();
+      const provider = createProvider(name, config.providers, root);
+      provider.assertAvailable();
+      const version = provider.versionCommand && (await runInScratch(provider.versionCommand)).stdout;
+      yield info("provider", `${name}: ${oneLine(version ?? "") || "found"}`);
+      code = "provider_refused";
+      for (const { role } of its) provider.assertAvailable(role);
     } catch (cause) {
       if (!(cause instanceof HarnessError)) throw cause;
-      const isAskedFor = Object.values(config.roles).some((role) => role?.provider === name);
-      yield (isAskedFor ? warning : info)("provider_missing", cause.message, cause.hint);
-      continue;
+      const isAskedFor = Object.values(config.roles)
+        .some((role) => role?.provider === name || role?.fallback?.provider === name);
+      yield (isAskedFor ? warning : info)(code, cause.message, cause.hint);
     }
-    // A custom command may take any start for a call.
-    const hasVersion = !Object.hasOwn(config.providers, name) && isExecutable(name);
-    const version = hasVersion ? (await runInScratch([name, "--version"])).stdout : "";
-    yield info("provider", `${name}: ${oneLine(version) || "found"}`);
   }
 }
 
