@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readCall } from "../src/audit/calls.ts";
 import { listFolder } from "../src/system/files.ts";
+import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
+import { startModelServer } from "./support/model_server.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { fail } from "./support/scripted_agent.ts";
 import { githubToken, noise } from "./support/secrets.ts";
@@ -92,6 +94,24 @@ Deno.test("the level `redacted` keeps prompts and output without their secrets",
   assert.equal(firstCall(project).reply, said);
   assertClean(lastLog(project));
   assertToldTheTruth(project);
+});
+
+Deno.test("with the real Claude Code, `redacted` keeps the commands and the reply, and not the event stream", async () => {
+  const tools = [
+    { name: "Bash", input: { command: `echo ${TOKEN}` } },
+    { name: "Write", input: { file_path: "src/a.txt", content: "a\n" } },
+  ];
+  await using server = startModelServer(({ turn }) => turn === 0 ? { tools } : { text: `Saw ${TOKEN}` });
+  await using project = await TestProject.create({ path: [await claudeBinDir()] });
+  Object.assign(project.env, claudeEnv(server.url, project.home));
+  await project.queuePlanned();
+  await project.run("loop", "--developer", "claude", "--audit-level", "redacted");
+  const events = parse(lastLog(project));
+  const { call } = events.find(({ provider }) => provider === "claude");
+  const texts = events.filter((event) => event.call === call && event.text).map(({ text }) => text);
+  assert.ok(texts.includes("echo [REDACTED]") && texts.includes("Saw [REDACTED]"));
+  assert.ok(!events.some((event) => event.call === call && event.stream === "stdout"));
+  assertClean(lastLog(project));
 });
 
 Deno.test("the level `full` keeps everything, and the copy that is committed is still redacted", async () => {

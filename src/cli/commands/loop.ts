@@ -64,9 +64,9 @@ export function addLoopCommand(program: Command): void {
 
 async function loop(project: Project, flags: Flags): Promise<void> {
   using stop = interruption();
-  using _exporter = exportMeanwhile(project.repository.root, project.config);
-  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
   const trail = new AuditTrail(project, flags);
+  using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
+  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
   const view = await progressView(project, flags);
   const result = await loggedRun(trail, stop, () =>
     runLoop(project, {
