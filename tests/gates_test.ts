@@ -110,7 +110,10 @@ Deno.test("before the review, commits and a person's commands are stopped", asyn
 
 Deno.test("parallel subagents are each held to their own footprint", async (t) => {
   const config = { circuit_breaker: { footprint_violations: { halt: 9 } } };
-  await using project = await initialised({ config, files: { ".gitignore": "tmp/\n", "src/keep.txt": "" } });
+  await using project = await initialised(
+    { config, files: { ".gitignore": "tmp/\n", "src/keep.txt": "" } },
+    "--git-hook",
+  );
   Deno.symlinkSync("../README.md", join(project.root, "src/link"));
   await project.commitAll("Link");
   project.write("check.sh", "! grep -rs BROKEN src # mine\n");

@@ -66,6 +66,7 @@ Deno.test("the loop skips an active feature, and finishes it after clear", async
   await work(project, ({ jobs }) => jobs[0].task === "b");
   await project.run("loop");
   assert.deepEqual(project.agent.log(), []);
+  assert.match((await project.status()).next, /agent-harness next/);
 
   project.write("src/b.txt", "half\n");
   await project.run("clear");

@@ -1,5 +1,6 @@
 // What an approval signs. Each part has its own hash, so that a lapse can name and show what changed.
-import { createHash } from "node:crypto";
+import { sha256 as digest } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { checksOf, type Facts, setupOf } from "../core/facts.ts";
 import { compareText } from "../core/text.ts";
 
@@ -40,8 +41,9 @@ export function signatureOf(parts: SignedParts): Record<string, string> {
   return Object.fromEntries(Object.entries(parts).map(([part, text]) => [part, sha256(text)]));
 }
 
+/** Not from `node:crypto`, which takes as long to load as Deno does to start. */
 export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  return bytesToHex(digest(typeof content === "string" ? new TextEncoder().encode(content) : content));
 }
 
 function settings(values: Record<string, unknown>): string {

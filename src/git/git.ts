@@ -74,6 +74,7 @@ function spawn(cwd: string, args: string[], options: GitOptions): Deno.ChildProc
 
 async function feed(child: Deno.ChildProcess, input: string | undefined): Promise<void> {
   if (input === undefined) return;
+  const writer = child.stdin.getWriter();
   // If git leaves early, its exit status says why.
-  await new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  await writer.write(new TextEncoder().encode(input)).then(() => writer.close()).catch(() => {});
 }

@@ -14,6 +14,7 @@ import { exists } from "../system/files.ts";
 import { readFacts } from "./catalog.ts";
 import { Feature } from "./feature.ts";
 import { queueStatusOf } from "./ledgers.ts";
+import { activeRoot } from "./in_place/binding.ts";
 import type { Project } from "./project.ts";
 
 export interface FeatureStatus {
@@ -42,6 +43,8 @@ export interface FeatureStatus {
 export interface Circumstances {
   running: boolean;
   queued: boolean;
+  /** Whether it is active in a checkout, where the loop leaves it alone. */
+  inPlace?: boolean;
   /** The checkout holds the feature's commit. */
   merged?: boolean;
 }
@@ -56,6 +59,7 @@ export async function readStatus(
   const open = !facts.progress.closed;
   return statusFrom(facts, {
     running: open && feature.exists && feature.isLeased,
+    inPlace: open && activeRoot(feature.dir) !== undefined,
     queued: open && queue.some((entry) => entry.id === id),
     merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
   });
@@ -135,8 +139,9 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 function nextCommand(
   { id, progress: { closed, imported } }: Facts,
   stage: Next["stage"],
-  { running, queued, merged }: Circumstances,
+  { running, queued, merged, inPlace }: Circumstances,
 ): string | null {
+  if (inPlace && !running) return "/feature in Claude Code, or agent-harness next";
   if (!closed) {
     const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
     return running ? null : `${queued ? "" : enqueue}agent-harness loop`;

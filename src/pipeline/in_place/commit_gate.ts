@@ -114,7 +114,10 @@ async function stagedTree({ feature, binding: { root } }: Active, staging: Stagi
     for (const [cwd, args] of staging) {
       await snapshots.git(["--no-literal-pathspecs", ...args], { cwd, index });
     }
-    return await snapshots.treeWithout(await snapshots.git(["write-tree"], { index }), feature.ownPaths);
+    const tree = await snapshots.git(["write-tree"], { index });
+    return tree === feature.facts().progress.accepted
+      ? tree
+      : await snapshots.treeWithout(tree, feature.ownPaths);
   } finally {
     remove(index);
   }

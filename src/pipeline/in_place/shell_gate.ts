@@ -55,6 +55,7 @@ async function ruleOnShipping(
   const [first] = shipping;
   if (!first) return undefined;
   if (use.by !== "subagent") {
+    (await import("../../system/short_run.ts")).expectFewParses();
     const refusal = await (await import("./commit_gate.ts")).gateCommands(guard.root, commands, shipping);
     return refusal && refused(refusal);
   }
