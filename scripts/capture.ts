@@ -11,7 +11,7 @@ import { Terminal } from "./terminal/tmux.ts";
 const [gallery] = Deno.args;
 const README_SIZE = { width: 132, height: 34 };
 
-using sandbox = await createSandbox("shop", {
+await using sandbox = await createSandbox("shop", {
   "src/orders/index.js": "export {};\n",
   "harness.config.json": JSON.stringify({ checks: { test: "npm test" }, loop: { parallel: 2 } }),
 });
@@ -66,7 +66,8 @@ await terminal.waitFor(/button .*Edit/);
 writeAtomic(join(ROOT, "docs/tui.svg"), await picture(README_SIZE.width, README_SIZE.height));
 
 if (gallery) {
-  for (const tab of ["Activity", "Output", "Findings", "Diff", "Burndown"]) {
+  const [, tabs = ""] = /\[Overview\] +(.*?) ─/.exec(await terminal.screen()) ?? [];
+  for (const tab of tabs.split(/ +/)) {
     await scene(tab.toLowerCase(), ["Tab"], `[${tab}]`);
   }
   await scene("metrics", ["3"], "Estimate against actual");
@@ -77,5 +78,3 @@ if (gallery) {
   await terminal.waitFor("Enter answer");
   await scene("help", ["?"], "Keys");
 }
-await terminal.press("1", "S", "y");
-await terminal.waitFor("loop off");

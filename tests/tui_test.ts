@@ -1,6 +1,7 @@
 // The built program in a real terminal. Only the agent is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { untilGone } from "../scripts/terminal/sandbox.ts";
 import { Terminal } from "../scripts/terminal/tmux.ts";
 import { initialised, started } from "./support/client_session.ts";
 import { TestProject } from "./support/project.ts";
@@ -196,7 +197,7 @@ Deno.test("q, Ctrl-C and TERM each give the terminal back as it was", async () =
 Deno.test("a slow set-up shows, a flood with escape codes and a resize do no harm, and q leaves the loop", async () => {
   const flood =
     `awk 'BEGIN { for (n = 1; n <= 50000; n++) printf "\\033]2;hijacked\\007\\033[2J\\033[31m行 %d\\n", n }'`;
-  const hold = (name) => `until [ -e "$HOME/${name}" ]; do sleep 0.1; done`;
+  const hold = (name) => `until [ -e "$HOME/${name}" ] || [ ! -d "$HOME" ]; do sleep 0.1; done`;
   await using project = await TestProject.create({
     env: { NO_COLOR: "1" },
     config: { workspace: { setup: `echo installing; ${hold("flood")}; ${flood}; ${hold("end")}` } },
@@ -220,8 +221,10 @@ Deno.test("a slow set-up shows, a flood with escape codes and a resize do no har
   assert.equal((await project.status()).status, "running");
   await terminal.enter("agent-harness");
   await terminal.waitFor("loop running");
+  const [loop] = Deno.readDirSync(join(project.root, ".git/agent-harness/loops"));
   await terminal.press("S", "y");
   await terminal.waitFor("loop off", "s start");
+  await project.exec(["sh", "-c", untilGone(loop.name)]);
   assert.equal((await project.status()).status, "pending");
 });
 
@@ -245,7 +248,7 @@ Deno.test("closing the window ends the UI", async () => {
   await using terminal = await openUi(project, `sh -c 'echo $$ >"$HOME/pid"; exec agent-harness'`);
   const pid = Deno.readTextFileSync(join(project.home, "pid")).trim();
   await terminal.tmux("respawn-pane", "-k", "/bin/sh");
-  await terminal.enter(`while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.1; done; echo "it is" gone`);
+  await terminal.enter(`${untilGone(pid)}; echo "it is" gone`);
   await terminal.waitFor("it is gone");
 });
 

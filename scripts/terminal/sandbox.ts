@@ -1,13 +1,16 @@
 // A scratch repository with a home of its own, for driving the built program. PATH leads to no real agent CLI.
 import { dirname, join } from "node:path";
 import { git } from "../../src/git/git.ts";
+import { runningLoops } from "../../src/pipeline/presence.ts";
+import { openProject } from "../../src/pipeline/project.ts";
 import { exists, remove, writeAtomic } from "../../src/system/files.ts";
+import { run } from "../corpus.ts";
 import { DIST, ROOT } from "../project.ts";
 import type { Place } from "./tmux.ts";
 
 const TOOLS = ["git", "sh", "env", "cat", "sleep", "seq", "readlink", "ps"];
 
-export interface Sandbox extends Place, Disposable {
+export interface Sandbox extends Place, AsyncDisposable {
   bin: string;
 }
 
@@ -28,5 +31,25 @@ export async function createSandbox(name: string, files: Record<string, string>)
   await git(root, ["add", "--all"]);
   await git(root, ["commit", "--message=Start"]);
   const env = { PATH: bin, HOME: scratch, USER: "you", LANG: "C.UTF-8", DENO_DIR: join(ROOT, ".cache/deno") };
-  return { scratch, root, bin, env, [Symbol.dispose]: () => remove(scratch) };
+  return {
+    scratch,
+    root,
+    bin,
+    env,
+    [Symbol.asyncDispose]: () => stopLoops(root).then(() => remove(scratch)),
+  };
+}
+
+/** A loop that the UI started outlives the terminal. */
+async function stopLoops(root: string): Promise<void> {
+  for (const pid of runningLoops(await openProject(root))) {
+    Deno.kill(pid, "SIGTERM");
+    // It removes its worktrees last, after it has stopped counting as running.
+    await run(["sh", "-c", untilGone(pid)], root);
+  }
+}
+
+/** A shell command that waits for a process to end. */
+export function untilGone(pid: number | string): string {
+  return `while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.1; done`;
 }

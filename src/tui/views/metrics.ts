@@ -20,7 +20,7 @@ export function summaryLines(summary: Summary, calibration: number, width: numbe
   ]);
   const heads = ["specialist", "passed", "first pass", "tokens", "cost", "vs estimate"].map(faint);
   const totals: Line[] = [
-    [faint("Spent "), describeSpend(spend)],
+    [faint("In all "), describeSpend(spend)],
     [faint("First pass "), orUnknown(first_pass_rate, percent)],
     [faint("Next forecast "), times(calibration)],
   ];
@@ -65,8 +65,9 @@ export function budgetLines(features: FeatureMetrics[]): Line[] {
 
 /** A night's wait would dwarf every stage, so it has no bar. */
 function timeLines({ [WAITING]: waiting = 0, ...stages }: Record<string, number>, width: number): Line[] {
+  const brief = (seconds: number): string => seconds < 10 ? `${seconds.toFixed(1)}s` : duration(seconds);
   const note = waiting >= 1 ? wrap(faint(`and ${duration(waiting)} queued, parked or held up`), width) : [];
-  return section("Time per stage", [...bars(stages, duration, width), ...note]);
+  return section("Time per stage", [...bars(stages, brief, width), ...note]);
 }
 
 function bars(amounts: Record<string, number>, format: (amount: number) => string, width: number): Line[] {

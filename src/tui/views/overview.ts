@@ -30,6 +30,7 @@ export function gauges(card: Glance, width: number): Line[] {
   const { status, facts } = card;
   const burndown = burndownOf(facts);
   const used = percentSpent(status.spend, { ...status.budget, tokens: burndown.budget });
+  const unmetered = status.spend.unknown_tokens > 0 && status.spend.tokens === 0;
   const label = (text: string): Span => faint(text.padEnd(8));
   const [tone, health] = status.health === "tripped"
     ? ["bad", `tripped: ${status.health_reasons.join(", ")}`] as const
@@ -41,7 +42,7 @@ export function gauges(card: Glance, width: number): Line[] {
     [
       label(status.approved ? "Budget" : "Ceiling"),
       ...bar(used / 100, width < 90 ? 12 : 24, spendTone(used, burndown)),
-      ` ${Math.round(used)}% of ${compact(burndown.budget)}`,
+      ` ${unmetered ? "?" : `${Math.round(used)}%`} of ${compact(burndown.budget)}`,
       faint(` · ${describeSpend(status.spend)}`),
     ],
     ...facts.progress.closed ? [] : wrap(styled(tone, health), width, [label("Breaker")]),
