@@ -4,13 +4,15 @@ import type { Ending } from "../src/pipeline/in_place/calls.ts";
 import { readText } from "../src/system/files.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "./payload.ts";
 
-export function readTranscript(path: string): Required<Omit<Ending, "outcome">> {
+export function readTranscript(path: string): Omit<Ending, "outcome"> {
   const meter = new UsageMeter();
   const tools = new Map<unknown, NonNullable<Ending["tools"]>[number]>();
+  let model: string | undefined;
   for (const line of readText(path)?.split("\n") ?? []) {
     const { type, message, timestamp } = parseLine(line);
     if (type !== "assistant") continue;
     const { id, usage, content } = fieldsOf(message);
+    model ??= textOf(fieldsOf(message).model);
     const count = (name: string): number => Number(fieldsOf(usage)[name]) || 0;
     meter.message(String(id), {
       input: count("input_tokens"),
@@ -26,7 +28,7 @@ export function readTranscript(path: string): Required<Omit<Ending, "outcome">> 
       });
     }
   }
-  return { usage: meter.usage, tools: [...tools.values()] };
+  return { usage: meter.usage, model, tools: [...tools.values()] };
 }
 
 function parseLine(line: string): Fields {

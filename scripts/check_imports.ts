@@ -8,7 +8,7 @@ import { fail, ROOT, runDeno, sourceFiles } from "./project.ts";
 const LAYERS: Record<string, RegExp> = {
   script: /^scripts\//,
   entry: /^(?:mod|src\/main)\.ts$/,
-  front: /^(?:hooks|src\/(?:cli|demo|loop|mcp|tui))\//,
+  front: /^(?:hooks|src\/(?:cli|demo|loop|mcp|regress|tui))\//,
   pipeline: /^src\/pipeline\//,
   "single-job":
     /^src\/(?:agents|artifacts|audit|checks|git|graph|install|rules|shell|telemetry|versioning)\//,

@@ -36,6 +36,7 @@ export type Report =
   /** Usage that is reported once, and adds to what came before. */
   | { type: "more_usage"; tokens: Tokens; costUsd?: number }
   | { type: "total_usage"; tokens: Tokens; costUsd?: number }
+  | { type: "model"; name: string }
   | { type: "tool"; name: string; detail: string }
   | { type: "denied"; command: string }
   /** The CLI may yet go on, as when it waits to retry; `outcome` stands if nothing more is heard. */

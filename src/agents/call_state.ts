@@ -15,6 +15,7 @@ export class CallState implements Disposable {
   readonly #stop = new AbortController();
   #last: Extract<Report, { outcome: CallOutcome }> | undefined;
   #grace: ReturnType<typeof setTimeout> | undefined;
+  #model: string | undefined;
   #announced = "null";
 
   constructor(request: CallRequest) {
@@ -37,6 +38,8 @@ export class CallState implements Disposable {
       case "total_usage":
         this.#meter.total(report.tokens, report.costUsd);
         return this.#announceUsage();
+      case "model":
+        return void (this.#model ??= tidy(report.name));
       case "tool":
         return this.#request.onEvent({ type: "tool", name: tidy(report.name), detail: tidy(report.detail) });
       case "denied":
@@ -58,7 +61,12 @@ export class CallState implements Disposable {
     const outcome = said?.kind === "replied" && said.reply.length > REPLY_LIMIT
       ? REPLY_TOO_LONG
       : said ?? fallback;
-    return { outcome, usage: this.#meter.usage, deniedCommands: [...this.#denied] };
+    return {
+      outcome,
+      usage: this.#meter.usage,
+      deniedCommands: [...this.#denied],
+      ...this.#model && { model: this.#model },
+    };
   }
 
   [Symbol.dispose](): void {

@@ -73,6 +73,8 @@ export interface CallResult {
   outcome: CallOutcome;
   /** Null when the provider reports none. */
   usage: Usage | null;
+  /** The model that answered first, if the CLI says. */
+  model?: string;
   /** Shell commands that the CLI refused to run. */
   deniedCommands: string[];
 }

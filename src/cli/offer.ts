@@ -42,7 +42,7 @@ export function offer(draft: Draft, options: OfferOptions): boolean {
   return applies;
 }
 
-function confirm(): void {
+export function confirm(): void {
   Deno.stderr.writeSync(new TextEncoder().encode("Go ahead? [y/N] "));
   const buffer = new Uint8Array(256);
   const length = Deno.stdin.readSync(buffer);

@@ -21,6 +21,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
   "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,
+  "regress": async () => (await import("./commands/regress.ts")).addRegressCommands,
   "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
   "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
   "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,

@@ -90,7 +90,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("call_used", { call: text, usage: usageSchema }),
   /** `began` is set where the harness learns of the tool call only afterwards. */
   event("tool_called", { call: text, name: text, began: text.optional() }),
-  event("call_ended", { call: text, outcome: text, usage: usageSchema.nullable() }),
+  event("call_ended", { call: text, outcome: text, usage: usageSchema.nullable(), model: text.optional() }),
   event("waiting", { until: text, reason: text }),
 
   event("drafted", { role }),

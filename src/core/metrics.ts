@@ -180,7 +180,7 @@ function firstPassRate(judged: TaskMetrics[]): number | null {
   return ratio(judged.filter(({ passed, attempts }) => passed && attempts === 1).length, judged.length);
 }
 
-function addSpend(items: readonly { spend: Spend }[]): Spend {
+export function addSpend(items: readonly { spend: Spend }[]): Spend {
   const total = totalSpend([]);
   for (const key of Object.keys(total) as (keyof Spend)[]) total[key] = sum(items, ({ spend }) => spend[key]);
   return total;

@@ -61,14 +61,14 @@ export async function runAgentStep(
   night.departures.record(feature, player.provider);
   const share = purse.take();
   const call = crypto.randomUUID().slice(0, 8);
-  const { outcome, usage, deniedCommands } = await callAgent(feature, assignment, night, {
+  const { outcome, usage, model, deniedCommands } = await callAgent(feature, assignment, night, {
     call,
     player,
     cwd: workspace.dir,
     dollars: share.dollars,
     signal,
   });
-  const ended: Event = { type: "call_ended", call, outcome: outcome.kind, usage };
+  const ended: Event = { type: "call_ended", call, outcome: outcome.kind, usage, model };
   const overBudget = usage !== null && isOverBudget(feature.note({ type: "call_used", call, usage }));
   share.settle(usage?.cost_usd ?? 0, outcome.kind === "stopped" && !signal.aborted && !overBudget);
   const finished = outcome.kind === "replied" || outcome.kind === "failed";

@@ -22,6 +22,7 @@ export function guardCall(feature: Feature, call: string, step: AgentStep, works
     feature: feature.id,
     root: Deno.realPathSync(workspace),
     home: feature.project.repository.root,
+    stateDir: feature.project.repository.stateDir,
     calls: [{ call, step, task: step.task, patterns }],
   };
   const path = join(feature.dir, "guards", `${call}.json`);

@@ -8,6 +8,7 @@ import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove } from "../system/files.ts";
 import { handOver } from "../telemetry/background.ts";
 import { noteActuals } from "./calibration.ts";
+import { keepCases } from "./cases.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { workOf } from "./trees.ts";
@@ -20,6 +21,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
   if (closed?.type === "committed") noteActuals(feature.project, facts);
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
+  await keepCases(feature);
   feature.snapshots.prune();
   remove(join(feature.dir, "live"));
   handOver(feature.project.repository.root, feature.project.config);

@@ -4,6 +4,7 @@ import type { AgentStep, Step } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
 import { PASS } from "../core/verdict.ts";
 import { approve } from "./approval.ts";
+import { keepCases } from "./cases.ts";
 import { checkBase, checkTask } from "./checks.ts";
 import { commitFeature } from "./commit.ts";
 import { park } from "./decisions.ts";
@@ -25,7 +26,8 @@ export async function perform(
 ): Promise<void> {
   switch (step.kind) {
     case "park":
-      return park(feature, step.park);
+      park(feature, step.park);
+      return await keepCases(feature);
     case "schedule":
       return await schedule(feature);
     case "auto_approve":

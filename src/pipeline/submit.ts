@@ -12,6 +12,7 @@ import { oneLine } from "../core/text.ts";
 import { failure, settle, type Verdict } from "../core/verdict.ts";
 import { writeAtomic } from "../system/files.ts";
 import { type Assignment, refusedReplyPath } from "./assignment.ts";
+import { keepCases } from "./cases.ts";
 import { storeDraft } from "./drafts.ts";
 import type { Feature } from "./feature.ts";
 import { withWork } from "./trees.ts";
@@ -73,6 +74,7 @@ export async function submit(
   const earlier = failuresOf(progress, step.task).filter(({ source }) => source === "review");
   const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
   await recordVerdict(feature, { task: step.task, source: "review", changeset: shown, verdict }, ended);
+  if (verdict.status === "fail") await keepCases(feature);
 }
 
 /** Ends an attempt that has passed its checks. On a pass, the task's work joins the feature's tree. */

@@ -55,12 +55,12 @@ class TraceBuilder {
     if (entry.type === "imported") this.#spent += entry.tokens;
     this.#root.session = this.#session ?? this.#root.session;
 
-    const call = "call" in entry && entry.call ? this.#calls.get(entry.call) : undefined;
+    const call = this.#calls.get("call" in entry ? entry.call : "during" in entry && entry.during || "");
     if (entry.type === "call_started") return this.#startCall(entry);
     if (entry.type === "call_used" || entry.type === "call_ended") {
       return call && this.#updateCall(call, entry);
     }
-    if (entry.type === "committed" || entry.type === "abandoned") return this.#close(entry);
+    if (entry.type === this.facts.progress.closed?.type) return this.#close(entry);
 
     const parent = call ?? this.#parentFor(entry);
     for (const leaf of leavesOf(entry, this.facts)) {
@@ -117,6 +117,7 @@ class TraceBuilder {
   #updateCall(call: Span, entry: EntryOf<"call_used" | "call_ended">): void {
     call.usage = entry.usage ?? call.usage;
     if (entry.type === "call_used") return void this.#lastActive.set(call, this.#now);
+    call.model = entry.model ?? call.model;
     // A call that a crash cut off is noticed only by the next run, which may be days later.
     this.#endCall(call, entry.outcome, entry.outcome === "lost" ? this.#lastActiveIn(call) : this.#now);
   }
@@ -147,7 +148,7 @@ class TraceBuilder {
     this.#score(span, taskScores(metrics));
   }
 
-  #close(entry: EntryOf<"committed" | "abandoned">): void {
+  #close(entry: Entry): void {
     for (const task of this.#tasks.keys()) this.#endTask(task);
     for (const stage of this.#stages.values()) {
       this.#end(stage, stage === this.#stage ? this.#now : this.#lastActiveIn(stage));
@@ -156,7 +157,7 @@ class TraceBuilder {
     this.#root.attributes = { outcome: entry.type, commit, budget: this.#budget };
     this.#root.status = entry.type;
     this.#end(this.#root, this.#now);
-    this.#score(this.#root, { committed: entry.type === "committed" });
+    this.#score(this.#root, { finished: entry.type !== "abandoned" });
   }
 
   #open(parent: Span | undefined, { scores: _, end: __, ...leaf }: Leaf): Span {

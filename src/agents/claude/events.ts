@@ -46,8 +46,9 @@ export function claudeReader(): (event: unknown) => Report[] {
         }];
       case "assistant": {
         apiError = event.error;
-        const { id, usage, content } = event.message;
+        const { id, model, usage, content } = event.message;
         const reports: Report[] = [{ type: "message_usage", id, tokens: usage }];
+        if (model && !apiError) reports.push({ type: "model", name: model });
         for (const call of content.filter((block) => block !== undefined)) {
           if (call.name === "Bash") commands.set(call.id, call.input);
           reports.push({ type: "tool", name: call.name, detail: call.input });

@@ -51,6 +51,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     error: optionalText,
     message: z.object({
       id: z.string(),
+      model: optionalText,
       usage,
       content: z.array(toolUse.optional().catch(undefined)).catch([]),
     }),

@@ -16,6 +16,8 @@ export interface Guard {
   calls: OpenCall[];
   /** Set by the loop, to the checkout that holds the policy. Every tool call is then the one call's. */
   home?: string;
+  /** Where the journal is. A replay of a regression case has its own. */
+  stateDir?: string;
 }
 
 export interface Binding extends Guard {

@@ -22,6 +22,7 @@ export interface Caller extends Pick<OpenCall, "ticket" | "agentType"> {
 export interface Ending {
   outcome: Submission["outcome"];
   usage?: Usage | null;
+  model?: string;
   /** The tools that the agent called, with the command of each that ran one. */
   tools?: { name: string; command?: string; began?: string }[];
 }
@@ -112,8 +113,8 @@ export async function judgeWave(active: Active): Promise<void> {
   const trees = await shareOut(await active.checkout(), authors);
   for (const [index, { call, assignment, ending }] of wave.entries()) {
     if (!ending || feature.facts().progress.calls.get(call)?.ended) continue;
-    const { outcome, usage = null } = ending;
-    const ended = { type: "call_ended", call, outcome: outcome.kind, usage } as const;
+    const { outcome, usage = null, model } = ending;
+    const ended = { type: "call_ended", call, outcome: outcome.kind, usage, model } as const;
     await submit(feature, assignment, { outcome, tree: trees[index] ?? assignment.shown, ended });
   }
   active.update({ calls: [] });

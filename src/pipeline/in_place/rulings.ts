@@ -33,6 +33,7 @@ export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promi
   // A config that cannot be read loses the record, and must not lose the refusal.
   const project = await openProject(guard.home ?? guard.root).catch(() => undefined);
   if (!project) return ruling;
+  project.repository.stateDir = guard.stateDir ?? project.repository.stateDir;
   using active = guard.home ? undefined : (await Active.open(project)).active;
   if (!guard.home && !active) return undefined;
   const { decision, rule, evidence, stray } = ruling;

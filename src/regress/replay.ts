@@ -1,0 +1,159 @@
+// Runs cases again through the loop's own steps, so they meet today's prompts, skills, providers and checks.
+import { isOverBudget, type Spend, totalSpend } from "../core/budget.ts";
+import { HarnessError } from "../core/error.ts";
+import type { Entry, Park } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
+import { refusalsOf, taskProgress } from "../core/progress.ts";
+import { compare, type Comparison, type Outcome } from "../core/replay.ts";
+import { describeFinding, errorsOf } from "../core/verdict.ts";
+import { askGit } from "../git/git.ts";
+import { type Night, runAgentStep } from "../loop/agent_step.ts";
+import { AuditTrail } from "../loop/audit_trail.ts";
+import { Halt, Purse, UsageLimits } from "../loop/night.ts";
+import { Departures } from "../loop/overrides.ts";
+import type { Case } from "../pipeline/cases.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import { perform, type Surroundings } from "../pipeline/perform.ts";
+import type { Project } from "../pipeline/project.ts";
+import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { Stage } from "./stage.ts";
+
+export interface Replayed {
+  id: string;
+  outcome: Outcome;
+  comparison: Comparison;
+  spend: Spend;
+}
+
+export interface ReplayOptions {
+  maxCostUsd?: number;
+  signal: AbortSignal;
+  onEntry?(entry: Entry, facts: Facts, subject: Case): void;
+}
+
+const REPLIES_PER_STEP = 2;
+
+export async function replayCases(
+  project: Project,
+  cases: Case[],
+  options: ReplayOptions,
+): Promise<Replayed[]> {
+  using stage = await Stage.open(project);
+  await using pool = await WorktreePool.open(project.repository);
+  const night: Night = {
+    limits: new UsageLimits(),
+    purse: new Purse(options.maxCostUsd ?? Infinity, 1),
+    overrides: {},
+    departures: new Departures({}),
+    trail: new AuditTrail(stage.scratch, { commitLog: false }),
+  };
+  const results: Replayed[] = [];
+  let halt: Outcome | undefined;
+  for (const subject of cases) {
+    const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+    let outcome: Outcome;
+    try {
+      await assertBaseExists(project, subject);
+      const feature = stage.put(subject);
+      feature.onEntry = (entry, facts) => {
+        if (entry.type === "call_ended") calls.push(entry);
+        options.onEntry?.(entry, facts, subject);
+      };
+      outcome = halt ?? await replay(feature, subject, pool, night, options.signal);
+    } catch (error) {
+      if (options.signal.aborted) outcome = notRun("Interrupted");
+      else if (error instanceof HarnessError) {
+        outcome = notRun([error.message, error.hint].filter(Boolean).join(". "));
+      } else throw error;
+      if (error instanceof Halt) halt = outcome;
+    }
+    results.push({
+      id: subject.id,
+      outcome,
+      comparison: compare(subject, outcome),
+      spend: totalSpend(calls),
+    });
+    // The next case reuses the folder that the trail may still be writing to.
+    await night.trail.enqueue(() => {});
+  }
+  await night.trail.end("finished", {});
+  return results;
+}
+
+async function replay(
+  feature: Feature,
+  subject: Case,
+  pool: WorktreePool,
+  night: Night,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const { attempts } = taskProgress(feature.facts().progress, subject.task ?? "");
+  for (let idle = 0; idle <= REPLIES_PER_STEP;) {
+    signal.throwIfAborted();
+    const facts = feature.facts();
+    const step = advance(facts, subject, attempts);
+    if ("status" in step) return step;
+    if (isAgentStep(step) && night.purse.isEmpty) return notRun("Stopped at --max-cost");
+    if (isOverBudget(facts)) return notRun("Stopped at the feature's budget");
+    const before = Deno.statSync(feature.journalPath).size;
+    using loans = new DisposableStack();
+    const surroundings: Surroundings = {
+      signal,
+      workspace: async () => loans.use(await pool.borrow(feature, subject.task)).workspace,
+    };
+    await (isAgentStep(step)
+      ? runAgentStep(feature, step, surroundings, night)
+      : perform(feature, step, surroundings));
+    idle = Deno.statSync(feature.journalPath).size === before ? idle + 1 : 0;
+  }
+  return notRun("A gate holds the step back");
+}
+
+/** The next step of the replay, or else what has come of it. `attempts` had ended when it began. */
+function advance(facts: Facts, { task, replay }: Case, attempts: number): Step | Outcome {
+  const { chain: { discovery }, progress } = facts;
+  if (task === undefined) {
+    if (!discovery) return untilReply(facts, { kind: "draft", role: "interviewer" });
+    const [point] = discovery.openPoints;
+    return point
+      ? { status: "escalated", failure_class: "open_questions", detail: point.text }
+      : { status: "passed" };
+  }
+  const { done, failure, attempts: ended } = taskProgress(progress, task);
+  if (done) return { status: "passed" };
+  if (replay?.kind === "review") {
+    if (!failure || ended === attempts) return untilReply(facts, { kind: "review", role: "reviewer", task });
+    const detail = errorsOf(failure.verdict).map(describeFinding).join("; ");
+    return { status: "failed", failure_class: failure.verdict.failure_class ?? "mechanical", detail };
+  }
+  const step = nextSteps(facts).steps.find((step) => !("task" in step) || step.task === task);
+  if (!step) return notRun(`Task ${task} is not due in the plan that was kept`);
+  return step.kind === "park" ? outcomeOfPark(step.park, failure?.verdict.failure_class) : step;
+}
+
+function untilReply({ progress }: Facts, step: Extract<Step, { role: string }>): Step | Outcome {
+  const refusal = refusalsOf(progress, step.role, step.task)[REPLIES_PER_STEP - 1];
+  return refusal ? { status: "no_reply", detail: refusal.problems.join("; ") } : step;
+}
+
+function outcomeOfPark(
+  { terminal, reasons: [reason = ""], question }: Park,
+  failureClass?: string | null,
+): Outcome {
+  if (terminal === "escalated") {
+    return { status: "escalated", failure_class: failureClass ?? reason, detail: question };
+  }
+  return reason.startsWith("invalid_reply") ? { status: "no_reply", detail: question } : notRun(question);
+}
+
+async function assertBaseExists({ repository }: Project, { id, base }: Case): Promise<void> {
+  if (await askGit(repository.root, ["cat-file", "-e", `${base}^{commit}`]) !== undefined) return;
+  throw new HarnessError("operational", `The base commit ${base.slice(0, 7)} is gone`, {
+    hint: `Fetch it, or run: agent-harness regress drop ${id}`,
+  });
+}
+
+function notRun(detail: string): Outcome {
+  return { status: "not_run", detail };
+}

@@ -1,0 +1,75 @@
+// Brings a case back to life as a feature in a scratch folder, which no queue, status or export ever sees.
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readDocuments } from "../artifacts/documents.ts";
+import { Journal, JOURNAL_FILE } from "../artifacts/journal.ts";
+import { chainFolder } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import { normalizeEntry } from "../core/footprint.ts";
+import { type Case, caseDir, regressDir } from "../pipeline/cases.ts";
+import { Feature, featuresDir } from "../pipeline/feature.ts";
+import { processRegistry, type Project } from "../pipeline/project.ts";
+import { exists, remove, writeAtomic } from "../system/files.ts";
+import { tryLock } from "../system/lock.ts";
+import { endOrphans } from "../system/orphans.ts";
+
+export class Stage implements Disposable {
+  /** The user's checkout and today's config, with state of its own. Nobody is there to approve anything. */
+  readonly scratch: Project;
+
+  private constructor(private readonly project: Project, private readonly lock: Disposable) {
+    const { repository, config } = project;
+    this.scratch = {
+      repository: { ...repository, stateDir: join(regressDir(project), "scratch") },
+      config: { ...config, loop: { ...config.loop, auto_approve: true } },
+    };
+  }
+
+  static async open(project: Project): Promise<Stage> {
+    const lock = tryLock(join(regressDir(project), "lock"));
+    if (!lock) {
+      throw new HarnessError("operational", "Another `regress run` is under way", {
+        hint: "Wait for it to end",
+      });
+    }
+    const stage = new Stage(project, lock);
+    await endOrphans(processRegistry(stage.scratch));
+    return stage;
+  }
+
+  /** Replaces the feature that was on stage before. */
+  put({ id, feature: featureId }: Case): Feature {
+    const kept = caseDir(this.project, id);
+    const [dir, home] = [join(featuresDir(this.scratch), featureId), this.#makeHome()];
+    remove(featuresDir(this.scratch));
+    writeAtomic(join(dir, "home"), home);
+    const stores = [this.project.repository.commonDir, kept].map((folder) => `${join(folder, "objects")}\n`);
+    writeAtomic(join(dir, "objects/info/alternates"), stores.join(""));
+    for (const [name, text] of readDocuments(join(kept, "chain"))) {
+      writeAtomic(join(home, chainFolder(featureId), name), text);
+    }
+    const feature = new Feature(this.scratch, featureId);
+    feature.create(new Journal(join(kept, JOURNAL_FILE)).readNew());
+    return feature;
+  }
+
+  [Symbol.dispose](): void {
+    using _lock = this.lock;
+    remove(this.scratch.repository.stateDir);
+  }
+
+  /** Stands in for the checkout as the place of the chain and the ledgers, and as the source of `workspace.copy`. */
+  #makeHome(): string {
+    const { repository: { root }, config } = this.project;
+    const home = join(this.scratch.repository.stateDir, "home");
+    remove(home);
+    // Only a sign that the folder is still there: git is never run in it.
+    writeAtomic(join(home, ".git"), "");
+    for (const path of config.workspace.copy.flatMap((entry) => normalizeEntry(entry) ?? [])) {
+      if (path === "." || !exists(join(root, path))) continue;
+      Deno.mkdirSync(dirname(join(home, path)), { recursive: true });
+      cpSync(join(root, path), join(home, path), { recursive: true, dereference: true });
+    }
+    return home;
+  }
+}

@@ -1,0 +1,157 @@
+// The regression set, through the built program, with a scripted agent.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
+import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
+
+async function listed(project: TestProject) {
+  return JSON.parse((await project.run("regress", "list", "--json")).stdout).cases;
+}
+
+/** The exit code, then each case's comparison and outcome. */
+async function replay(project: TestProject, ...args: string[]) {
+  const { code, stdout, stderr } = await project.try("regress", "run", "--yes", "--json", ...args);
+  assert.ok(stdout, stderr);
+  return [
+    code,
+    ...JSON.parse(stdout).results.map(({ id, comparison, outcome }) =>
+      `${id} ${comparison} ${outcome.status}`
+    ),
+  ];
+}
+
+Deno.test("a failed review is replayed on the same change, long after its feature has gone", async () => {
+  const reviewer = ({ task, attempt }) => task === "b" && attempt === 1 ? fail("Off by one") : undefined;
+  await using project = await TestProject.create({ script: { reviewer } });
+  await project.queuePlanned(plan({ id: "a", produces: ["x"] }, { id: "b", consumes: ["x"] }));
+  project.write("specs/f/contracts/x.md", "x is text\n");
+  await project.loopUntilDone();
+  const original = project.agent.calls.find(({ role, task }) => role === "reviewer" && task === "b");
+  await project.git("branch", "-D", "feature/f");
+  await project.git("reflog", "expire", "--expire=now", "--all");
+  await project.git("gc", "--quiet", "--prune=now");
+  project.write("src/later.txt", "later\n");
+  await project.commitAll("Move on");
+
+  const [kept, ...others] = await listed(project);
+  assert.deepEqual(
+    [kept.id, kept.base, kept.failure_class, kept.attempts, kept.resolution, others],
+    ["f/b.1", await project.git("rev-parse", "HEAD~"), "mechanical", 2, "fixed", []],
+  );
+  assert.match(Deno.readTextFileSync(join(kept.folder, "change.patch")), /^\+f b, attempt 1$/m);
+
+  const surroundings = async () => [
+    project.journal(),
+    project.read("specs/_queue.json"),
+    project.has("specs/f"),
+    await project.git("status", "--porcelain"),
+    await project.git("worktree", "list"),
+  ];
+  const before = await surroundings();
+  const seen = [];
+  project.agent.script.reviewer = ({ prompt, read, cwd }) => {
+    seen.push(prompt, read("src/a.txt") + read("src/b.txt"), [...Deno.readDirSync(join(cwd, "src"))].length);
+    return fail("Still off by one");
+  };
+  assert.deepEqual(await replay(project), [0, "f/b.1 same failed"]);
+  assert.deepEqual(seen, [original.prompt, "f a, attempt 1\nf b, attempt 1\n", 2]);
+  assert.deepEqual(await surroundings(), before);
+
+  project.agent.script.reviewer = () => PASS;
+  const missed = await project.try("regress", "run", "f", "--yes");
+  assert.equal(missed.code, 1);
+  assert.match(missed.stdout, /f\/b\.1 +worse +failed \(mechanical\) +passed/);
+  project.agent.script.reviewer = () => "Looks fine to me";
+  assert.deepEqual(await replay(project), [1, "f/b.1 worse no_reply"]);
+
+  // Today's provider is used, not the recorded one.
+  project.configure({
+    roles: { default: { provider: "other" } },
+    providers: { other: { command: ["echo", fail("No")] } },
+  });
+  assert.deepEqual(await replay(project), [0, "f/b.1 same failed"]);
+  project.configure({ roles: { default: { provider: "claude" } } });
+  assert.deepEqual(await replay(project), [2, "f/b.1 unknown not_run"]);
+});
+
+Deno.test("an escalated task is run again from its start, under today's config", async () => {
+  const developer = (call) => void call.write("src/a.txt", `BROKEN ${call.attempt}\n`) ?? "Done.";
+  await using project = await TestProject.create({
+    script: { developer },
+    files: { ".gitignore": ".env\n" },
+  });
+  await project.queuePlanned();
+  await project.loopUntilParked();
+  const [kept] = await listed(project);
+  assert.deepEqual([kept.id, kept.task, kept.replay.spend.calls, kept.resolution], [
+    "f/escalation-1",
+    "a",
+    3,
+    "open",
+  ]);
+  assert.deepEqual(await replay(project), [0, "f/escalation-1 same escalated"]);
+
+  project.agent.script.developer = undefined;
+  project.write(".env", "MODE=test\n");
+  project.configure({ checks: { test: "sh check.sh", env: "test -f .env" }, workspace: { copy: [".env"] } });
+  project.agent.calls.length = 0;
+  assert.deepEqual(await replay(project), [0, "f/escalation-1 better passed"]);
+  assert.deepEqual(project.agent.log(), ["developer:a", "reviewer:a"]);
+  assert.equal((await project.status()).status, "parked");
+});
+
+Deno.test("to guess where a person was asked is worse, and so is to retry what went to a person", async () => {
+  const script = {
+    interviewer: ({ attempt }) =>
+      attempt === 1 ? discovery(["It works"], "\n## Open questions\n- Which currency?\n") : undefined,
+    reviewer: ({ task, attempt }) =>
+      task === "integration" && attempt === 1 ? fail("Unescaped", "security") : undefined,
+  };
+  await using project = await TestProject.create({ script });
+  await project.queue();
+  await project.loopUntilParked();
+  await project.run("answer", "f", "Euros");
+  await project.loopUntilParked();
+  await project.run("abandon", "f");
+  assert.deepEqual(await replay(project), [
+    0,
+    "f/escalation-1 same escalated",
+    "f/integration.1 same failed",
+    "f/escalation-2 same escalated",
+  ]);
+
+  project.agent.script = { reviewer: () => fail("Unescaped") };
+  assert.deepEqual(await replay(project, "f/escalation-1", "f/integration.1"), [
+    1,
+    "f/escalation-1 worse passed",
+    "f/integration.1 worse failed",
+  ]);
+});
+
+Deno.test("nothing is spent before the cost is shown and accepted, and a dropped case stays dropped", async () => {
+  await using project = await TestProject.create({ script: { reviewer: () => fail("Which?", "ambiguity") } });
+  assert.match((await project.run("regress", "run")).stdout, /There is no case yet/);
+  await project.queuePlanned();
+  await project.loopUntilParked();
+  project.agent.calls.length = 0;
+
+  assert.match(
+    (await project.run("regress", "run", "--dry-run")).stdout,
+    /2 cases to replay.* 3 agent calls/,
+  );
+  const unanswered = await project.try("regress", "run");
+  assert.equal(unanswered.code, 2);
+  assert.match(unanswered.stderr, /2 cases to replay.*Go ahead\?.*--yes/s);
+  const child = project.spawn([PROGRAM, "regress", "run"], { stdin: "piped" });
+  await new Blob(["n\n"]).stream().pipeTo(child.stdin);
+  assert.equal((await outputOf(child)).code, 1);
+  assert.deepEqual(project.agent.log(), []);
+  assert.match((await project.try("regress", "drop", "../f")).stderr, /There is no case "\.\.\/f"/);
+
+  await project.run("regress", "drop", "f/a.1");
+  await project.run("abandon", "f");
+  assert.deepEqual((await listed(project)).map(({ id, resolution }) => [id, resolution]), [[
+    "f/escalation-1",
+    "abandoned",
+  ]]);
+});
