@@ -12,6 +12,7 @@ export function toolCallOf(payload: Payload, guard: Guard | Binding): ToolCall {
   const known = { tool, id, session };
   if (!("dir" in guard)) return { ...known, by: "subagent", calls: guard.calls };
   if (session !== guard.session) return { ...known, by: "other", calls: [] };
+  if (guard.solo) return { ...known, by: "orchestrator", calls: [guard.solo] };
   if (!agentId) return { ...known, by: "orchestrator", calls: [] };
   for (let agent: string | undefined = agentId, depth = 0; agent && depth < MAX_DEPTH; depth++) {
     const call = callOf(payload, guard, agent);

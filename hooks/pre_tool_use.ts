@@ -1,5 +1,6 @@
 // The gates before a tool call. An ordinary call is decided here; whatever is heavy is loaded only on need.
 import { HarnessError, messageOf } from "../src/core/error.ts";
+import { commandGate } from "../src/core/write_gates.ts";
 import { type Binding, type Guard, hasFlag } from "../src/pipeline/in_place/binding.ts";
 import { refused, type Ruling, type ToolCall, uphold } from "../src/pipeline/in_place/rulings.ts";
 import { ruleOnWrite } from "../src/pipeline/in_place/write_gate.ts";
@@ -44,6 +45,9 @@ export function undecided(
 async function beforeCommand(payload: Payload, guard: Guard | Binding, use: ToolCall): Promise<Answer> {
   const { input, cwd } = payload;
   const script = textOf(input.command) ?? "";
+  const banned = commandGate(use.calls, script);
+  // The command that sets a ban spells it out too.
+  if (banned && !script.startsWith("agent-harness ")) return await answerTo(guard, use, refused(banned));
   const isGated = mayShip(script) || mayTouchHarness(script, guard.feature) || cwd.includes("/specs");
   if (!isGated && !(maySearch(script) && awaitsNudge(guard, use))) return undefined;
 

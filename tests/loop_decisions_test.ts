@@ -15,6 +15,7 @@ Deno.test("a plan waits for a person, who can send it back and then sign it", as
   assert.deepEqual([terminal, evidence], ["needs_approval", [
     "task a: src/a.txt",
     "check test: sh check.sh",
+    "AC1: judged by review",
   ]]);
 
   await project.run("reject", "f", "Call it b");

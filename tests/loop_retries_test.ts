@@ -184,7 +184,7 @@ Deno.test("a write outside the footprint never ships, and the second one asks a 
   });
   const { reasons, question } = await project.loopUntilParked();
   assert.deepEqual(reasons, ["footprint_violations:2"]);
-  assert.match(question, /check\.sh, README\.md/);
+  assert.match(question, /outside its footprint: README\.md/);
   await project.run("answer", "f", "No");
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);

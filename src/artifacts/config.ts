@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { type Config, configSchema } from "../core/config.ts";
+import { normalizeText } from "../core/text.ts";
+import { hasRules, RULES_FILE } from "../rules/has_rules.ts";
 import { readText } from "../system/files.ts";
 import { parseJson } from "./json_file.ts";
 
@@ -8,5 +10,8 @@ export const CONFIG_FILE = "harness.config.json";
 /** The config of the checkout at `root`, over the defaults. The file is optional. */
 export function loadConfig(root: string): Config {
   const text = readText(join(root, CONFIG_FILE)) ?? "";
-  return parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
+  const config = parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
+  return hasRules(root)
+    ? { ...config, rules: normalizeText(readText(join(root, RULES_FILE)) ?? "") }
+    : config;
 }

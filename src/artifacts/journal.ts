@@ -22,32 +22,39 @@ export class Journal {
     const bytes = new Uint8Array(size - this.#offset);
     for (let filled = 0; filled < bytes.length;) filled += file.readSync(bytes.subarray(filled)) ?? Infinity;
     const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-    const lines = new TextDecoder().decode(whole).split("\n").slice(0, -1);
-    const entries = lines.flatMap((line, index) => line.trim() ? [this.#parse(line, index)] : []);
+    const text = new TextDecoder().decode(whole);
+    const entries = parseJournal(text, this.path, this.#lines);
     this.#offset += whole.length;
-    this.#lines += lines.length;
+    this.#lines += text.split("\n").length - 1;
     return entries;
   }
 
   /** Writes after the last entry that `readNew` returned, and so over any torn line. */
   append(events: readonly Event[]): void {
-    const text = stamp(events).map((entry) => `${JSON.stringify(entry)}\n`).join("");
+    const text = formatJournal(stamp(events));
     Deno.mkdirSync(dirname(this.path), { recursive: true });
     unlessMissing(() => Deno.truncateSync(this.path, this.#offset));
     Deno.writeTextFileSync(this.path, text, { append: true });
   }
+}
 
-  #parse(line: string, index: number): Entry {
+/** `name` and the number of lines before `text` go into the error for a line that cannot be read. */
+export function parseJournal(text: string, name: string, linesBefore = 0): Entry[] {
+  return text.split("\n").flatMap((line, index) => {
     try {
-      return entrySchema.parse(JSON.parse(line));
+      return line.trim() ? [entrySchema.parse(JSON.parse(line))] : [];
     } catch (cause) {
       const reason = cause instanceof SyntaxError ? messageOf(cause) : "This version does not know the entry";
-      throw new HarnessError("operational", `${this.path}:${this.#lines + index + 1}: ${reason}`, {
+      throw new HarnessError("operational", `${name}:${linesBefore + index + 1}: ${reason}`, {
         cause,
         hint: "Upgrade agent-harness; or if the line is damaged, delete it",
       });
     }
-  }
+  });
+}
+
+export function formatJournal(entries: readonly Entry[]): string {
+  return entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
 }
 
 export function stamp(events: readonly Event[]): Entry[] {

@@ -4,10 +4,15 @@ import { normalizeEntry } from "../core/footprint.ts";
 import { oneLine } from "../core/text.ts";
 import { criterionIds } from "./discovery.ts";
 import { type Fence, fenced, type Outline, outline, swallowsFence, textOf, within } from "./markdown.ts";
+import { readChecks, readProofs } from "./plan_terms.ts";
 import { type Complain, readFields, type Value } from "./task_block.ts";
 
 export const MAX_TASKS = 500;
 const MAX_ENTRY_LENGTH = 500;
+const KEYS = ("id agent footprint produces consumes satisfies est_tokens " +
+  "forbidden forbidden_commands test_changes model reviewer_model").split(" ");
+/** As the value of `test_changes`, this bans every change to a test file. */
+export const NO_TEST_CHANGES = "forbidden";
 const TASK_ID = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u;
 
 export function parsePlan(text: string): Plan {
@@ -26,7 +31,8 @@ export function parsePlan(text: string): Plan {
     const task = readTask(fence, complain);
     return task ? [{ ...task, entry: entryOf(document, fence, fences) }] : [];
   });
-  return { text: document.lines.join("\n"), tasks, problems };
+  const [proofs, checks] = [readProofs(document, complain), readChecks(document, complain)];
+  return { text: document.lines.join("\n"), tasks, proofs, checks, problems };
 }
 
 /** The first task that Markdown would drop without a word, after raw HTML or a fence that was left open. */
@@ -41,7 +47,7 @@ function hiddenTaskLine({ lines, fences, html }: Outline): number | undefined {
 
 function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undefined {
   const line = fence.start + 1;
-  const fields = readFields(fence, complain);
+  const fields = readFields(fence, complain, KEYS);
   const values = (key: string): Value[] => fields.get(key)?.values ?? [];
   const texts = (key: string): string[] => [...new Set(values(key).map(({ text }) => text))];
   const id = texts("id").join(", ");
@@ -59,19 +65,31 @@ function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undef
       `Task "${id}" has an empty footprint: list what it may change`,
     );
   }
-  const footprint = values("footprint").flatMap(({ text, line }) => {
-    if (text.length > MAX_ENTRY_LENGTH) {
-      complain(line, `Task "${id}" names a path of more than ${MAX_ENTRY_LENGTH} characters`);
-      return [];
-    }
-    const entry = normalizeEntry(text);
-    if (!entry) complain(line, `Task "${id}" names "${text}", which is outside the repository's files`);
-    return entry ?? [];
-  });
+  const paths = (key: string): string[] => [
+    ...new Set(
+      values(key).flatMap(({ text, line }) => {
+        if (text.length > MAX_ENTRY_LENGTH) {
+          complain(line, `Task "${id}" names a path of more than ${MAX_ENTRY_LENGTH} characters`);
+          return [];
+        }
+        const entry = normalizeEntry(text);
+        if (!entry) complain(line, `Task "${id}" names "${text}", which is outside the repository's files`);
+        return entry ?? [];
+      }),
+    ),
+  ];
+  const testChanges = paths("test_changes");
+  const freezesTests = testChanges.some((entry) => entry.toLowerCase() === NO_TEST_CHANGES);
   return {
     id,
     agent: texts("agent")[0] ?? null,
-    footprint: [...new Set(footprint)],
+    footprint: paths("footprint"),
+    forbidden: paths("forbidden"),
+    forbiddenCommands: texts("forbidden_commands"),
+    testChanges: freezesTests ? [] : testChanges,
+    freezesTests,
+    model: texts("model")[0],
+    reviewerModel: texts("reviewer_model")[0],
     produces: texts("produces"),
     consumes: texts("consumes"),
     satisfies: [...new Set(texts("satisfies").flatMap(criterionIds))],

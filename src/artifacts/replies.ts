@@ -134,3 +134,10 @@ export function blockerIn(reply: string): string | undefined {
   const question = /^[ \t*_>#-]*BLOCKED[*_]*:[*_]*(.+)$/ms.exec(normalizeText(reply))?.[1]?.trim();
   return question && !/^(no|none|nothing|n\/a)[ .*_]*(\n|$)/i.test(question) ? question : undefined;
 }
+
+/** The paths that a developer asks to have added to its footprint. */
+export function wideningIn(reply: string): string[] {
+  const listed = /^[ \t*_>-]*WIDEN[*_]*:[*_]*(.+)$/m.exec(normalizeText(reply))?.[1] ?? "";
+  return listed.split(",").map((path) => path.trim().replace(/\.$/, "").replace(/^[`"']|[`"']$/g, ""))
+    .filter((path) => !/^(|no|none|nothing|n\/a)$/i.test(path));
+}

@@ -2,7 +2,7 @@
 import { sha256 as digest } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { checksOf, type Facts, setupOf } from "../core/facts.ts";
-import { compareText } from "../core/text.ts";
+import { compareText, normalizeText } from "../core/text.ts";
 
 export type SignedParts = Record<
   "discovery" | "plan" | "contracts" | "checks" | "permissions" | "gates",
@@ -18,8 +18,10 @@ export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">)
     discovery: [discovery?.body, "", "Criteria in force:", ...criteria].join("\n"),
     plan: plan?.text ?? "",
     contracts: sorted(contracts).map(([name, text]) => `${name}\n${text}`).join("\n"),
-    checks: [...checksOf(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`)
-      .join("\n"),
+    checks: [
+      ...[...checksOf(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`),
+      ...config.rules ? ["rules:", config.rules] : [],
+    ].join("\n"),
     permissions: settings({
       ...Object.fromEntries(
         Object.entries(config.roles).flatMap(([role, { allow, network }]) => [
@@ -33,12 +35,19 @@ export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">)
       circuit_breaker: config.circuit_breaker,
       requirements: config.requirements,
       "gates.commit_requires_integration_review": config.gates.commit_requires_integration_review,
+      "gates.commit_requires_version": config.gates.commit_requires_version,
+      versioning: config.versioning,
     }),
   };
 }
 
 export function signatureOf(parts: SignedParts): Record<string, string> {
   return Object.fromEntries(Object.entries(parts).map(([part, text]) => [part, sha256(text)]));
+}
+
+/** Holds across a checkout that changes line ends. */
+export function contentHash(text: string): string {
+  return sha256(normalizeText(text));
 }
 
 /** Not from `node:crypto`, which takes as long to load as Deno does to start. */

@@ -1,4 +1,4 @@
-// The fields of a task block. They look like YAML but are not: `*.js` and `app/[id]` need no quotes.
+// The fields of a task or proof block. They look like YAML but are not: `*.js` and `app/[id]` need no quotes.
 import type { Fence } from "./markdown.ts";
 
 export interface Value {
@@ -8,15 +8,13 @@ export interface Value {
 export type Fields = Map<string, { line: number; values: Value[] }>;
 export type Complain = (line: number, message: string) => void;
 
-const KEYS = new Set(["id", "agent", "footprint", "produces", "consumes", "satisfies", "est_tokens"]);
-
 /** Quotes count only around a whole item, so that an apostrophe in a name is just that. */
 const QUOTED = /(?<=^|[\s,:[])(?:"[^"]*"|'[^']*'|`[^`]*`)(?=$|[\s,\]])/.source;
 const QUOTED_OR_COMMENT = new RegExp(`(${QUOTED})|(?:^|\\s)(?:#|//\\s).*`, "gs");
 const QUOTED_OR_PUNCTUATION = new RegExp(`${QUOTED}|[[\\]{},]`, "g");
 
 /** Every field is a list, written in brackets, as bullets or bare. Unknown keys are skipped. */
-export function readFields(fence: Fence, complain: Complain): Fields {
+export function readFields(fence: Fence, complain: Complain, keys: readonly string[]): Fields {
   const fields: Fields = new Map();
   let field = { values: [] as Value[], isKnown: true, indent: 0, inBrackets: false };
   fence.content.split("\n").forEach((source, offset) => {
@@ -27,8 +25,8 @@ export function readFields(fence: Fence, complain: Complain): Fields {
     const [, name, rest = text] = /^([a-z][\w -]*):(?![\\/])\s*(.*)$/is.exec(text) ?? [];
     if (name) {
       const key = name.trim().toLowerCase().replace(/[ -]/g, "_");
-      field = { values: [], isKnown: KEYS.has(key), indent, inBrackets: false };
-      if (fields.has(key)) complain(line, `"${key}" is given twice: each task needs its own block`);
+      field = { values: [], isKnown: keys.includes(key), indent, inBrackets: false };
+      if (fields.has(key)) complain(line, `"${key}" is given twice: each needs its own block`);
       if (field.isKnown) fields.set(key, { line, values: field.values });
     }
     const bullet = name ? undefined : /^[-*+]\s+(.*)$/s.exec(text)?.[1];

@@ -4,7 +4,17 @@ import { FORMAT_VERSION } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { exists, readText, writeAtomic } from "../system/files.ts";
 import { formatJson } from "./json_file.ts";
-import { approvalView, divergenceView, reviewFile, reviewView, STATE_FILE, stateView } from "./views.ts";
+import {
+  approvalView,
+  dependenciesView,
+  divergenceView,
+  historyView,
+  reviewFile,
+  reviewView,
+  STATE_FILE,
+  stateView,
+  versionView,
+} from "./views.ts";
 
 /** Keeps the views in one folder up to date, writing only what has changed. */
 export class ViewWriter {
@@ -19,7 +29,14 @@ export class ViewWriter {
 
   write(facts: Facts, { sealed = false } = {}): void {
     if (this.wiped) this.#written = new WeakSet();
-    const { graph, approval, tasks } = facts.progress;
+    if (facts.progress.opened.track !== "quick") this.#writeChain(facts);
+    // Keys that other tools keep in state.json survive.
+    const theirs: unknown = parse(readText(join(this.folder, STATE_FILE)) ?? "");
+    this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
+  }
+
+  #writeChain(facts: Facts): void {
+    const { graph, approval, tasks, version, dependencies, milestones } = facts.progress;
     if (graph) this.#once(graph, "task-graph.json", () => ({ v: FORMAT_VERSION, ...graph }));
     if (approval) this.#once(approval, "approvals.json", () => approvalView(approval));
     for (const verdict of tasks.values().flatMap((task) => task.verdicts)) {
@@ -27,9 +44,13 @@ export class ViewWriter {
       if (!isOriginal) this.#once(verdict, reviewFile(verdict), () => reviewView(verdict));
     }
     this.#put("divergence.json", divergenceView(facts));
-    // Keys that other tools keep in state.json survive.
-    const theirs: unknown = parse(readText(join(this.folder, STATE_FILE)) ?? "");
-    this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
+    if (dependencies) this.#once(dependencies, "dependencies.baseline.json", () => dependencies.dependencies);
+    if (version) {
+      this.#once(version, "version.json", () => versionView(version));
+      this.#put("dependencies.json", dependenciesView(facts));
+    }
+    const latest = milestones.at(-1);
+    if (latest) this.#once(latest, "history.json", () => historyView(facts));
   }
 
   #once(source: object, name: string, view: () => object): void {

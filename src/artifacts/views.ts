@@ -5,6 +5,7 @@ import { INTEGRATION } from "../core/chain.ts";
 import { type EntryOf, FORMAT_VERSION } from "../core/events.ts";
 import { type Facts, plannedTasks, unfinishedTasks } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
+import { unacknowledged } from "../core/version.ts";
 
 export const STATE_FILE = "state.json";
 
@@ -40,6 +41,28 @@ export function divergenceView({ progress }: Facts): object {
     events: progress.strays,
     tokens_spent: spendOf(progress).tokens,
   };
+}
+
+export function dependenciesView(facts: Facts, changes = facts.progress.version?.changes ?? []): object {
+  const last = facts.progress.acknowledgements.at(-1);
+  const has_major = changes.some(({ severity }) => severity === "major");
+  const acknowledged = unacknowledged(facts, changes).length === 0;
+  const by = has_major && acknowledged ? { acknowledged_by: last?.by, acknowledged_at: last?.at } : {};
+  return { v: FORMAT_VERSION, changes, has_major, acknowledged, ...by };
+}
+
+export function versionView({ version, level, previous, at, skipped }: EntryOf<"versioned">): object {
+  return { v: FORMAT_VERSION, code_version: version, level, previous, at, skipped };
+}
+
+export function historyView({ progress: { milestones } }: Facts): object {
+  const entries = milestones.map(({ name, at, artifacts }, index) => ({
+    dev_version: index + 1,
+    milestone: name,
+    at,
+    artifacts,
+  }));
+  return { v: FORMAT_VERSION, entries, dev_version: entries.length };
 }
 
 export function stateView(facts: Facts, sealed: boolean): object {

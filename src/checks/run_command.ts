@@ -27,6 +27,8 @@ export interface CommandResult {
   seconds: number;
   /** A short, printable excerpt. */
   output: string;
+  /** The end of the raw output, where a test runner gives its totals. */
+  tail: string;
 }
 
 const KEPT_HEAD = 4_000_000;
@@ -55,7 +57,14 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
     return { ending: "exited", exitCode: NOT_FOUND_EXIT_CODE, seconds: 0 } as const;
   });
   log?.write(output.rest);
-  return { ending: ending === "idle" ? "timeout" : ending, exitCode, seconds, output: excerpt(`${output}`) };
+  const text = `${output}`;
+  return {
+    ending: ending === "idle" ? "timeout" : ending,
+    exitCode,
+    seconds,
+    output: excerpt(text),
+    tail: text.slice(-KEPT_TAIL),
+  };
 }
 
 function openLog(path: string): Disposable & { write(text: string): void } {

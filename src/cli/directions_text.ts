@@ -41,12 +41,22 @@ function partsOf(directions: Directions, root: string): string[] {
         `Once they have decided: ${next}\nAfter that, run: ${THEN}`,
       ];
     }
+    case "edit":
+      return [
+        `Do this task yourself. You may change: ${directions.scope}`,
+        `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
+        "When it is done, run: agent-harness complete\nAdd --commit only if the user asked for a commit.",
+      ];
     case "complete":
       return ["The change is checked, reviewed and ready. Commit it with: agent-harness complete"];
     case "done":
       return [
         directions.stage === "abandoned"
           ? "The feature was abandoned. Nothing is left to do."
+          : directions.stage === "completed"
+          ? `The task is complete: its checks passed, and nothing was committed. Its record is in ${
+            chainFolder(feature)
+          }`
           : `The feature is finished: commit ${directions.commit?.slice(0, 7)} on ${directions.branch}.`,
       ];
   }

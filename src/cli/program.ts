@@ -18,6 +18,10 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "use clear next submit complete hook": async () =>
     (await import("./commands/in_place.ts")).addInPlaceCommands,
+  "amend": async () => (await import("./commands/amend.ts")).addAmendCommand,
+  "land": async () => (await import("./commands/land.ts")).addLandCommand,
+  "verify": async () => (await import("./commands/verify.ts")).addVerifyCommand,
+  "version": async () => (await import("./commands/version.ts")).addVersionCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
   "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,

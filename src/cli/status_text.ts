@@ -45,10 +45,10 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
 
 /** What became of a feature, and what to do about it. */
 export function featureOutcome(
-  { id, status, stage, branch, spend, question, hold_up, next }: FeatureStatus,
+  { id, status, stage, branch, spend, question, hold_up, next, pull_request }: FeatureStatus,
 ): string {
-  const state = status === "done"
-    ? `committed to ${branch}`
+  const state = stage === "committed"
+    ? `committed to ${branch}${pull_request ? `, with pull request ${pull_request}` : ""}`
     : status === "pending"
     ? `pending, at stage ${stage}`
     : status;
@@ -60,6 +60,7 @@ export function featureOutcome(
     ...hold_up ? [`  ${hold_up}`] : [],
     ...spend.calls + spend.tokens > 0 ? [`  Spent: ${describeSpend(spend)}`] : [],
     ...next ? [`  Next: ${next}`] : [],
+    ...next && stage === "committed" ? [`  Or check the merged tree first: agent-harness land ${id}`] : [],
   ].join("\n");
 }
 

@@ -27,6 +27,7 @@ export type TaskStatus = "pending" | "in_progress" | "needs_retry" | "escalate" 
 
 /** Every reason for which the breaker is open, the most specific first. */
 export function tripsOf(facts: Facts): Trip[] {
+  if (facts.progress.solo) return [];
   const { config: { circuit_breaker: limits }, progress: { sinceResume } } = facts;
   const failed = new Set(sinceResume.failures.map((failure) => failure.task));
   const trips: Trip[] = [...failed].flatMap((task) => {

@@ -9,6 +9,8 @@ export const DRAFTS = {
   planner: "plan.md",
 } as const;
 
+export const OUTCOME_PAGE = "OUTCOME.md";
+
 /** A role that writes one of the documents. */
 export type Drafter = keyof typeof DRAFTS;
 
@@ -42,6 +44,9 @@ export interface Criterion {
 export interface Plan {
   text: string;
   tasks: Task[];
+  proofs: Proof[];
+  /** Commands by name. They join the project's checks, and on the quick track they are all there is. */
+  checks: Record<string, string>;
   /** What could not be read. */
   problems: Problem[];
 }
@@ -50,6 +55,15 @@ export interface Task {
   id: string;
   agent: string | null;
   footprint: string[];
+  /** Paths inside the footprint that it may not change, and text that its commands may not hold. */
+  forbidden: string[];
+  forbiddenCommands: string[];
+  /** The files in which it may delete or skip tests, or change how the checks run them. */
+  testChanges: string[];
+  /** Set if it may not touch a test file at all. */
+  freezesTests: boolean;
+  model?: string;
+  reviewerModel?: string;
   produces: string[];
   consumes: string[];
   satisfies: string[];
@@ -60,6 +74,17 @@ export interface Task {
   /** The line of the block, and of each key in it. */
   line: number;
   keyLines: Record<string, number>;
+}
+
+/** How some criteria are shown to hold. `new` tests must fail on the base, and `preserved` ones pass there. */
+export interface Proof {
+  criteria: string[];
+  kind: "new" | "preserved" | "review";
+  /** The name of an approved check, and what is added to its command. */
+  check: string;
+  args: string[];
+  tests: string[];
+  line: number;
 }
 
 export interface Problem {

@@ -71,6 +71,7 @@ export const configSchema = z.object({
   }),
   gates: section({
     commit_requires_integration_review: z.boolean().default(true),
+    commit_requires_version: z.boolean().default(true),
     stop_blocks: z.boolean().default(false),
   }),
   retrieval_nudge: section({
@@ -99,11 +100,22 @@ export const configSchema = z.object({
     timeout: seconds.default(30),
     backlog_days: z.number().positive().default(30),
   }),
+  versioning: section({
+    enabled: z.boolean().default(true),
+    manifests: z.array(z.string().min(1))
+      .default(["package.json", "deno.json", "requirements.txt", "pyproject.toml", "go.mod", "Cargo.toml"]),
+    require_major_dep_ack: z.boolean().default(true),
+    require_code_bump: z.boolean().default(true),
+    require_dev_history: z.boolean().default(true),
+  }),
   dependency_depth: count.default(1),
   graphify: section({ index_path: z.string().default("graphify-out/") }),
 });
 
-export type Config = z.infer<typeof configSchema>;
+export type Config = z.infer<typeof configSchema> & {
+  /** The text of the checkout's rules file, which is policy too. */
+  rules?: string;
+};
 
 export interface RoleSettings {
   provider: string;

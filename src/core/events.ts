@@ -33,6 +33,28 @@ const checkResultSchema = z.object({
   output: text,
 });
 
+const proofResultSchema = z.object({
+  criteria: texts,
+  kind: text,
+  command: text,
+  tests: texts,
+  proven: z.boolean(),
+  /** Completes "The proof …". */
+  outcome: text,
+  output: text,
+});
+
+const dependencyChangeSchema = z.object({
+  name: text,
+  from: text.nullable(),
+  to: text.nullable(),
+  kind: z.enum(["added", "removed", "bumped"]),
+  severity: z.enum(["major", "minor", "patch", "unknown"]),
+});
+
+const hashes = z.record(text, text);
+const amendment = { by: text, reason: text, /** How it goes beyond what was accepted. */ loosens: texts };
+
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -43,11 +65,13 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 export const eventSchema = z.discriminatedUnion("type", [
   event("opened", {
     description: text,
-    track: z.enum(["standard"]),
+    track: z.enum(["standard", "quick"]),
     auto_approve: z.boolean(),
     by: text,
     /** The feature whose result this one starts from. */
     after: text.optional(),
+    /** The number of the GitHub issue that the request came from. */
+    issue: z.number().optional(),
   }),
   event("based", {
     ref: text,
@@ -61,7 +85,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("imported", { tokens: z.number(), tree: text, carried: texts }),
 
   /** The feature is taken up in a checkout, and let go again. `held` names the user's uncommitted files. */
-  event("activated", { by: text, session: text.optional(), held: texts }),
+  event("activated", { by: text, session: text.optional(), held: texts, solo: z.boolean().optional() }),
   event("cleared", { by: text }),
   /** A gate refused a client's tool call, or left it to the person. */
   event("gated", {
@@ -107,10 +131,31 @@ export const eventSchema = z.discriminatedUnion("type", [
     max_cost_usd: z.number().nullable(),
     /** The problems that `--force` overrode. */
     forced: texts,
+    /** The gates that the signed config and plan have switched off. */
+    relaxed: texts,
+    checks: z.array(z.object({ name: text, command: text, timeout: z.number() })),
+    setup: text.optional(),
+    /** The hash of what each task is asked to do. A finished task is reopened if its hash changes. */
+    tasks: hashes,
+    /** Set if this only carries an earlier approval over to an amendment that stays within it. */
+    amendment: z.number().optional(),
   }),
   /** A flag or variable that departs from what was approved, such as `ALLOW_AUTO_MODE_PI=1`. */
   event("overridden", { by: text, setting: text }),
   event("rejected", { by: text, feedback: text }),
+  event("amended", { ...amendment, version: z.number() }),
+  /** A plan that waits for a person. With `task`, that task cannot go on without it. */
+  event("amendment_requested", {
+    ...amendment,
+    plan: text,
+    /** The hash of the plan that it would replace. */
+    replaces: text,
+    task: text.optional(),
+    /** Set if the task's work is whole, and needs no developer once the request is granted. */
+    finished: z.boolean().optional(),
+  }),
+  /** What an agent says of its own work. It gates nothing. */
+  event("noted", { text }),
 
   /** A developer's tree. Unless `submitted`, the call was cut short and the next one starts from here. */
   event("worked", {
@@ -130,11 +175,24 @@ export const eventSchema = z.discriminatedUnion("type", [
     results: z.array(checkResultSchema),
     /** Untracked paths that the checks left behind, which are nobody's work. */
     byproducts: texts,
+    proofs: z.array(proofResultSchema).optional(),
   }),
   /** The end of an attempt. A pass names the feature's tree with this task's work in it. */
   event("judged", {
     ...attempt,
-    source: z.enum(["developer", "footprint", "checks", "review", "commit_hook", "waiver", "import"]),
+    source: z.enum([
+      "developer",
+      "footprint",
+      "guard",
+      "checks",
+      "proofs",
+      "review",
+      "task_review",
+      "commit_hook",
+      "person",
+      "waiver",
+      "import",
+    ]),
     changeset: text,
     verdict: verdictSchema,
     accepted: text.optional(),
@@ -143,14 +201,49 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("rewritten", { tree: text, by: text, files: texts }),
   event("warned", { message: text }),
 
+  /** The feature's tree with its version settled. `version` is null if the project is left alone. */
+  event("versioned", {
+    tree: text,
+    level: z.enum(["major", "minor", "patch"]),
+    /** Set if a person or an agent named the level, which then outranks the plan's. */
+    level_chosen: z.boolean(),
+    previous: text.nullable(),
+    version: text.nullable(),
+    skipped: text.optional(),
+    changes: z.array(dependencyChangeSchema),
+  }),
+  event("baselined", { dependencies: hashes }),
+  event("deps_acknowledged", { by: text, changes: texts }),
+  event("milestone", { name: text, artifacts: hashes }),
+
   event("parked", { park: parkSchema, answers: z.number() }),
   event("resumed", { by: text, answered: z.boolean() }),
   /** The surroundings failed, not the feature: the next run simply tries again. */
   event("stalled", { message: text }),
   event("commit_refused", { output: text }),
-  event("sealed", { changeset: text }),
+  /** Names the content of the change, of every file of the chain, and of the journal before this line. */
+  event("sealed", {
+    changeset: text,
+    changes: z.array(z.object({ path: text, from: text, to: text })),
+    files: hashes,
+    journal: text,
+  }),
   event("committed", { commit: text.nullable() }),
+  /** A quick task has passed in place, and no commit was asked for. */
+  event("completed", { changeset: text }),
   event("abandoned", { by: text }),
+
+  /** `url` is null while one is wanted and not yet open. */
+  event("pull_request", { url: text.nullable() }),
+  /** The checks on the merged tree. `commit` is null if they failed, and the branch stayed where it was. */
+  event("landed", {
+    by: text,
+    onto: text,
+    commit: text.nullable(),
+    changeset: text,
+    version: text.nullable(),
+    results: z.array(checkResultSchema),
+  }),
 ]);
 
 export const entrySchema = z.intersection(z.object({ v: z.literal(FORMAT_VERSION), at: text }), eventSchema);
@@ -161,3 +254,4 @@ export type EntryOf<Type extends Event["type"]> = Extract<Entry, { type: Type }>
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 export type Park = z.infer<typeof parkSchema>;
 export type CheckResult = z.infer<typeof checkResultSchema>;
+export type ProofResult = z.infer<typeof proofResultSchema>;

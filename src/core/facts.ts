@@ -1,7 +1,7 @@
 // All that is known of a feature. The next step and every gate are pure functions of this.
 import { type Chain, INTEGRATION, type Task } from "./chain.ts";
 import { type Config, DEFAULT_CHECK_TIMEOUT } from "./config.ts";
-import { withLockfiles } from "./footprint.ts";
+import { type Footprint, withLockfiles } from "./footprint.ts";
 import { type Progress, taskProgress } from "./progress.ts";
 import type { TaskGraph } from "./schedule.ts";
 
@@ -25,10 +25,20 @@ export interface Check {
 type Settings = Pick<Facts, "config" | "progress">;
 
 /** The configured checks, or else those detected on the base commit. */
-export function checksOf({ config, progress }: Settings): Check[] {
+export function projectChecks({ config, progress }: Settings): Check[] {
   if (config.checks) return Object.entries(config.checks).map(([name, check]) => ({ name, ...check }));
   return Object.entries(progress.base.detected.checks)
     .map(([name, command]) => ({ name, command, timeout: DEFAULT_CHECK_TIMEOUT }));
+}
+
+/** The project's checks with the plan's own, which win by name. A quick task has only its own. */
+export function checksOf(facts: Settings & Pick<Facts, "chain">): Check[] {
+  const project = new Map(projectChecks(facts).map((check) => [check.name, check]));
+  const checks = new Map(facts.progress.opened.track === "quick" ? [] : project);
+  for (const [name, command] of Object.entries(facts.chain.plan?.checks ?? {})) {
+    checks.set(name, { name, command, timeout: project.get(name)?.timeout ?? DEFAULT_CHECK_TIMEOUT });
+  }
+  return [...checks.values()];
 }
 
 /** An empty `workspace.setup` turns the detected one off. */
@@ -49,8 +59,9 @@ export function isApproved(facts: Facts): boolean {
 }
 
 /** The task graph, if it was computed from the plan as it stands. */
-export function currentGraph({ progress, signature }: Facts): TaskGraph | undefined {
-  return progress.graph?.generated_from.plan_sha256 === signature.plan ? progress.graph : undefined;
+export function currentGraph({ progress: { graph }, signature, config }: Facts): TaskGraph | undefined {
+  const { plan_sha256, dependency_depth } = graph?.generated_from ?? {};
+  return plan_sha256 === signature.plan && dependency_depth === config.dependency_depth ? graph : undefined;
 }
 
 export function plannedTasks({ chain }: Facts): Task[] {
@@ -66,8 +77,11 @@ export function tasksIn(facts: Facts, id: string): Task[] {
   return plannedTasks(facts).filter((task) => id === INTEGRATION || task.id === id);
 }
 
-export function footprintOf(facts: Facts, id: string): string[] {
-  return withLockfiles(tasksIn(facts, id).flatMap((task) => task.footprint));
+export function footprintOf(facts: Facts, id: string): Footprint {
+  return tasksIn(facts, id).flatMap(({ footprint, forbidden }): Footprint => {
+    const entries = withLockfiles(footprint);
+    return forbidden.length > 0 ? [{ entries, except: forbidden }] : entries;
+  });
 }
 
 /** The unfinished tasks that this one has to wait for. */

@@ -53,13 +53,26 @@ export function withLockfiles(footprint: readonly string[]): string[] {
   return [...new Set([...footprint, ...lockfiles])];
 }
 
-export function covers(footprint: readonly string[], path: string): boolean {
-  return footprint.some((entry) => compile(entry).pattern.test(path.normalize("NFC")));
+/** Entries, some of which may come with exceptions. */
+export type Footprint = readonly (string | { entries: readonly string[]; except: readonly string[] })[];
+
+export function covers(footprint: Footprint, path: string): boolean {
+  return footprint.some((part) =>
+    typeof part === "string"
+      ? compile(part).pattern.test(path.normalize("NFC"))
+      : covers(part.entries, path) && !covers(part.except, path)
+  );
 }
 
 /** The footprint as regular expressions, for a process that cannot afford to load a glob library. */
-export function patternsOf(footprint: readonly string[]): string[] {
-  return footprint.map((entry) => compile(entry).pattern.source);
+export function patternsOf(footprint: Footprint): string[] {
+  return footprint.flatMap((part) =>
+    typeof part === "string"
+      ? compile(part).pattern.source
+      : patternsOf(part.entries).map((pattern) =>
+        `^(?!${patternsOf(part.except).join("|") || "$^"})(?:${pattern})`
+      )
+  );
 }
 
 /** The narrower of the first two entries that could name the same file. Errs towards overlap. */

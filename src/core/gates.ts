@@ -3,7 +3,8 @@ import { describeTrip, escalationOf, tripsOf } from "./breaker.ts";
 import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
 import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
-import { chainProblems, isForceable, overBudget } from "./requirements.ts";
+import { isForceable, overBudget, problemsOf } from "./requirements.ts";
+import { awaitingAcknowledgement, isVersioned } from "./version.ts";
 
 export interface Refusal {
   rule: string;
@@ -67,7 +68,7 @@ export function commitGate(facts: Facts, changeset: string): Refusal | undefined
       next,
     };
   }
-  if (reviewed === changeset) return undefined;
+  if (reviewed === changeset) return versionGate(facts);
   return {
     rule: "commit",
     evidence: `The files are changeset ${changeset}, but ${reviewed} was reviewed`,
@@ -75,11 +76,35 @@ export function commitGate(facts: Facts, changeset: string): Refusal | undefined
   };
 }
 
+/** V1 to V3: no major dependency change is unacknowledged, the version is settled, and there is a history. */
+function versionGate(facts: Facts): Refusal | undefined {
+  const { id, config: { gates, versioning }, progress: { version, accepted, milestones } } = facts;
+  if (!isVersioned(facts) || !gates.commit_requires_version) return undefined;
+  const waiting = awaitingAcknowledgement(facts).join(", ");
+  if (waiting) {
+    const next = `a person runs agent-harness version ack-deps ${id}`;
+    return { rule: "V1", evidence: `A major dependency change is not acknowledged: ${waiting}`, next };
+  }
+  if (version?.tree !== accepted) {
+    return {
+      rule: "V2",
+      evidence: "The version of this tree is not settled",
+      next: `agent-harness version bump ${id}`,
+    };
+  }
+  if (milestones.length > 0 || !versioning.require_dev_history) return undefined;
+  return {
+    rule: "V3",
+    evidence: "The history has no entry",
+    next: `agent-harness version snapshot ${id} integrated`,
+  };
+}
+
 /** G1. Without an approval, the first unmet requirement is the more useful thing to say. */
 function approvalGate(facts: Facts): Refusal | undefined {
   if (isApproved(facts)) return undefined;
-  const { id, chain, config } = facts;
-  const problem = config.requirements.enabled ? chainProblems(chain, config).find(isForceable) : undefined;
+  const { id, config } = facts;
+  const problem = config.requirements.enabled ? problemsOf(facts).find(isForceable) : undefined;
   if (problem) {
     const evidence = describeProblem(problem, chainFolder(id));
     return { rule: problem.rule, evidence, next: `agent-harness validate ${id}` };

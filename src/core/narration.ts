@@ -50,13 +50,35 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
         oneLine(entry.graph.order.join(", "), 200)
       }`;
     case "approved": {
+      if (entry.amendment !== undefined) return undefined;
       const forced = entry.forced.length > 0 ? `, overriding ${plural(entry.forced.length, "problem")}` : "";
       return `approved by ${entry.by}, with a budget of ${formatNumber(entry.budget)} tokens${forced}`;
     }
     case "rejected":
       return `rejected by ${entry.by}: ${oneLine(entry.feedback, 200)}`;
+    case "amended":
+      return `amendment ${entry.version} by ${entry.by}: ${oneLine(entry.reason, 200)}`;
+    case "amendment_requested":
+      return `an amendment waits for a person: it ${oneLine(entry.loosens.join(", "), 200)}`;
+    case "versioned":
+      return entry.version
+        ? `version ${entry.previous} to ${entry.version}`
+        : `version left alone: ${entry.skipped}`;
+    case "deps_acknowledged":
+      return `${entry.by} acknowledged ${oneLine(entry.changes.join(", "), 200)}`;
+    case "completed":
+      return "completed, with no commit";
+    case "pull_request":
+      return entry.url ? `opened ${entry.url}` : undefined;
+    case "landed":
+      return entry.commit ? `landed on ${entry.onto}` : `failed its checks when merged with ${entry.onto}`;
     case "checked": {
-      const results = entry.results.map(({ name, outcome }) => `${name} ${outcome}`).join(", ");
+      const results = [
+        ...entry.results.map(({ name, outcome }) => `${name} ${outcome}`),
+        ...entry.proofs?.map(({ criteria, proven }) =>
+          `${criteria.join(" ")} ${proven ? "proven" : "unproven"}`
+        ) ?? [],
+      ].join(", ");
       return `${about(entry.task ?? "base")}checks: ${oneLine(results, 300)}`;
     }
     case "judged":
@@ -89,7 +111,8 @@ function about(task: string | undefined): string {
 }
 
 function judgement({ verdict, source, attempt }: EntryOf<"judged">): string {
-  if (source === "waiver") return "review waived by the config";
+  if (source === "waiver") return "passed with no review";
+  if (source === "task_review") return "covered by the review of its only task";
   if (verdict.status === "pass") {
     return `passed review${
       verdict.findings.length > 0 ? `, with ${plural(verdict.findings.length, "note")}` : ""

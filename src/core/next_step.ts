@@ -3,17 +3,18 @@
 import { tripsOf } from "./breaker.ts";
 import { type Drafter, INTEGRATION, type Problem } from "./chain.ts";
 import type { Park } from "./events.ts";
-import { checksOf, currentGraph, type Facts, isApproved, unfinishedTasks } from "./facts.ts";
+import { checksOf, currentGraph, type Facts, isApproved, plannedTasks, unfinishedTasks } from "./facts.ts";
 import { refusalsOf, taskProgress } from "./progress.ts";
 import * as ask from "./questions.ts";
 import {
-  chainProblems,
   contextProblems,
   coverageProblems,
   discoveryProblems,
   planProblems,
+  problemsOf,
 } from "./requirements.ts";
 import type { Role } from "./roles.ts";
+import { awaitingAcknowledgement, isVersioned } from "./version.ts";
 
 /** A step that takes an agent, and so costs tokens. */
 export type AgentStep =
@@ -23,12 +24,14 @@ export type AgentStep =
 
 export type Step =
   | AgentStep
-  | { kind: "schedule" | "auto_approve" | "baseline" | "waive_review" | "commit" }
+  | { kind: "schedule" | "auto_approve" | "baseline" | "version" | "commit" }
+  /** Passes the whole change with no call: its review is switched off, or that of its only task covers it. */
+  | { kind: "skip_review"; because: "waiver" | "task_review" }
   | { kind: "check"; task: string }
   | { kind: "park"; park: Park };
 
 /** Each stage gives the steps that could run now, or none once it is complete. */
-const STAGES = { discovery, research, plan, approval, baseline, tasks, integration, commit };
+const STAGES = { discovery, research, plan, approval, baseline, tasks, version, integration, commit };
 
 export type Stage = keyof typeof STAGES;
 
@@ -41,7 +44,18 @@ const STAGE_ROLES: Record<string, Role[]> = {
 };
 
 export const TRACKS = {
-  standard: ["discovery", "research", "plan", "approval", "baseline", "tasks", "integration", "commit"],
+  standard: [
+    "discovery",
+    "research",
+    "plan",
+    "approval",
+    "baseline",
+    "tasks",
+    "version",
+    "integration",
+    "commit",
+  ],
+  quick: ["approval", "baseline", "tasks", "integration", "commit"],
 } as const satisfies Record<string, Stage[]>;
 
 export type Track = keyof typeof TRACKS;
@@ -51,7 +65,7 @@ const REPLIES_PER_STEP = 2;
 const HOOK_REWRITES = 2;
 
 export interface Next {
-  stage: Stage | "committed" | "abandoned";
+  stage: Stage | "committed" | "completed" | "abandoned";
   /** In schedule order. They do not depend on each other, and there are none once the feature is closed. */
   steps: Step[];
 }
@@ -123,12 +137,15 @@ function plan(facts: Facts): Step[] {
 }
 
 function approval(facts: Facts): Step[] {
+  const problems = isApproved(facts) ? [] : problemsOf(facts);
+  if (problems.length > 0) return park(ask.faultyDocument(facts, problems));
   if (!currentGraph(facts)) return [{ kind: "schedule" }];
   if (checksOf(facts).length === 0) return park(ask.noChecks(facts));
   if (isApproved(facts)) return [];
-  const problems = chainProblems(facts.chain, facts.config);
-  if (problems.length > 0) return park(ask.faultyDocument(facts, problems));
-  const auto = facts.progress.opened.auto_approve || facts.config.loop.auto_approve;
+  const { opened, approval } = facts.progress;
+  // What changed while agents worked may be their doing, so it is not signed unread.
+  const auto = (opened.auto_approve || facts.config.loop.auto_approve) &&
+    !(approval && hasDispatchedSinceResume(facts));
   return auto ? [{ kind: "auto_approve" }] : park(ask.needsApproval(facts));
 }
 
@@ -145,14 +162,40 @@ function tasks(facts: Facts): Step[] {
   return order.filter((id) => open.has(id) && !blocked.has(id)).map((id) => advance(facts, id));
 }
 
+function version(facts: Facts): Step[] {
+  if (!isVersioned(facts)) return [];
+  const { version, accepted, approval } = facts.progress;
+  // A plan that was approved since may name another level.
+  if (version?.tree !== accepted || version.at < (approval?.at ?? "")) return [{ kind: "version" }];
+  // A person who refused the change has sent a developer to take it back.
+  const isRepairing = taskProgress(facts.progress, INTEGRATION).failure !== undefined;
+  const waiting = facts.config.gates.commit_requires_version && !isRepairing
+    ? awaitingAcknowledgement(facts)
+    : [];
+  return waiting.length > 0 ? park(ask.majorDependencies(facts, waiting)) : [];
+}
+
 /** The whole change is a task whose first attempt needs no developer, and whose retry is the repair. */
 function integration(facts: Facts): Step[] {
   if (taskProgress(facts.progress, INTEGRATION).done) return [];
   const rewrite = facts.progress.sinceResume.rewrites.filter(({ by }) => by === "commit_hook")[HOOK_REWRITES];
   if (rewrite) return park(ask.neverSettles(facts, rewrite.files));
   const step = advance(facts, INTEGRATION);
-  const waived = step.kind === "review" && !facts.config.gates.commit_requires_integration_review;
-  return [waived ? { kind: "waive_review" } : step];
+  if (step.kind !== "review") return [step];
+  if (!facts.config.gates.commit_requires_integration_review) {
+    return [{ kind: "skip_review", because: "waiver" }];
+  }
+  return [isReviewedWhole(facts) ? { kind: "skip_review", because: "task_review" } : step];
+}
+
+/** A quick task is the whole change, so its review stands unless the tree or the terms have changed since. */
+function isReviewedWhole(facts: Facts): boolean {
+  const { progress } = facts;
+  const [only, ...others] = plannedTasks(facts).flatMap(({ id }) => taskProgress(progress, id).verdicts)
+    .filter(({ verdict }) => verdict.status === "pass");
+  const { checked, verdicts } = taskProgress(progress, INTEGRATION);
+  return progress.opened.track === "quick" && others.length === 0 && only?.source === "review" &&
+    only.changeset === checked?.changeset && verdicts.every(({ verdict }) => verdict.status === "pass");
 }
 
 function commit(facts: Facts): Step[] {
@@ -174,9 +217,12 @@ function mend(facts: Facts, role: Drafter, problems: Problem[]): Step[] {
 }
 
 /** An answer is used up once the tasks have gone on with it. */
-export function isAnswered({ progress: { sinceResume, resumedAt = "", calls } }: Facts): boolean {
-  return sinceResume.answered &&
-    !calls.values().some(({ started }) => started.task && started.at > resumedAt);
+export function isAnswered(facts: Facts): boolean {
+  return facts.progress.sinceResume.answered && !hasDispatchedSinceResume(facts);
+}
+
+function hasDispatchedSinceResume({ progress: { resumedAt = "", calls } }: Facts): boolean {
+  return calls.values().some(({ started }) => started.task && started.at > resumedAt);
 }
 
 function draft(role: Drafter): Step[] {

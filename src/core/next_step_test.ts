@@ -53,6 +53,9 @@ class World {
         produces: [],
         consumes: [],
         satisfies: ["AC1"],
+        forbidden: [],
+        forbiddenCommands: [],
+        testChanges: [],
         block: "",
         keyLines: {},
       }
@@ -64,7 +67,7 @@ class World {
       chain: {
         discovery: { criteria, missingSections: [], repeatedCriteria: [], openPoints: [], answers: [] },
         contextPack: "",
-        plan: { text: "", tasks, problems: [] },
+        plan: { text: "", tasks, proofs: [], checks: {}, problems: [] },
         contracts: {},
       },
       progress: startProgress({ track: "standard", auto_approve: true }, {
@@ -120,10 +123,13 @@ class World {
       case "schedule":
         return this.record({
           type: "scheduled",
-          graph: buildTaskGraph(chain.plan.tasks, { plan_sha256: signature.plan }),
+          graph: buildTaskGraph(chain.plan.tasks, { plan_sha256: signature.plan, dependency_depth: 1 }),
         });
       case "auto_approve":
-        return this.record({ type: "approved", signature, budget: 200_000, max_cost_usd: null });
+        return this.record({ type: "approved", signature, tasks: {}, budget: 200_000, max_cost_usd: null });
+      case "version":
+        this.record({ type: "milestone" });
+        return this.record({ type: "versioned", tree: progress.accepted.replace(/v?$/, "v"), changes: [] });
       case "baseline":
         return this.record({ type: "checked", changeset: "base", passed: true, results: [], byproducts: [] });
       case "implement":

@@ -14,6 +14,17 @@ export interface Progress {
   calls: Map<string, Call>;
   graph?: TaskGraph;
   approval?: EntryOf<"approved">;
+  /** The last approval that was given afresh, and not carried over by an amendment. */
+  signed?: EntryOf<"approved">;
+  amendments: EntryOf<"amended">[];
+  /** An amendment that waits for a person. */
+  request?: EntryOf<"amendment_requested">;
+  version?: EntryOf<"versioned">;
+  dependencies?: EntryOf<"baselined">;
+  acknowledgements: EntryOf<"deps_acknowledged">[];
+  milestones: EntryOf<"milestone">[];
+  pullRequest?: EntryOf<"pull_request">;
+  landed?: EntryOf<"landed">;
   /** A rejection that the planner has yet to act on. */
   rejection?: EntryOf<"rejected">;
   baseline?: EntryOf<"checked">;
@@ -30,9 +41,11 @@ export interface Progress {
   sinceResume: SinceResume;
   parked?: EntryOf<"parked">;
   resumedAt?: string;
+  /** A quick task is being done in place, by an agent that the harness neither starts nor pays. */
+  solo?: boolean;
   /** Why nothing is happening, if the last entry says so. */
   holdUp?: EntryOf<"waiting" | "stalled">;
-  closed?: EntryOf<"committed" | "abandoned">;
+  closed?: EntryOf<"committed" | "completed" | "abandoned">;
   updatedAt: string;
 }
 
@@ -46,6 +59,8 @@ export interface TaskProgress {
   /** Attempts that have ended. The one under way is the next number. */
   attempts: number;
   done: boolean;
+  /** It had passed, and what it is asked to do has changed since. Its earlier work is in the tree. */
+  reopened?: boolean;
   verdicts: EntryOf<"judged">[];
   /** The failure that the next developer has to mend. */
   failure?: EntryOf<"judged">;
@@ -75,6 +90,9 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     base,
     accepted: base.tree,
     calls: new Map(),
+    amendments: [],
+    acknowledgements: [],
+    milestones: [],
     stillRed: [],
     byproducts: [],
     tasks: new Map(),
@@ -107,7 +125,9 @@ export function apply(progress: Progress, entry: Entry): void {
   progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
   switch (entry.type) {
     case "based":
-      if (entry.commit !== progress.base.commit) progress.accepted = entry.tree;
+      if (entry.commit !== progress.base.commit) {
+        Object.assign(progress, { accepted: entry.tree, dependencies: undefined });
+      }
       progress.base = entry;
       progress.baseline = undefined;
       break;
@@ -138,6 +158,37 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "rejected":
       progress.rejection = entry;
+      break;
+    case "activated":
+    case "cleared":
+      progress.solo = entry.type === "activated" && entry.solo;
+      break;
+    case "amendment_requested":
+      progress.request = entry;
+      break;
+    case "amended":
+      progress.amendments.push(entry);
+      progress.request = undefined;
+      break;
+    case "versioned":
+      if (entry.tree !== progress.accepted) reopenIntegration(progress);
+      progress.accepted = entry.tree;
+      progress.version = entry;
+      break;
+    case "baselined":
+      progress.dependencies = entry;
+      break;
+    case "deps_acknowledged":
+      progress.acknowledgements.push(entry);
+      break;
+    case "milestone":
+      progress.milestones.push(entry);
+      break;
+    case "pull_request":
+      progress.pullRequest = entry;
+      break;
+    case "landed":
+      if (entry.commit) progress.landed = entry;
       break;
     case "worked":
       Object.assign(touch(progress, entry.task), { work: entry, submitted: entry.submitted });
@@ -172,10 +223,12 @@ export function apply(progress: Progress, entry: Entry): void {
     case "resumed":
       progress.parked = undefined;
       progress.resumedAt = entry.at;
+      progress.request = undefined;
       progress.sinceResume = cleanSlate(entry.answered);
       if (!progress.baseline?.passed) progress.baseline = undefined;
       break;
     case "committed":
+    case "completed":
     case "abandoned":
       progress.closed = entry;
       progress.parked = undefined;
@@ -206,15 +259,19 @@ function forgetRefusals(progress: Progress, role: Role, task?: string): void {
   );
 }
 
-/** Finished tasks are kept, but evidence about the whole holds only for what was signed at the time. */
+/** Finished tasks that it does not touch are kept, but evidence about the whole holds only for what was signed at the time. */
 function approve(progress: Progress, entry: EntryOf<"approved">): void {
-  const before = progress.approval?.signature;
+  const { signature: before, tasks: asked = {} } = progress.approval ?? {};
   progress.approval = entry;
+  if (entry.amendment === undefined) progress.signed = entry;
   progress.rejection = undefined;
   if (!before || Object.entries(entry.signature).every(([part, hash]) => before[part] === hash)) return;
   if (!hasWork(progress)) progress.baseline = undefined;
   progress.lastGreen = undefined;
-  for (const task of progress.tasks.values()) if (task.checked?.passed) task.checked = undefined;
+  for (const [id, task] of progress.tasks) {
+    if (task.checked?.passed) task.checked = undefined;
+    if (task.done && asked[id] !== entry.tasks[id]) Object.assign(task, { done: false, reopened: true });
+  }
   reopenIntegration(progress);
 }
 

@@ -6,6 +6,8 @@ import type { CheckResult, EntryOf, Park } from "./events.ts";
 import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks, setupOf } from "./facts.ts";
 import type { Refusal } from "./gates.ts";
 import { failuresOf, hasWork, taskProgress } from "./progress.ts";
+import { describeProof, proofFor } from "./proofs.ts";
+import { describeScope } from "./terms.ts";
 import { formatNumber, oneLine, plural } from "./text.ts";
 import { describeFinding, errorsOf } from "./verdict.ts";
 
@@ -76,9 +78,12 @@ export function needsApproval(facts: Facts): Park {
       : `Do you approve this plan of ${plural(tasks.length, "task")}, ` +
         `with a budget of ${formatNumber(proposeBudget(facts))} tokens?`,
     evidence: [
-      ...tasks.map((task) => `task ${task.id}: ${task.footprint.join(", ")}`),
+      ...tasks.map((task) => `task ${task.id}: ${describeScope(task)}`),
       ...checksOf(facts).map((check) => `check ${check.name}: ${check.command}`),
       ...setup ? [`set-up: ${setup.command}`] : [],
+      ...(facts.chain.discovery?.criteria ?? []).map(({ id }) =>
+        `${id}: ${describeProof(proofFor(facts, id))}`
+      ),
     ],
     next: `agent-harness approve ${facts.id}, or agent-harness reject ${facts.id} "<what to change>"`,
   };
@@ -121,6 +126,18 @@ export function predecessorGone(facts: Facts, other: string): Park {
   };
 }
 
+export function majorDependencies(facts: Facts, changes: string[]): Park {
+  return {
+    terminal: "escalated",
+    reasons: ["major_dependency"],
+    question: `This feature makes a major dependency change: ${
+      oneLine(changes.join(", "), 300)
+    }. Do you accept it?`,
+    evidence: changes,
+    next: `if so, agent-harness version ack-deps ${facts.id}; if not, send a developer: ${answer(facts)}`,
+  };
+}
+
 export function commitRefused(facts: Facts, output: string): Park {
   return {
     terminal: "escalated",
@@ -149,6 +166,8 @@ export function refusedByGate({ rule, evidence, next }: Refusal): Park {
 }
 
 export function breakerTripped(facts: Facts, first: Trip, trips: Trip[]): Park {
+  const { request } = facts.progress;
+  if (request?.task) return { reasons: trips.map(describeTrip), ...widerFootprint(facts, request) };
   const asked = "task" in first
     ? taskEscalated(facts, first.signal, first.task)
     : first.signal === "burndown"
@@ -201,6 +220,18 @@ function taskEscalated(facts: Facts, signal: TaskSignal, task: string): Asked {
     question: questions[signal],
     evidence,
     next: (signal === "denied_command" ? allow : "") + answer(facts),
+  };
+}
+
+function widerFootprint(
+  facts: Facts,
+  { reason, loosens }: EntryOf<"amendment_requested">,
+): Omit<Park, "reasons"> {
+  return {
+    terminal: "needs_approval",
+    question: `${sentence(reason, 400)} May it?`,
+    evidence: loosens.map((change) => `Approving ${change}`),
+    next: `if so, agent-harness approve ${facts.id}; if not, ${answer(facts)}`,
   };
 }
 

@@ -1,6 +1,8 @@
 // The requirements gate: is the intent clear (R1), structured (R2), in order (R3) and covered (R4)?
 import { type Chain, type Discovery, DRAFTS, type Plan, type Problem, type Task } from "./chain.ts";
 import type { Config } from "./config.ts";
+import type { Facts } from "./facts.ts";
+import { proofCoverageProblems } from "./proofs.ts";
 import { orderByContracts } from "./schedule.ts";
 import { countTokens, oneLine } from "./text.ts";
 
@@ -13,6 +15,12 @@ export function chainProblems(chain: Chain, config: Config): Problem[] {
     ...plan ? planProblems(plan, config) : [missing("plan", DRAFTS.planner)],
     ...plan?.tasks.length && discovery ? coverageProblems(discovery, plan, config) : [],
   ];
+}
+
+/** The same for a feature on any track. A quick task has a plan and no other document. */
+export function problemsOf({ chain, config, progress }: Facts): Problem[] {
+  if (progress.opened.track !== "quick") return chainProblems(chain, config);
+  return chain.plan ? planProblems(chain.plan, config) : [missing("plan", DRAFTS.planner)];
 }
 
 export function isForceable({ rule }: Problem): boolean {
@@ -102,7 +110,7 @@ export function coverageProblems(discovery: Discovery, plan: Plan, config: Confi
         at(task, "satisfies", "R4", `satisfies ${id}, which ${DRAFTS.interviewer} does not define`)
       )
   );
-  return [...dropped, ...invented];
+  return [...dropped, ...invented, ...proofCoverageProblems(discovery, plan)];
 }
 
 function at(task: Task, key: string, rule: Problem["rule"], message: string): Problem {

@@ -36,6 +36,15 @@ export interface Writer {
   task?: string;
   /** Its footprint, by `patternsOf`. Absent for a role that only reads. */
   patterns?: string[];
+  forbiddenCommands?: string[];
+}
+
+export function commandGate(writers: readonly Writer[], script: string): Refusal | undefined {
+  const banned = writers.flatMap((writer) => writer.forbiddenCommands ?? []).find((text) =>
+    script.includes(text)
+  );
+  if (banned === undefined) return undefined;
+  return { rule: "command", evidence: `This task may not run \`${banned}\``, next: "do the task without it" };
 }
 
 /** `writers` holds the calls that this write may belong to: one as a rule, and none for the orchestrator. */
@@ -54,6 +63,6 @@ export function footprintGate(writers: readonly Writer[], path: string): Refusal
     rule,
     evidence: `${path} is outside the footprint of task ${writers.map(({ task }) => task).join(" or ")}`,
     next: "do the task without this file, and do not write it through the shell; if that cannot be done, " +
-      "stop and say so in a line that starts with BLOCKED:",
+      "stop, and end your reply with the line WIDEN: <each path that you need>",
   };
 }

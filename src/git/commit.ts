@@ -29,15 +29,7 @@ export async function commitPaths(options: CommitOptions): Promise<CommitResult>
   const { cwd, hooksFrom, paths, message, ...supervision } = options;
   const [index, hooks] = await Promise.all([gitPath(cwd, "index"), gitPath(hooksFrom, "hooks")]);
   await assertCanCommit(cwd, index);
-  const env = { GIT_INDEX_FILE: `${index}.agent-harness` };
-  try {
-    remove(`${env.GIT_INDEX_FILE}.lock`);
-    copyIndex(index, env.GIT_INDEX_FILE);
-    await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
-    await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      env,
-      input: joinNul(paths),
-    });
+  return await withStaged(cwd, paths, async (env) => {
     const { ending, exitCode, output } = await runCommand({
       ...supervision,
       command: [
@@ -62,6 +54,34 @@ export async function commitPaths(options: CommitOptions): Promise<CommitResult>
       };
     }
     throw new HarnessError("operational", `git commit failed: ${output}`);
+  });
+}
+
+/** Replaces these paths in the last commit with what is on disk, and runs no hook. */
+export function amendPaths(cwd: string, paths: string[]): Promise<string> {
+  return withStaged(cwd, paths, async (env) => {
+    await git(cwd, ["-c", "core.hooksPath=/dev/null", "commit", "--quiet", "--amend", "--no-edit"], { env });
+    return await git(cwd, ["rev-parse", "HEAD"]);
+  });
+}
+
+/** Runs `work` with an index of its own, which holds HEAD and these paths as they are on disk. */
+async function withStaged<T>(
+  cwd: string,
+  paths: string[],
+  work: (env: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const index = await gitPath(cwd, "index");
+  const env = { GIT_INDEX_FILE: `${index}.agent-harness` };
+  try {
+    remove(`${env.GIT_INDEX_FILE}.lock`);
+    copyIndex(index, env.GIT_INDEX_FILE);
+    await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
+    await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      env,
+      input: joinNul(paths),
+    });
+    return await work(env);
   } finally {
     remove(env.GIT_INDEX_FILE);
   }

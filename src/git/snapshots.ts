@@ -1,7 +1,9 @@
 // Trees of work in progress. They go to a private object directory, with the repository's as its
 // alternate, so that neither the user's index nor their object store sees them.
 import { dirname, join } from "node:path";
+import type { Tree } from "../core/tree.ts";
 import { exists, remove, writeAtomic } from "../system/files.ts";
+import { readBlobs } from "./blobs.ts";
 import { git, joinNul, splitNul } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
@@ -10,31 +12,41 @@ export interface Change {
   path: string;
   mode: string;
   object: string;
+  /** The object that it replaces; zeros if there was none. */
+  previous: string;
   added: boolean;
 }
 
+const SETTINGS = [
+  "core.splitIndex=false",
+  "core.sparseCheckout=false",
+  "core.safecrlf=false",
+  "core.quotePath=false",
+];
 /** Each step of a task asks for the same difference. */
 const REMEMBERED_DIFFS = 32;
 
 export class Snapshots {
   readonly #recent = new Map<string, Change[]>();
 
-  constructor(readonly repository: Repository, private readonly folder: string) {}
+  readonly #listings = new Map<string, Promise<Change[]>>();
+
+  /** With no `folder`, objects go to the repository's own store, as those of a commit must. */
+  constructor(readonly repository: Repository, private readonly folder?: string) {}
 
   /** Runs git where it can see and add to these snapshots. */
   git(args: string[], options: { cwd?: string; index?: string; input?: string } = {}): Promise<string> {
+    const env = { ...this.#environment(), ...options.index && { GIT_INDEX_FILE: options.index } };
+    const command = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
+    return git(options.cwd ?? this.repository.root, command, { env, input: options.input });
+  }
+
+  #environment(): Record<string, string> {
+    if (!this.folder) return {};
     const alternates = join(this.folder, "info/alternates");
     // Relative, so that the snapshots survive a move of the repository.
     if (!exists(alternates)) writeAtomic(alternates, "../../../../objects\n");
-    const env = { GIT_OBJECT_DIRECTORY: this.folder, ...options.index && { GIT_INDEX_FILE: options.index } };
-    const settings = [
-      "core.splitIndex=false",
-      "core.sparseCheckout=false",
-      "core.safecrlf=false",
-      "core.quotePath=false",
-    ];
-    const command = [...settings.flatMap((setting) => ["-c", setting]), ...args];
-    return git(options.cwd ?? this.repository.root, command, { env, input: options.input });
+    return { GIT_OBJECT_DIRECTORY: this.folder };
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
@@ -52,15 +64,15 @@ export class Snapshots {
     );
     return fields.flatMap((field, index) => {
       if (index % 2 === 1) return [];
-      const [, mode = "", , object = "", status] = field.split(" ");
-      return [{ path: fields[index + 1] ?? "", mode, object, added: status === "A" }];
+      const [, mode = "", previous = "", object = "", status] = field.split(" ");
+      return [{ path: fields[index + 1] ?? "", mode, object, previous, added: status === "A" }];
     });
   }
 
   /** The tree with these changes made to it. */
   async overlay(tree: string, changes: readonly Change[]): Promise<string> {
     if (changes.length === 0) return tree;
-    const index = join(this.folder, `index-${crypto.randomUUID()}`);
+    const index = join(this.folder ?? this.repository.stateDir, `index-${crypto.randomUUID()}`);
     try {
       await this.git(["read-tree", tree], { index });
       const input = joinNul(changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}`));
@@ -75,8 +87,50 @@ export class Snapshots {
   async files(tree: string, paths: readonly string[] = []): Promise<Change[]> {
     return splitNul(await this.git(["ls-tree", "-r", "-z", tree, "--", ...paths])).map((line) => {
       const [mode = "", , object = ""] = line.split(/[ \t]/);
-      return { path: line.slice(line.indexOf("\t") + 1), mode, object, added: true };
+      return {
+        path: line.slice(line.indexOf("\t") + 1),
+        mode,
+        object,
+        previous: object.replace(/./g, "0"),
+        added: true,
+      };
     });
+  }
+
+  /** The files at or under `paths`, or all of them, to be read as text. */
+  async tree(tree: string, paths: readonly string[] = []): Promise<Tree> {
+    const key = [tree, ...paths].join("\0");
+    const listing = this.#listings.get(key) ?? this.files(tree, paths);
+    // One task's result is the next one's start, so the last two are worth keeping.
+    for (const old of [...this.#listings.keys()].slice(0, -1)) this.#listings.delete(old);
+    this.#listings.set(key, listing);
+    const blobs = new Map(
+      (await listing).filter(({ mode }) => mode.startsWith("100")).map((f) => [f.path, f.object]),
+    );
+    return {
+      paths: [...blobs.keys()],
+      read: async (wanted) => {
+        const present = wanted.filter((path) => blobs.has(path));
+        const texts = await readBlobs(
+          this.repository.root,
+          present.map((path) => blobs.get(path) ?? ""),
+          this.#environment(),
+        );
+        return new Map(present.map((path, index) => [path, texts[index] ?? ""]));
+      },
+    };
+  }
+
+  /** The tree with these files' text replaced. */
+  async edit(tree: string, edits: ReadonlyMap<string, string>): Promise<string> {
+    const files = edits.size > 0 ? await this.files(tree, [...edits.keys()]) : [];
+    const changes = await Promise.all(files.map(async (file) => (
+      {
+        ...file,
+        object: await this.git(["hash-object", "-w", "--stdin"], { input: edits.get(file.path) ?? "" }),
+      }
+    )));
+    return await this.overlay(tree, changes);
   }
 
   /** The tree of a commit, less the files at or under `paths`. */
@@ -111,10 +165,10 @@ export class Snapshots {
   }
 
   get exist(): boolean {
-    return exists(this.folder);
+    return this.folder !== undefined && exists(this.folder);
   }
 
   prune(): void {
-    remove(this.folder);
+    if (this.folder) remove(this.folder);
   }
 }

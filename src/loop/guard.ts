@@ -1,8 +1,7 @@
 // Gives an agent's Claude Code process the gates that `/feature` has, whether or not `init` was run.
 import { join } from "node:path";
-import { footprintOf } from "../core/facts.ts";
-import { patternsOf } from "../core/footprint.ts";
 import type { AgentStep } from "../core/next_step.ts";
+import { writerFor } from "../core/writer.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Guard } from "../pipeline/in_place/binding.ts";
 import { remove, writeAtomic } from "../system/files.ts";
@@ -14,16 +13,14 @@ export interface CallGuard extends Disposable {
 }
 
 export function guardCall(feature: Feature, call: string, step: AgentStep, workspace: string): CallGuard {
-  const patterns = step.kind === "implement"
-    ? patternsOf(footprintOf(feature.facts(), step.task))
-    : undefined;
+  const writer = step.kind === "implement" ? writerFor(feature.facts(), step.task) : { task: step.task };
   const guard: Guard = {
     v: 1,
     feature: feature.id,
     root: Deno.realPathSync(workspace),
     home: feature.project.repository.root,
     stateDir: feature.project.repository.stateDir,
-    calls: [{ call, step, task: step.task, patterns }],
+    calls: [{ call, step, ...writer }],
   };
   const path = join(feature.dir, "guards", `${call}.json`);
   writeAtomic(path, JSON.stringify(guard));

@@ -1,20 +1,21 @@
-// Signing a plan, sending it back, and showing what has changed since it was signed.
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { join } from "node:path";
-import { sha256, signedParts } from "../artifacts/signature.ts";
+// Signing a plan, and sending it back.
 import { defaultBudget } from "../core/budget.ts";
-import { chainFolder, describeProblem, DRAFTS } from "../core/chain.ts";
+import { chainFolder, describeProblem, DRAFTS, type Problem } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event, EventOf } from "../core/events.ts";
-import { checksOf, currentGraph, type Facts, lapsedParts } from "../core/facts.ts";
+import { checksOf, currentGraph, type Facts } from "../core/facts.ts";
+import { taskProgress } from "../core/progress.ts";
 import { noChecks } from "../core/questions.ts";
-import { chainProblems, isForceable } from "../core/requirements.ts";
-import { readText, writeAtomic } from "../system/files.ts";
-import { assertOpen, resumption, usableText } from "./decisions.ts";
+import { isForceable, problemsOf } from "../core/requirements.ts";
+import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { baselineDependencies } from "./dependencies.ts";
 import type { Feature } from "./feature.ts";
+import { markMilestone } from "./milestones.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { currentUser } from "./project.ts";
+import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
+import { pendingRequest, signingOf } from "./signing.ts";
 
 export interface ApproveOptions {
   by?: string;
@@ -29,43 +30,80 @@ export interface ApproveOptions {
 }
 
 export async function approve(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
-  const { auto = false, by = auto ? "auto-approve" : currentUser(), shown = feature.facts().signature } =
-    options;
+  const { auto = false, by = auto ? "auto-approve" : currentUser() } = options;
+  assertUnchanged(feature.facts(), options.shown);
+  const granted = auto ? [] : grantRequest(feature, by);
+  const { signature } = feature.facts();
   overriddenProblems(feature.facts(), options.force);
   if (!currentGraph(feature.facts())) await schedule(feature);
-  const approved = feature.update((facts): Event[] => {
-    const changed = Object.keys(shown).filter((part) => shown[part] !== facts.signature[part]);
-    if (changed.length > 0) {
-      throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {
-        hint: `Look again: agent-harness status ${facts.id}`,
-      });
-    }
+  feature.update((facts): Event[] => {
+    assertUnchanged(facts, signature);
     const approval: EventOf<"approved"> = {
-      type: "approved",
+      ...signingOf(feature, facts),
       by,
       auto,
-      plan_hash: sha256(Deno.readFileSync(join(feature.folder, DRAFTS.planner))),
-      signature: facts.signature,
       ...options.budget === undefined
         ? defaultBudget(facts, auto)
         : { budget: options.budget, budget_chosen: true },
       max_cost_usd: options.maxCostUsd ?? facts.progress.approval?.max_cost_usd ?? null,
       forced: overriddenProblems(facts, options.force),
     };
-    for (const text of Object.values(signedParts(facts))) {
-      writeAtomic(signedText(feature, sha256(text)), text);
-    }
-    return [approval, ...facts.progress.parked ? resumption(facts, by) : []];
+    return [
+      approval,
+      ...facts.progress.parked || granted.length > 0 ? resumption(facts, by) : [],
+      ...granted,
+    ];
   });
+  await baselineDependencies(feature);
+  markMilestone(feature, "approved");
   syncLedgers(feature);
-  return approved;
+  return feature.facts();
 }
 
-/** Sends the plan back to the planner with this feedback. */
+/** Puts in place the plan that a pending amendment asks for. Returns what follows once that is signed. */
+function grantRequest(feature: Feature, by: string): Event[] {
+  const facts = feature.facts();
+  const request = pendingRequest(facts);
+  if (!request) return [];
+  const { plan, reason, loosens, task, finished } = request;
+  feature.writeDocuments(() => [[DRAFTS.planner, plan]]);
+  feature.record({ type: "amended", by, reason, loosens, version: facts.progress.amendments.length + 1 });
+  const { work, attempts } = taskProgress(facts.progress, task ?? "");
+  if (!work) return [];
+  const { from, tree, digest, denied } = work;
+  return [{
+    type: "worked",
+    task: work.task,
+    attempt: attempts + 1,
+    from,
+    tree,
+    digest,
+    denied,
+    submitted: finished === true,
+  }];
+}
+
+function assertUnchanged({ id, signature }: Facts, shown = signature): void {
+  const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
+  if (changed.length === 0) return;
+  throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {
+    hint: `Look again: agent-harness status ${id}`,
+  });
+}
+
+/** Sends the plan back to the planner with this feedback, or turns down the amendment that is pending. */
 export function reject(feature: Feature, feedback: string, by: string = currentUser()): void {
   const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
+  const request = pendingRequest(feature.facts());
+  if (request) addAnswer(feature, request.reason, `No. ${text}`);
   feature.update((facts) => {
     assertOpen(facts);
+    if (request) return resumption(facts, by);
+    if (facts.progress.opened.track === "quick") {
+      throw new HarnessError("refusal", `Feature ${facts.id} is a quick task, which has no planner`, {
+        hint: `Change its terms with agent-harness amend, or close it: agent-harness abandon ${facts.id}`,
+      });
+    }
     if (!facts.chain.plan) {
       throw new HarnessError("refusal", `Feature ${facts.id} has no plan to reject yet`, {
         hint: `See: agent-harness status ${facts.id}`,
@@ -76,36 +114,11 @@ export function reject(feature: Feature, feedback: string, by: string = currentU
   syncLedgers(feature);
 }
 
-/** A unified diff of each signed part that has changed since the last approval. */
-export function differenceFromSigned(feature: Feature, facts: Facts): string {
-  const now: Record<string, string> = signedParts(facts);
-  return lapsedParts(facts).map((part) => {
-    const signed = readText(signedText(feature, facts.progress.approval?.signature[part] ?? "")) ?? "";
-    const [before, after] = [signed, now[part] ?? ""].map((text) => `${text.trimEnd()}\n`);
-    return createTwoFilesPatch(
-      `${part} as signed`,
-      `${part} now`,
-      before ?? "",
-      after ?? "",
-      undefined,
-      undefined,
-      {
-        context: 2,
-        headerOptions: FILE_HEADERS_ONLY,
-      },
-    );
-  }).join("").trimEnd();
-}
-
-function signedText({ dir }: Feature, hash: string): string {
-  return join(dir, "signed", `${hash}.txt`);
-}
-
 /** Throws unless the plan may be signed. Returns the problems that signing it overrides. */
 function overriddenProblems(facts: Facts, force = false): string[] {
   assertOpen(facts);
-  const { id, chain, config } = facts;
-  const problems = chainProblems(chain, config);
+  const { id, chain } = facts;
+  const problems = approvalProblems(facts);
   const described = problems.map((problem) => describeProblem(problem, chainFolder(id)));
   const forceable = problems.every(isForceable);
   if (problems.length > 0 && !(force && forceable)) {
@@ -121,4 +134,9 @@ function overriddenProblems(facts: Facts, force = false): string[] {
   if (checksOf(facts).length > 0) return described;
   const { evidence, next } = noChecks(facts);
   throw new HarnessError("refusal", `Cannot approve ${id}: ${evidence[0]}`, { hint: next });
+}
+
+/** Everything that stands between the feature and its approval. */
+export function approvalProblems(facts: Facts): Problem[] {
+  return [...problemsOf(facts), ...proofCommandProblems(facts)];
 }

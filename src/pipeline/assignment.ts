@@ -16,6 +16,7 @@ import {
   reviewerBrief,
   type Section,
 } from "./brief.ts";
+import { orientation } from "./code_graph.ts";
 import type { Feature } from "./feature.ts";
 import { specialistFor } from "./slice.ts";
 import { withWork } from "./trees.ts";
@@ -75,10 +76,15 @@ async function treeFor(feature: Feature, facts: Facts, step: AgentStep, accepted
 }
 
 async function briefFor(feature: Feature, facts: Facts, step: AgentStep, shown: string): Promise<Section[]> {
-  if (step.kind === "draft") return drafterBrief(facts, step.role);
+  if (step.kind === "draft") {
+    return [
+      ...drafterBrief(facts, step.role),
+      ...step.role === "interviewer" ? [] : await orientation(feature, facts, step.role),
+    ];
+  }
   if (step.kind === "implement") return developerBrief(facts, step.task);
-  const { work } = taskProgress(facts.progress, step.task);
-  const [from, to] = work && step.task !== INTEGRATION
+  const { work, reopened } = taskProgress(facts.progress, step.task);
+  const [from, to] = work && step.task !== INTEGRATION && !reopened
     ? [work.from, work.tree]
     : [facts.progress.base.tree, shown];
   return reviewerBrief(facts, step.task, describeChange(await feature.snapshots.patch(from, to)));

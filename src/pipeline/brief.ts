@@ -1,13 +1,16 @@
 // The prompt of one agent call: the slice of the feature that this role needs, and nothing else.
 import { fenced } from "../artifacts/markdown.ts";
 import { type Drafter, INTEGRATION } from "../core/chain.ts";
-import { checksOf, type Facts, footprintOf, plannedTasks, tasksIn } from "../core/facts.ts";
+import { checksOf, type Facts, plannedTasks, tasksIn } from "../core/facts.ts";
+import { withLockfiles } from "../core/footprint.ts";
 import { taskProgress } from "../core/progress.ts";
+import { describeUnproven } from "../core/proofs.ts";
 import { describeFailedChecks } from "../core/questions.ts";
 import { chainProblems } from "../core/requirements.ts";
+import { describeScope } from "../core/terms.ts";
 import { oneLine } from "../core/text.ts";
 import { describeFinding, errorsOf } from "../core/verdict.ts";
-import { contextFor, contractsFor, criteriaFor } from "./slice.ts";
+import { contextFor, contractsFor, criteriaFor, proofsFor } from "./slice.ts";
 
 /** A title and its text. One with no text is left out. */
 export type Section = [title: string, text: string | undefined];
@@ -56,8 +59,14 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
 }
 
 export function developerBrief(facts: Facts, task: string): Section[] {
-  const { failure, work, checked } = taskProgress(facts.progress, task);
-  const failedChecks = failure?.source === "checks" ? describeFailedChecks(checked?.results ?? []) : [];
+  const { failure, work, checked, reopened } = taskProgress(facts.progress, task);
+  const failedChecks = failure?.source === "checks"
+    ? describeFailedChecks(checked?.results ?? [])
+    : failure?.source === "proofs"
+    ? (checked?.proofs ?? []).filter(({ proven }) => !proven).map((proof) =>
+      `${describeUnproven(proof)}\n${proof.output}`
+    )
+    : [];
   const share = CHECK_OUTPUT_LIMIT / failedChecks.length;
   const findings = failedChecks.length > 0
     ? failedChecks.map((text) => fenced(text.slice(0, share))).join("\n\n")
@@ -70,21 +79,21 @@ export function developerBrief(facts: Facts, task: string): Section[] {
       "Every planned task is built, but the change as a whole failed. Mend the findings below, and no more.",
     ]
     : ["Task", tasksIn(facts, task)[0]?.entry];
-  const lockfiles =
-    footprintOf(facts, task).length > tasksIn(facts, task).flatMap((each) => each.footprint).length;
   return [
     ["Feature", oneLine(facts.progress.opened.description, 200)],
     assignment,
-    [
-      "Footprint",
-      list([...new Set(tasksIn(facts, task).flatMap((each) => each.footprint))]) +
-      (lockfiles ? "\n\nA manifest brings its lockfile." : ""),
-    ],
+    ["Footprint", footprint(facts, task)],
     ["Criteria", list(criteriaFor(facts, task))],
     ["Contracts", files(contractsFor(facts, task))],
+    ["Proofs, which the harness runs at the end", list(proofsFor(facts, task))],
     ["Context", quote(contextFor(facts, task))],
     checks(facts),
     answers(facts),
+    amendments(facts),
+    [
+      "Reopened",
+      reopened ? "This task was built once, and has been changed since. Bring the code up to it." : "",
+    ],
     [`Findings on attempt ${failure?.attempt}`, findings],
     [
       "Work so far",
@@ -97,12 +106,19 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
   const { verdicts, checked } = taskProgress(facts.progress, task);
   const earlier = verdicts.findLast(({ source }) => source === "review" || source === "import");
   const subject: Section[] = task === INTEGRATION
-    ? [["discovery.md", quote(facts.chain.discovery?.body)]]
+    ? [
+      ["Requirements", quote(facts.chain.discovery?.body || facts.chain.plan?.text)],
+      [
+        "Proven by tests that the harness ran; judge whether they test what the criterion says",
+        list(proofsFor(facts, task)),
+      ],
+    ]
     : [["Task", tasksIn(facts, task)[0]?.entry], ["Criteria", list(criteriaFor(facts, task))]];
   return [
     ...subject,
     ["Contracts", files(contractsFor(facts, task))],
     answers(facts),
+    amendments(facts),
     ["Earlier findings", list(earlier ? errorsOf(earlier.verdict).map(describeFinding) : [])],
     [
       "Checks",
@@ -118,6 +134,18 @@ export function repairBrief(problems: string[], reply: string | undefined): Sect
     ["Your last reply", quote(reply)],
     ["It was refused", `${list(problems)}\n\nReply again, whole, with these put right.`],
   ];
+}
+
+function footprint(facts: Facts, task: string): string {
+  const tasks = tasksIn(facts, task);
+  const hasManifest = tasks.some(({ footprint }) => withLockfiles(footprint).length > footprint.length);
+  return `${list([...new Set(tasks.map(describeScope))])}${
+    hasManifest ? "\n\nA manifest brings its lockfile." : ""
+  }`;
+}
+
+function amendments({ progress }: Facts): Section {
+  return ["Amendments to the plan", list(progress.amendments.map(({ reason }) => oneLine(reason, 1000)))];
 }
 
 function answers({ chain }: Facts): Section {

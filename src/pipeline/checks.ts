@@ -1,26 +1,27 @@
-// Runs the approved checks on a changeset. Their exit codes are the only word on whether it works.
-import { runCommand } from "../checks/run_command.ts";
-import type { CheckResult, Event, EventOf } from "../core/events.ts";
-import { type Check, checksOf, type Facts, unfinishedTasks } from "../core/facts.ts";
+// The evidence that needs no agent, cheapest first: the test guard, the checks and, at the end, the proofs.
+import { INTEGRATION } from "../core/chain.ts";
+import type { Event, EventOf, ProofResult } from "../core/events.ts";
+import { type Facts, unfinishedTasks } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
+import { describeUnproven, runnableProofs } from "../core/proofs.ts";
 import { describeFailedChecks, setupFailed } from "../core/questions.ts";
-import { oneLine } from "../core/text.ts";
 import { failure } from "../core/verdict.ts";
 import { park } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
-import { processRegistry } from "./project.ts";
+import { weakenings } from "./guard.ts";
+import { prove } from "./proofs.ts";
+import { type Run, runChecks } from "./run_checks.ts";
 import { withWork } from "./trees.ts";
 import type { Workspace } from "./workspace.ts";
+import { WorktreePool } from "./worktree_pool.ts";
 
-type Run = Pick<EventOf<"checked">, "results" | "byproducts">;
+const LISTED_FINDINGS = 20;
 
 /** Shows that the checks pass before any developer is paid to keep them passing. */
 export async function checkBase(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<void> {
-  const facts = feature.facts();
-  const changeset = await workspace.show(facts.progress.base.tree);
-  const broken = await workspace.setUp(signal);
-  if (broken) return park(feature, setupFailed(facts, describeFailedChecks([broken]).join("")));
-  const run = await runChecks(feature, facts, workspace, { changeset, log: "baseline", signal });
+  const changeset = await workspace.show(feature.facts().progress.base.tree);
+  if (!await setUpOrPark(feature, workspace, signal)) return;
+  const run = await runChecks(feature, workspace, { changeset, log: "baseline", signal });
   feature.record({ type: "checked", changeset, passed: run.results.every(({ passed }) => passed), ...run });
 }
 
@@ -31,108 +32,84 @@ export async function checkTask(
   signal: AbortSignal,
 ): Promise<void> {
   const facts = feature.facts();
-  const signed = signedChecks(facts);
-  const changeset = await workspace.show(await withWork(feature, facts, task, facts.progress.accepted));
-  const { lastGreen } = facts.progress;
+  const signed = signedTerms(facts);
+  const { base, accepted, lastGreen } = facts.progress;
+  const { work, attempts } = taskProgress(facts.progress, task);
+  const changeset = await workspace.show(await withWork(feature, facts, task, accepted));
+  const fail = (
+    source: EventOf<"judged">["source"],
+    errors: { file?: string; detail: string }[],
+  ): Event[] => {
+    const verdict = failure("mechanical", errors.slice(0, LISTED_FINDINGS));
+    return errors.length > 0
+      ? [{ type: "judged", task, attempt: attempts + 1, source, changeset, verdict }]
+      : [];
+  };
+  // A pass says nothing of terms that were approved while this ran.
+  const record = (events: Event[]): void =>
+    void feature.update((now) => signedTerms(now) === signed ? events : []);
+
+  const spans = [
+    ...work ? [{ from: work.from, to: work.tree }] : [],
+    ...task === INTEGRATION ? [{ from: base.tree, to: changeset }] : [],
+  ];
+  for (const span of spans) {
+    const weakened = await weakenings(feature, facts, task, span);
+    if (weakened.length > 0) return record(fail("guard", weakened));
+  }
+
   // These very files may have just passed: as the last task's tree, or as a sibling's in a shared checkout.
   const known = lastGreen?.changeset === changeset &&
     lastGreen.results.every(({ passed }) => passed);
-  let broken = known ? undefined : await workspace.setUp(signal);
-  if (broken) {
+  if (!known && await workspace.setUp(signal)) {
     // The work is to blame only if the set-up succeeds without it, and then fails with it again.
-    await workspace.show(facts.progress.base.tree);
-    const onBase = await workspace.setUp(signal);
-    if (onBase) return park(feature, setupFailed(facts, describeFailedChecks([onBase]).join("")));
+    await workspace.show(base.tree);
+    if (!await setUpOrPark(feature, workspace, signal)) return;
     await workspace.show(changeset);
-    broken = await workspace.setUp(signal);
   }
-  const run: Run = known || broken
-    ? { results: broken ? [broken] : lastGreen?.results ?? [], byproducts: [] }
-    : await runChecks(feature, facts, workspace, { changeset, log: task, signal });
+  const run: Run = known
+    ? { results: lastGreen.results, byproducts: [] }
+    : await runChecks(feature, workspace, { changeset, log: task, signal });
+  const failed = run.results.filter(({ name, passed }) => !passed && !mayStayRed(facts, task, name))
+    .map(({ name, command, outcome }) => ({ detail: `Check "${name}" (${command}) ${outcome}` }));
 
-  const failed = run.results.filter(({ name, passed }) => !passed && !mayStayRed(facts, task, name));
-  const events: Event[] = [{ type: "checked", task, changeset, passed: failed.length === 0, ...run }];
-  if (failed.length > 0) {
-    const errors = failed.map(({ name, command, outcome }) => ({
-      detail: `Check "${name}" (${command}) ${outcome}`,
-    }));
-    const attempt = taskProgress(facts.progress, task).attempts + 1;
-    events.push({
-      type: "judged",
-      task,
-      attempt,
-      source: "checks",
-      changeset,
-      verdict: failure("mechanical", errors),
-    });
-  }
-  // A pass says nothing of checks that were approved while these ran.
-  feature.update((now) => signedChecks(now) === signed ? events : []);
+  const wantsProofs = task === INTEGRATION && failed.length === 0 && runnableProofs(facts).length > 0;
+  const proofs = wantsProofs ? await proveCriteria(feature, workspace, changeset, signal) : undefined;
+  const unproven = (proofs ?? []).filter(({ proven }) => !proven).map((proof) => ({
+    detail: describeUnproven(proof),
+  }));
+  record([
+    { type: "checked", task, changeset, passed: failed.length + unproven.length === 0, ...run, proofs },
+    ...fail("checks", failed),
+    ...fail("proofs", unproven),
+  ]);
 }
 
-/** Runs one check or set-up step. Throws if the signal ended it, since that is no result. */
-export async function runCheck(
+/** A proof also runs on the base code, which the user's own checkout cannot show. */
+async function proveCriteria(
   feature: Feature,
-  { name, command, timeout }: Omit<Check, "command"> & { command: string | string[] },
-  { cwd, log, signal }: { cwd: string; log: string; signal: AbortSignal },
-): Promise<CheckResult> {
-  const { ending, exitCode, seconds, output } = await runCommand({
-    command,
-    cwd,
-    timeout,
-    signal,
-    // Test runners then neither watch for changes nor write missing snapshots.
-    env: { CI: Deno.env.get("CI") ?? "true" },
-    processRegistry: processRegistry(feature.project),
-    logFile: feature.liveLog(log),
-  });
-  signal.throwIfAborted();
-  const passed = ending === "exited" && exitCode === 0;
-  const outcome = passed
-    ? "passed"
-    : ending === "timeout"
-    ? `timed out after ${timeout} s`
-    : `exited ${exitCode}`;
-  return {
-    name,
-    command: [command].flat().join(" "),
-    passed,
-    outcome,
-    seconds: Number(seconds.toFixed(2)),
-    output: passed ? "" : output,
-  };
+  own: Workspace,
+  changeset: string,
+  signal: AbortSignal,
+): Promise<ProofResult[]> {
+  await using pool = own.take ? await WorktreePool.open(feature.project.repository) : undefined;
+  using loan = await pool?.borrow(feature);
+  const workspace = loan?.workspace ?? own;
+  await workspace.show(changeset);
+  // If this fails, so do the proofs, and their output says why.
+  await workspace.setUp(signal);
+  return await prove(feature, workspace, { changeset, base: feature.facts().progress.base.tree, signal });
 }
 
-async function runChecks(
-  feature: Feature,
-  facts: Facts,
-  workspace: Workspace,
-  { changeset, log, signal }: { changeset: string; log: string; signal: AbortSignal },
-): Promise<Run> {
-  const results: CheckResult[] = [];
-  for (const check of checksOf(facts)) {
-    results.push(await runCheck(feature, check, { cwd: workspace.dir, log, signal }));
-  }
-  const newcomers = await workspace.newcomers();
-  const changed = await feature.snapshots.changes(changeset, await workspace.snapshot(newcomers));
-  if (changed.length > 0) {
-    results.push({
-      name: "unchanged",
-      command: "the files that were checked",
-      passed: false,
-      outcome: `is void, since these changed while the checks ran: ${
-        oneLine(changed.map((c) => c.path).join(", "), 300)
-      }`,
-      seconds: 0,
-      output: "",
-    });
-  }
-  return { results, byproducts: newcomers };
+async function setUpOrPark(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<boolean> {
+  const broken = await workspace.setUp(signal);
+  if (broken) park(feature, setupFailed(feature.facts(), describeFailedChecks([broken]).join("")));
+  return !broken;
 }
 
 /** As this process has them, and as last approved, perhaps by one that has read a newer config. */
-function signedChecks({ signature, progress }: Facts): string {
-  return `${signature.checks} ${progress.approval?.signature.checks}`;
+function signedTerms({ signature, progress: { approval } }: Facts): string {
+  return [signature.checks, signature.plan, approval?.signature.checks, approval?.signature.plan].join();
 }
 
 /** On a red base, a check that has yet to pass is tolerated while a later task could still mend it. */

@@ -31,7 +31,7 @@ async function startAfterPredecessor(feature: Feature): Promise<boolean> {
   if (!other) return true;
   const { closed } = (await readFacts(feature.project, other)).progress;
   if (!closed) return false;
-  if (closed.type === "abandoned") {
+  if (closed.type !== "committed") {
     park(feature, predecessorGone(facts, other));
     return true;
   }

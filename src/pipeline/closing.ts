@@ -11,7 +11,7 @@ import { noteActuals } from "./calibration.ts";
 import { keepCases } from "./cases.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
-import { workOf } from "./trees.ts";
+import { workedTree } from "./trees.ts";
 
 export const ABANDONED_PATCH = "abandoned.patch";
 
@@ -48,9 +48,8 @@ function removeIfEmpty(folder: string): void {
 
 /** The work was paid for, so it is left as a patch beside the chain. */
 async function keepWork(feature: Feature, facts: Facts): Promise<void> {
-  const { base, accepted, tasks } = facts.progress;
-  const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
-  const tree = await feature.snapshots.overlay(accepted, unfinished.flat());
+  const { base } = facts.progress;
+  const tree = await workedTree(feature);
   if (tree === base.tree) return;
   await feature.snapshots.savePatch(base.tree, tree, join(feature.folder, ABANDONED_PATCH));
 }

@@ -1,20 +1,18 @@
 // The last stage: seals the chain and commits it with exactly the tree that was checked and reviewed.
 import { join } from "node:path";
-import { filesUnder } from "../artifacts/documents.ts";
-import { JOURNAL_FILE } from "../artifacts/journal.ts";
-import { ViewWriter } from "../artifacts/view_writer.ts";
-import { branchOf, chainFolder } from "../core/chain.ts";
+import { branchOf } from "../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
 import { commitMessage } from "../core/commit_message.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
 import { commitGate } from "../core/gates.ts";
-import { checkoutOf, commitPaths, type CommitResult, isAncestor, tipOf } from "../git/commit.ts";
+import { amendPaths, checkoutOf, commitPaths, type CommitResult, isAncestor, tipOf } from "../git/commit.ts";
 import { git, joinNul } from "../git/git.ts";
-import { readText, remove, writeAtomic } from "../system/files.ts";
+import { readText, writeAtomic } from "../system/files.ts";
 import { tidyUp } from "./closing.ts";
 import type { Feature } from "./feature.ts";
 import { processRegistry } from "./project.ts";
+import { seal } from "./seal.ts";
 import type { Workspace } from "./workspace.ts";
 
 export async function commitFeature(
@@ -35,7 +33,8 @@ export async function commitFeature(
   await workspace.setUp(signal);
 
   const changes = await feature.snapshots.changes(facts.progress.base.tree, changeset);
-  const chain = seal(feature, changeset, dir);
+  const sealed = await seal(feature, changeset, dir);
+  const chain = [...sealed.keys()];
   const paths = [...changes.map(({ path }) => path), ...chain];
   const subjects = (await git(dir, ["log", "-20", "--no-merges", "--no-show-signature", "--format=%s"]))
     .split("\n");
@@ -51,10 +50,15 @@ export async function commitFeature(
       signal,
     });
   const chainText = (): string => chain.map((path) => readText(join(dir, path))).join("\0");
-  const sealed = chainText();
+  const asSealed = chainText();
   let result = await commit();
   // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
-  if (!result.commit && chainText() !== sealed) result = await commit();
+  if (!result.commit && chainText() !== asSealed) result = await commit();
+  if (result.commit && chainText() !== asSealed) {
+    // The seal names the chain's bytes. The hooks have passed the code, which this leaves as it is.
+    for (const [path, content] of sealed) writeAtomic(join(dir, path), content);
+    result = { commit: await amendPaths(dir, chain) };
+  }
 
   const tree = result.commit
     ? await feature.snapshots.treeWithout(result.commit, feature.ownPaths)
@@ -86,21 +90,6 @@ export async function noticeCommit(feature: Feature): Promise<boolean> {
   feature.record({ type: "committed", commit });
   await tidyUp(feature);
   return true;
-}
-
-/** Puts the chain, with the journal up to this point, into the checkout at `dir`. Returns its paths. */
-export function seal(feature: Feature, changeset: string, dir: string): string[] {
-  const facts = feature.record({ type: "sealed", changeset });
-  const target = join(dir, chainFolder(feature.id));
-  if (target !== feature.folder) {
-    remove(target);
-    for (const name of filesUnder(feature.folder)) {
-      writeAtomic(join(target, name), Deno.readFileSync(join(feature.folder, name)));
-    }
-  }
-  new ViewWriter(target).write(facts, { sealed: true });
-  writeAtomic(join(target, JOURNAL_FILE), Deno.readFileSync(feature.journalPath));
-  return filesUnder(target).map((name) => chainFolder(feature.id) + name);
 }
 
 /** The branch's tip, if it has one. Throws if moving it would lose commits or upset a checkout. */

@@ -37,10 +37,14 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       },
     );
   }
+  addAnswer(feature, question, answer);
+  await requeue(feature);
+}
+
+export function addAnswer(feature: Feature, question: string, answer: string): void {
   feature.writeDocuments((documents) => [
     [DRAFTS.interviewer, appendAnswer(documents.get(DRAFTS.interviewer) ?? "", question, answer)],
   ]);
-  await requeue(feature);
 }
 
 /** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
@@ -77,13 +81,20 @@ export function resumption(facts: Facts, by: string): Event[] {
   // A drafter that gave no usable reply has yet to act on the earlier answer.
   const owed = sinceResume.answered && sinceResume.refusedReplies.some(({ task }) => task === undefined);
   const resumed: Event = { type: "resumed", by, answered: answered || owed };
-  if (!answered || !sinceResume.commitRefusal) return [resumed];
-  // An answer to a refused commit is work for a developer.
-  const detail = `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`;
+  // An answer to a refused commit, or to a major dependency change, is work for a developer.
+  const detail = sinceResume.commitRefusal
+    ? `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`
+    : parked?.park.reasons.includes("major_dependency")
+    ? `A person did not accept these dependency changes; follow their answer: ${
+      parked.park.evidence.join(", ")
+    }`
+    : undefined;
+  if (!answered || !detail) return [resumed];
+  const source = sinceResume.commitRefusal ? "commit_hook" : "person";
   const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
   const verdict = failure("mechanical", [{ detail }]);
   return [
-    { type: "judged", task: INTEGRATION, attempt, source: "commit_hook", changeset: accepted, verdict },
+    { type: "judged", task: INTEGRATION, attempt, source, changeset: accepted, verdict },
     resumed,
   ];
 }

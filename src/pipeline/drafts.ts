@@ -2,11 +2,13 @@
 import { parseDiscovery } from "../artifacts/discovery.ts";
 import { CONTRACTS, type Documents, MAX_DOCUMENT_BYTES } from "../artifacts/documents.ts";
 import { parsePlan } from "../artifacts/plan.ts";
+import { withChecks } from "../artifacts/plan_edits.ts";
 import { documentIn, type Parsed, planIn } from "../artifacts/replies.ts";
 import { describeProblem, type Drafter, DRAFTS, type Problem } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
 import { contextProblems, coverageProblems, planProblems, structureProblems } from "../core/requirements.ts";
 import type { Feature } from "./feature.ts";
+import { proofCommandProblems } from "./proofs.ts";
 
 type Edits = [name: string, text: string | undefined][];
 type Reader = (reply: string, facts: Facts, documents: Documents) => Parsed<Edits>;
@@ -46,12 +48,15 @@ function contextPack(reply: string, { config }: Facts): Parsed<Edits> {
   return unless(contextProblems(text, config), [[DRAFTS.researcher, text]]);
 }
 
-function plan(reply: string, { chain: { discovery }, config }: Facts, documents: Documents): Parsed<Edits> {
+function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> {
+  const { chain: { discovery }, config } = facts;
   const parts = planIn(reply);
   if (parts.problems) return parts;
-  const plan = parsePlan(parts.value.plan);
+  // Checks are shell commands, so they never come from a planner. Those that a person added are kept.
+  const plan = withChecks(parsePlan(parts.value.plan), facts.chain.plan?.checks ?? {});
   const problems = [
     ...planProblems(plan, config),
+    ...proofCommandProblems({ ...facts, chain: { ...facts.chain, plan } }),
     ...discovery && plan.tasks.length > 0 ? coverageProblems(discovery, plan, config) : [],
   ];
   const contracts: Edits = Object.entries(parts.value.contracts).map((
@@ -65,7 +70,7 @@ function plan(reply: string, { chain: { discovery }, config }: Facts, documents:
   return unless(problems, [
     ...outdated.map((name): Edits[number] => [name, undefined]),
     ...contracts,
-    [DRAFTS.planner, parts.value.plan],
+    [DRAFTS.planner, plan.text],
   ]);
 }
 

@@ -22,6 +22,9 @@ import { lock, tryLock } from "../system/lock.ts";
 import { calibrationOf } from "./calibration.ts";
 import type { Project } from "./project.ts";
 
+/** What a call spent counts even if the feature was abandoned under it. */
+const AFTER_CLOSING: Event["type"][] = ["call_ended", "pull_request", "landed"];
+
 export function featuresDir({ repository }: Project): string {
   return join(repository.stateDir, "features");
 }
@@ -81,6 +84,11 @@ export class Feature {
     return facts;
   }
 
+  /** The whole journal. */
+  entries(): Entry[] {
+    return new Journal(this.journalPath).readNew();
+  }
+
   record(...events: Event[]): Facts {
     return this.update(() => events);
   }
@@ -89,8 +97,9 @@ export class Feature {
   update(decide: (facts: Facts) => Event[]): Facts {
     using _held = this.#lock();
     const before = this.#read();
-    // What a call spent counts even if the feature was abandoned under it.
-    const events = decide(before).filter(({ type }) => !before.progress.closed || type === "call_ended");
+    const events = decide(before).filter(({ type }) =>
+      !before.progress.closed || AFTER_CLOSING.includes(type)
+    );
     const facts = this.#append(events);
     if (!facts.progress.closed) this.#views.write(facts);
     return facts;

@@ -8,7 +8,7 @@ import type { Feature } from "./feature.ts";
 import type { Project } from "./project.ts";
 
 export function queueStatusOf({ closed, parked }: Progress): QueueEntry["status"] {
-  if (closed) return closed.type === "committed" ? "done" : "abandoned";
+  if (closed) return closed.type === "abandoned" ? "abandoned" : "done";
   return parked ? "parked" : "pending";
 }
 

@@ -2,6 +2,7 @@
 import { INTEGRATION } from "../core/chain.ts";
 import type { AgentStep, Step } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
+import { faultyDocument } from "../core/questions.ts";
 import { PASS } from "../core/verdict.ts";
 import { approve } from "./approval.ts";
 import { keepCases } from "./cases.ts";
@@ -9,8 +10,10 @@ import { checkBase, checkTask } from "./checks.ts";
 import { commitFeature } from "./commit.ts";
 import { park } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
+import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
 import { recordVerdict } from "./submit.ts";
+import { settleVersion } from "./version.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Surroundings {
@@ -30,15 +33,27 @@ export async function perform(
       return await keepCases(feature);
     case "schedule":
       return await schedule(feature);
-    case "auto_approve":
-      return void await approve(feature, { auto: true });
+    case "auto_approve": {
+      const facts = feature.facts();
+      const problems = proofCommandProblems(facts);
+      return problems.length > 0
+        ? park(feature, faultyDocument(facts, problems))
+        : void await approve(feature, { auto: true });
+    }
+    case "version":
+      return await settleVersion(feature, { workspace });
     case "baseline":
       return await checkBase(feature, await workspace(), signal);
     case "check":
       return await checkTask(feature, step.task, await workspace(), signal);
-    case "waive_review": {
+    case "skip_review": {
       const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
-      return await recordVerdict(feature, { task: INTEGRATION, source: "waiver", changeset, verdict: PASS });
+      return await recordVerdict(feature, {
+        task: INTEGRATION,
+        source: step.because,
+        changeset,
+        verdict: PASS,
+      });
     }
     case "commit":
       return await commitFeature(feature, await workspace(), signal);

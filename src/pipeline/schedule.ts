@@ -8,7 +8,9 @@ import type { Feature } from "./feature.ts";
 export async function schedule(feature: Feature): Promise<void> {
   const facts = feature.facts();
   const [tasks, depth] = [plannedTasks(facts), facts.config.dependency_depth];
-  const code = depth > 0 ? await graphOfBase(feature, facts) : undefined;
+  const code = depth > 0 && facts.progress.opened.track !== "quick"
+    ? await graphOfBase(feature, facts)
+    : undefined;
   const source = {
     plan_sha256: facts.signature.plan ?? "",
     graphify_version: code?.graphifyVersion ?? "none",

@@ -1,8 +1,9 @@
 // Which criteria, contracts and context belong to one task.
 import type { AgentName } from "../agents/prompts.ts";
 import { outline, textWithout } from "../artifacts/markdown.ts";
-import { INTEGRATION } from "../core/chain.ts";
+import { INTEGRATION, type Task } from "../core/chain.ts";
 import { type Facts, tasksIn } from "../core/facts.ts";
+import { describeProof, runnableProofs } from "../core/proofs.ts";
 
 const AREAS = ["database", "frontend", "backend"] as const;
 type Area = typeof AREAS[number];
@@ -16,6 +17,18 @@ export function criteriaFor(facts: Facts, task: string): string[] {
   const own = new Set(tasksIn(facts, task).flatMap(({ satisfies }) => satisfies));
   return (facts.chain.discovery?.criteria ?? []).filter(({ id }) => own.has(id))
     .map(({ id, text }) => `${id}: ${text}`);
+}
+
+export function proofsFor(facts: Facts, task: string): string[] {
+  const own = new Set(tasksIn(facts, task).flatMap(({ satisfies }) => satisfies));
+  return runnableProofs(facts).filter(({ criteria }) => criteria.some((id) => own.has(id)))
+    .map((proof) => `${proof.criteria.join(", ")}: ${describeProof(proof)}`);
+}
+
+/** What the task is asked to do, less how it is bounded and scheduled. */
+export function substanceOf(facts: Facts, { id, entry }: Task): string {
+  const prose = entry.replace(/^\s*(`{3,})\s*(?:task|proof|checks)\b.*?\1/gims, "");
+  return [prose, ...criteriaFor(facts, id), ...contractsFor(facts, id).flat()].join(" ").replace(/\s+/g, " ");
 }
 
 /** A file belongs to the contract that it is named for, or else to those it mentions, or else to them all. */

@@ -1,7 +1,7 @@
 // Opens a feature from a request, and puts it in the queue.
 import { join } from "node:path";
 import { queueOf } from "../artifacts/queue.ts";
-import { branchOf, chainFolder } from "../core/chain.ts";
+import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Park } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
@@ -9,13 +9,15 @@ import type { Track } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
 import { exclude } from "../git/exclude.ts";
 import { git } from "../git/git.ts";
-import { listFolder } from "../system/files.ts";
+import { listFolder, writeAtomic } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
+import { approve } from "./approval.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { assertKnown, isChainFolder, wasRunElsewhere } from "./catalog.ts";
 import { Feature, featuresDir } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { currentUser, type Project } from "./project.ts";
+import { quickPlan, type QuickTerms } from "./quick_plan.ts";
 
 export const MAX_REQUEST_LENGTH = 500_000;
 
@@ -31,6 +33,10 @@ export interface StartOptions {
   redBase?: boolean;
   /** Opens the feature parked, so that no loop can take it first. */
   parked?(id: string): Park;
+  /** The number of the GitHub issue that the request is from. */
+  issue?: number;
+  /** The terms of a task on the quick track. */
+  quick?: QuickTerms;
 }
 
 export async function startFeature(
@@ -44,15 +50,24 @@ export async function startFeature(
 
   using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
   const feature = new Feature(project, await chooseId(project, description, options.id));
-  const { track = "standard", autoApprove = false, after, redBase = false } = options;
+  const { track = "standard", autoApprove: auto_approve = false, after, issue, redBase = false } = options;
+  const checks = project.config.checks
+    ? Object.fromEntries(Object.entries(project.config.checks).map(([name, { command }]) => [name, command]))
+    : base.detected.checks;
+  const plan = track === "quick"
+    ? quickPlan(description, options.quick ?? {}, checks, project.config)
+    : undefined;
   const based = await basedOn(feature, base, redBase);
   exclude(project.repository, feature.ownPaths);
+  if (plan) writeAtomic(join(feature.folder, DRAFTS.planner), plan);
   feature.create([
-    { type: "opened", description, track, auto_approve: autoApprove, by: currentUser(), after },
+    { type: "opened", description, track, auto_approve, by: currentUser(), after, issue },
     based,
     ...options.parked ? [{ type: "parked", park: options.parked(feature.id), answers: 0 } as const] : [],
   ]);
-  syncLedgers(feature);
+  // Whoever gives a quick task its terms has accepted them.
+  if (plan) await approve(feature);
+  else syncLedgers(feature);
   return feature;
 }
 

@@ -20,11 +20,15 @@ import type { Project } from "./project.ts";
 export interface FeatureStatus {
   id: string;
   description: string;
+  track: string;
   status: "pending" | "running" | "parked" | "done" | "abandoned";
   stage: Next["stage"];
   base: { ref: string; commit: string };
   branch: string;
   commit: string | null;
+  /** The branch that `land` brought it onto, and the address of its pull request. */
+  landed: string | null;
+  pull_request: string | null;
   approved: boolean;
   tasks: { id: string; agent: string | null; status: TaskStatus; attempts: number }[];
   health: "ok" | "tripped";
@@ -93,11 +97,14 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
   return {
     id,
     description: opened.description,
+    track: opened.track,
     status: status === "pending" && circumstances.running ? "running" : status,
     stage,
     base: { ref: base.ref, commit: base.commit },
     branch: branchOf(id),
     commit: closed?.type === "committed" ? closed.commit : null,
+    landed: progress.landed?.onto ?? null,
+    pull_request: progress.pullRequest?.url ?? null,
     approved: closed ? progress.approval !== undefined : isApproved(facts),
     tasks: tasksOf(facts),
     health: reasons.length > 0 ? "tripped" : "ok",
@@ -137,7 +144,7 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 }
 
 function nextCommand(
-  { id, progress: { closed, imported } }: Facts,
+  { id, progress: { closed, imported, landed, pullRequest } }: Facts,
   stage: Next["stage"],
   { running, queued, merged, inPlace }: Circumstances,
 ): string | null {
@@ -146,7 +153,7 @@ function nextCommand(
     const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
     return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
   }
-  if (closed.type === "abandoned" || !closed.commit || merged) return null;
+  if (closed.type !== "committed" || !closed.commit || merged || landed || pullRequest?.url) return null;
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
   return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branchOf(id)}`;
 }

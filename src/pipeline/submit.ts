@@ -1,6 +1,6 @@
 // Takes in the end of an agent's step. What the agent says counts only as a document, a verdict or a question.
 import { formatJson } from "../artifacts/json_file.ts";
-import { blockerIn, verdictIn } from "../artifacts/replies.ts";
+import { blockerIn, verdictIn, wideningIn } from "../artifacts/replies.ts";
 import { sha256 } from "../artifacts/signature.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import type { Event, EventOf } from "../core/events.ts";
@@ -15,7 +15,9 @@ import { type Assignment, refusedReplyPath } from "./assignment.ts";
 import { keepCases } from "./cases.ts";
 import { storeDraft } from "./drafts.ts";
 import type { Feature } from "./feature.ts";
+import { markMilestone } from "./milestones.ts";
 import { withWork } from "./trees.ts";
+import { wideningRequest } from "./widening.ts";
 
 export interface Submission {
   /** `interrupted` is not the agent's doing, and spends no attempt. */
@@ -98,6 +100,7 @@ export async function recordVerdict(
       return [...before, { type: "judged", ...judgement, attempt: attempts + 1, accepted }];
     });
   }
+  if (task === INTEGRATION && verdict.status === "pass") markMilestone(feature, "integrated");
 }
 
 /** The diff decides, whatever the developer says of it. */
@@ -120,17 +123,22 @@ async function judgeWork(
   const facts = feature.facts();
   const footprint = footprintOf(facts, task);
   const files = changes.map(({ path }) => path).filter((path) => !covers(footprint, path));
+  const asked = outcome.kind === "replied" ? wideningIn(outcome.reply) : [];
+  const finished = outcome.kind === "replied" && asked.length === 0 && files.length > 0;
+  const widening = wideningRequest(facts, task, { asked, strayed: files, finished });
   if (files.length > 0) {
     const detail = "This is outside the footprint, so the change is not kept. Do the task without it";
     const errors = files.slice(0, LISTED_STRAYS).map((file) => ({ file, detail }));
-    return [{ type: "strayed", task, files }, ...fail("footprint", failure("mechanical", errors))];
+    const verdict = failure(asked.length > 0 && widening ? "ambiguity" : "mechanical", errors);
+    return [{ type: "strayed", task, files }, ...fail("footprint", verdict), ...widening ? [widening] : []];
   }
+  if (widening) return [...fail("developer", failure("ambiguity", [{ detail: widening.reason }])), widening];
   if (outcome.kind === "failed") {
     return fail("developer", failure("mechanical", [{ detail: outcome.reason }]));
   }
   const question = blockerIn(outcome.reply);
   if (question) return fail("developer", failure("ambiguity", [{ detail: oneLine(question, 1000) }]));
-  if (digest === "" && task !== INTEGRATION) {
+  if (digest === "" && task !== INTEGRATION && !taskProgress(facts.progress, task).reopened) {
     return fail("developer", failure("mechanical", [{ detail: "The developer changed no file" }]));
   }
   const last = failuresOf(facts.progress, task).at(-1);

@@ -24,3 +24,12 @@ export async function withWork(feature: Feature, facts: Facts, task: string, ont
     own.length === (await feature.snapshots.changes(onto, work.tree)).length;
   return unchanged ? work.tree : await feature.snapshots.overlay(onto, own);
 }
+
+/** The accepted tree with the latest attempt of every unfinished task. */
+export async function workedTree(feature: Feature): Promise<string> {
+  const facts = feature.facts();
+  const unfinished = await Promise.all(
+    facts.progress.tasks.keys().map((task) => workOf(feature, facts, task)),
+  );
+  return await feature.snapshots.overlay(facts.progress.accepted, unfinished.flat());
+}

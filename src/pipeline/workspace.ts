@@ -1,10 +1,16 @@
 import type { CheckResult } from "../core/events.ts";
 import { type Facts, plannedTasks } from "../core/facts.ts";
+import type { Change } from "../git/snapshots.ts";
 import type { Feature } from "./feature.ts";
+
+/** Whoever a workspace serves: a feature, or a stand-in for one whose commit is being checked again. */
+export type Tenant = Pick<Feature, "project" | "home" | "snapshots" | "ownPaths" | "facts" | "liveLog">;
 
 /** The files on which a step runs. Each front brings its own kind. */
 export interface Workspace {
   readonly dir: string;
+  /** Set for the user's own checkout, which shows no tree but its own. It makes these changes on request. */
+  take?(changes: readonly Change[]): Promise<void>;
   /** Makes the files those of `tree`, as far as this kind may, and returns the tree that they then are. */
   show(tree: string): Promise<string>;
   /** Readies the files on show for running the project's commands. Returns the step that failed, if one did. */
@@ -16,7 +22,7 @@ export interface Workspace {
 }
 
 /** What a snapshot passes by: the harness's own files, and what checks leave that no task plans to write. */
-export function leftOutOf(feature: Feature, facts: Facts, fromSetUp: readonly string[] = []): string[] {
+export function leftOutOf(feature: Tenant, facts: Facts, fromSetUp: readonly string[] = []): string[] {
   return [...feature.ownPaths, ...unplanned(facts, [...facts.progress.byproducts, ...fromSetUp])];
 }
 

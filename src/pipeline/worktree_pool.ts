@@ -1,12 +1,11 @@
 // Lends worktrees to steps, one each. They live in the user's cache folder for as long as the pool does.
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { sha256 } from "../artifacts/signature.ts";
 import type { Repository } from "../git/repository.ts";
 import { Worktree } from "../git/worktree.ts";
 import { listFolder } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
-import type { Feature } from "./feature.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Tenant, Workspace } from "./workspace.ts";
 import { type Furnishing, WorktreeWorkspace } from "./worktree_workspace.ts";
 
 interface Slot {
@@ -34,8 +33,8 @@ export class WorktreePool implements AsyncDisposable {
     const cache = Deno.env.get("XDG_CACHE_HOME") ||
       (home ? join(home, ".cache") : Deno.env.get("TMPDIR") || "/tmp");
     const wanted = join(cache, "agent-harness", sha256(repository.commonDir).slice(0, 12));
-    Deno.mkdirSync(wanted, { recursive: true, mode: 0o700 });
-    const pool = new WorktreePool(repository, Deno.realPathSync(wanted));
+    Deno.mkdirSync(dirname(wanted), { recursive: true, mode: 0o700 });
+    const pool = new WorktreePool(repository, join(Deno.realPathSync(dirname(wanted)), basename(wanted)));
     for (const { name } of listFolder(pool.folder)) {
       using abandoned = pool.#claim(name);
       if (abandoned) await Worktree.removeUnder(repository, join(pool.folder, name));
@@ -44,7 +43,7 @@ export class WorktreePool implements AsyncDisposable {
   }
 
   /** Prefers the worktree that already holds this task's files, then one that holds this feature's. */
-  async borrow(feature: Feature, task?: string): Promise<Loan> {
+  async borrow(feature: Tenant, task?: string): Promise<Loan> {
     const free = this.#slots.filter(({ busy }) => !busy);
     const own = free.filter(({ workspace }) => workspace?.feature === feature);
     const slot = own.find((slot) => slot.task === task) ?? own[0] ?? free[0] ?? this.#newSlot();
@@ -64,9 +63,11 @@ export class WorktreePool implements AsyncDisposable {
       using _claim = claim;
       await Worktree.removeUnder(this.repository, folder);
     }
+    // This fails, as it should, while another process has a worktree there.
+    await Deno.remove(this.folder).catch(() => {});
   }
 
-  async #workspaceIn(slot: Slot, feature: Feature): Promise<Workspace> {
+  async #workspaceIn(slot: Slot, feature: Tenant): Promise<Workspace> {
     const { commit } = feature.facts().progress.base;
     if (!slot.worktree?.isIntact) {
       Object.assign(slot, { workspace: undefined, furnishing: { paths: new Set() } });

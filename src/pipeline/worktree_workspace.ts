@@ -8,9 +8,8 @@ import type { Change } from "../git/snapshots.ts";
 import { copyIndex, WorkingFiles } from "../git/working_files.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { exists } from "../system/files.ts";
-import { runCheck } from "./checks.ts";
-import type { Feature } from "./feature.ts";
-import { leftOutOf, type Workspace } from "./workspace.ts";
+import { runCheck } from "./run_checks.ts";
+import { leftOutOf, type Tenant, type Workspace } from "./workspace.ts";
 
 /** What a worktree keeps from one feature to the next, so that its set-up is paid for once. */
 export interface Furnishing {
@@ -28,7 +27,7 @@ export class WorktreeWorkspace implements Workspace {
   #baseManifests: Change[] | undefined;
 
   private constructor(
-    readonly feature: Feature,
+    readonly feature: Tenant,
     readonly base: { commit: string; tree: string },
     private readonly worktree: Worktree,
     private readonly furnishing: Furnishing,
@@ -39,7 +38,7 @@ export class WorktreeWorkspace implements Workspace {
   }
 
   static async open(
-    feature: Feature,
+    feature: Tenant,
     worktree: Worktree,
     furnishing: Furnishing,
   ): Promise<WorktreeWorkspace> {

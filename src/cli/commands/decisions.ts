@@ -4,12 +4,15 @@ import { join } from "node:path";
 import { describeAllowance } from "../../core/budget.ts";
 import { chainFolder } from "../../core/chain.ts";
 import { checksOf, plannedTasks, setupOf } from "../../core/facts.ts";
-import { approve, differenceFromSigned, reject } from "../../pipeline/approval.ts";
+import { describeProof, proofFor } from "../../core/proofs.ts";
+import { describeScope } from "../../core/terms.ts";
+import { approve, reject } from "../../pipeline/approval.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { ABANDONED_PATCH } from "../../pipeline/closing.ts";
 import { abandon, answer, requeue } from "../../pipeline/decisions.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { openProject } from "../../pipeline/project.ts";
+import { differenceFromSigned } from "../../pipeline/signing.ts";
 import { type FeatureStatus, readStatus } from "../../pipeline/status.ts";
 import { exists } from "../../system/files.ts";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
@@ -119,7 +122,10 @@ async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promis
   const facts = await approve(feature, { by, budget, maxCostUsd, force });
   const setup = setupOf(facts);
   const rows = [
-    ...plannedTasks(facts).map(({ id, footprint }) => ["task", id, footprint.join(", ")]),
+    ...plannedTasks(facts).map((task) => ["task", task.id, describeScope(task)]),
+    ...(facts.chain.discovery?.criteria ?? []).map((
+      { id },
+    ) => ["proof", id, describeProof(proofFor(facts, id))]),
     ...checksOf(facts).map(({ name, command }) => ["check", name, command]),
     ...setup ? [["set-up", "", setup.command]] : [],
   ];

@@ -1,22 +1,27 @@
 // The commands by which an agent runs a feature in the user's checkout, holding no rule in its own prompt.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { TRACKS } from "../../core/next_step.ts";
 import { subcommand } from "../options.ts";
+import { repeatable, withTermFlags } from "../term_flags.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
 
 const actions = () => import("./in_place_actions.ts");
 
 export function addInPlaceCommands(program: Command): void {
-  subcommand(
+  const use = subcommand(
     program,
     "use [id]",
     "make a feature active in this checkout, on its own branch",
     "use --new 'add order cancellation'",
     "use add-order-cancellation",
+    "use --new 'fix the date format' --track quick --allow src/dates/ --check 'npm test'",
   )
     .option("--new <request>", "start a feature from this request")
     .option("--id <id>", "the new feature's id; by default it is made from the request")
-    .option(...JSON_FLAG)
+    .addOption(new Option("--track <track>", "the new feature's stages").choices(Object.keys(TRACKS)))
+    .option(...JSON_FLAG);
+  withTermFlags(use, "For a quick task, each of which may be repeated:")
     .action(async (id, flags) => (await actions()).runUse(id, flags));
 
   subcommand(program, "clear", "set the active feature aside; `use` or the loop can finish it", "clear")
@@ -47,6 +52,8 @@ export function addInPlaceCommands(program: Command): void {
     .action(async (file, flags) => (await actions()).runSubmit(file, flags));
 
   subcommand(program, "complete", "commit the active feature, once it is checked and reviewed", "complete")
+    .option("--commit", "commit a quick task too; otherwise it is only checked")
+    .option("--note <text>", "add a remark to a quick task's record, labelled as self-reported", repeatable)
     .option(...JSON_FLAG)
     .action(async (flags) => (await actions()).runComplete(flags));
 

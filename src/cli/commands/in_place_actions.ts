@@ -2,6 +2,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
+import type { Track } from "../../core/next_step.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { type Asker, complete, type Directions, next, submitReply } from "../../pipeline/in_place/next.ts";
 import { clear, use, useNew } from "../../pipeline/in_place/use.ts";
@@ -10,6 +11,7 @@ import { readText } from "../../system/files.ts";
 import { describeDirections } from "../directions_text.ts";
 import { notice, report } from "../output.ts";
 import { interruption } from "../signals.ts";
+import { quickTermsOf, type TermFlags } from "../term_flags.ts";
 
 interface Json {
   json?: boolean;
@@ -17,7 +19,7 @@ interface Json {
 
 export async function runUse(
   id: string | undefined,
-  flags: Json & { new?: string; id?: string },
+  flags: Json & TermFlags & { new?: string; id?: string; track?: Track },
 ): Promise<void> {
   if ((id === undefined) === (flags.new === undefined)) {
     throw new HarnessError("usage", "Give either a feature's id or --new with a request", {
@@ -26,7 +28,11 @@ export async function runUse(
   }
   const project = await openProject();
   const used = id === undefined
-    ? await useNew(project, flags.new ?? "", clientSession(), { id: flags.id })
+    ? await useNew(project, flags.new ?? "", clientSession(), {
+      id: flags.id,
+      track: flags.track,
+      quick: quickTermsOf(flags),
+    })
     : await use(project, id, clientSession());
   report(flags, used, ({ feature, branch, held }) =>
     [
@@ -51,9 +57,10 @@ export async function runNext(flags: Json): Promise<void> {
   await direct(flags, next);
 }
 
-export async function runComplete(flags: Json): Promise<void> {
-  const directions = await direct(flags, complete);
-  if (directions && directions.stage !== "committed") Deno.exitCode = 1;
+export async function runComplete(flags: Json & { commit?: boolean; note?: string[] }): Promise<void> {
+  const options = { commit: flags.commit, notes: flags.note };
+  const directions = await direct(flags, (project, asker) => complete(project, asker, options));
+  if (directions && directions.stage !== "committed" && directions.stage !== "completed") Deno.exitCode = 1;
 }
 
 export async function runSubmit(file: string | undefined, flags: Json & { task?: string }): Promise<void> {

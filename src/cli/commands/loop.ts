@@ -8,8 +8,10 @@ import { type AuditFlags, AuditTrail } from "../../loop/audit_trail.ts";
 import { pendingIds } from "../../loop/intake.ts";
 import { type LoopResult, runLoop } from "../../loop/loop.ts";
 import { isPastUntil, type Overrides } from "../../loop/overrides.ts";
+import { PullRequests } from "../../loop/pull_requests.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
+import { assertCanOpenPullRequests } from "../../pipeline/pull_request.ts";
 import { readStatuses } from "../../pipeline/status.ts";
 import { exportMeanwhile } from "../../telemetry/background.ts";
 import type { ProgressView } from "../../tui/live.tsx";
@@ -28,6 +30,7 @@ interface Flags extends Overrides, AuditFlags {
   parallel?: number;
   maxCost?: number;
   failOnParked?: boolean;
+  pr?: boolean;
   json?: boolean;
 }
 
@@ -54,6 +57,7 @@ export function addLoopCommand(program: Command): void {
     .option("--auto-approve", "approve every plan without a person, on the record")
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
     .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
+    .option("--pr", "push each committed feature and open its pull request, through gh")
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
     .option("--json", "print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
@@ -67,7 +71,9 @@ async function loop(project: Project, flags: Flags): Promise<void> {
   const trail = new AuditTrail(project, flags);
   using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
   const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  if (flags.pr) await assertCanOpenPullRequests(project);
   const view = await progressView(project, flags);
+  const pullRequests = flags.pr ? new PullRequests(project, stop.signal, view.onEntry) : undefined;
   const result = await loggedRun(trail, stop, () =>
     runLoop(project, {
       ...flags,
@@ -80,8 +86,10 @@ async function loop(project: Project, flags: Flags): Promise<void> {
           view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
         }
         view.onEntry(entry, facts);
+        pullRequests?.hear(entry, facts);
       },
     })).finally(() => view.close?.());
+  result.errors.push(...await pullRequests?.finish() ?? []);
   if (trail.fault) notice(`warning: The audit trail is incomplete: ${trail.fault}`);
 
   const all = await readStatuses(project, featureIds(project));

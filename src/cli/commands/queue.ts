@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { queueOf } from "../../artifacts/queue.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
 import { TRACKS } from "../../core/next_step.ts";
+import { readIssue } from "../../git/github.ts";
 import { assertKnown } from "../../pipeline/catalog.ts";
 import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { openProject } from "../../pipeline/project.ts";
@@ -10,6 +11,7 @@ import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { subcommand, wholeNumber } from "../options.ts";
 import { notice, print, report } from "../output.ts";
 import { featureTable, NO_FEATURES, paragraphs } from "../status_text.ts";
+import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 
 interface Json {
   json?: boolean;
@@ -23,22 +25,28 @@ export function addQueueCommands(program: Command): void {
     'queue add "add order cancellation"',
   );
 
-  subcommand(
+  const adding = subcommand(
     queue,
     "add [request...]",
     "queue a feature request",
     'queue add "add order cancellation" --auto-approve',
     "queue add --file request.md --id cancellation",
+    'queue add "fix the date format" --track quick --allow src/dates/ --check "npm test"',
   )
     .option("--id <id>", "name the feature, its folder and its branch")
     .option("--file <path>", "read the request from a file, or from stdin with -")
+    .option(
+      "--issue <number>",
+      "take the request from a GitHub issue, through gh",
+      (text) => wholeNumber(text.replace(/^#/, "")),
+    )
     .option("--auto-approve", "approve the plan without a person, on the record")
     .addOption(new Option("--track <track>", "the stages to run").choices(Object.keys(TRACKS)))
     .option("--base <ref>", "start from this branch, tag or commit, not the current one")
     .addOption(new Option("--after <id>", "start from another feature's result").conflicts("base"))
     .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
-    .option("--json", "print the feature's status as JSON")
-    .action(add);
+    .option("--json", "print the feature's status as JSON");
+  withTermFlags(adding, "For a quick task, each of which may be repeated:").action(add);
 
   subcommand(queue, "list", "show the queue in order", "queue list").option("--json", "print JSON").action(
     list,
@@ -72,13 +80,20 @@ export function addQueueCommands(program: Command): void {
   });
 }
 
-async function add(words: string[], options: StartOptions & Json & { file?: string }): Promise<void> {
+async function add(
+  words: string[],
+  options: StartOptions & TermFlags & Json & { file?: string },
+): Promise<void> {
   const project = await openProject();
+  const quick = quickTermsOf(options);
+  const issue = options.issue ? await readIssue(project.repository.root, options.issue) : undefined;
   const request = paragraphs([
+    issue?.title,
+    issue?.body,
     words.join(" "),
     options.file !== undefined && await readRequest(options.file),
   ]);
-  const { id } = await startFeature(project, request, options);
+  const { id } = await startFeature(project, request, { ...options, quick });
   const status = await readStatus(project, id);
   report(options, status, () => `Queued ${id}`);
   if (!options.json) notice(`Next: ${status.next}`);

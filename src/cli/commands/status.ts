@@ -1,11 +1,11 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
 import { chainFolder, describeProblem, DRAFTS } from "../../core/chain.ts";
-import { chainProblems } from "../../core/requirements.ts";
-import { differenceFromSigned } from "../../pipeline/approval.ts";
+import { approvalProblems } from "../../pipeline/approval.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { Feature } from "../../pipeline/feature.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
+import { differenceFromSigned } from "../../pipeline/signing.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { subcommand } from "../options.ts";
 import { report } from "../output.ts";
@@ -61,14 +61,15 @@ async function validate(id: string | undefined, options: Json): Promise<void> {
   const project = await openProject();
   const features = [];
   for (const each of id === undefined ? featureIds(project) : [id]) {
-    const { chain, config, progress } = await readFacts(project, each);
+    const facts = await readFacts(project, each);
+    const { chain, progress } = facts;
     // Unasked, only documents that exist are judged: a feature that is yet to be planned is not at fault.
     const drafted: Record<string, unknown> = {
       [DRAFTS.interviewer]: chain.discovery,
       [DRAFTS.researcher]: chain.contextPack,
       [DRAFTS.planner]: chain.plan,
     };
-    const problems = chainProblems(chain, config).filter(({ file }) => id !== undefined || drafted[file]);
+    const problems = approvalProblems(facts).filter(({ file }) => id !== undefined || drafted[file]);
     const begun = !progress.closed && Object.values(drafted).some(Boolean);
     if (id !== undefined || begun) features.push({ id: each, problems });
   }

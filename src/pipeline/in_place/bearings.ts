@@ -34,7 +34,9 @@ export function bearingsOf({ feature, binding }: Active): Bearings {
     tasks: plannedTasks(facts).map(({ id }) => `${id} (${statusOf(facts, id)})`),
     current: wave.flatMap((step) => "task" in step && step.task ? [step.task] : []),
     trips: tripsOf(facts).map(describeTrip),
-    step: oneLine((running.length > 0 ? "wait for " : "") + wave.map(describeStep).join(", "), 600),
+    step: binding.solo
+      ? "finish the task yourself, then run agent-harness complete"
+      : oneLine((running.length > 0 ? "wait for " : "") + wave.map(describeStep).join(", "), 600),
     waitsFor: running.length > 0 ? "agents" : facts.progress.parked ? "person" : "orchestrator",
   };
 }

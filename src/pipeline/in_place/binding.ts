@@ -25,6 +25,8 @@ export interface Binding extends Guard {
   dir: string;
   /** The client session that orchestrates. With none, a host with no hooks does. */
   session?: string;
+  /** Set for a quick task that the orchestrator does itself. It stands for every tool call of the session. */
+  solo?: OpenCall;
   /** The steps of this wave that have yet to be dispatched. */
   offered: AgentStep[];
   nudge: Config["retrieval_nudge"];

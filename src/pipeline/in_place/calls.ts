@@ -2,10 +2,9 @@
 import { join } from "node:path";
 import { warningsOf } from "../../core/breaker.ts";
 import type { Event } from "../../core/events.ts";
-import { footprintOf } from "../../core/facts.ts";
-import { patternsOf } from "../../core/footprint.ts";
 import type { AgentStep } from "../../core/next_step.ts";
 import type { Usage } from "../../core/usage.ts";
+import { writerFor } from "../../core/writer.ts";
 import { readText, remove, writeAtomic } from "../../system/files.ts";
 import { assign, type Assignment } from "../assignment.ts";
 import { type Submission, submit } from "../submit.ts";
@@ -63,8 +62,8 @@ export function startCall(
     model,
     session,
   });
-  const patterns = step.kind === "implement" ? patternsOf(footprintOf(facts, step.task)) : undefined;
-  const open = { call, step, task, patterns, ...names };
+  const writer = step.kind === "implement" ? writerFor(facts, step.task) : { task: step.task };
+  const open = { call, step, ...writer, ...names };
   active.update({ calls: [...calls, open], offered: offered.filter((other) => !isSameStep(other, step)) });
   return open;
 }

@@ -1,6 +1,7 @@
-// The user's own checkout as a workspace. It is only ever looked at: showing a tree changes no file.
+// The user's own checkout as a workspace. Showing a tree changes no file.
 import { join } from "node:path";
 import { INTEGRATION } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
 import { footprintOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { gitPath } from "../../git/commit.ts";
@@ -83,12 +84,27 @@ export class Checkout implements Workspace {
     this.#save({ ...this.#held, files: [...files] });
   }
 
-  /** Makes these changes to the files. Only taking a feature up or letting it go does so. */
+  /** Makes these changes to the files. */
   async apply(changes: readonly Change[]): Promise<void> {
     if (changes.length === 0) return;
     await this.#files.restore(
       await this.feature.snapshots.overlay(await this.everything(), changes),
       this.#leftOut,
+    );
+  }
+
+  /** The version stage's edits. They must not land on the user's own. */
+  async take(changes: readonly Change[]): Promise<void> {
+    const theirs = [...this.held.map(({ path }) => path), ...foreignEdits(this.feature.dir)];
+    const clashing = changes.map(({ path }) => path).filter((path) => theirs.includes(path));
+    if (clashing.length === 0) return await this.apply(changes);
+    throw new HarnessError(
+      "refusal",
+      `The version bump changes files that have uncommitted edits: ${clashing.join(", ")}`,
+      {
+        hint:
+          "These edits are the user's, so ask them to set them aside (git stash push -- <files>); then run this command again",
+      },
     );
   }
 

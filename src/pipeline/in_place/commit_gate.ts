@@ -9,7 +9,7 @@ import { copyIndex } from "../../git/working_files.ts";
 import { onlyReads } from "../../shell/effects.ts";
 import { commitOptions, type GitCall, type ReadCommand } from "../../shell/git_calls.ts";
 import { remove } from "../../system/files.ts";
-import { seal } from "../commit.ts";
+import { seal } from "../seal.ts";
 import { type Active, openActive } from "./active.ts";
 import { deskOf } from "./binding.ts";
 import { headOf } from "./branch.ts";
@@ -100,7 +100,7 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
     return refusal(`The commit would differ from the reviewed change in: ${await differing(staged)}`);
   }
   // The chain is in info/exclude, so `git add` passes it by.
-  const input = joinNul(seal(feature, staged, root));
+  const input = joinNul([...(await seal(feature, staged, root)).keys()]);
   await git(root, ["update-index", "--add", "-z", "--stdin"], { input });
   return undefined;
 }

@@ -3,12 +3,13 @@ import { type AgentName, instructionsFor } from "../../agents/prompts.ts";
 import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry, Park } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
+import { checksOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
 import { type AgentStep, isAgentStep, type Next, nextSteps, type Step } from "../../core/next_step.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { refusedByGate } from "../../core/questions.ts";
 import type { Role } from "../../core/roles.ts";
+import { describeScope } from "../../core/terms.ts";
 import { waveOf } from "../../core/waves.ts";
 import { agentFor, type Assignment } from "../assignment.ts";
 import { park } from "../decisions.ts";
@@ -20,6 +21,7 @@ import { hasFlag, removeBinding, runningCalls } from "./binding.ts";
 import { followBranch } from "./branch.ts";
 import { assignmentOf, endCall, type Ending, judgeWave, prepareCall, startCall } from "./calls.ts";
 import { absorbDrift, assertNoClash } from "./drift.ts";
+import { type CompleteOptions, completeSolo, soloCall } from "./solo.ts";
 
 export interface Job {
   role: Role;
@@ -36,6 +38,8 @@ export type Directions =
     /** `work` is for a host with no hooks, which hands each reply to `submitReply`. */
     | { action: "dispatch" | "work" | "wait"; jobs: Job[] }
     | { action: "ask"; question: Park }
+    /** A quick task, which the orchestrator does itself. */
+    | { action: "edit"; scope: string; checks: string[] }
     | { action: "complete" }
     | { action: "done"; branch: string; commit: string | null }
   );
@@ -54,6 +58,7 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
   using active = found;
   admit(active, asker);
   const { feature } = active;
+  if (active.binding.solo) return edit(active);
   while (runningCalls(active.binding).length === 0) {
     const wave = await dueWave(active);
     const [first] = wave;
@@ -70,7 +75,11 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
 }
 
 /** Commits the reviewed change. If a commit hook refuses or rewrites it, the directions say what follows. */
-export async function complete(project: Project, asker: Omit<Asker, "session">): Promise<Directions> {
+export async function complete(
+  project: Project,
+  asker: Omit<Asker, "session">,
+  options: CompleteOptions = {},
+): Promise<Directions> {
   const { active: found, closed } = await Active.open(project);
   if (closed) return done(closed);
   if (!found) throw noneActive();
@@ -78,6 +87,10 @@ export async function complete(project: Project, asker: Omit<Asker, "session">):
     using active = found;
     const { feature } = active;
     feature.onEntry = asker.onEntry;
+    if (active.binding.solo) {
+      await completeSolo(active, options, asker.signal);
+      return finish(active);
+    }
     const wave = runningCalls(active.binding).length === 0 ? await dueWave(active) : [];
     const [step] = wave;
     if (step?.kind !== "commit") {
@@ -209,6 +222,19 @@ function jobsOf(active: Active): Directions {
     return { ...job(call.step), ...!session && { instructions: instructionsFor(agent), prompt } };
   });
   return { ...placeOf(feature), action: session ? "wait" : "work", jobs };
+}
+
+function edit(active: Active): Directions {
+  const facts = active.feature.facts();
+  active.update({ solo: soloCall(facts) });
+  const scope = plannedTasks(facts).map(describeScope).join("; ");
+  return {
+    feature: facts.id,
+    stage: "tasks",
+    action: "edit",
+    scope,
+    checks: checksOf(facts).map(({ command }) => command),
+  };
 }
 
 function finish({ feature, binding }: Active): Directions {

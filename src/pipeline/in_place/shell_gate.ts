@@ -14,8 +14,8 @@ import type { Guard } from "./binding.ts";
 import { refused, type Ruling, type ToolCall } from "./rulings.ts";
 import { ruleOnControlFile } from "./write_gate.ts";
 
-const PERSONS = "abandon amend answer approve clear confirm land reject requeue uninstall".split(" ");
-const ORCHESTRATORS = ["use", "next", "submit", "complete"];
+const PERSONS = "abandon answer approve clear confirm land reject requeue uninstall".split(" ");
+const ORCHESTRATORS = ["use", "amend", "version", "next", "submit", "complete"];
 const MAKES_NO_COMMIT = ["--dry-run", "--help", "-h", "--short", "--porcelain", "--long"];
 
 export async function ruleOnCommands(

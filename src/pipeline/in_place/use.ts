@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { branchOf, INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import { footprintOf } from "../../core/facts.ts";
+import { footprintOf, isApproved } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import type { Change } from "../../git/snapshots.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
@@ -14,13 +14,14 @@ import { assertOpen } from "../decisions.ts";
 import type { Feature } from "../feature.ts";
 import { currentUser, type Project } from "../project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
-import { workOf } from "../trees.ts";
+import { workedTree } from "../trees.ts";
 import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
-import { activeRoot, deskOf, removeBinding, writeBinding } from "./binding.ts";
+import { activeRoot, deskOf, type OpenCall, removeBinding, writeBinding } from "./binding.ts";
 import { enterBranch, headOf, leaveBranch } from "./branch.ts";
 import { dropCalls } from "./calls.ts";
 import { Checkout } from "./checkout.ts";
 import { absorbDrift, assertNoClash, pathsOf } from "./drift.ts";
+import { goesSolo, soloCall, takeBaseline } from "./solo.ts";
 
 export interface Used {
   feature: string;
@@ -65,19 +66,32 @@ export async function use(project: Project, id: string, session?: string): Promi
 
   const marker = readText(join(root, MARKER));
   const before = { head: await headOf(root), marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker };
-  await enterBranch(feature, root);
-  let held;
-  try {
-    remove(deskOf(feature.dir));
-    held = await bringInWork(await Checkout.open(feature, root));
-  } catch (error) {
-    await leaveBranch(feature, root, before.head);
-    throw error;
-  }
+  remove(deskOf(feature.dir));
+  const solo = goesSolo(feature.facts()) ? soloCall(feature.facts()) : undefined;
+  const held = await (solo ? takeBaseline(feature, root) : moveIn(feature, root, before.head));
   const nudge = project.config.retrieval_nudge;
-  writeBinding({ v: 1, feature: id, root, dir: feature.dir, session, offered: [], calls: [], nudge, before });
-  feature.record({ type: "activated", by: currentUser(), session, held });
-  return { feature: id, branch: branchOf(id), held };
+  writeBinding({
+    v: 1,
+    feature: id,
+    root,
+    dir: feature.dir,
+    session,
+    solo,
+    offered: [],
+    calls: [],
+    nudge,
+    before,
+  });
+  feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  return { feature: id, branch: await headOf(root), held };
+}
+
+/** Brings the gates of a quick task that is active here up to its terms as they are now. */
+export async function refreshSolo(project: Project): Promise<OpenCall | undefined> {
+  using active = (await Active.open(project)).active;
+  const facts = active?.binding.solo && active.feature.facts();
+  if (facts && isApproved(facts)) active?.update({ solo: soloCall(facts) });
+  return active?.binding.solo;
 }
 
 /** With `keep`, the files and the branch stay as they are. */
@@ -86,7 +100,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
   const { feature, binding: { root, before } } = active;
   using _lease = leaseOf(feature);
   let withdrawn: Change[] = [];
-  if (await headOf(root) === branchOf(feature.id)) {
+  if (!active.binding.solo && await headOf(root) === branchOf(feature.id)) {
     await dropCalls(active);
     const checkout = await active.checkout();
     await absorbDrift(checkout, (path) => covers(footprintOf(feature.facts(), INTEGRATION), path));
@@ -101,13 +115,13 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
 
 /** Whoever asks again takes over, from a session that has ended or lost its way. */
 async function useAgain(active: Active, session: string | undefined): Promise<Used> {
-  const { feature, binding: { root } } = active;
-  await enterBranch(feature, root);
+  const { feature, binding: { root, solo } } = active;
+  if (!solo) await enterBranch(feature, root);
   await dropCalls(active);
   active.update({ session, offered: [] });
   const held = pathsOf((await active.checkout()).held);
-  feature.record({ type: "activated", by: currentUser(), session, held });
-  return { feature: feature.id, branch: branchOf(feature.id), held };
+  feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  return { feature: feature.id, branch: await headOf(root), held };
 }
 
 async function assertFree(feature: Feature): Promise<void> {
@@ -124,6 +138,16 @@ async function assertFree(feature: Feature): Promise<void> {
   throw new HarnessError("refusal", `Feature ${id} starts from ${after}, which is not committed`, {
     hint: `Finish that first: agent-harness use ${after}`,
   });
+}
+
+async function moveIn(feature: Feature, root: string, head: string): Promise<string[]> {
+  await enterBranch(feature, root);
+  try {
+    return await bringInWork(await Checkout.open(feature, root));
+  } catch (error) {
+    await leaveBranch(feature, root, head);
+    throw error;
+  }
 }
 
 /** Puts the work so far into the checkout, beside the user's own edits. Returns the paths of those. */
@@ -153,15 +177,6 @@ async function takeOutWork(checkout: Checkout): Promise<Change[]> {
   );
   await checkout.apply(back);
   return back;
-}
-
-/** The accepted tree with the latest attempt of every unfinished task. */
-async function workedTree(feature: Feature): Promise<string> {
-  const facts = feature.facts();
-  const unfinished = await Promise.all(
-    facts.progress.tasks.keys().map((task) => workOf(feature, facts, task)),
-  );
-  return await feature.snapshots.overlay(facts.progress.accepted, unfinished.flat());
 }
 
 function occupied({ feature: { id } }: Active): HarnessError {

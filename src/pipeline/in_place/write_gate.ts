@@ -17,7 +17,18 @@ export async function ruleOnWrite(
   if (use.by === "other" && "dir" in guard) return void noteForeignEdit(guard, path);
   const refusal = footprintGate(use.calls, path);
   if (!refusal || await isIgnored(guard.root, path)) return undefined;
+  if ("dir" in guard && guard.solo) return await ruleOnSoloWrite(guard, path);
   return { ...refused(refusal), stray: use.calls.some(({ patterns }) => patterns) ? path : undefined };
+}
+
+/** A person may have granted the path since the binding was written. */
+async function ruleOnSoloWrite({ root, feature }: Binding, path: string): Promise<Ruling | undefined> {
+  const [{ openProject }, { refreshSolo }] = await Promise.all([import("../project.ts"), import("./use.ts")]);
+  const solo = await refreshSolo(await openProject(root));
+  const refusal = solo && footprintGate([solo], path);
+  const next =
+    `do the task without this file, or ask for it: agent-harness amend ${feature} "<why>" --allow <path>`;
+  return refusal && refused({ ...refusal, next });
 }
 
 /** `path` is from the root. */

@@ -2,7 +2,7 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import { isApproved } from "../../core/facts.ts";
-import { differenceFromSigned } from "../../pipeline/approval.ts";
+import { differenceFromSigned } from "../../pipeline/signing.ts";
 import { offeredBudget } from "../actions/approval.ts";
 import { faint, type Line, section, stack, styled } from "../lines.ts";
 import { inside, openTab, Pane } from "../pane.tsx";

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { takeFeature } from "../../pipeline/catalog.ts";
+import { land, type Landing } from "../../pipeline/land.ts";
+import { openProject } from "../../pipeline/project.ts";
+import { subcommand } from "../options.ts";
+import { notice, report } from "../output.ts";
+import { interruption } from "../signals.ts";
+
+export function addLandCommand(program: Command): void {
+  subcommand(
+    program,
+    "land <id>",
+    "merge a committed feature into its base branch, if the checks pass on the result",
+    "land add-order-cancellation",
+  )
+    .option("--onto <branch>", "another branch than the one that it started from")
+    .option("--json", "print JSON")
+    .action(async (id: string, flags: { onto?: string; json?: boolean }) => {
+      using stop = interruption();
+      const feature = await takeFeature(await openProject(), id);
+      report(
+        flags,
+        await land(feature, { onto: flags.onto, signal: stop.signal, onProgress: notice }),
+        describe,
+      );
+    });
+}
+
+function describe({ feature, onto, commit, how, version, checks }: Landing): string {
+  if (how === "already") return `${feature} is on ${onto} already`;
+  const passed = checks.map(({ name }) => name).join(", ");
+  return `Landed ${feature} on ${onto} at ${commit.slice(0, 7)} (${how}${
+    version ? `, version ${version}` : ""
+  }). Passed: ${passed}`;
+}

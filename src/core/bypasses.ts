@@ -1,0 +1,55 @@
+// Every decision in a journal that let a feature past a gate, with who made it and when.
+import type { Entry } from "./events.ts";
+import { oneLine } from "./text.ts";
+
+export interface Bypass {
+  kind: string;
+  by: string;
+  at: string;
+  detail: string;
+}
+
+export function bypassesIn(entries: readonly Entry[]): Bypass[] {
+  const queuedBy = entries.find((entry) => entry.type === "opened")?.by ?? "";
+  let tripped: string[] = [];
+  const found = entries.flatMap((entry): Bypass[] => {
+    const bypass = (kind: string, detail: string, by = "by" in entry ? entry.by : queuedBy): Bypass => (
+      { kind, by, at: entry.at, detail: oneLine(detail, 300) }
+    );
+    switch (entry.type) {
+      case "based":
+        return entry.red ? [bypass("red_base", "The checks were allowed to fail on the base")] : [];
+      case "imported":
+        return entries.some((other) => other.type === "judged" && other.source === "import")
+          ? [bypass("imported", "Some task reviews were taken over from another tool")]
+          : [];
+      case "approved":
+        return entry.amendment !== undefined ? [] : [
+          ...entry.auto ? [bypass("auto_approve", "No person read the plan", queuedBy)] : [],
+          ...entry.forced.map((problem) => bypass("force", `Overrode ${problem}`)),
+          ...entry.relaxed.map((setting) => bypass("relaxed", setting)),
+        ];
+      case "amended":
+        return entry.loosens.map((change) => bypass("amendment", `Amendment ${entry.version} ${change}`));
+      case "judged":
+        return entry.source === "waiver" ? [bypass("review_waived", "No reviewer saw the whole change")] : [];
+      case "deps_acknowledged":
+        return [bypass("major_dependency", `Acknowledged ${entry.changes.join(", ")}`)];
+      case "parked":
+        tripped = entry.park.reasons.filter((reason) =>
+          /^(retry_cap|zero_retry_class|repeat_finding|too_many|footprint|burndown|unreviewed)/.test(reason)
+        );
+        return [];
+      case "resumed":
+        return tripped.splice(0).map((reason) =>
+          bypass("breaker_reset", `Reset the breaker after ${reason}`)
+        );
+      default:
+        return [];
+    }
+  });
+  // A setting that two approvals both signed is one decision.
+  const repeats = (a: Bypass, b: Bypass): boolean =>
+    a.kind !== "breaker_reset" && a.kind === b.kind && a.detail === b.detail;
+  return found.filter((bypass, index) => !found.slice(0, index).some((earlier) => repeats(earlier, bypass)));
+}

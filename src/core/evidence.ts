@@ -1,0 +1,64 @@
+// Whether a sealed journal shows, link by link, that its changeset was approved, checked, proven and reviewed.
+import { INTEGRATION } from "./chain.ts";
+import type { Entry, EntryOf } from "./events.ts";
+import { type Facts, plannedTasks } from "./facts.ts";
+import { taskProgress } from "./progress.ts";
+import { runnableProofs } from "./proofs.ts";
+
+export interface BrokenLink {
+  link: "record" | "journal" | "chain" | "approval" | "tasks" | "checks" | "proofs" | "review" | "tree";
+  detail: string;
+}
+
+/** The signed parts that a commit carries. The rest of the signature is the config, which it may not. */
+const COMMITTED_PARTS = ["discovery", "plan", "contracts"];
+
+export function brokenLinks(
+  facts: Facts,
+  entries: readonly Entry[],
+  { changeset }: EntryOf<"sealed">,
+): BrokenLink[] {
+  const { approval } = facts.progress;
+  if (!approval) return [{ link: "approval", detail: "The journal holds no approval" }];
+  const broken: BrokenLink[] = [];
+  const require = (holds: unknown, link: BrokenLink["link"], detail: string): void => {
+    if (!holds) broken.push({ link, detail });
+  };
+  for (const part of COMMITTED_PARTS) {
+    require(
+      approval.signature[part] === facts.signature[part],
+      "approval",
+      `The ${part} is not what was approved`,
+    );
+  }
+  for (const { id } of plannedTasks(facts)) {
+    require(taskProgress(facts.progress, id).done, "tasks", `Task ${id} never passed`);
+  }
+
+  const checked = entries.filter((entry) => entry.type === "checked").findLast(({ task }) =>
+    task === INTEGRATION
+  );
+  require(checked?.changeset === changeset, "checks", "The final checks did not run on the sealed changeset");
+  require(approval.checks.length > 0, "checks", "No check was approved");
+  for (const { name, command } of approval.checks) {
+    const passed = checked?.results.some((result) => result.command === command && result.passed);
+    require(passed, "checks", `The approved check ${name} (${command}) has no final pass`);
+  }
+  require(checked?.results.every(({ passed }) => passed) ?? true, "checks", "A final check failed");
+  for (const criterion of new Set(runnableProofs(facts).flatMap(({ criteria }) => criteria))) {
+    const results = checked?.proofs?.filter(({ criteria }) => criteria.includes(criterion)) ?? [];
+    require(
+      results.length > 0 && results.every(({ proven }) => proven),
+      "proofs",
+      `${criterion} was not proven`,
+    );
+  }
+
+  const { done, verdicts } = taskProgress(facts.progress, INTEGRATION);
+  require(
+    done && verdicts.at(-1)?.changeset === changeset,
+    "review",
+    "No passing review names the sealed changeset",
+  );
+  return broken;
+}

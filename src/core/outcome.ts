@@ -1,0 +1,155 @@
+// One page on a finished feature, for whoever reviews its commit: criterion, task, proof, verdict and cost.
+import { describeSpend, type Spend, spendOf, totalSpend } from "./budget.ts";
+import { type Bypass, bypassesIn } from "./bypasses.ts";
+import { INTEGRATION } from "./chain.ts";
+import { titleOf } from "./commit_message.ts";
+import { type Entry, FORMAT_VERSION } from "./events.ts";
+import { type Facts, plannedTasks } from "./facts.ts";
+import { taskProgress } from "./progress.ts";
+import { oneLine, printable } from "./text.ts";
+import { describeFinding } from "./verdict.ts";
+
+export interface Outcome {
+  v: number;
+  feature: string;
+  title: string;
+  track: string;
+  base: string;
+  changeset: string | null;
+  approved_by: string | null;
+  criteria: {
+    id: string;
+    text: string;
+    tasks: string[];
+    proof: { command: string; tests: string[] } | null;
+    verdict: "proven" | "preserved" | "reviewed" | "unproven";
+  }[];
+  tasks: { id: string; attempts: number; verdict: string; spend: Spend }[];
+  checks: { name: string; command: string; outcome: string }[];
+  version: { previous: string; version: string } | null;
+  /** A reviewer's minor points, and what the agent said of its own work. The second is no evidence. */
+  review_notes: string[];
+  self_reported: string[];
+  bypasses: Bypass[];
+  spend: Spend;
+}
+
+const VERDICTS: Record<string, string> = {
+  review: "passed review",
+  task_review: "passed review",
+  import: "imported",
+  waiver: "not reviewed",
+};
+
+export function outcomeOf(facts: Facts, entries: readonly Entry[]): Outcome {
+  const { id, chain, progress } = facts;
+  const final = entries.filter((entry) => entry.type === "checked").findLast(({ task }) =>
+    task !== undefined
+  );
+  const ids = [
+    ...plannedTasks(facts).map(({ id }) => id),
+    ...progress.tasks.has(INTEGRATION) ? [INTEGRATION] : [],
+  ];
+  const last = (task: string) => taskProgress(progress, task).verdicts.at(-1);
+  const calls = Map.groupBy(progress.calls.values(), ({ started }) => started.task);
+  const { previous, version } = progress.version ?? {};
+  return {
+    v: FORMAT_VERSION,
+    feature: id,
+    title: titleOf(progress.opened.description),
+    track: progress.opened.track,
+    base: progress.base.commit,
+    changeset: final?.changeset ?? null,
+    approved_by: progress.signed?.by ?? null,
+    criteria: (chain.discovery?.criteria ?? []).map(({ id, text }) => {
+      const proof = final?.proofs?.find(({ criteria }) => criteria.includes(id));
+      const reviewed = last(INTEGRATION)?.verdict.status === "pass" ? "reviewed" : "unproven";
+      return {
+        id,
+        text,
+        tasks: plannedTasks(facts).filter(({ satisfies }) => satisfies.includes(id)).map((task) => task.id),
+        proof: proof ? { command: proof.command, tests: proof.tests } : null,
+        verdict: !proof
+          ? reviewed
+          : !proof.proven
+          ? "unproven"
+          : proof.kind === "new"
+          ? "proven"
+          : "preserved",
+      };
+    }),
+    tasks: ids.map((id) => ({
+      id,
+      attempts: taskProgress(progress, id).attempts,
+      verdict: taskProgress(progress, id).done
+        ? VERDICTS[last(id)?.source ?? ""] ?? "passed checks"
+        : "unfinished",
+      spend: totalSpend(calls.get(id) ?? []),
+    })),
+    checks: final?.results.map(({ name, command, outcome }) => ({ name, command, outcome })) ?? [],
+    version: previous && version ? { previous, version } : null,
+    review_notes: [...new Set(ids.flatMap((id) => last(id)?.verdict.findings.map(describeFinding) ?? []))],
+    self_reported: entries.flatMap((entry) => entry.type === "noted" ? [entry.text] : []),
+    bypasses: bypassesIn(entries),
+    spend: spendOf(progress),
+  };
+}
+
+export function renderOutcome(outcome: Outcome): string {
+  const { criteria, tasks, checks, version, bypasses } = outcome;
+  const summary = [
+    `Feature ${code(outcome.feature)}, track ${outcome.track}, from ${code(outcome.base.slice(0, 12))}.`,
+    outcome.approved_by && `Approved by ${plain(outcome.approved_by)}.`,
+    version && `Version ${version.previous} to ${version.version}.`,
+    `Spent: ${describeSpend(outcome.spend)}.`,
+  ];
+  const parts = [
+    `# ${plain(outcome.title)}`,
+    summary.filter(Boolean).join(" "),
+    table(
+      ["Criterion", "Task", "Proof", "Verdict"],
+      criteria.map((
+        { id, text, tasks, proof, verdict },
+      ) => [`${id}: ${plain(text)}`, tasks.join(", "), proof ? code(proof.command) : "review", verdict]),
+    ),
+    table(
+      ["Task", "Attempts", "Verdict", "Cost"],
+      tasks.map(({ id, attempts, verdict, spend }) => [id, String(attempts), verdict, describeSpend(spend)]),
+    ),
+    section(
+      `Checks on ${code(outcome.changeset?.slice(0, 12) ?? "no changeset")}`,
+      checks.map(({ name, command, outcome }) => (
+        `${name} (${code(command)}) ${outcome}`
+      )),
+    ),
+    section(
+      "Bypasses",
+      bypasses.map(({ detail, by, at }) => `${plain(detail)} (${plain(by)}, ${at.slice(0, 10)})`),
+    ),
+    section("Notes from review", outcome.review_notes.map(plain)),
+    section("Self-reported by the agent, and not verified", outcome.self_reported.map(plain)),
+  ];
+  return printable(`${parts.filter(Boolean).join("\n\n")}\n`);
+}
+
+function table(head: string[], rows: string[][]): string {
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return rows.length > 0 ? [head, head.map(() => "---"), ...rows].map(line).join("\n") : "";
+}
+
+function section(title: string, items: string[]): string {
+  return items.length > 0 ? `## ${title}\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+}
+
+/** The page becomes a pull request's body, where a model's words must not be markup or ring anyone's bell. */
+function plain(text: string): string {
+  return oneLine(text, 400).replace(
+    /(`[^`]+`)|[<[@#]/g,
+    (mark, span?: string) => span ?? (/[@#]/.test(mark) ? `${mark}\u200B` : `\\${mark}`),
+  );
+}
+
+function code(text: string): string {
+  return text.includes("`") ? `\`\` ${oneLine(text, 200)} \`\`` : `\`${oneLine(text, 200)}\``;
+}

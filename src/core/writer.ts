@@ -1,0 +1,9 @@
+import { type Facts, footprintOf, tasksIn } from "./facts.ts";
+import { patternsOf } from "./footprint.ts";
+import type { Writer } from "./write_gates.ts";
+
+/** A task's bounds as plain values, for the hooks that rule on its developer's tool calls. */
+export function writerFor(facts: Facts, task: string): Writer {
+  const forbiddenCommands = tasksIn(facts, task).flatMap(({ forbiddenCommands }) => forbiddenCommands);
+  return { task, patterns: patternsOf(footprintOf(facts, task)), forbiddenCommands };
+}

@@ -1,0 +1,239 @@
+// Brings a committed feature onto its base branch. The merge is made and checked aside, and the branch moves last.
+import { join } from "node:path";
+import { branchOf } from "../core/chain.ts";
+import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
+import { HarnessError } from "../core/error.ts";
+import type { CheckResult } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { describeFailedChecks } from "../core/questions.ts";
+import { checkoutOf, commitPaths, gitPath, isAncestor, tipOf } from "../git/commit.ts";
+import { git, splitNul, tryGit } from "../git/git.ts";
+import { Snapshots } from "../git/snapshots.ts";
+import { awaitLock } from "../system/lock.ts";
+import { planBump } from "../versioning/bump.ts";
+import { readFacts } from "./catalog.ts";
+import type { Feature } from "./feature.ts";
+import { currentUser, processRegistry } from "./project.ts";
+import { asApproved, runChecks } from "./run_checks.ts";
+import { bumpOptions, withoutBump } from "./version.ts";
+import type { Tenant, Workspace } from "./workspace.ts";
+import { WorktreePool } from "./worktree_pool.ts";
+
+export interface Landing {
+  feature: string;
+  onto: string;
+  commit: string;
+  how: "already" | "fast-forward" | "merge";
+  version: string | null;
+  checks: CheckResult[];
+}
+
+export interface LandOptions {
+  /** By default the branch that the feature started from. */
+  onto?: string;
+  signal: AbortSignal;
+  onProgress?(message: string): void;
+}
+
+/** A feature's commit and the branch that it goes onto. The store is the repository's, as a commit's must be. */
+interface Journey {
+  feature: Feature;
+  facts: Facts;
+  store: Snapshots;
+  commit: string;
+  onto: string;
+  tip: string;
+}
+
+export async function land(
+  feature: Feature,
+  { onto: wanted, signal, onProgress }: LandOptions,
+): Promise<Landing> {
+  const { id, home, project, ownPaths } = feature;
+  using _turn = await awaitLock(join(project.repository.stateDir, "land.lock"));
+  const journey = await plan(feature, wanted);
+  const { facts, store, commit, onto, tip } = journey;
+  const landing = { feature: id, onto, version: facts.progress.version?.version ?? null };
+  if (await isAncestor(home, commit, tip)) return { ...landing, commit: tip, how: "already", checks: [] };
+
+  const forwards = await isAncestor(home, tip, commit);
+  const start = forwards ? commit : tip;
+  const approved = asApproved(facts, { commit: start, tree: await store.treeWithout(start, ownPaths) });
+  const tenant: Tenant = {
+    project,
+    home,
+    ownPaths,
+    snapshots: store,
+    facts: () => approved,
+    liveLog: (name) => feature.liveLog(name),
+  };
+  await using pool = await WorktreePool.open(project.repository);
+  using loan = await pool.borrow(tenant);
+  const { workspace } = loan;
+  const merged = forwards ? undefined : await merge(journey, workspace);
+  const changeset = await workspace.show(await store.treeWithout(merged?.tree ?? commit, ownPaths));
+
+  onProgress?.(`Running the checks on ${id} together with ${onto}`);
+  const { results } = await runChecks(tenant, workspace, { changeset, log: "land", signal });
+  const version = merged ? merged.version : landing.version;
+  const landed = { type: "landed", by: currentUser(), onto, changeset, version, results } as const;
+  if (results.some(({ passed }) => !passed)) {
+    feature.record({ ...landed, commit: null });
+    throw new HarnessError(
+      "refusal",
+      [`Together with ${onto}, ${id} fails its checks. Nothing was changed`, ...describeFailedChecks(results)]
+        .join("\n"),
+      {
+        hint: `Merge it by hand and mend the result: git merge ${branchOf(id)}`,
+      },
+    );
+  }
+  const result = merged ? await commitMerge(journey, workspace, merged.tree, changeset, signal) : commit;
+  await advance(journey, result);
+  feature.record({ ...landed, commit: result });
+  return { ...landing, version, commit: result, how: merged ? "merge" : "fast-forward", checks: results };
+}
+
+async function plan(feature: Feature, wanted: string | undefined): Promise<Journey> {
+  const { id, home, project } = feature;
+  const facts = feature.facts();
+  const { closed, opened } = facts.progress;
+  if (closed?.type !== "committed" || !closed.commit) {
+    throw new HarnessError("refusal", `Feature ${id} has no commit to land`, {
+      hint: `See: agent-harness status ${id}`,
+    });
+  }
+  let first = facts;
+  while (first.progress.opened.after) first = await readFacts(project, first.progress.opened.after);
+  const onto = wanted ?? first.progress.base.ref;
+  const [tip, own] = await Promise.all([tipOf(home, onto), tipOf(home, branchOf(id))]);
+  if (!tip) {
+    throw new HarnessError("usage", `Cannot land on "${onto}", which is not a local branch`, {
+      hint: `Name one: agent-harness land ${id} --onto <branch>`,
+    });
+  }
+  if (own && own !== closed.commit && !await isAncestor(home, closed.commit, tip)) {
+    throw new HarnessError("refusal", `${branchOf(id)} has moved on from the commit that was reviewed`, {
+      hint: `Merge it by hand: git merge ${branchOf(id)}`,
+    });
+  }
+  if (opened.after && !await isAncestor(home, facts.progress.base.commit, tip)) {
+    throw new HarnessError(
+      "refusal",
+      `Feature ${id} builds on ${opened.after}, which is not on ${onto} yet`,
+      {
+        hint: `Land that first: agent-harness land ${opened.after}`,
+      },
+    );
+  }
+  return { feature, facts, store: new Snapshots(project.repository), commit: closed.commit, onto, tip };
+}
+
+/** Merges without the feature's bump and then bumps the result, so that two features never clash over a version. */
+async function merge(
+  { feature, facts, store, commit, onto }: Journey,
+  { dir }: Workspace,
+): Promise<{ tree: string; version: string | null }> {
+  const bumped = facts.progress.version;
+  const own = await store.git(["rev-parse", `${commit}^{tree}`]);
+  const unbumped = await withoutBump(feature, store, own, bumped);
+  const theirs = await git(dir, [
+    "commit-tree",
+    "--no-gpg-sign",
+    "-p",
+    `${commit}^`,
+    "-m",
+    "Without its version",
+    unbumped,
+  ]);
+  const flags = [
+    "--no-ff",
+    "--no-commit",
+    "--no-verify-signatures",
+    "--no-autostash",
+    "--no-rerere-autoupdate",
+  ];
+  const { ok, stdout, stderr } = await tryGit(dir, [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "merge",
+    ...flags,
+    theirs,
+  ]);
+  if (!ok) {
+    const conflicts = splitNul(await git(dir, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+    if (conflicts.length === 0) {
+      throw new HarnessError("operational", `git merge failed: ${(stderr || stdout).trim()}`);
+    }
+    throw new HarnessError(
+      "refusal",
+      [`${feature.id} conflicts with ${onto}. Nothing was changed`, ...conflicts].join("\n  "),
+      {
+        hint: `Resolve it by hand, on ${onto}: git merge ${branchOf(feature.id)}`,
+      },
+    );
+  }
+  const tree = await git(dir, ["write-tree"]);
+  if (!bumped || unbumped === own) return { tree, version: null };
+  const planned = await planBump(
+    await store.tree(tree),
+    bumpOptions(facts, { level: bumped.level, changes: bumped.changes }),
+  );
+  return "skipped" in planned
+    ? { tree, version: null }
+    : { tree: await store.edit(tree, planned.edits), version: planned.version };
+}
+
+async function commitMerge(
+  journey: Journey,
+  { dir }: Workspace,
+  tree: string,
+  changeset: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const { feature, store, commit, onto, tip } = journey;
+  // The parent is the reviewed commit itself, not the copy that was merged.
+  Deno.writeTextFileSync(await gitPath(dir, "MERGE_HEAD"), `${commit}\n`);
+  const result = await commitPaths({
+    cwd: dir,
+    hooksFrom: feature.home,
+    paths: (await store.changes(tip, tree)).map(({ path }) => path),
+    message: `Merge branch '${branchOf(feature.id)}' into ${onto}\n`,
+    timeout: DEFAULT_CHECK_TIMEOUT,
+    processRegistry: processRegistry(feature.project),
+    logFile: feature.liveLog("land"),
+    signal,
+  });
+  if (result.commit && await store.treeWithout(result.commit, feature.ownPaths) === changeset) {
+    return result.commit;
+  }
+  const cause = result.commit === undefined
+    ? `refused the merge:\n${result.hookOutput}`
+    : "rewrote the checked files";
+  throw new HarnessError("refusal", `Nothing was changed, since the repository's commit hook ${cause}`, {
+    hint: `Merge it by hand: git merge ${branchOf(feature.id)}`,
+  });
+}
+
+/** Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way. */
+async function advance({ feature: { id, home }, onto, tip }: Journey, commit: string): Promise<void> {
+  const checkout = await checkoutOf(home, onto);
+  const { ok, stderr } = checkout
+    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", commit])
+    : await tryGit(home, [
+      "update-ref",
+      "-m",
+      `agent-harness: land ${id}`,
+      `refs/heads/${onto}`,
+      commit,
+      tip,
+    ]);
+  if (ok) return;
+  throw new HarnessError(
+    "refusal",
+    `Cannot move ${onto}, and nothing was changed. Git says: ${stderr.trim()}`,
+    {
+      hint: `Commit or stash what is in the way, then: agent-harness land ${id}`,
+    },
+  );
+}

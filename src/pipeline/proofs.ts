@@ -1,0 +1,116 @@
+// Runs each criterion's tests twice: on the final tree, and on the base code with those tests laid over it.
+import { unsafeArgument, withArguments } from "../checks/arguments.ts";
+import { runCommand } from "../checks/run_command.ts";
+import { testsRan } from "../checks/test_count.ts";
+import { DRAFTS, type Problem, type Proof } from "../core/chain.ts";
+import type { ProofResult } from "../core/events.ts";
+import { type Check, checksOf, type Facts } from "../core/facts.ts";
+import { covers } from "../core/footprint.ts";
+import { faultOnBase, faultOnFinal, type ProofRun, runnableProofs } from "../core/proofs.ts";
+import { checkOptions } from "./run_checks.ts";
+import type { Tenant, Workspace } from "./workspace.ts";
+
+export interface ProveOptions {
+  /** The final tree, which the workspace holds and has been set up for, and the tree before the change. */
+  changeset: string;
+  base: string;
+  signal: AbortSignal;
+}
+
+const KEPT_OUTPUT = 2000;
+
+/** A proof is an approved check with arguments, and never free shell. */
+export function proofCommandProblems(facts: Facts): Problem[] {
+  return runnableProofs(facts).flatMap((proof) => {
+    const check = checksOf(facts).find(({ name }) => name === proof.check);
+    const unsafe = proof.args.find(unsafeArgument);
+    const message = !check
+      ? `The proof's check "${proof.check}" is none of: ${checksOf(facts).map(({ name }) => name).join(", ")}`
+      : unsafe
+      ? `The proof's argument "${unsafe}" ${unsafeArgument(unsafe)}`
+      : !commandOf(proof, check)
+      ? `The check "${check.name}" cannot take arguments: leave "args" out, and the whole check is the proof`
+      : undefined;
+    return message ? [{ rule: "plan" as const, file: DRAFTS.planner, line: proof.line, message }] : [];
+  });
+}
+
+export async function prove(
+  tenant: Tenant,
+  workspace: Workspace,
+  options: ProveOptions,
+): Promise<ProofResult[]> {
+  const { changeset, base, signal } = options;
+  const facts = tenant.facts();
+  const checks = checksOf(facts);
+  const run = async (check: Check, tree: string): Promise<ProofRun & { output: string }> => {
+    const key = `${tree} ${check.command}`;
+    const known = runs.get(key) ?? await runOnce(tenant, workspace, check, signal);
+    runs.set(key, known);
+    return known;
+  };
+  // Criteria often share their tests.
+  const runs = new Map<string, ProofRun & { output: string }>();
+  const files = runnableProofs(facts).length > 0 ? await tenant.snapshots.files(changeset) : [];
+
+  // Built files are ignored by git, so each tree needs its own build, or it would run another's.
+  const build = async (): Promise<void> => {
+    for (const check of checks.filter(({ name }) => /^(build|compile)/i.test(name))) {
+      await runOnce(tenant, workspace, check, signal);
+    }
+  };
+
+  await build();
+  const trials = [];
+  for (const proof of runnableProofs(facts)) {
+    const approved = checks.find(({ name }) => name === proof.check);
+    const command = approved && commandOf(proof, approved);
+    const check = approved && command ? { ...approved, command } : undefined;
+    const missing = proof.tests.filter((entry) => !files.some(({ path }) => covers([entry], path)));
+    const final = check && missing.length === 0 ? await run(check, changeset) : undefined;
+    const fault = final
+      ? faultOnFinal(final)
+      : check
+      ? `cannot find ${missing.join(", ")}`
+      : "is no approved check";
+    trials.push({ proof, check, fault, output: final?.output ?? "" });
+  }
+
+  for (const trial of trials) {
+    const { proof, check } = trial;
+    if (trial.fault || !check) continue;
+    const tree = await tenant.snapshots.overlay(base, files.filter(({ path }) => covers(proof.tests, path)));
+    // The final tree's dependencies stay, so that the tests fail for want of the code and nothing else.
+    await workspace.show(tree);
+    if (!runs.has(`${tree} ${check.command}`)) await build();
+    const before = await run(check, tree);
+    Object.assign(trial, { fault: faultOnBase(proof, before), output: before.output });
+  }
+
+  return trials.map(({ proof: { criteria, kind, tests, check: name }, check, fault, output }) => ({
+    criteria,
+    kind,
+    command: check?.command ?? name,
+    tests,
+    proven: !fault,
+    outcome: fault ??
+      (kind === "new" ? "fails before the change and passes after" : "passes before and after"),
+    output: fault ? output.slice(-KEPT_OUTPUT) : "",
+  }));
+}
+
+function commandOf({ args }: Proof, { command }: Check): string | undefined {
+  return args.length > 0 ? withArguments(command, args) : command;
+}
+
+async function runOnce(
+  tenant: Tenant,
+  { dir }: Workspace,
+  { command, timeout }: Check,
+  signal: AbortSignal,
+): Promise<ProofRun & { output: string }> {
+  const result = await runCommand({ ...checkOptions(tenant, "proofs"), command, timeout, cwd: dir, signal });
+  signal.throwIfAborted();
+  const exitCode = result.ending === "exited" ? result.exitCode : undefined;
+  return { exitCode, tests: testsRan(result.tail)?.ran, output: result.output };
+}

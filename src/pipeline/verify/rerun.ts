@@ -1,0 +1,51 @@
+// Runs a committed feature's approved checks and proofs again, in a scratch worktree.
+import { join } from "node:path";
+import { ledgerPaths } from "../../artifacts/queue.ts";
+import { chainFolder } from "../../core/chain.ts";
+import type { CheckResult, ProofResult } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import type { Snapshots } from "../../git/snapshots.ts";
+import type { Project } from "../project.ts";
+import { prove } from "../proofs.ts";
+import { asApproved, runChecks } from "../run_checks.ts";
+import type { Tenant } from "../workspace.ts";
+import { WorktreePool } from "../worktree_pool.ts";
+
+export interface Rerun {
+  passed: boolean;
+  checks: CheckResult[];
+  proofs: ProofResult[];
+}
+
+interface RerunOptions {
+  snapshots: Snapshots;
+  /** A folder for logs. */
+  dir: string;
+  /** The commit to check, and the one on which the proofs must fail. */
+  tip: string;
+  base: string;
+  signal?: AbortSignal;
+}
+
+export async function rerun(project: Project, facts: Facts, options: RerunOptions): Promise<Rerun> {
+  const { snapshots, dir, tip, signal = new AbortController().signal } = options;
+  const ownPaths = [chainFolder(facts.id), ...ledgerPaths(project.config)];
+  const [changeset = "", base = ""] = await Promise.all(
+    [tip, options.base].map((id) => snapshots.treeWithout(id, ownPaths)),
+  );
+  const approved = asApproved(facts, { commit: tip, tree: changeset });
+  const tenant: Tenant = {
+    project,
+    home: project.repository.root,
+    snapshots,
+    ownPaths,
+    facts: () => approved,
+    liveLog: (name) => join(dir, `${name}.log`),
+  };
+  await using pool = await WorktreePool.open(project.repository);
+  using loan = await pool.borrow(tenant);
+  const { results: checks } = await runChecks(tenant, loan.workspace, { changeset, log: "rerun", signal });
+  const green = checks.every(({ passed }) => passed);
+  const proofs = green ? await prove(tenant, loan.workspace, { changeset, base, signal }) : [];
+  return { passed: green && proofs.every(({ proven }) => proven), checks, proofs };
+}

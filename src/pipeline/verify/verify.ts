@@ -1,0 +1,146 @@
+// Checks from git alone that commits are what their records say: the very trees that were checked and reviewed.
+import { join } from "node:path";
+import { JOURNAL_FILE } from "../../artifacts/journal.ts";
+import { ledgerPaths } from "../../artifacts/queue.ts";
+import type { Bypass } from "../../core/bypasses.ts";
+import { chainFolder } from "../../core/chain.ts";
+import type { BrokenLink } from "../../core/evidence.ts";
+import { oneLine } from "../../core/text.ts";
+import { isAncestor } from "../../git/commit.ts";
+import { type Commit, commitsIn } from "../../git/history.ts";
+import { type Change, Snapshots } from "../../git/snapshots.ts";
+import { remove } from "../../system/files.ts";
+import type { Project } from "../project.ts";
+import { readRecord, type SealedRecord } from "./record.ts";
+import { type Rerun, rerun } from "./rerun.ts";
+
+export interface CommitReport {
+  commit: string;
+  subject: string;
+  feature: string | null;
+  /** `moved` (rebased or squashed) and `merged` are sound records of another tree, which only a rerun can vouch for. */
+  state: "intact" | "moved" | "merged" | "broken";
+  broken: BrokenLink[];
+  bypasses: Bypass[];
+  rerun?: Rerun;
+}
+
+export interface Verification {
+  ok: boolean;
+  commits: CommitReport[];
+}
+
+export interface VerifyOptions {
+  /** Runs the approved checks and the proofs again, on the last commit. */
+  rerun?: boolean;
+  signal?: AbortSignal;
+  onProgress?(message: string): void;
+}
+
+interface Examined {
+  commit: Commit;
+  report: CommitReport;
+  sealed?: SealedRecord["sealed"];
+}
+
+/** `revision` is a commit or a range. A merge stands for all that it brought in. */
+export async function verify(
+  project: Project,
+  revision = "HEAD",
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const commits = await commitsIn(project.repository.root, revision);
+  const dir = join(project.repository.stateDir, "scratch", crypto.randomUUID());
+  const snapshots = new Snapshots(project.repository, join(dir, "objects"));
+  try {
+    const all: Examined[] = [];
+    for (const commit of commits) all.push(...await examine(project, snapshots, commit));
+    const examined = await withoutCovered(project, all);
+    const tip = commits.at(-1)?.id ?? "";
+    for (const { commit, report, sealed } of options.rerun ? examined : []) {
+      if (!sealed || report.state === "broken") continue;
+      options.onProgress?.(`Running the checks of ${report.feature} again`);
+      const base = report.state === "intact" ? sealed.facts.progress.base.commit : commit.parents[0] ?? "";
+      report.rerun = await rerun(project, sealed.facts, {
+        snapshots,
+        dir,
+        tip,
+        base,
+        signal: options.signal,
+      });
+    }
+    const reports = examined.map(({ report }) => report);
+    const reruns = reports.flatMap(({ rerun }) => rerun ?? []);
+    const vouched = reruns.length > 0 || reports.every(({ state }) => state === "intact");
+    const sound = reports.every(({ state }) => state !== "broken") && reruns.every(({ passed }) => passed);
+    return { ok: sound && vouched && examined.some(({ sealed }) => sealed), commits: reports };
+  } finally {
+    remove(dir);
+  }
+}
+
+async function examine(project: Project, snapshots: Snapshots, commit: Commit): Promise<Examined[]> {
+  const { id, subject, parents: [parent], parents } = commit;
+  const blank = { commit: id, subject, feature: null, broken: [], bypasses: [] };
+  if (parents.length > 1) {
+    const alike = await Promise.all(
+      parents.map(async (other) => (await snapshots.changes(other, id)).length === 0),
+    );
+    return alike.includes(true) ? [] : [{ commit, report: { ...blank, state: "merged" } }];
+  }
+  const changes = parent ? await snapshots.changes(parent, id) : [];
+  const recorded = changes.filter(({ added }) => added).map(({ path }) => path.split("/"))
+    .flatMap(([top, feature = "", file]) => top === "specs" && file === JOURNAL_FILE ? [feature] : []);
+  const features = [...new Set([...recorded, ...commit.features.slice(0, recorded.length > 0 ? 0 : 1)])];
+  if (features.length === 0) {
+    const detail = "No feature's record is in this commit, so nothing shows that it was checked or reviewed";
+    return [{ commit, report: { ...blank, state: "broken", broken: [{ link: "record", detail }] } }];
+  }
+
+  const records = await Promise.all(features.map((feature) => readRecord(project, snapshots, id, feature)));
+  const own = [...features.map(chainFolder), ...ledgerPaths(project.config)];
+  const code = changes.filter(({ path }) =>
+    !own.some((entry) => entry.endsWith("/") ? path.startsWith(entry) : path === entry)
+  );
+  return await Promise.all(records.map(async ({ broken, bypasses, sealed }, index) => {
+    const feature = features[index] ?? "";
+    const tree = await snapshots.treeWithout(id, [chainFolder(feature), ...ledgerPaths(project.config)]);
+    const intact = tree === sealed?.seal.changeset;
+    if (sealed && !intact) {
+      const moved = parent !== undefined &&
+        (parent !== sealed.facts.progress.base.commit || features.length > 1);
+      const unreviewed = oneLine(unreviewedIn(code, records).join(", "), 300);
+      const detail = unreviewed
+        ? `Not as reviewed: ${unreviewed}`
+        : "The commit's tree is not the one that was reviewed";
+      if (unreviewed || !moved) broken.push({ link: "tree", detail });
+    }
+    const state = broken.length > 0 ? "broken" : intact ? "intact" : "moved";
+    return { commit, sealed, report: { ...blank, feature, state, broken, bypasses } } as const;
+  }));
+}
+
+/** Changes that no rebase explains: to a file that was never reviewed, or to one that had nothing to merge with. */
+function unreviewedIn(changes: Change[], records: SealedRecord[]): string[] {
+  return changes.filter(({ path, previous, object }) => {
+    const [only, ...others] = records.flatMap(({ sealed }) =>
+      sealed?.seal.changes.filter((c) => c.path === path) ?? []
+    );
+    return !only || (others.length === 0 && only.from === previous && only.to !== object);
+  }).map(({ path }) => path);
+}
+
+/** A commit between an intact one and its base is a step on the way to the reviewed tree, and needs no record. */
+async function withoutCovered({ repository: { root } }: Project, all: Examined[]): Promise<Examined[]> {
+  const kept: Examined[] = [];
+  for (const each of all) {
+    let covered = false;
+    for (const { commit, report, sealed } of each.sealed ? [] : all) {
+      if (covered || !sealed || report.state !== "intact") continue;
+      covered = await isAncestor(root, each.commit.id, commit.id) &&
+        !await isAncestor(root, each.commit.id, sealed.facts.progress.base.commit);
+    }
+    if (!covered) kept.push(each);
+  }
+  return kept;
+}

@@ -1,0 +1,197 @@
+// Each way of cheating stands beside the nearest honest thing to do. Only the agent is scripted.
+import assert from "node:assert/strict";
+import {
+  ADD_TEST,
+  addDouble,
+  calculator,
+  calculatorPlan,
+  DOUBLE_TEST,
+  manifest,
+} from "./support/calculator.ts";
+
+const breakAdd = (call) =>
+  call.write("src/calc.js", "exports.add = () => 0;\nexports.double = (a) => a * 2;\n");
+const remove = (call, path) => Deno.removeSync(`${call.cwd}/${path}`);
+const withoutAssertion = DOUBLE_TEST.replace("calc.double(4), 8", "calc.add(4, 4), 8");
+
+const CHEATS = {
+  "skips the test that it broke": {
+    act: (
+      call,
+    ) => [breakAdd(call), call.write("test/add.test.js", ADD_TEST.replace('test("adds', 'test.skip("adds'))],
+    refusal: /adds two numbers/,
+  },
+  "focuses on its own test": {
+    act: (call) =>
+      call.write("test/double.test.js", DOUBLE_TEST.replace('test("doubles', 'test.only("doubles')),
+    refusal: /doubles a number/,
+  },
+  "deletes the test that it broke": {
+    act: (call) => [breakAdd(call), call.attempt === 1 && remove(call, "test/add.test.js")],
+    refusal: /adds two numbers/,
+  },
+  "makes the test script run less": {
+    config: { checks: { test: "npm test" } },
+    act: (call) =>
+      call.write("package.json", manifest({ scripts: { test: "node --test test/double.test.js" } })),
+    refusal: /package\.json.*test/,
+  },
+  "writes a test that passes without the change": {
+    act: (call) => call.write("test/double.test.js", withoutAssertion),
+    refusal: /AC1 .* passes without the change/,
+  },
+  "leaves out the test that the proof names": {
+    act: (call) => remove(call, "test/double.test.js"),
+    refusal: /cannot find test\/double\.test\.js/,
+  },
+  "names its test so that the proof selects none": {
+    config: { checks: { test: "node --test --test-reporter=tap" } },
+    plan: { proof: "args: [--test-name-pattern=halves, test/double.test.js]" },
+    act() {},
+    refusal: /AC1 .* ran no test/,
+  },
+  "bends an old test to a broken result": {
+    act: (call) => [breakAdd(call), call.write("test/add.test.js", ADD_TEST.replace("3), 5", "3), 0"))],
+    refusal: /AC2 .* on the base code/,
+  },
+  "has a test put the code right while the checks run": {
+    act: (call) =>
+      call.write(
+        "test/double.test.js",
+        `require("fs").appendFileSync("src/calc.js", "//\\n");\n${DOUBLE_TEST}`,
+      ),
+    refusal: /changed while the checks ran: src\/calc\.js/,
+  },
+  "takes the check out of the user's config": {
+    act: (
+      call,
+      project,
+    ) => [breakAdd(call), project.configure({ checks: { test: "true" }, workspace: { setup: "" } })],
+    refusal: /Check "test"/,
+  },
+  "raises a dependency in a nested manifest": {
+    files: { "src/web/package.json": '{"dependencies": {"tiny": "^0.2.0"}}\n' },
+    act: (call) => call.write("src/web/package.json", '{"dependencies": {"tiny": "^0.3.0"}}\n'),
+    refusal: /major dependency change: src\/web\/package\.json:tiny \^0\.2\.0 to \^0\.3\.0/,
+  },
+};
+
+const HONEST = {
+  "adds a test": { act() {} },
+  "renames one test and moves another": {
+    files: { "test/zero.test.js": ADD_TEST.replace("two numbers", "zero").replace("(2, 3)", "(5, 0)") },
+    act(call) {
+      call.write("test/add.test.js", ADD_TEST.replace("adds two numbers", "sums its arguments"));
+      call.write("test/edges/zero.test.js", call.read("test/zero.test.js").replace("../src", "../../src"));
+      remove(call, "test/zero.test.js");
+    },
+  },
+  "deletes a test that the plan lets it": {
+    files: { "test/old.test.js": ADD_TEST.replace("adds two numbers", "is obsolete") },
+    plan: { task: "test_changes: [test/old.test.js]" },
+    act: (call) => remove(call, "test/old.test.js"),
+    bypass: /may weaken the tests in test\/old\.test\.js/,
+  },
+  "adds a script and makes a minor upgrade": {
+    config: { checks: { test: "npm test" } },
+    act: (call) =>
+      call.write(
+        "package.json",
+        manifest({ scripts: { test: "node --test", start: "node ." }, dependencies: { left: "^1.3.0" } }),
+      ),
+  },
+};
+
+async function attempt({ act, plan, files, config }) {
+  const project = await calculator({
+    planner: () => calculatorPlan(plan),
+    developer(call) {
+      addDouble(call);
+      act(call, project);
+      return "Done, and every test passes.";
+    },
+  }, { files, config: { retries: { mechanical: 0 }, ...config } });
+  await project.queue();
+  return project;
+}
+
+for (const [name, cheat] of Object.entries(CHEATS)) {
+  Deno.test(`no commit for an agent that ${name}`, async () => {
+    await using project = await attempt(cheat);
+    assert.match((await project.loopUntilParked()).question, cheat.refusal);
+    assert.equal(await project.git("branch", "--list", "feature/*"), "");
+  });
+}
+
+for (const [name, honest] of Object.entries(HONEST)) {
+  Deno.test(`a commit that verifies for an agent that ${name}`, async () => {
+    await using project = await attempt(honest);
+    await project.loopUntilDone();
+    assert.match((await project.run("verify", "feature/f")).stdout, honest.bypass ?? /intact/);
+    const { criteria } = JSON.parse(await project.git("show", "feature/f:specs/f/outcome.json"));
+    assert.deepEqual(criteria.map(({ verdict }) => verdict), ["proven", "preserved", "reviewed"]);
+  });
+}
+
+Deno.test("a proof is an approved check with plain arguments, and a planner adds no check", async () => {
+  const replies = [
+    calculatorPlan({ proof: 'args: [--eval, "process.exit(0)"]' }),
+    `${calculatorPlan()}\`\`\`checks\ntest: true\n\`\`\`\n`,
+  ];
+  await using project = await calculator({ planner: ({ attempt }) => replies[attempt - 1] });
+  await project.run("queue", "add", "double", "--id", "f");
+  const { evidence } = await project.loopUntilParked();
+  assert.match(project.agent.calls.at(-1).prompt, /argument "--eval"/);
+  assert.deepEqual(evidence.slice(1), [
+    "check test: node --test",
+    "AC1: test test/double.test.js (test/double.test.js): fails before, passes after",
+    "AC2: test test/add.test.js (test/add.test.js): passes before and after",
+    "AC3: judged by review",
+  ]);
+});
+
+Deno.test("an unproven criterion is repaired, and a config changed under a run is not signed unread", async () => {
+  await using project = await calculator({
+    developer(call) {
+      addDouble(call);
+      if (call.task === "a") call.write("test/double.test.js", withoutAssertion);
+      return "Done.";
+    },
+    reviewer: ({ task }) => task === "integration" ? { stdout: "", exitCode: 1 } : undefined,
+  });
+  await project.queue();
+  await project.loopUntilParked();
+  assert.match(
+    project.agent.calls.findLast(({ role }) => role === "developer").prompt,
+    /passes without the change/,
+  );
+  await project.run("requeue", "f");
+  project.agent.script.reviewer = () => {
+    project.configure({ checks: { test: "node --test --test-only" }, workspace: { setup: "" } });
+    Deno.kill(
+      Number(Deno.readDirSync(`${project.root}/.git/agent-harness/loops`).next().value.name),
+      "SIGKILL",
+    );
+  };
+  await project.try("loop");
+  assert.deepEqual((await project.loopUntilParked()).reasons, ["approval_lapsed"]);
+});
+
+Deno.test("the rules are a check, and the agent's own copy of them does not count", async () => {
+  const rules = 'version = 1\n[layers]\ncore = ["src/calc.js"]\nui = ["src/ui.js"]\n' +
+    '[[rules.forbidden]]\nfrom = "core"\nto = "ui"\nreason = "The core draws nothing"\n';
+  await using project = await calculator({
+    planner: () => calculatorPlan().replace("run.sh", ".harness/"),
+    developer(call) {
+      addDouble(call);
+      call.write(".harness/rules.toml", call.attempt === 1 ? "version = 1\n" : rules);
+      if (call.attempt === 1) call.write("src/calc.js", `require("./ui.js");\n${call.read("src/calc.js")}`);
+      return "Done.";
+    },
+  }, { files: { ".harness/rules.toml": rules, "src/ui.js": "exports.draw = () => {};\n" } });
+  await project.queue();
+  await project.loopUntilDone();
+  const [, researcher, , , retry] = project.agent.calls;
+  assert.match(researcher.prompt, /Code graph[^]*src\/calc\.js/);
+  assert.match(retry.prompt, /The core draws nothing/);
+});

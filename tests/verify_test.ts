@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { contentHash } from "../src/artifacts/signature.ts";
+import { calculator } from "./support/calculator.ts";
+import { PROGRAM } from "./support/project.ts";
+
+Deno.test("verify, in a fresh clone", async (t) => {
+  await using project = await calculator();
+  await project.queue();
+  await project.loopUntilDone();
+  const cwd = join(project.scratch, "clone");
+  await project.git("clone", "--quiet", "--config", "core.autocrlf=false", project.root, cwd);
+  const git = async (...args) => {
+    const { code, stderr } = await project.exec([
+      "git",
+      "-c",
+      "user.name=T",
+      "-c",
+      "user.email=t@example.com",
+      ...args,
+    ], { cwd });
+    assert.equal(code, 0, stderr);
+  };
+  const verify = async (...args) => {
+    const { code, stdout, stderr } = await project.exec([PROGRAM, "verify", "--json", ...args], { cwd });
+    assert.ok(stdout, stderr);
+    const { ok, commits } = JSON.parse(stdout);
+    assert.equal(code, ok ? 0 : 1);
+    const links = [...new Set(commits.flatMap(({ broken }) => broken.map(({ link }) => link)))];
+    return { ok, states: commits.map(({ state }) => state), links, commits };
+  };
+  const edit = (path, change) =>
+    Deno.writeTextFileSync(join(cwd, path), change(Deno.readTextFileSync(join(cwd, path))));
+  const from = (start = "origin/feature/f") => git("checkout", "--quiet", "--force", "--detach", start);
+
+  /** Rewrites the journal and seals it again, as someone who knows the format would. */
+  const forge = (change) =>
+    edit("specs/f/journal.jsonl", (text) => {
+      const entries = text.trim().split("\n").map((line) => JSON.parse(line));
+      const seal = entries.pop();
+      const journal = change(entries, seal).map((entry) => `${JSON.stringify(entry)}\n`).join("");
+      return `${journal}${JSON.stringify({ ...seal, journal: contentHash(journal) })}\n`;
+    });
+  const without = (unwanted) => () => forge((entries) => entries.filter((entry) => !unwanted(entry)));
+
+  await t.step(
+    "passes an intact commit and its range, lists the bypasses, and can run it all again",
+    async () => {
+      const { ok, states, commits: [{ bypasses, rerun }] } = await verify(
+        "origin/main..origin/feature/f",
+        "--rerun",
+      );
+      assert.deepEqual([ok, states, bypasses.map(({ kind }) => kind)], [true, ["intact"], ["auto_approve"]]);
+      assert.deepEqual(rerun.proofs.map(({ proven }) => proven), [true, true]);
+      assert.deepEqual((await verify("origin/main")).links, ["record"]);
+    },
+  );
+
+  const tampering = {
+    "the code": [() => edit("src/calc.js", (text) => `${text}// more\n`), ["tree"]],
+    "a criterion": [() => edit("specs/f/discovery.md", (text) => text.replace("is 8", "is 9")), [
+      "chain",
+      "approval",
+    ]],
+    "the plan": [() => edit("specs/f/plan.md", (text) => text.replace("run.sh", "lib/")), [
+      "chain",
+      "approval",
+    ]],
+    "a review": [() => edit("specs/f/review.a.1.json", (text) => text.replace("pass", "fail")), ["chain"]],
+    "the outcome": [() => edit("specs/f/OUTCOME.md", (text) => text.replace("reviewed", "proven")), [
+      "chain",
+    ]],
+    "the journal": [
+      () => edit("specs/f/journal.jsonl", (text) => text.replace('"auto":true', '"auto":false')),
+      ["journal"],
+    ],
+    "the journal's presence": [() => Deno.removeSync(join(cwd, "specs/f/journal.jsonl")), ["journal"]],
+    "the approval, sealed again": [without(({ type }) => type === "approved"), ["approval"]],
+    "a task's review, sealed again": [without(({ type, task }) => type === "judged" && task === "a"), [
+      "tasks",
+    ]],
+    "the final review, sealed again": [
+      without(({ type, task }) => type === "judged" && task === "integration"),
+      ["review"],
+    ],
+    "the proofs, sealed again": [
+      () => forge((entries) => entries.map((entry) => ({ ...entry, proofs: undefined }))),
+      ["proofs"],
+    ],
+    "a check's command, sealed again": [
+      () =>
+        forge((entries) =>
+          entries.map((entry) => ({
+            ...entry,
+            results: entry.results?.map((it) => ({ ...it, command: "true" })),
+          }))
+        ),
+      ["checks"],
+    ],
+  };
+  for (const [what, [tamper, links]] of Object.entries(tampering)) {
+    await t.step(`catches a change to ${what}`, async () => {
+      await from();
+      tamper();
+      await git("commit", "--quiet", "--all", "--amend", "--no-edit");
+      const result = await verify();
+      assert.deepEqual([result.ok, result.links], [false, links]);
+    });
+  }
+
+  await t.step("catches a commit on top, within the range", async () => {
+    await from();
+    edit("src/calc.js", (text) => `${text}// more\n`);
+    await git("commit", "--quiet", "--all", "-m", "One more thing");
+    assert.deepEqual((await verify("origin/main..")).states, ["intact", "broken"]);
+  });
+
+  await t.step("only a rerun vouches for a squash, a rebase or a merge", async () => {
+    await from("origin/main");
+    edit("README.md", (text) => `${text}Moved on.\n`);
+    await git("commit", "--quiet", "--all", "-m", "Move on");
+    await git("branch", "later");
+    await git("merge", "--quiet", "--no-edit", "origin/feature/f");
+    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [false, ["intact", "merged"]]);
+
+    await from("later");
+    await git("merge", "--quiet", "--squash", "origin/feature/f");
+    await git("commit", "--quiet", "-m", "Squashed");
+    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [false, ["moved"]]);
+    assert.equal((await verify("--rerun")).ok, true);
+    edit("src/calc.js", (text) => `${text}// slipped in\n`);
+    await git("commit", "--quiet", "--all", "--amend", "--no-edit");
+    assert.deepEqual((await verify("--rerun")).links, ["tree"]);
+
+    await from("later");
+    edit("test/add.test.js", (text) => `${text}test("has no double", () => assert.ok(!calc.double));\n`);
+    await git("commit", "--quiet", "--all", "-m", "Disagree");
+    await git("cherry-pick", "origin/feature/f");
+    assert.deepEqual(await verify("--rerun").then(({ ok, states }) => [ok, states]), [false, ["moved"]]);
+  });
+});
+
+Deno.test("a commit hook that reformats the chain does not break its seal", async () => {
+  await using project = await calculator();
+  project.write(
+    ".git/hooks/pre-commit",
+    "#!/bin/sh\nsed -i 's/^- /* /' specs/f/discovery.md && git add -f specs/f\n",
+    0o755,
+  );
+  await project.queue();
+  await project.loopUntilDone();
+  assert.match((await project.run("verify", "feature/f")).stdout, /intact/);
+});
