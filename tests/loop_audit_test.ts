@@ -77,6 +77,7 @@ Deno.test("by default the log has the events, no prompt or output, and no place 
   assert.partialDeepStrictEqual(parse(lastLog(project)).at(-1), { type: "run_ended", outcome: "finished" });
   assertClean(lastLog(project));
   assertToldTheTruth(project);
+  assertClean(await project.git("show", "feature/f"));
   assert.equal(firstCall(project), undefined);
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.equal(await project.git("ls-tree", "feature/f", "specs/f/runs"), "");
@@ -123,7 +124,8 @@ Deno.test("the level `full` keeps everything, and the copy that is committed is 
   const path = await project.git("ls-tree", "--name-only", "feature/f", "specs/f/runs/");
   const committed = await project.git("show", `feature/f:${path}`);
   assert.match(committed, /I came across \[REDACTED\]/);
-  assertClean(committed);
+  assertClean(await project.git("show", "feature/f"));
+  await project.run("verify", "feature/f");
 });
 
 Deno.test("--log-dir wins over LOG_DIR, and a bad place or level is refused before any call", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import { startModelServer } from "./support/model_server.ts";
 import { TestProject } from "./support/project.ts";
-import { fail } from "./support/scripted_agent.ts";
+import { fail, plan } from "./support/scripted_agent.ts";
 
 const entries = (project: TestProject, wanted: string) =>
   project.journal().filter(({ type }) => type === wanted);
@@ -28,6 +28,23 @@ Deno.test("flags choose providers and models, and leave a person's approval in f
   assert.deepEqual(players(project), ["developer scripted big", "reviewer other -", "reviewer other -"]);
   assert.equal(project.agent.calls[0].env.HARNESS_MODEL, "big");
   assert.equal(entries(project, "approved").length, 1);
+});
+
+Deno.test("a task's own models come before the config's", async () => {
+  await using project = await TestProject.create({
+    config: { roles: { default: { provider: "scripted", model: "usual" } } },
+  });
+  await project.queuePlanned(
+    plan({ id: "a", model: "big", reviewer_model: "keen" }, { id: "b", reviewer_model: "keen" }),
+  );
+  await project.loopUntilDone();
+  assert.deepEqual(players(project).map((line) => line.replace(" scripted", "")), [
+    "developer big",
+    "reviewer keen",
+    "developer usual",
+    "reviewer keen",
+    "reviewer keen",
+  ]);
 });
 
 Deno.test("a retry steps up to the stronger model", async () => {

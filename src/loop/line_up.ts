@@ -1,6 +1,6 @@
 // The players that may take one step, in order, and the usage limits that keep them from it.
 import { type Player, playersOf } from "../agents/casting.ts";
-import type { Facts } from "../core/facts.ts";
+import { type Facts, tasksIn } from "../core/facts.ts";
 import type { AgentStep } from "../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../core/progress.ts";
 import type { Feature } from "../pipeline/feature.ts";
@@ -17,7 +17,10 @@ export class LineUp {
     { limits, overrides }: { limits: UsageLimits; overrides: Overrides },
   ) {
     const facts = feature.facts();
-    this.#players = playersOf(facts.config, step.role, overrides, { isRetry: isRetry(facts, step) });
+    this.#players = playersOf(facts.config, step.role, overrides, {
+      taskModel: taskModelOf(facts, step),
+      isRetry: isRetry(facts, step),
+    });
     this.#limits = limits;
   }
 
@@ -65,6 +68,15 @@ export class LineUp {
       ? `${player.provider} (${player.model})`
       : player.provider;
   }
+}
+
+/** The whole change has a model only if all of its tasks name the same one. */
+function taskModelOf(facts: Facts, { role, task }: AgentStep): string | undefined {
+  if (task === undefined || (role !== "developer" && role !== "reviewer")) return undefined;
+  const [model, ...others] = tasksIn(facts, task).map((it) =>
+    role === "developer" ? it.model : it.reviewerModel
+  );
+  return others.every((other) => other === model) ? model : undefined;
 }
 
 function isRetry({ progress }: Facts, { role, task }: AgentStep): boolean {
