@@ -40,6 +40,12 @@ Deno.test("a failed review is replayed on the same change, long after its featur
   );
   assert.match(Deno.readTextFileSync(join(kept.folder, "change.patch")), /^\+f b, attempt 1$/m);
 
+  const index = [...Deno.readDirSync(join(kept.folder, "objects/pack"))].find(({ name }) =>
+    name.endsWith(".idx")
+  );
+  const packed = await project.git("verify-pack", "-v", join(kept.folder, "objects/pack", index.name));
+  assert.equal(packed.match(/ blob /g).length, 2, "Only what the base commit lacks is kept");
+
   const surroundings = async () => [
     project.journal(),
     project.read("specs/_queue.json"),

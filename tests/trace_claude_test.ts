@@ -146,6 +146,9 @@ Deno.test("a feature from the loop arrives whole, with the model's token totals 
   assert.deepEqual([estimate.calls, replayed.calls, results[0].comparison], [1, 1, "same"]);
   assert.ok(estimate.cost_usd > 0 && replayed.cost_usd > 0);
   assert.match((await project.run("trace", "export")).stdout, /^Nothing waits/);
+  const capped = await project.try("regress", "run", "-y", "--max-cost", "0.0001");
+  assert.equal(capped.code, 2);
+  assert.match(capped.stdout, /not run: Stopped at --max-cost/);
 });
 
 /** Does as `next` prints. */
@@ -168,7 +171,9 @@ Deno.test("a feature run in place arrives under the client's session, and leaves
     request.agentId ? model.answer(request) : orchestrator(request)
   );
   await using langfuse = new TraceServer();
-  await using project = await initialised({ env: langfuse.env });
+  await using collector = new TraceServer();
+  const config = { observability: { endpoint: collector.url } };
+  await using project = await initialised({ config, env: langfuse.env });
   await project.queue();
   await project.run("use", "f");
   const claude = join(await claudeBinDir(), "claude");
@@ -185,6 +190,11 @@ Deno.test("a feature run in place arrives under the client's session, and leaves
 
   assert.deepEqual(usageIn(langfuse), model.sent);
   assert.ok(pathsIn(langfuse).includes("f > tasks > task specialist-backend > developer > Write"));
+  assert.deepEqual(pathsIn(collector).sort(), pathsIn(langfuse).sort());
+  const { output, ...inputs } = model.sent;
+  const total = (name) =>
+    sum(generations(collector).map(({ attributes }) => Number(attributes[`gen_ai.usage.${name}`])));
+  assert.deepEqual([total("input_tokens"), total("output_tokens")], [sum(Object.values(inputs)), output]);
   for (const { attributes } of [...generations(langfuse), langfuse.spans.find(({ name }) => name === "f")]) {
     assert.equal(attributes["langfuse.session.id"], SESSION);
   }

@@ -96,6 +96,8 @@ export const configSchema = z.object({
     host: z.string().default("env:LANGFUSE_HOST"),
     public_key: z.string().default("env:LANGFUSE_PUBLIC_KEY"),
     secret_key: z.string().default("env:LANGFUSE_SECRET_KEY"),
+    endpoint: z.string().default(""),
+    headers: z.string().default(""),
     dataset: z.string().min(1).default("agent-harness-regressions"),
     timeout: seconds.default(30),
     backlog_days: z.number().positive().default(30),

@@ -12,6 +12,8 @@ export type Reply =
   | { kind: "failed"; reason: string; status?: number; until?: number; mayHaveArrived?: boolean };
 
 const ABOUT_CONTENT = [400, 413, 422];
+/** In place of the server's own words, which may quote the keys. */
+const ABOUT_KEYS: Record<number, string> = { 401: "check the keys", 403: "the keys have no access" };
 const FROM_A_GATEWAY = [502, 504];
 const LONGEST_HOLD_MS = 24 * 3600_000;
 
@@ -65,7 +67,7 @@ function interpret({ ok, status, headers }: Response, text: string): Reply {
   const isPage = headers.get("content-type")?.includes("text/html");
   if (ok && !isPage) return { kind: "accepted", body: parseOrNothing(text) };
   // A sign-in page or a wrong path answers 200 too, and has stored nothing.
-  const said = isPage ? "a web page" : oneLine(printable(text), 200);
+  const said = isPage ? "a web page" : ABOUT_KEYS[status] ?? oneLine(printable(text), 200);
   const reason = `answered ${status}${said && `: ${said}`}`;
   if (ABOUT_CONTENT.includes(status)) return { kind: "refused", reason };
   const until = retryTime(headers.get("retry-after"));

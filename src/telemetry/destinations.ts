@@ -45,15 +45,11 @@ type Read = (name: string) => string | undefined;
 
 function langfuse(settings: Settings, read: Read): Destination | undefined {
   if (settings.provider.toLowerCase() !== "langfuse") return undefined;
-  const [publicKey, secretKey] = (["public_key", "secret_key"] as const).map((key) => {
-    const name = variableIn(settings[key]);
-    if (name || settings[key] === "") return read(name ?? "");
-    throw new Fault(`observability.${key} is not of the form env:NAME. Keys do not belong in the config`);
-  });
+  const [publicKey, secretKey] = [secret(settings, "public_key", read), secret(settings, "secret_key", read)];
   const variable = variableIn(settings.host);
   // Langfuse has renamed the variable that the default names.
   const renamed = variable === "LANGFUSE_HOST" ? read("LANGFUSE_BASE_URL") : undefined;
-  const host = renamed ?? (variable ? read(variable) : settings.host.trim());
+  const host = renamed ?? resolve(settings.host, read);
   if (!host && !publicKey && !secretKey) return undefined;
   if (!host || !publicKey || !secretKey) {
     const missing = Object.entries({ host, public_key: publicKey, secret_key: secretKey })
@@ -82,7 +78,8 @@ function langfuse(settings: Settings, read: Read): Destination | undefined {
 function collector(settings: Settings, read: Read): Destination | undefined {
   const option = (name: string): string | undefined =>
     read(`OTEL_EXPORTER_OTLP_TRACES_${name}`) ?? read(`OTEL_EXPORTER_OTLP_${name}`);
-  const endpoint = option("ENDPOINT");
+  // Claude Code hides the OTEL_ variables from its hooks and commands, so the config can stand in for them.
+  const endpoint = option("ENDPOINT") ?? resolve(settings.endpoint, read);
   const isOff = read("OTEL_SDK_DISABLED")?.toLowerCase() === "true" ||
     read("OTEL_TRACES_EXPORTER")?.toLowerCase() === "none";
   if (!endpoint || isOff) return undefined;
@@ -92,14 +89,17 @@ function collector(settings: Settings, read: Read): Destination | undefined {
     );
   }
   const isWhole = read("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") !== undefined;
-  const url = parseUrl(endpoint, `OTEL_EXPORTER_OTLP_${isWhole ? "TRACES_" : ""}ENDPOINT`);
+  const url = parseUrl(
+    endpoint,
+    option("ENDPOINT") ? `OTEL_EXPORTER_OTLP_${isWhole ? "TRACES_" : ""}ENDPOINT` : "observability.endpoint",
+  );
   if (!isWhole) url.pathname = url.pathname.replace(/\/*$/, "/v1/traces");
   const timeoutMs = Math.round(Number(option("TIMEOUT")));
   return {
     kind: "otlp",
     label: `the collector at ${url.origin}`,
     tracesUrl: url.href,
-    headers: parseHeaders(option("HEADERS")),
+    headers: parseHeaders(option("HEADERS") ?? secret(settings, "headers", read)),
     timeoutMs: timeoutMs > 0 && timeoutMs < 2 ** 31 ? timeoutMs : settings.timeout * 1000,
     gzip: option("COMPRESSION") === "gzip",
   };
@@ -118,7 +118,7 @@ function parseHeaders(text: string | undefined): Record<string, string> {
   try {
     return Object.fromEntries(new Headers(parsePairs(text)));
   } catch {
-    throw new Fault("OTEL_EXPORTER_OTLP_HEADERS is not a list of the form name=value,name=value");
+    throw new Fault("The collector's headers are not a list of the form name=value,name=value");
   }
 }
 
@@ -126,6 +126,20 @@ function parseUrl(text: string, source: string): URL {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
   throw new Fault(`${source} is not an http:// or https:// address without a password`);
+}
+
+function secret(
+  settings: Settings,
+  key: "public_key" | "secret_key" | "headers",
+  read: Read,
+): string | undefined {
+  if (settings[key] === "" || variableIn(settings[key])) return resolve(settings[key], read);
+  throw new Fault(`observability.${key} is not of the form env:NAME. Keys do not belong in the config`);
+}
+
+function resolve(setting: string, read: Read): string | undefined {
+  const variable = variableIn(setting);
+  return variable ? read(variable) : setting.trim() || undefined;
 }
 
 function variableIn(reference: string): string | undefined {

@@ -4,7 +4,7 @@ import type { Facts } from "../core/facts.ts";
 import type { TaskMetrics } from "../core/metrics.ts";
 import { narrate } from "../core/narration.ts";
 import { describeFinding } from "../core/verdict.ts";
-import type { Score, Span } from "./span.ts";
+import { classLabel, type Score, type Span } from "./span.ts";
 
 type Scores = Record<string, Score["value"] | null | undefined>;
 
@@ -92,7 +92,8 @@ function checks({ at, task, changeset, results }: EntryOf<"checked">): Leaf[] {
 }
 
 function verdict({ task, attempt, source, changeset, verdict }: EntryOf<"judged">): Leaf {
-  const { status, failure_class, findings } = verdict;
+  const { status, findings } = verdict;
+  const failure_class = classLabel(verdict.failure_class);
   const passed = status === "pass";
   return {
     kind: "verdict",

@@ -4,7 +4,7 @@ import type { Incident } from "../core/incidents.ts";
 import { describeFinding } from "../core/verdict.ts";
 import type { Destination, Environment } from "./destinations.ts";
 import { encodeSpan } from "./otlp.ts";
-import { type Score, type Span, stableId, type Trace } from "./span.ts";
+import { classLabel, type Score, type Span, stableId, type Trace } from "./span.ts";
 
 /** Each has its own endpoint and its own rate limit, so one that is held up does not hold up the others. */
 export const LANES = ["span", "score", "dataset item"] as const;
@@ -85,7 +85,8 @@ function encodeScore({ span, name, value }: Score, trace: Trace, env: Environmen
 }
 
 async function encodeItem(incident: Incident, { facts, trace, disclose }: Source): Promise<object> {
-  const { name, kind, task, failure_class, attempts, resolution, verdict, park } = incident;
+  const { name, kind, task, attempts, resolution, verdict, park } = incident;
+  const failure_class = classLabel(incident.failure_class);
   const { base, opened } = facts.progress;
   const entries = task ? tasksIn(facts, task).map(({ entry }) => entry) : [];
   return {

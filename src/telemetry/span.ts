@@ -56,3 +56,8 @@ export interface Score {
 export function stableId(digits: 16 | 32, ...parts: (string | number)[]): string {
   return sha256(JSON.stringify(parts)).slice(0, digits);
 }
+
+/** A failure class is exported at every audit level, so one that a reviewer made into prose goes as `other`. */
+export function classLabel(failureClass: string | null | undefined): string | undefined {
+  return failureClass?.replace(/^(?![\w-]{1,40}$).*/s, "other");
+}

@@ -4,11 +4,18 @@ import type { Entry, EntryOf } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { stageOf, type TaskMetrics, taskMetrics } from "../core/metrics.ts";
 import { TRACKS } from "../core/next_step.ts";
+import { taskProgress } from "../core/progress.ts";
 import { budgetTokens } from "../core/usage.ts";
 import { type Leaf, leavesOf, taskScores } from "./leaves.ts";
-import { type Score, type Span, stableId, type Trace } from "./span.ts";
+import { classLabel, type Score, type Span, stableId, type Trace } from "./span.ts";
 
-const APPROVAL_EVENTS: Entry["type"][] = ["scheduled", "approved", "rejected"];
+/** The stages that take no time to speak of, so that `metrics` does not name them. */
+const STAGE_OF_EVENT: Record<string, string> = {
+  scheduled: "approval",
+  approved: "approval",
+  rejected: "approval",
+  versioned: "version",
+};
 
 /** `isOver` says that the feature is closed and nothing runs it, so a call that has not ended never will. */
 export function traceOf(facts: Facts, entries: readonly Entry[], isOver = false): Trace {
@@ -36,6 +43,7 @@ class TraceBuilder {
   readonly #twins = new Map<string, number>();
   #entry: Entry;
   #stage: Span | undefined;
+  #asking: string | undefined;
   #session: string | undefined;
   #budget: number | undefined;
   #spent = 0;
@@ -81,10 +89,16 @@ class TraceBuilder {
   }
 
   #parentFor(entry: Entry): Span {
-    const name = APPROVAL_EVENTS.includes(entry.type) ? "approval" : stageOf(entry);
+    if (this.#root.end !== undefined) return this.#root;
+    const name = STAGE_OF_EVENT[entry.type] ?? stageOf(entry);
     const track: readonly string[] = TRACKS[this.facts.progress.opened.track];
     if (name && track.includes(name) && name !== this.#stage?.name) this.#enterStage(name);
     const stage = this.#stage ?? this.#root;
+    // A question about a task, and its answer, stand between that task's attempts.
+    if (entry.type === "parked") this.#asking = entry.park.reasons[0]?.split(":")[1];
+    if (entry.type === "parked" || entry.type === "resumed") {
+      return this.#tasks.get(this.#asking ?? "") ?? stage;
+    }
     const task = "task" in entry ? entry.task : undefined;
     if (!task || task === INTEGRATION) return stage;
     const span = this.#tasks.get(task) ?? this.#open(stage, { kind: "task", name: task });
@@ -141,8 +155,10 @@ class TraceBuilder {
     this.#end(span, this.#lastActiveIn(span));
     if (!metrics) return;
     const { specialist, passed, attempts, estimate, actual } = metrics;
-    const failure_class = this.facts.progress.tasks.get(id)?.verdicts
-      .findLast(({ verdict }) => verdict.status === "fail")?.verdict.failure_class;
+    const failed = taskProgress(this.facts.progress, id).verdicts.findLast((it) =>
+      it.verdict.status === "fail"
+    );
+    const failure_class = classLabel(failed?.verdict.failure_class);
     span.attributes = { task: id, specialist, passed, attempts, estimate, actual, failure_class };
     if (!passed) Object.assign(span, { level: "warning", status: "unfinished" });
     this.#score(span, taskScores(metrics));

@@ -81,7 +81,7 @@ function detailOf(span: Span, calls: Span[], tools: Span[]): string {
     spend.calls > spend.unknown_tokens && describeSpend(spend),
     span.kind === "call" && (span.model ?? span.attributes.provider),
     counts.join(", "),
-    explains && oneLine(span.output ?? "", 200),
+    explains && oneLine(span.output?.split("\n", 1)[0] ?? "", 200),
   ].filter(Boolean).join(" · ");
 }
 
