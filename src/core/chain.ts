@@ -103,6 +103,7 @@ export function chainFolder(feature: string): string {
   return `specs/${feature}/`;
 }
 
-export function branchOf(feature: string): string {
-  return `feature/${feature}`;
+/** Where a feature is committed: to the branch that was `chosen` for it, or else to one named after it. */
+export function branchOf(feature: string, chosen: string | undefined): string {
+  return chosen ?? `feature/${feature}`;
 }

@@ -70,6 +70,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     by: text,
     /** The feature whose result this one starts from. */
     after: text.optional(),
+    /** The branches that were chosen for this feature and for that one. */
+    branch: text.optional(),
+    after_branch: text.optional(),
+    /** Where it is bound for, if it starts from its own branch. */
+    onto: text.optional(),
+    commit_per_task: z.boolean().optional(),
     /** The number of the GitHub issue that the request came from. */
     issue: z.number().optional(),
   }),

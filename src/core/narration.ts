@@ -98,7 +98,9 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "commit_refused":
       return "the repository's commit hook refused the change";
     case "committed":
-      return entry.commit ? `committed ${entry.commit.slice(0, 7)} to ${branchOf(id)}` : "committed";
+      return entry.commit
+        ? `committed ${entry.commit.slice(0, 7)} to ${branchOf(id, progress.opened.branch)}`
+        : "committed";
     case "abandoned":
       return `abandoned by ${entry.by}`;
     default:

@@ -37,6 +37,7 @@ async function startAfterPredecessor(feature: Feature): Promise<boolean> {
   }
   // One that was committed elsewhere is known here only because the base branch has it.
   const base = await resolveBase(feature.project, closed.commit ?? facts.progress.base.commit);
-  feature.record(await basedOn(feature, { ...base, ref: branchOf(other) }, facts.progress.base.red));
+  const ref = branchOf(other, facts.progress.opened.after_branch);
+  feature.record(await basedOn(feature, { ...base, ref }, facts.progress.base.red));
   return true;
 }

@@ -1,6 +1,5 @@
 // The last stage: seals the chain and commits it with exactly the tree that was checked and reviewed.
 import { join } from "node:path";
-import { branchOf } from "../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
 import { commitMessage } from "../core/commit_message.ts";
 import { HarnessError } from "../core/error.ts";
@@ -73,7 +72,7 @@ export async function commitFeature(
     await git(dir, ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], {
       input: joinNul(paths),
     });
-    const branch = branchOf(feature.id);
+    const { branch } = feature;
     if (await tipOf(dir, branch) !== result.commit) {
       await git(dir, ["update-ref", "-m", "agent-harness", `refs/heads/${branch}`, result.commit, tip ?? ""]);
     }
@@ -83,7 +82,7 @@ export async function commitFeature(
 
 /** "Committed" is read from git: closes the feature if its branch holds the reviewed tree, whoever put it there. */
 export async function noticeCommit(feature: Feature): Promise<boolean> {
-  const commit = await tipOf(feature.home, branchOf(feature.id));
+  const commit = await tipOf(feature.home, feature.branch);
   const facts = feature.facts();
   if (!commit || commit === facts.progress.base.commit) return false;
   if (commitGate(facts, await feature.snapshots.treeWithout(commit, feature.ownPaths))) return false;
@@ -93,8 +92,11 @@ export async function noticeCommit(feature: Feature): Promise<boolean> {
 }
 
 /** The branch's tip, if it has one. Throws if moving it would lose commits or upset a checkout. */
-async function freeBranch({ id }: Feature, { progress }: Facts, dir: string): Promise<string | undefined> {
-  const branch = branchOf(id);
+async function freeBranch(
+  { branch }: Feature,
+  { progress }: Facts,
+  dir: string,
+): Promise<string | undefined> {
   const tip = await tipOf(dir, branch);
   if (!tip) return undefined;
   if (!await isAncestor(dir, tip, progress.base.commit)) {

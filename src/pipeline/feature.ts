@@ -11,7 +11,7 @@ import { Journal, JOURNAL_FILE } from "../artifacts/journal.ts";
 import { ledgerPaths } from "../artifacts/queue.ts";
 import { signatureOf, signedParts } from "../artifacts/signature.ts";
 import { ViewWriter } from "../artifacts/view_writer.ts";
-import { type Chain, chainFolder } from "../core/chain.ts";
+import { branchOf, type Chain, chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Entry, Event, EventOf } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
@@ -58,6 +58,10 @@ export class Feature {
 
   get exists(): boolean {
     return exists(this.journalPath);
+  }
+
+  get branch(): string {
+    return branchOf(this.id, (this.#facts ?? this.facts()).progress.opened.branch);
   }
 
   /** The paths that no changeset of this feature holds. */

@@ -1,6 +1,5 @@
 // Brings a committed feature onto its base branch. The merge is made and checked aside, and the branch moves last.
 import { join } from "node:path";
-import { branchOf } from "../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import type { CheckResult } from "../core/events.ts";
@@ -84,7 +83,7 @@ export async function land(
       [`Together with ${onto}, ${id} fails its checks. Nothing was changed`, ...describeFailedChecks(results)]
         .join("\n"),
       {
-        hint: `Merge it by hand and mend the result: git merge ${branchOf(id)}`,
+        hint: `Merge it by hand and mend the result: git merge ${feature.branch}`,
       },
     );
   }
@@ -105,16 +104,16 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
   }
   let first = facts;
   while (first.progress.opened.after) first = await readFacts(project, first.progress.opened.after);
-  const onto = wanted ?? first.progress.base.ref;
-  const [tip, own] = await Promise.all([tipOf(home, onto), tipOf(home, branchOf(id))]);
+  const onto = wanted ?? first.progress.opened.onto ?? first.progress.base.ref;
+  const [tip, own] = await Promise.all([tipOf(home, onto), tipOf(home, feature.branch)]);
   if (!tip) {
     throw new HarnessError("usage", `Cannot land on "${onto}", which is not a local branch`, {
       hint: `Name one: agent-harness land ${id} --onto <branch>`,
     });
   }
   if (own && own !== closed.commit && !await isAncestor(home, closed.commit, tip)) {
-    throw new HarnessError("refusal", `${branchOf(id)} has moved on from the commit that was reviewed`, {
-      hint: `Merge it by hand: git merge ${branchOf(id)}`,
+    throw new HarnessError("refusal", `${feature.branch} has moved on from the commit that was reviewed`, {
+      hint: `Merge it by hand: git merge ${feature.branch}`,
     });
   }
   if (opened.after && !await isAncestor(home, facts.progress.base.commit, tip)) {
@@ -169,7 +168,7 @@ async function merge(
       "refusal",
       [`${feature.id} conflicts with ${onto}. Nothing was changed`, ...conflicts].join("\n  "),
       {
-        hint: `Resolve it by hand, on ${onto}: git merge ${branchOf(feature.id)}`,
+        hint: `Resolve it by hand, on ${onto}: git merge ${feature.branch}`,
       },
     );
   }
@@ -198,7 +197,7 @@ async function commitMerge(
     cwd: dir,
     hooksFrom: feature.home,
     paths: (await store.changes(tip, tree)).map(({ path }) => path),
-    message: `Merge branch '${branchOf(feature.id)}' into ${onto}\n`,
+    message: `Merge branch '${feature.branch}' into ${onto}\n`,
     timeout: DEFAULT_CHECK_TIMEOUT,
     processRegistry: processRegistry(feature.project),
     logFile: feature.liveLog("land"),
@@ -211,7 +210,7 @@ async function commitMerge(
     ? `refused the merge:\n${result.hookOutput}`
     : "rewrote the checked files";
   throw new HarnessError("refusal", `Nothing was changed, since the repository's commit hook ${cause}`, {
-    hint: `Merge it by hand: git merge ${branchOf(feature.id)}`,
+    hint: `Merge it by hand: git merge ${feature.branch}`,
   });
 }
 

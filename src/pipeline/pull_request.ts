@@ -1,5 +1,5 @@
 // Pushes a committed feature and opens its pull request, with the outcome page as the body.
-import { branchOf, chainFolder, OUTCOME_PAGE } from "../core/chain.ts";
+import { chainFolder, OUTCOME_PAGE } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { runCommand } from "../checks/run_command.ts";
 import { askGit, git } from "../git/git.ts";
@@ -19,20 +19,21 @@ export async function assertCanOpenPullRequests({ repository: { root } }: Projec
 
 /** Does nothing unless the feature is committed and a pull request is wanted and not yet open. */
 export async function openWantedPullRequest(feature: Feature, signal: AbortSignal): Promise<void> {
-  const { id, home, project } = feature;
+  const { id, home, project, branch } = feature;
   const { closed, pullRequest, base, opened } = feature.facts().progress;
   if (closed?.type !== "committed" || !closed.commit || pullRequest?.url !== null) return;
-  if (base.ref === base.commit) {
+  const target = opened.onto ?? base.ref;
+  if (target === base.commit || target === branch) {
     throw new HarnessError(
       "operational",
       `Feature ${id} started from no branch, so a pull request has no target`,
       {
-        hint: `Open it by hand: gh pr create --head ${branchOf(id)} --base <branch>`,
+        hint: `Open it by hand: gh pr create --head ${branch} --base <branch>`,
       },
     );
   }
-  const remote = await remoteFor(home, base.ref);
-  const ref = `refs/heads/${branchOf(id)}`;
+  const remote = await remoteFor(home, target);
+  const ref = `refs/heads/${branch}`;
   const { ending, exitCode, output } = await runCommand({
     command: ["git", "push", "--set-upstream", "--", remote, `${ref}:${ref}`],
     cwd: home,
@@ -44,7 +45,7 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
   if (ending !== "exited" || exitCode !== 0) {
     throw new HarnessError(
       "operational",
-      `The commit is safe on ${branchOf(id)}, but git push failed: ${output}`,
+      `The commit is safe on ${branch}, but git push failed: ${output}`,
       {
         hint: "Mend that, then: agent-harness loop --pr",
       },
@@ -52,8 +53,8 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
   }
   const page = await git(home, ["cat-file", "blob", `${closed.commit}:${chainFolder(id)}${OUTCOME_PAGE}`]);
   const url = await openPullRequest(home, {
-    head: branchOf(id),
-    base: base.ref.startsWith(`${remote}/`) ? base.ref.slice(remote.length + 1) : base.ref,
+    head: branch,
+    base: target.startsWith(`${remote}/`) ? target.slice(remote.length + 1) : target,
     title: await git(home, ["log", "-1", "--no-show-signature", "--format=%s", closed.commit]),
     body: [
       page.replace(/^# .*\n+/, "").slice(0, MAX_BODY),

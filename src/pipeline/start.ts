@@ -119,7 +119,7 @@ async function chooseId(project: Project, description: string, wanted: string | 
   if (features.has(key) || wasRunElsewhere(project, wanted)) {
     refuse(`Feature ${wanted} exists already`, `Choose another --id, or see: agent-harness status ${wanted}`);
   }
-  if (branches.has(key)) refuse(`The branch ${branchOf(wanted)} exists already`);
+  if (branches.has(key)) refuse(`The branch ${branchOf(wanted, undefined)} exists already`);
   // A person may write the documents first, and queue the feature after.
   const occupied = folders.has(key) && listFolder(join(root, chainFolder(wanted))).length > 0;
   if (occupied && !isChainFolder(project, wanted)) refuse(`${chainFolder(wanted)} holds something else`);

@@ -101,7 +101,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
     status: status === "pending" && circumstances.running ? "running" : status,
     stage,
     base: { ref: base.ref, commit: base.commit },
-    branch: branchOf(id),
+    branch: branchOf(id, opened.branch),
     commit: closed?.type === "committed" ? closed.commit : null,
     landed: progress.landed?.onto ?? null,
     pull_request: progress.pullRequest?.url ?? null,
@@ -126,7 +126,9 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
 
 /** The feature that has to be committed before this one can start. */
 export function awaitedFeature({ progress: { opened, base, closed } }: Facts): string | undefined {
-  return opened.after && !closed && base.ref !== branchOf(opened.after) ? opened.after : undefined;
+  return opened.after && !closed && base.ref !== branchOf(opened.after, opened.after_branch)
+    ? opened.after
+    : undefined;
 }
 
 function tasksOf(facts: Facts): FeatureStatus["tasks"] {
@@ -144,7 +146,7 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 }
 
 function nextCommand(
-  { id, progress: { closed, imported, landed, pullRequest } }: Facts,
+  { id, progress: { opened, closed, imported, landed, pullRequest } }: Facts,
   stage: Next["stage"],
   { running, queued, merged, inPlace }: Circumstances,
 ): string | null {
@@ -155,5 +157,7 @@ function nextCommand(
   }
   if (closed.type !== "committed" || !closed.commit || merged || landed || pullRequest?.url) return null;
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
-  return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branchOf(id)}`;
+  return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${
+    branchOf(id, opened.branch)
+  }`;
 }

@@ -1,6 +1,5 @@
 // Keeps a checkout on its feature's branch, and that branch at the feature's base until the commit.
 import { tripsOf } from "../../core/breaker.ts";
-import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { breakerTripped } from "../../core/questions.ts";
 import { isAncestor, tipOf } from "../../git/commit.ts";
@@ -15,7 +14,7 @@ export async function headOf(root: string): Promise<string> {
 
 /** Git refuses a switch that would lose an uncommitted edit. */
 export async function enterBranch(feature: Feature, root: string): Promise<void> {
-  const branch = branchOf(feature.id);
+  const { branch } = feature;
   const { commit } = feature.facts().progress.base;
   const target = await tipOf(root, branch) ? [branch] : ["--no-track", "--create", branch, commit];
   await git(root, ["switch", "--quiet", ...target]);
@@ -23,7 +22,7 @@ export async function enterBranch(feature: Feature, root: string): Promise<void>
 
 /** Goes back to `head`, if it is still there, and deletes the branch unless it holds a commit. */
 export async function leaveBranch(feature: Feature, root: string, head: string): Promise<void> {
-  const branch = branchOf(feature.id);
+  const { branch } = feature;
   const isEmpty = await tipOf(root, branch) === feature.facts().progress.base.commit;
   if (!isEmpty || head === branch) return;
   if (await headOf(root) === branch) {
@@ -34,7 +33,7 @@ export async function leaveBranch(feature: Feature, root: string, head: string):
 
 /** Follows a base that `requeue` has moved, and trips the breaker on a commit that went round the gate. */
 export async function followBranch(feature: Feature, root: string): Promise<void> {
-  const branch = branchOf(feature.id);
+  const { branch } = feature;
   const [head, tip] = await Promise.all([headOf(root), tipOf(root, branch)]);
   if (head !== branch || !tip) {
     throw new HarnessError("refusal", `Feature ${feature.id} is active here, but ${head} is checked out`, {

@@ -1,6 +1,5 @@
 // The gate on a commit that is typed by hand. It passes if its tree, less the chain, is the reviewed changeset.
 import { join } from "node:path";
-import { branchOf } from "../../core/chain.ts";
 import { commitGate, type Refusal } from "../../core/gates.ts";
 import { oneLine } from "../../core/text.ts";
 import { gitPath } from "../../git/commit.ts";
@@ -48,7 +47,7 @@ export async function gateCommands(
 /** For git's pre-commit hook, in which the index is what will be committed. Other branches are not gated. */
 export async function gateStaged(root: string): Promise<Refusal | undefined> {
   using active = await openActive(root);
-  if (!active || await headOf(root) !== branchOf(active.feature.id)) return undefined;
+  if (!active || await headOf(root) !== active.feature.branch) return undefined;
   // `complete` holds the lease while it commits, and judges the result itself.
   return unreviewed(active) ?? (active.feature.isLeased ? undefined : await gateTree(active, []));
 }
@@ -83,8 +82,8 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
   const differing = async (tree: string): Promise<string> =>
     oneLine(pathsOf(await feature.snapshots.changes(facts.progress.accepted, tree)).join(", "), 300);
   const [head, staged] = await Promise.all([headOf(root), stagedTree(active, staging)]);
-  if (head !== branchOf(feature.id)) {
-    return refusal(`${head} is checked out, not ${branchOf(feature.id)}`, `agent-harness use ${feature.id}`);
+  if (head !== feature.branch) {
+    return refusal(`${head} is checked out, not ${feature.branch}`, `agent-harness use ${feature.id}`);
   }
   // If everything is staged and that is what was reviewed, so are the working files.
   const isWhole = staging.some(([, args]) => /^add (?:-A|--all)$/.test(args.join(" "))) &&

@@ -1,6 +1,5 @@
 // Runs a feature in place as far as it goes without an agent, and says what its orchestrator is to do then.
 import { type AgentName, instructionsFor } from "../../agents/prompts.ts";
-import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry, Park } from "../../core/events.ts";
 import { checksOf, type Facts, plannedTasks } from "../../core/facts.ts";
@@ -245,7 +244,7 @@ function finish({ feature, binding }: Active): Directions {
 function done(feature: Feature): Directions {
   const { closed } = feature.facts().progress;
   const commit = closed?.type === "committed" ? closed.commit : null;
-  return { ...placeOf(feature), action: "done", branch: branchOf(feature.id), commit };
+  return { ...placeOf(feature), action: "done", branch: feature.branch, commit };
 }
 
 function placeOf(feature: Feature): Pick<Directions, "feature" | "stage"> {

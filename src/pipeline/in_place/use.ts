@@ -1,6 +1,6 @@
 // Takes a feature up in the user's checkout, and lets it go again. Either front can finish what the other began.
 import { join } from "node:path";
-import { branchOf, INTEGRATION } from "../../core/chain.ts";
+import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { footprintOf, isApproved } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
@@ -100,7 +100,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
   const { feature, binding: { root, before } } = active;
   using _lease = leaseOf(feature);
   let withdrawn: Change[] = [];
-  if (!active.binding.solo && await headOf(root) === branchOf(feature.id)) {
+  if (!active.binding.solo && await headOf(root) === feature.branch) {
     await dropCalls(active);
     const checkout = await active.checkout();
     await absorbDrift(checkout, (path) => covers(footprintOf(feature.facts(), INTEGRATION), path));
