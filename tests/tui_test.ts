@@ -67,6 +67,8 @@ Deno.test("an idea goes through interview, approval, a park and an answer to a c
   await terminal.waitFor("git merge feature/greet", "loop idle");
   await terminal.press("BTab", "BTab");
   await terminal.waitFor("[Diff]", "+greet b, attempt 2");
+  await terminal.press("BTab");
+  await terminal.waitFor("[Trace]", /planner +█/);
   await terminal.press("3", "Tab");
   await terminal.waitFor("First pass 50%", /ambiguity +1/);
   await terminal.press("q");

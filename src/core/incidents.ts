@@ -51,8 +51,8 @@ export function incidentsOf(entries: readonly Entry[]): Incident[] {
         (incident) =>
           incident === escalation || incident.task !== undefined && incident.task === escalation?.task,
       );
-    } else if (entry.type === "committed" || entry.type === "abandoned") {
-      resolve(entry.type === "committed" ? "fixed" : "abandoned", () => true);
+    } else if (entry.type === "committed" || entry.type === "completed" || entry.type === "abandoned") {
+      resolve(entry.type === "abandoned" ? "abandoned" : "fixed", () => true);
     }
   }
   return incidents.map((incident) => ({

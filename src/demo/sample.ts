@@ -82,6 +82,7 @@ function config(pace: number): string {
   return formatJson({
     checks: { test: "sh test/run.sh" },
     roles: { default: { provider: "scripted" } },
+    observability: { enabled: false },
     providers: { scripted: { command: ["sh", "scripted-agent/agent.sh", String(pace)] } },
   });
 }

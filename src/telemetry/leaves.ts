@@ -6,7 +6,7 @@ import { narrate } from "../core/narration.ts";
 import { describeFinding } from "../core/verdict.ts";
 import { classLabel, type Score, type Span } from "./span.ts";
 
-type Scores = Record<string, Score["value"] | null | undefined>;
+export type Scores = Record<string, Score["value"] | null | undefined>;
 
 /** It starts at its entry unless it says otherwise, and with no end it is an instant. */
 export type Leaf = Pick<Span, "kind" | "name"> & Partial<Omit<Span, "id" | "parent">> & { scores?: Scores };
@@ -23,7 +23,7 @@ export function leavesOf(entry: Entry, facts: Facts): Leaf[] {
         start: Date.parse(entry.began ?? "") || Date.parse(entry.at),
       }];
     case "checked":
-      return checks(entry);
+      return [...checks(entry), ...proofs(entry)];
     case "judged":
       return [verdict(entry)];
     case "sealed":
@@ -88,6 +88,18 @@ function checks({ at, task, changeset, results }: EntryOf<"checked">): Leaf[] {
     attributes: { task, changeset, passed },
     input: command,
     output: output || undefined,
+  }));
+}
+
+function proofs({ task, changeset, proofs = [] }: EntryOf<"checked">): Leaf[] {
+  return proofs.map(({ criteria, command, proven, outcome, output }) => ({
+    kind: "check",
+    name: "proof",
+    level: proven ? undefined : "error",
+    status: `${criteria.join(" ")} ${proven ? "proven" : "unproven"}`,
+    attributes: { task, changeset, passed: proven },
+    input: command,
+    output: `${outcome}\n${output}`.trim(),
   }));
 }
 

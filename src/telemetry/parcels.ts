@@ -43,8 +43,13 @@ export function parcelsOf(source: Source, to: Destination, dataset: string, env:
   );
   if (!to.apiUrl) return spans;
   const scores = trace.scores.map((score) => {
-    const id = stableId(32, trace.id, score.span, score.name);
-    return parcel("score", id, ended.get(score.span)?.end, () => ({ id, ...encodeScore(score, trace, env) }));
+    const id = stableId(32, trace.id, score.task ?? score.span, score.name);
+    return parcel(
+      "score",
+      `${id} ${score.span}`,
+      ended.get(score.span)?.end,
+      () => ({ id, ...encodeScore(score, trace, env) }),
+    );
   });
   const items = incidents.map((incident) => {
     const id = stableId(32, trace.id, incident.name);

@@ -48,6 +48,8 @@ export type Attributes = Record<string, string | number | boolean | null | undef
 export interface Score {
   /** The span that it is about. */
   span: string;
+  /** Set if the score is the task's. A task that is reopened has several spans, and still one such score. */
+  task?: string;
   name: string;
   value: number | boolean | string;
 }

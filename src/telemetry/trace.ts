@@ -6,8 +6,8 @@ import { stageOf, type TaskMetrics, taskMetrics } from "../core/metrics.ts";
 import { TRACKS } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
 import { budgetTokens } from "../core/usage.ts";
-import { type Leaf, leavesOf, taskScores } from "./leaves.ts";
-import { classLabel, type Score, type Span, stableId, type Trace } from "./span.ts";
+import { type Leaf, leavesOf, type Scores, taskScores } from "./leaves.ts";
+import { classLabel, type Span, stableId, type Trace } from "./span.ts";
 
 /** The stages that take no time to speak of, so that `metrics` does not name them. */
 const STAGE_OF_EVENT: Record<string, string> = {
@@ -41,6 +41,7 @@ class TraceBuilder {
   /** When something last happened inside each span. */
   readonly #lastActive = new Map<Span, number>();
   readonly #twins = new Map<string, number>();
+  readonly #checkRuns = new Set<string>();
   #entry: Entry;
   #stage: Span | undefined;
   #asking: string | undefined;
@@ -71,7 +72,7 @@ class TraceBuilder {
     if (entry.type === this.facts.progress.closed?.type) return this.#close(entry);
 
     const parent = call ?? this.#parentFor(entry);
-    for (const leaf of leavesOf(entry, this.facts)) {
+    for (const leaf of leavesOf(entry.type === "checked" ? this.#timed(entry) : entry, this.facts)) {
       const span = this.#open(parent, leaf);
       this.#end(span, leaf.end ?? span.start);
       this.#score(span, leaf.scores ?? {});
@@ -118,6 +119,16 @@ class TraceBuilder {
     this.#stages.set(name, this.#stage);
   }
 
+  /** Results that were taken over from an earlier run on the same files took no time now. */
+  #timed(entry: EntryOf<"checked">): Entry {
+    const run = JSON.stringify([entry.changeset, entry.results]);
+    const isReused = this.#checkRuns.has(run);
+    this.#checkRuns.add(run);
+    return isReused
+      ? { ...entry, results: entry.results.map((result) => ({ ...result, seconds: 0 })) }
+      : entry;
+  }
+
   #startCall(entry: EntryOf<"call_started">): void {
     const { call, role, task, attempt, provider, model } = entry;
     const specialist = this.#metrics.get(task ?? "")?.specialist;
@@ -161,7 +172,8 @@ class TraceBuilder {
     const failure_class = classLabel(failed?.verdict.failure_class);
     span.attributes = { task: id, specialist, passed, attempts, estimate, actual, failure_class };
     if (!passed) Object.assign(span, { level: "warning", status: "unfinished" });
-    this.#score(span, taskScores(metrics));
+    this.trace.scores = this.trace.scores.filter(({ task }) => task !== id);
+    this.#score(span, taskScores(metrics), id);
   }
 
   #close(entry: Entry): void {
@@ -214,9 +226,9 @@ class TraceBuilder {
     return this.#lastActive.get(span) ?? span.start;
   }
 
-  #score({ id: span }: Span, values: Record<string, Score["value"] | null | undefined>): void {
+  #score({ id: span }: Span, values: Scores, task?: string): void {
     for (const [name, value] of Object.entries(values)) {
-      if (value !== null && value !== undefined) this.trace.scores.push({ span, name, value });
+      if (value !== null && value !== undefined) this.trace.scores.push({ span, task, name, value });
     }
   }
 }

@@ -27,7 +27,7 @@ const parked = {
 };
 
 /** Each event comes `after` milliseconds after the one before. */
-function derive(events, isOver = false) {
+function derive(events, isOver = false, tasks = []) {
   let time = Date.UTC(2026, 0);
   const entries = [...START, ...events].map(({ after = 0, ...event }) => (
     { ...event, at: new Date(time += after).toISOString() }
@@ -37,7 +37,7 @@ function derive(events, isOver = false) {
   const facts = {
     id: "f",
     config: configSchema.parse({}),
-    chain: { contracts: {} },
+    chain: { contracts: {}, plan: { tasks } },
     progress,
     signature: {},
   };
@@ -120,4 +120,21 @@ Deno.test("a failure class that is prose stays out of what is always exported", 
   const { trace } = derive([{ type: "judged", task: "a", attempt: 1, source: "review", verdict }]);
   assert.doesNotMatch(JSON.stringify(trace), /\.env/);
   assert.equal(trace.scores.find(({ name }) => name === "failure_class").value, "other");
+});
+
+Deno.test("a task that is reopened is scored once, for all of its work", () => {
+  const round = (call, attempt) => [
+    started(call, "developer", "a"),
+    { type: "call_ended", call, outcome: "replied", usage: usage(97), after: 10 },
+    { type: "judged", task: "a", attempt, source: "review", verdict: PASS },
+  ];
+  const { trace } = derive([...round("1", 1), ...round("2", 2)], false, [{
+    id: "a",
+    agent: null,
+    estimate: 50,
+  }]);
+  const last = trace.spans.findLast(({ kind }) => kind === "task");
+  assert.deepEqual(trace.scores.filter(({ name }) => name === "task_tokens"), [
+    { span: last.id, task: "a", name: "task_tokens", value: 200 },
+  ]);
 });
