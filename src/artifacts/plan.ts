@@ -4,8 +4,8 @@ import { normalizeEntry } from "../core/footprint.ts";
 import { oneLine } from "../core/text.ts";
 import { criterionIds } from "./discovery.ts";
 import { type Fence, fenced, type Outline, outline, swallowsFence, textOf, within } from "./markdown.ts";
-import { readChecks, readProofs } from "./plan_terms.ts";
-import { type Complain, readFields, type Value } from "./task_block.ts";
+import { checkFences, readChecks, readProofs } from "./plan_terms.ts";
+import { type Complain, isValue, readFields, type Value } from "./task_block.ts";
 
 export const MAX_TASKS = 500;
 const MAX_ENTRY_LENGTH = 500;
@@ -27,12 +27,26 @@ export function parsePlan(text: string): Plan {
   }
   const excess = fences[MAX_TASKS];
   if (excess) complain(excess.start + 1, `A plan holds at most ${MAX_TASKS} tasks: split the feature`);
+  const blocks = checkFences(document);
   const tasks = excess ? [] : fences.flatMap((fence) => {
     const task = readTask(fence, complain);
-    return task ? [{ ...task, entry: entryOf(document, fence, fences) }] : [];
+    if (!task) return [];
+    return [{
+      ...task,
+      checks: readChecks(blocks.get(task.id), complain),
+      entry: entryOf(document, fence, fences),
+    }];
   });
-  const [proofs, checks] = [readProofs(document, complain), readChecks(document, complain)];
+  for (const [id, [block]] of excess ? [] : blocks) {
+    if (!id || !block || tasks.some((task) => task.id === id)) continue;
+    complain(block.start + 1, `These checks are for "${oneLine(id)}", which is no task of the plan`);
+  }
+  const [proofs, checks] = [readProofs(document, complain), readChecks(blocks.get(undefined), complain)];
   return { text: document.lines.join("\n"), tasks, proofs, checks, problems };
+}
+
+export function isTaskId(id: string): boolean {
+  return TASK_ID.test(id) && id.toLowerCase() !== INTEGRATION && isValue(id);
 }
 
 /** The first task that Markdown would drop without a word, after raw HTML or a fence that was left open. */
@@ -45,13 +59,13 @@ function hiddenTaskLine({ lines, fences, html }: Outline): number | undefined {
   return index < 0 ? undefined : index + 1;
 }
 
-function readTask(fence: Fence, complain: Complain): Omit<Task, "entry"> | undefined {
+function readTask(fence: Fence, complain: Complain): Omit<Task, "entry" | "checks"> | undefined {
   const line = fence.start + 1;
   const fields = readFields(fence, complain, KEYS);
   const values = (key: string): Value[] => fields.get(key)?.values ?? [];
   const texts = (key: string): string[] => [...new Set(values(key).map(({ text }) => text))];
   const id = texts("id").join(", ");
-  if (!TASK_ID.test(id) || id.toLowerCase() === INTEGRATION) {
+  if (!isTaskId(id)) {
     const rule = `up to 64 letters, digits, dots and dashes, and not "${INTEGRATION}"`;
     complain(
       fields.get("id")?.line ?? line,

@@ -2,7 +2,7 @@
 import type { Plan, Task } from "../core/chain.ts";
 import { fenced, outline } from "./markdown.ts";
 import { parsePlan } from "./plan.ts";
-import { CHECKS_FENCE } from "./plan_terms.ts";
+import { checkFences } from "./plan_terms.ts";
 
 export type ListKey = "footprint" | "forbidden" | "forbidden_commands" | "test_changes";
 
@@ -16,15 +16,31 @@ export function withLists(plan: Plan, id: string, lists: Partial<Record<ListKey,
 
 /** Replaces the plan's own checks. */
 export function withChecks(plan: Plan, checks: Record<string, string>): Plan {
-  const { lines, fences } = outline(plan.text);
-  const old = fences.filter(({ info }) => CHECKS_FENCE.test(info));
+  return withBlocks(plan, [checksBlock(checks)], (task) => task === undefined);
+}
+
+/** Replaces all checks with those of `earlier`. A task's are kept even if it is gone, which is then a problem. */
+export function withChecksOf(plan: Plan, earlier: Plan | undefined): Plan {
+  const ofTasks = (earlier?.tasks ?? []).map(({ id, checks }) => checksBlock(checks, id));
+  return withBlocks(plan, [checksBlock(earlier?.checks ?? {}), ...ofTasks], () => true);
+}
+
+/** Empty if there are no checks. */
+export function checksBlock(checks: Record<string, string>, task = ""): string {
   const listed = Object.entries(checks).map(([name, command]) => `${name}: ${command}`).join("\n");
-  const block = listed ? [fenced(listed, "checks")] : [];
-  if (!old[0]) return listed ? parsePlan(`${plan.text.trimEnd()}\n\n# Checks\n\n${block[0]}\n`) : plan;
-  for (const fence of old.toReversed()) {
-    lines.splice(fence.start, fence.end - fence.start, ...fence === old[0] ? block : []);
+  return listed && fenced(listed, `checks ${task}`.trim());
+}
+
+function withBlocks(plan: Plan, blocks: string[], isReplaced: (task: string | undefined) => boolean): Plan {
+  const document = outline(plan.text);
+  const old = [...checkFences(document)].flatMap(([task, fences]) => isReplaced(task) ? fences : [])
+    .sort((a, b) => b.start - a.start);
+  const text = blocks.filter(Boolean).join("\n\n");
+  if (!old[0]) return text ? parsePlan(`${plan.text.trimEnd()}\n\n# Checks\n\n${text}\n`) : plan;
+  for (const fence of old) {
+    document.lines.splice(fence.start, fence.end - fence.start, ...text && fence === old[0] ? [text] : []);
   }
-  return parsePlan(lines.join("\n"));
+  return parsePlan(document.lines.join("\n"));
 }
 
 function withList(text: string, task: Task, key: string, values: readonly string[]): string {
@@ -39,7 +55,7 @@ function withList(text: string, task: Task, key: string, values: readonly string
   return lines.join("\n");
 }
 
-function quoted(value: string): string {
+export function quoted(value: string): string {
   if (/^[\w.*/@-]+$/.test(value) && !/^(-|none|null|n\/a)$/i.test(value)) return value;
   const quote = ['"', "'", "`"].find((mark) => !value.includes(mark)) ?? '"';
   return quote + value + quote;

@@ -9,7 +9,8 @@ import { type Complain, readFields } from "./task_block.ts";
 const PROOF_KEYS = ["criteria", "criterion", "kind", "check", "args", "tests"];
 const KINDS = ["new", "preserved", "review"] as const;
 
-export const CHECKS_FENCE = /^checks$/i;
+/** A task's id after the word makes the block that task's. */
+const CHECKS_FENCE = /^checks(?:\s+(.+))?$/i;
 
 export function readProofs({ fences }: Outline, complain: Complain): Proof[] {
   return fences.filter(({ info }) => /^proof(?![\w.-])/i.test(info)).flatMap((fence) =>
@@ -17,12 +18,19 @@ export function readProofs({ fences }: Outline, complain: Complain): Proof[] {
   );
 }
 
+/** The blocks of checks by the id of their task. The plan's own are under undefined. */
+export function checkFences({ fences }: Outline): Map<string | undefined, Fence[]> {
+  return Map.groupBy(
+    fences.filter(({ info }) => CHECKS_FENCE.test(info)),
+    ({ info }) => CHECKS_FENCE.exec(info)?.[1],
+  );
+}
+
 /** One `name: command` a line. The command is taken whole, as the shell will get it. */
-export function readChecks({ fences }: Outline, complain: Complain): Record<string, string> {
-  const lines = fences.filter(({ info }) => CHECKS_FENCE.test(info))
-    .flatMap(({ content, start }) =>
-      content.split("\n").map((text, offset) => ({ text, line: start + offset + 2 }))
-    );
+export function readChecks(fences: Fence[] | undefined, complain: Complain): Record<string, string> {
+  const lines = (fences ?? []).flatMap(({ content, start }) =>
+    content.split("\n").map((text, offset) => ({ text, line: start + offset + 2 }))
+  );
   return Object.fromEntries(lines.flatMap(({ text, line }) => {
     const named = namedCheck(text);
     if (!named && !/^\s*(#|$)/.test(text)) {

@@ -1,7 +1,7 @@
 // What an approval signs. Each part has its own hash, so that a lapse can name and show what changed.
 import { sha256 as digest } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { checksOf, type Facts, setupOf } from "../core/facts.ts";
+import { type Facts, setupOf, signedChecks } from "../core/facts.ts";
 import { compareText, normalizeText } from "../core/text.ts";
 
 export type SignedParts = Record<
@@ -19,7 +19,7 @@ export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">)
     plan: plan?.text ?? "",
     contracts: sorted(contracts).map(([name, text]) => `${name}\n${text}`).join("\n"),
     checks: [
-      ...[...checksOf(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`),
+      ...[...signedChecks(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`),
       ...config.rules ? ["rules:", config.rules] : [],
     ].join("\n"),
     permissions: settings({

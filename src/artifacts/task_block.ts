@@ -69,6 +69,6 @@ function bare(item: string): string {
   return (named && /(\.\w+|[/*"'`])$/.test(named) ? named : text).replace(/^(["'`])(.*)\1$/s, "$2").trim();
 }
 
-function isValue(text: string): boolean {
+export function isValue(text: string): boolean {
   return !/^(|-|none|null|n\/a)$/i.test(text);
 }

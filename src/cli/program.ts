@@ -23,6 +23,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "verify": async () => (await import("./commands/verify.ts")).addVerifyCommand,
   "version": async () => (await import("./commands/version.ts")).addVersionCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
+  "import": async () => (await import("./commands/import.ts")).addImportCommand,
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
   "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,
   "regress": async () => (await import("./commands/regress.ts")).addRegressCommands,

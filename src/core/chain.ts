@@ -64,6 +64,8 @@ export interface Task {
   freezesTests: boolean;
   model?: string;
   reviewerModel?: string;
+  /** Commands by name. For this task alone they join the other checks, and win by name. */
+  checks: Record<string, string>;
   produces: string[];
   consumes: string[];
   satisfies: string[];

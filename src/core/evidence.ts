@@ -31,7 +31,10 @@ export function brokenLinks(
       `The ${part} is not what was approved`,
     );
   }
-  for (const { id } of plannedTasks(facts)) {
+  for (const { id, checks } of plannedTasks(facts)) {
+    for (const [name, command] of unmetChecks(entries, id, checks)) {
+      broken.push({ link: "checks", detail: `Task ${id} has no pass of its own check ${name} (${command})` });
+    }
     require(taskProgress(facts.progress, id).done, "tasks", `Task ${id} never passed`);
   }
 
@@ -61,4 +64,18 @@ export function brokenLinks(
     "No passing review names the sealed changeset",
   );
   return broken;
+}
+
+/** A task that another tool approved ran no check here, and is listed among the bypasses. */
+function unmetChecks(
+  entries: readonly Entry[],
+  task: string,
+  checks: Record<string, string>,
+): [string, string][] {
+  const own = entries.filter((entry) => "task" in entry && entry.task === task);
+  if (own.findLast((entry) => entry.type === "judged")?.source === "import") return [];
+  const results = own.findLast((entry) => entry.type === "checked")?.results ?? [];
+  return Object.entries(checks).filter(([, command]) =>
+    !results.some((result) => result.command === command && result.passed)
+  );
 }

@@ -31,14 +31,28 @@ export function projectChecks({ config, progress }: Settings): Check[] {
     .map(([name, command]) => ({ name, command, timeout: DEFAULT_CHECK_TIMEOUT }));
 }
 
-/** The project's checks with the plan's own, which win by name. A quick task has only its own. */
-export function checksOf(facts: Settings & Pick<Facts, "chain">): Check[] {
+/** The project's checks with the plan's, then those of `task`. The later win by name. A quick task has only its own. */
+export function checksOf(facts: Settings & Pick<Facts, "chain">, task?: string): Check[] {
+  const { plan } = facts.chain;
   const project = new Map(projectChecks(facts).map((check) => [check.name, check]));
   const checks = new Map(facts.progress.opened.track === "quick" ? [] : project);
-  for (const [name, command] of Object.entries(facts.chain.plan?.checks ?? {})) {
+  for (
+    const [name, command] of Object.entries({
+      ...plan?.checks,
+      ...plan?.tasks.find(({ id }) => id === task)?.checks,
+    })
+  ) {
     checks.set(name, { name, command, timeout: project.get(name)?.timeout ?? DEFAULT_CHECK_TIMEOUT });
   }
   return [...checks.values()];
+}
+
+/** Every command that an approval lets run as a check. One that is a single task's says so in its name. */
+export function signedChecks(facts: Settings & Pick<Facts, "chain">): Pick<Check, "name" | "command">[] {
+  const ofTasks = (facts.chain.plan?.tasks ?? []).flatMap(({ id, checks }) =>
+    Object.entries(checks).map(([name, command]) => ({ name: `${name} for ${id}`, command }))
+  );
+  return [...checksOf(facts), ...ofTasks];
 }
 
 /** An empty `workspace.setup` turns the detected one off. */

@@ -3,7 +3,7 @@ import { describeTrip, type TaskSignal, type Trip } from "./breaker.ts";
 import { allowanceOf, describeAllowance, describeSpend, proposeBudget, spendOf } from "./budget.ts";
 import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "./chain.ts";
 import type { CheckResult, EntryOf, Park } from "./events.ts";
-import { checksOf, type Facts, isApproved, lapsedParts, plannedTasks, setupOf } from "./facts.ts";
+import { type Facts, isApproved, lapsedParts, plannedTasks, setupOf, signedChecks } from "./facts.ts";
 import type { Refusal } from "./gates.ts";
 import { failuresOf, hasWork, taskProgress } from "./progress.ts";
 import { describeProof, proofFor } from "./proofs.ts";
@@ -79,7 +79,7 @@ export function needsApproval(facts: Facts): Park {
         `with a budget of ${formatNumber(proposeBudget(facts))} tokens?`,
     evidence: [
       ...tasks.map((task) => `task ${task.id}: ${describeScope(task)}`),
-      ...checksOf(facts).map((check) => `check ${check.name}: ${check.command}`),
+      ...signedChecks(facts).map((check) => `check ${check.name}: ${check.command}`),
       ...setup ? [`set-up: ${setup.command}`] : [],
       ...(facts.chain.discovery?.criteria ?? []).map(({ id }) =>
         `${id}: ${describeProof(proofFor(facts, id))}`

@@ -19,6 +19,7 @@ export function loosenings(accepted: Terms, proposed: Terms): string[] {
   const proofs = new Set(proposed.plan.proofs.map(identity));
   return [
     ...dropped.map(([name, command]) => `removes the check ${name} (${command})`),
+    ...taskCheckLoosenings(accepted, proposed),
     ...accepted.plan.proofs.filter((proof) => proof.kind !== "review" && !proofs.has(identity(proof)))
       .map(({ criteria }) => `changes the proof of ${criteria.join(", ")}`),
     ...proposed.plan.tasks.flatMap((task) => {
@@ -43,6 +44,22 @@ export function loosenings(accepted: Terms, proposed: Terms): string[] {
       ];
     }),
   ].filter((text, index, texts) => texts.indexOf(text) === index);
+}
+
+/** A task loses a check when its own is dropped or changed, or when a new one of its own hides the plan's. */
+function taskCheckLoosenings(accepted: Terms, proposed: Terms): string[] {
+  const ownOf = ({ plan }: Terms, id: string): Task["checks"] =>
+    plan.tasks.find((task) => task.id === id)?.checks ?? {};
+  const ids = new Set([...accepted.plan.tasks, ...proposed.plan.tasks].map(({ id }) => id));
+  return [...ids].flatMap((id) => {
+    const [before, after] = [ownOf(accepted, id), ownOf(proposed, id)];
+    const running = Object.values({ ...proposed.checks, ...after });
+    return Object.entries({ ...accepted.checks, ...before })
+      .filter(([name, command]) =>
+        (Object.hasOwn(before, name) || Object.hasOwn(after, name)) && !running.includes(command)
+      )
+      .map(([name, command]) => `removes the check ${name} (${command}) from ${id}`);
+  });
 }
 
 export function describeScope(

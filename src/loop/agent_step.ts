@@ -140,7 +140,7 @@ async function callAgent(
     const now = feature.note({ type: "call_used", call, usage: event.usage });
     if (isOverBudget(now) || (event.usage.cost_usd ?? 0) > dollars) spent.abort();
   };
-  const commands = [...checksOf(facts), setupOf(facts)].flatMap((check) => check?.command ?? []);
+  const commands = [...checksOf(facts, step.task), setupOf(facts)].flatMap((check) => check?.command ?? []);
   using guard = guardCall(feature, call, step, cwd);
   const result = await createProvider(provider, config.providers, repository.root).call({
     role,

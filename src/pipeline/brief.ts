@@ -87,7 +87,7 @@ export function developerBrief(facts: Facts, task: string): Section[] {
     ["Contracts", files(contractsFor(facts, task))],
     ["Proofs, which the harness runs at the end", list(proofsFor(facts, task))],
     ["Context", quote(contextFor(facts, task))],
-    checks(facts),
+    checks(facts, task),
     answers(facts),
     amendments(facts),
     [
@@ -152,11 +152,14 @@ function answers({ chain }: Facts): Section {
   return ["Answers from a person, which outrank everything else", chain.discovery?.answers.join("\n\n")];
 }
 
-function checks(facts: Facts): Section {
+function checks(facts: Facts, task?: string): Section {
   const { stillRed } = facts.progress;
   const note = (name: string): string =>
     stillRed.includes(name) ? " (fails on the base; must pass in the end)" : "";
-  return ["Checks", list(checksOf(facts).map(({ name, command }) => `${name}: ${command}${note(name)}`))];
+  return [
+    "Checks",
+    list(checksOf(facts, task).map(({ name, command }) => `${name}: ${command}${note(name)}`)),
+  ];
 }
 
 /** Models overshoot a limit, so they are told a little less than the truth. */

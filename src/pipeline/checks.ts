@@ -1,7 +1,7 @@
 // The evidence that needs no agent, cheapest first: the test guard, the checks and, at the end, the proofs.
 import { INTEGRATION } from "../core/chain.ts";
 import type { Event, EventOf, ProofResult } from "../core/events.ts";
-import { type Facts, unfinishedTasks } from "../core/facts.ts";
+import { checksOf, type Facts, plannedTasks, unfinishedTasks } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
 import { describeUnproven, runnableProofs } from "../core/proofs.ts";
 import { describeFailedChecks, setupFailed } from "../core/questions.ts";
@@ -60,7 +60,10 @@ export async function checkTask(
 
   // These very files may have just passed: as the last task's tree, or as a sibling's in a shared checkout.
   const known = lastGreen?.changeset === changeset &&
-    lastGreen.results.every(({ passed }) => passed);
+    lastGreen.results.every(({ passed }) => passed) &&
+    checksOf(facts, task).every(({ command }) =>
+      lastGreen.results.some((result) => result.command === command)
+    );
   if (!known && await workspace.setUp(signal)) {
     // The work is to blame only if the set-up succeeds without it, and then fails with it again.
     await workspace.show(base.tree);
@@ -69,7 +72,7 @@ export async function checkTask(
   }
   const run: Run = known
     ? { results: lastGreen.results, byproducts: [] }
-    : await runChecks(feature, workspace, { changeset, log: task, signal });
+    : await runChecks(feature, workspace, { changeset, task, log: task, signal });
   const failed = run.results.filter(({ name, passed }) => !passed && !mayStayRed(facts, task, name))
     .map(({ name, command, outcome }) => ({ detail: `Check "${name}" (${command}) ${outcome}` }));
 
@@ -114,5 +117,7 @@ function signedTerms({ signature, progress: { approval } }: Facts): string {
 
 /** On a red base, a check that has yet to pass is tolerated while a later task could still mend it. */
 function mayStayRed(facts: Facts, task: string, check: string): boolean {
-  return facts.progress.stillRed.includes(check) && unfinishedTasks(facts).some(({ id }) => id !== task);
+  const isOwn = plannedTasks(facts).some(({ id, checks }) => id === task && Object.hasOwn(checks, check));
+  return !isOwn && facts.progress.stillRed.includes(check) &&
+    unfinishedTasks(facts).some(({ id }) => id !== task);
 }

@@ -2,7 +2,7 @@
 import { parseDiscovery } from "../artifacts/discovery.ts";
 import { CONTRACTS, type Documents, MAX_DOCUMENT_BYTES } from "../artifacts/documents.ts";
 import { parsePlan } from "../artifacts/plan.ts";
-import { withChecks } from "../artifacts/plan_edits.ts";
+import { withChecksOf } from "../artifacts/plan_edits.ts";
 import { documentIn, type Parsed, planIn } from "../artifacts/replies.ts";
 import { describeProblem, type Drafter, DRAFTS, type Problem } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
@@ -53,7 +53,7 @@ function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> 
   const parts = planIn(reply);
   if (parts.problems) return parts;
   // Checks are shell commands, so they never come from a planner. Those that a person added are kept.
-  const plan = withChecks(parsePlan(parts.value.plan), facts.chain.plan?.checks ?? {});
+  const plan = withChecksOf(parsePlan(parts.value.plan), facts.chain.plan);
   const problems = [
     ...planProblems(plan, config),
     ...proofCommandProblems({ ...facts, chain: { ...facts.chain, plan } }),

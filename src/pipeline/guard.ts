@@ -29,7 +29,7 @@ export async function weakenings(
     before,
     after,
     changed,
-    commands: checksOf(facts).map(({ command }) => command),
+    commands: checksOf(facts, task).map(({ command }) => command),
   });
   const allowed = tasks.flatMap(({ testChanges }) => testChanges);
   return findings.filter(({ file }) => !covers(allowed, file)).map(({ file, subject, detail }) => (

@@ -22,7 +22,7 @@ export interface QuickTerms {
 }
 
 /** Secrets stay out even of a task that may change everything else. */
-const ALWAYS_FORBIDDEN = [".env", ".env.local"];
+export const ALWAYS_FORBIDDEN = [".env", ".env.local"];
 
 export function quickPlan(
   request: string,

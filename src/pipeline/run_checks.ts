@@ -14,6 +14,8 @@ export type Run = Pick<EventOf<"checked">, "results" | "byproducts">;
 export interface RunOptions {
   /** The tree that the workspace holds. */
   changeset: string;
+  /** The task whose own checks apply. */
+  task?: string;
   /** The name of the live log. */
   log: string;
   signal: AbortSignal;
@@ -22,7 +24,7 @@ export interface RunOptions {
 export async function runChecks(
   tenant: Tenant,
   workspace: Workspace,
-  { changeset, log, signal }: RunOptions,
+  { changeset, task, log, signal }: RunOptions,
 ): Promise<Run> {
   const broken = await workspace.setUp(signal);
   if (broken) return { results: [broken], byproducts: [] };
@@ -30,7 +32,7 @@ export async function runChecks(
   const results = facts.config.rules && changeset !== facts.progress.base.tree
     ? [await checkRules(tenant, facts, workspace)]
     : [];
-  for (const check of checksOf(facts)) {
+  for (const check of checksOf(facts, task)) {
     results.push(await runCheck(tenant, check, { cwd: workspace.dir, log, signal }));
   }
 

@@ -26,9 +26,11 @@ export function proofsFor(facts: Facts, task: string): string[] {
 }
 
 /** What the task is asked to do, less how it is bounded and scheduled. */
-export function substanceOf(facts: Facts, { id, entry }: Task): string {
+export function substanceOf(facts: Facts, { id, entry, checks }: Task): string {
   const prose = entry.replace(/^\s*(`{3,})\s*(?:task|proof|checks)\b.*?\1/gims, "");
-  return [prose, ...criteriaFor(facts, id), ...contractsFor(facts, id).flat()].join(" ").replace(/\s+/g, " ");
+  return [prose, ...criteriaFor(facts, id), ...contractsFor(facts, id).flat(), ...Object.values(checks)].join(
+    " ",
+  ).replace(/\s+/g, " ");
 }
 
 /** A file belongs to the contract that it is named for, or else to those it mentions, or else to them all. */

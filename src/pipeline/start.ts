@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { queueOf } from "../artifacts/queue.ts";
 import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Park } from "../core/events.ts";
+import type { Event, Park } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
 import type { Track } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
@@ -13,7 +13,8 @@ import { listFolder, writeAtomic } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
 import { approve } from "./approval.ts";
 import { basedOn, resolveBase } from "./base.ts";
-import { assertKnown, isChainFolder, wasRunElsewhere } from "./catalog.ts";
+import { isChainFolder, readFacts, wasRunElsewhere } from "./catalog.ts";
+import { assertUnclaimed, type Footing, footingOn } from "./chosen_branch.ts";
 import { Feature, featuresDir } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { currentUser, type Project } from "./project.ts";
@@ -29,6 +30,11 @@ export interface StartOptions {
   base?: string;
   /** A feature whose result this one starts from. */
   after?: string;
+  /** In place of `feature/<id>`. */
+  branch?: string;
+  commitPerTask?: boolean;
+  /** Documents by name, and what had been done elsewhere by the time of the base, whose tree is given. */
+  prepared?: { documents: Record<string, string>; history(tree: string): Event[] };
   /** Lets the checks fail on the base. */
   redBase?: boolean;
   /** Opens the feature parked, so that no loop can take it first. */
@@ -45,11 +51,15 @@ export async function startFeature(
   options: StartOptions = {},
 ): Promise<Feature> {
   const description = usableRequest(request);
-  if (options.after) assertKnown(project, options.after);
-  const base = await resolveBase(project, options.base);
+  const { branch, prepared } = options;
+  const predecessor = options.after ? await readFacts(project, options.after) : undefined;
+  const { base, onto }: Footing = branch === undefined
+    ? { base: await resolveBase(project, options.base) }
+    : await footingOn(project, branch, options);
 
   using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
-  const feature = new Feature(project, await chooseId(project, description, options.id));
+  if (branch) assertUnclaimed(project, branch);
+  const feature = new Feature(project, await chooseId(project, description, options));
   const { track = "standard", autoApprove: auto_approve = false, after, issue, redBase = false } = options;
   const checks = project.config.checks
     ? Object.fromEntries(Object.entries(project.config.checks).map(([name, { command }]) => [name, command]))
@@ -60,9 +70,26 @@ export async function startFeature(
   const based = await basedOn(feature, base, redBase);
   exclude(project.repository, feature.ownPaths);
   if (plan) writeAtomic(join(feature.folder, DRAFTS.planner), plan);
+  for (const [name, text] of Object.entries(prepared?.documents ?? {})) {
+    writeAtomic(join(feature.folder, name), text);
+  }
   feature.create([
-    { type: "opened", description, track, auto_approve, by: currentUser(), after, issue },
+    {
+      type: "opened",
+      description,
+      track,
+      auto_approve,
+      by: currentUser(),
+      after,
+      issue,
+      branch,
+      after_branch: predecessor?.progress.opened.branch,
+      onto,
+      // A quick task is one commit anyway.
+      commit_per_task: track === "quick" ? undefined : options.commitPerTask,
+    },
     based,
+    ...prepared?.history(based.tree) ?? [],
     ...options.parked ? [{ type: "parked", park: options.parked(feature.id), answers: 0 } as const] : [],
   ]);
   // Whoever gives a quick task its terms has accepted them.
@@ -82,10 +109,16 @@ function usableRequest(request: string): string {
   });
 }
 
-async function chooseId(project: Project, description: string, wanted: string | undefined): Promise<string> {
+async function chooseId(
+  project: Project,
+  description: string,
+  { id: wanted, branch }: StartOptions,
+): Promise<string> {
   const { root } = project.repository;
-  const refs = (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feature"]))
-    .split("\n");
+  const refs = branch
+    ? []
+    : (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feature"]))
+      .split("\n");
   if (refs.includes("feature")) {
     throw new HarnessError(
       "operational",

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { join } from "node:path";
 import { describeAllowance } from "../../core/budget.ts";
 import { chainFolder } from "../../core/chain.ts";
-import { checksOf, plannedTasks, setupOf } from "../../core/facts.ts";
+import { plannedTasks, setupOf, signedChecks } from "../../core/facts.ts";
 import { describeProof, proofFor } from "../../core/proofs.ts";
 import { describeScope } from "../../core/terms.ts";
 import { approve, reject } from "../../pipeline/approval.ts";
@@ -126,7 +126,7 @@ async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promis
     ...(facts.chain.discovery?.criteria ?? []).map((
       { id },
     ) => ["proof", id, describeProof(proofFor(facts, id))]),
-    ...checksOf(facts).map(({ name, command }) => ["check", name, command]),
+    ...signedChecks(facts).map(({ name, command }) => ["check", name, command]),
     ...setup ? [["set-up", "", setup.command]] : [],
   ];
   const forced = facts.progress.approval?.forced.map((problem) => `Overridden: ${problem}`).join("\n");

@@ -34,6 +34,8 @@ export function addQueueCommands(program: Command): void {
     'queue add "fix the date format" --track quick --allow src/dates/ --check "npm test"',
   )
     .option("--id <id>", "name the feature, its folder and its branch")
+    .option("--branch <name>", "commit to this branch, not feature/<id>; one that exists is carried on")
+    .option("--commit-per-task", "commit each task as it passes review")
     .option("--file <path>", "read the request from a file, or from stdin with -")
     .option(
       "--issue <number>",

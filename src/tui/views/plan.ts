@@ -1,7 +1,7 @@
 // What an approval signs, laid out for the person who signs it.
 import { type Allowance, describeAllowance, describeSpend, spendOf } from "../../core/budget.ts";
 import { describeProblem } from "../../core/chain.ts";
-import { checksOf, currentGraph, type Facts, plannedTasks, setupOf } from "../../core/facts.ts";
+import { currentGraph, type Facts, plannedTasks, setupOf, signedChecks } from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { chainProblems } from "../../core/requirements.ts";
 import { signedParts } from "../../artifacts/signature.ts";
@@ -25,7 +25,7 @@ export function termsLines(facts: Facts, budget: Allowance, width: number): Line
     ...chainProblems(facts.chain, facts.config)
       .flatMap((problem) => wrap(styled("bad", describeProblem(problem)), width, [mark("failed"), " "])),
     ...field("Budget", [describeAllowance(budget) + (notes.length > 0 ? ` (${notes.join("; ")})` : "")]),
-    ...field("Checks", checksOf(facts).map(({ name, command }) => `${name}: ${command}`)),
+    ...field("Checks", signedChecks(facts).map(({ name, command }) => `${name}: ${command}`)),
     ...field("Set-up", setup ? [setup.command] : []),
     ...field("Allowed", signedParts(facts).permissions.split("\n").filter(Boolean)),
   ];
