@@ -58,5 +58,6 @@ function header(prompt: string, name: string): string | undefined {
 
 function roleOf(agent: AgentName): Role {
   if (agent.startsWith("specialist-")) return "developer";
+  if (agent === "security-reviewer") return "security";
   return agent === "context-researcher" ? "researcher" : agent as Role;
 }

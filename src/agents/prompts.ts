@@ -1,9 +1,11 @@
 // Each role's one prompt. It is both a subagent's definition and the instructions of a headless call.
+import architect from "../../templates/agents/architect.md" with { type: "text" };
 import researcher from "../../templates/agents/context-researcher.md" with { type: "text" };
 import developer from "../../templates/agents/developer.partial.md" with { type: "text" };
 import interviewer from "../../templates/agents/interviewer.md" with { type: "text" };
 import planner from "../../templates/agents/planner.md" with { type: "text" };
 import reviewer from "../../templates/agents/reviewer.md" with { type: "text" };
+import security from "../../templates/agents/security-reviewer.md" with { type: "text" };
 import backend from "../../templates/agents/specialist-backend.md" with { type: "text" };
 import database from "../../templates/agents/specialist-database.md" with { type: "text" };
 import frontend from "../../templates/agents/specialist-frontend.md" with { type: "text" };
@@ -18,11 +20,13 @@ const specialist = (template: string): string => template.replace("{{developer}}
 export const AGENTS = {
   "interviewer": interviewer,
   "context-researcher": researcher,
+  "architect": architect,
   "planner": planner,
   "specialist-backend": specialist(backend),
   "specialist-database": specialist(database),
   "specialist-frontend": specialist(frontend),
   "reviewer": reviewer,
+  "security-reviewer": security,
 };
 
 export const SKILLS = {

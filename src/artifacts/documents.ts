@@ -4,6 +4,7 @@ import { type Chain, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { normalizeText } from "../core/text.ts";
 import { exists, listFolder, readText, remove, unlessMissing, writeAtomic } from "../system/files.ts";
+import { parseArchitecture } from "./architecture.ts";
 import { parseDiscovery } from "./discovery.ts";
 import { parsePlan } from "./plan.ts";
 
@@ -55,6 +56,7 @@ export function parseChain(documents: Documents): Chain {
   return {
     discovery: read(DRAFTS.interviewer, parseDiscovery),
     contextPack: read(DRAFTS.researcher, normalizeText),
+    architecture: read(DRAFTS.architect, parseArchitecture),
     plan: read(DRAFTS.planner, parsePlan),
     contracts: Object.fromEntries(contracts),
   };

@@ -2,20 +2,24 @@
 import { sha256 as digest } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Facts, setupOf, signedChecks } from "../core/facts.ts";
+import { isStrict } from "../core/strict.ts";
 import { compareText, normalizeText } from "../core/text.ts";
 
-export type SignedParts = Record<
-  "discovery" | "plan" | "contracts" | "checks" | "permissions" | "gates",
-  string
->;
+export type SignedParts =
+  & Record<
+    "discovery" | "plan" | "contracts" | "checks" | "permissions" | "gates",
+    string
+  >
+  & { architecture?: string };
 
 export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">): SignedParts {
-  const { chain: { discovery, plan, contracts }, config } = facts;
+  const { chain: { discovery, architecture, plan, contracts }, config } = facts;
   const setup = setupOf(facts);
   // An answer counts only where it changes a criterion.
   const criteria = (discovery?.criteria ?? []).map(({ id, text }) => `${id}: ${text}`);
   return {
     discovery: [discovery?.body, "", "Criteria in force:", ...criteria].join("\n"),
+    ...isStrict(facts.progress) && { architecture: architecture?.text ?? "" },
     plan: plan?.text ?? "",
     contracts: sorted(contracts).map(([name, text]) => `${name}\n${text}`).join("\n"),
     checks: [

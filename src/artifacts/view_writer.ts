@@ -7,6 +7,8 @@ import { formatJson } from "./json_file.ts";
 import {
   approvalView,
   dependenciesView,
+  DISCUSSION_FILE,
+  discussionView,
   divergenceView,
   historyView,
   reviewFile,
@@ -49,18 +51,20 @@ export class ViewWriter {
       this.#once(version, "version.json", () => versionView(version));
       this.#put("dependencies.json", dependenciesView(facts));
     }
+    const turn = facts.progress.discussion.at(-1);
+    if (turn) this.#once(turn, DISCUSSION_FILE, () => discussionView(facts));
     const latest = milestones.at(-1);
     if (latest) this.#once(latest, "history.json", () => historyView(facts));
   }
 
-  #once(source: object, name: string, view: () => object): void {
+  #once(source: object, name: string, view: () => object | string): void {
     if (this.#written.has(source)) return;
     this.#put(name, view());
     this.#written.add(source);
   }
 
-  #put(name: string, view: object): void {
-    const [path, text] = [join(this.folder, name), formatJson(view)];
+  #put(name: string, view: object | string): void {
+    const [path, text] = [join(this.folder, name), typeof view === "string" ? view : formatJson(view)];
     if (readText(path) !== text) writeAtomic(path, text);
   }
 }

@@ -1,16 +1,19 @@
-// The JSON files of a chain. They are views of the journal for people and scripts, and are never read back.
+// The generated files of a chain. They are views of the journal for people and scripts, and are never read back.
 import { describeTrip, statusOf, tripsOf } from "../core/breaker.ts";
 import { spendOf } from "../core/budget.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import { type EntryOf, FORMAT_VERSION } from "../core/events.ts";
 import { type Facts, plannedTasks, unfinishedTasks } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
+import { describeDecider } from "../core/strict.ts";
 import { unacknowledged } from "../core/version.ts";
+import { fenced } from "./markdown.ts";
 
 export const STATE_FILE = "state.json";
+export const DISCUSSION_FILE = "architecture-discussion.md";
 
-export function reviewFile({ task, attempt }: EntryOf<"judged">): string {
-  return `review.${task}.${attempt}.json`;
+export function reviewFile({ task, attempt, source }: EntryOf<"judged">): string {
+  return source === "security" ? `security.${attempt}.json` : `review.${task}.${attempt}.json`;
 }
 
 export function reviewView({ task, attempt, verdict, changeset, source }: EntryOf<"judged">): object {
@@ -31,6 +34,17 @@ export function approvalView(approval: EntryOf<"approved">): object {
     max_cost_usd,
     signature,
   };
+}
+
+export function discussionView({ progress: { discussion } }: Facts): string {
+  const revisions = discussion.filter((turn) => turn.type === "drafted");
+  const turns = discussion.map((turn) => {
+    if (turn.type === "signed_off") return `## Signed off by ${describeDecider(turn)}, ${turn.at}`;
+    return turn.type === "drafted"
+      ? `## Revision ${revisions.indexOf(turn) + 1}, ${turn.at}\n\n${fenced(turn.text ?? "", "markdown")}`
+      : `## ${turn.revise ? "Feedback" : "Remark"} from ${describeDecider(turn)}, ${turn.at}\n\n${turn.text}`;
+  });
+  return `${["# Discussion of the architecture", ...turns].join("\n\n")}\n`;
 }
 
 export function divergenceView({ progress }: Facts): object {

@@ -86,7 +86,9 @@ export function escalationOf(facts: Facts, task: string): TaskSignal | undefined
   }
   if (failedForDenial(last, failures.at(-2))) return "denied_command";
   if (last.verdict.repeat_finding) return "repeat_finding";
-  const retries = retriesFor(last.verdict.failure_class, facts.config);
+  // A person confirms what follows the security review, so its holes can go to a developer first.
+  const isRepairable = last.source === "security" && last.verdict.failure_class === "security";
+  const retries = retriesFor(isRepairable ? "mechanical" : last.verdict.failure_class, facts.config);
   if (retries === 0) return "zero_retry_class";
   return failures.length > retries ? "retry_cap" : undefined;
 }

@@ -16,6 +16,8 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
     const bypass = (kind: string, detail: string, by = "by" in entry ? entry.by : queuedBy): Bypass => (
       { kind, by, at: entry.at, detail: oneLine(detail, 300) }
     );
+    const relayed = (decision: string): Bypass =>
+      bypass("relayed", `The ${decision} was relayed by the host`);
     switch (entry.type) {
       case "based":
         return entry.red ? [bypass("red_base", "The checks were allowed to fail on the base")] : [];
@@ -26,9 +28,14 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
       case "approved":
         return entry.amendment !== undefined ? [] : [
           ...entry.auto ? [bypass("auto_approve", "No person read the plan", queuedBy)] : [],
+          ...entry.relayed ? [relayed("approval")] : [],
           ...entry.forced.map((problem) => bypass("force", `Overrode ${problem}`)),
           ...entry.relaxed.map((setting) => bypass("relaxed", setting)),
         ];
+      case "signed_off":
+        return entry.relayed ? [relayed("sign-off of the architecture")] : [];
+      case "confirmation":
+        return entry.relayed && entry.refusal === undefined ? [relayed("confirmation")] : [];
       case "amended":
         return entry.loosens.map((change) => bypass("amendment", `Amendment ${entry.version} ${change}`));
       case "judged":

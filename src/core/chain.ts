@@ -6,6 +6,7 @@ export const INTEGRATION = "integration";
 export const DRAFTS = {
   interviewer: "discovery.md",
   researcher: "context-pack.md",
+  architect: "architecture.md",
   planner: "plan.md",
 } as const;
 
@@ -17,6 +18,7 @@ export type Drafter = keyof typeof DRAFTS;
 export interface Chain {
   discovery?: Discovery;
   contextPack?: string;
+  architecture?: Architecture;
   plan?: Plan;
   /** Text by file name under `contracts/`. */
   contracts: Record<string, string>;
@@ -39,6 +41,16 @@ export interface Criterion {
   id: string;
   text: string;
   line: number;
+}
+
+export interface Architecture {
+  text: string;
+  /** The name of each approach that is weighed. */
+  alternatives: string[];
+  /** Empty if it makes none. */
+  recommendation: string;
+  /** The document less the alternatives: what is to be built. */
+  design: string;
 }
 
 export interface Plan {
@@ -90,8 +102,8 @@ export interface Proof {
 }
 
 export interface Problem {
-  /** R1 to R4 can be forced at approval; `plan` and `size` cannot. */
-  rule: "R1" | "R2" | "R3" | "R4" | "plan" | "size";
+  /** R1 to R4 can be forced at approval; the others cannot. */
+  rule: "R1" | "R2" | "R3" | "R4" | "architecture" | "plan" | "size";
   file: string;
   line?: number;
   message: string;

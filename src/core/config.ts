@@ -52,6 +52,7 @@ export const configSchema = z.object({
     .transform((given): Record<string, number> => ({ ...DEFAULT_RETRIES, ...given })),
   budgets: section({
     context_pack: z.number().default(2000),
+    architecture: z.number().default(2500),
     review_findings: z.number().default(500),
     task_entry: z.number().default(300),
     dispatch_prompt_max: z.number().default(8000),
@@ -72,6 +73,7 @@ export const configSchema = z.object({
   gates: section({
     commit_requires_integration_review: z.boolean().default(true),
     commit_requires_version: z.boolean().default(true),
+    plan_requires_architecture_sign_off: z.boolean().default(false),
     stop_blocks: z.boolean().default(false),
   }),
   retrieval_nudge: section({

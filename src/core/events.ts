@@ -14,7 +14,7 @@ const attempt = { task: text, attempt: z.number() };
 
 export const parkSchema = z.object({
   /** `needs_approval` awaits a signature, `escalated` a decision, `incomplete` a fix to the surroundings. */
-  terminal: z.enum(["needs_approval", "escalated", "incomplete"]),
+  terminal: z.enum(["needs_approval", "needs_confirmation", "escalated", "incomplete"]),
   reasons: texts,
   question: text,
   evidence: texts,
@@ -53,6 +53,8 @@ const dependencyChangeSchema = z.object({
 });
 
 const hashes = z.record(text, text);
+/** `relayed` is set if a host passed the decision on, so that the harness did not hear it from the person. */
+const decider = { by: text, relayed: z.boolean().optional() };
 const amendment = { by: text, reason: text, /** How it goes beyond what was accepted. */ loosens: texts };
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
@@ -65,7 +67,7 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 export const eventSchema = z.discriminatedUnion("type", [
   event("opened", {
     description: text,
-    track: z.enum(["standard", "quick"]),
+    track: z.enum(["standard", "quick", "strict"]),
     auto_approve: z.boolean(),
     by: text,
     /** The feature whose result this one starts from. */
@@ -123,11 +125,15 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("call_ended", { call: text, outcome: text, usage: usageSchema.nullable(), model: text.optional() }),
   event("waiting", { until: text, reason: text }),
 
-  event("drafted", { role }),
+  /** Each revision of the architecture is kept as `text`, since the file holds only the last. */
+  event("drafted", { role, text: text.optional() }),
+  /** A person's word on the architecture. With `revise`, the architect has to answer it. */
+  event("discussed", { ...decider, text, revise: z.boolean() }),
+  event("signed_off", { ...decider, hash: text }),
   event("reply_refused", { role, task: text.optional(), problems: texts }),
   event("scheduled", { graph: taskGraphSchema }),
   event("approved", {
-    by: text,
+    ...decider,
     auto: z.boolean(),
     plan_hash: text,
     signature: z.record(text, text),
@@ -194,6 +200,7 @@ export const eventSchema = z.discriminatedUnion("type", [
       "proofs",
       "review",
       "task_review",
+      "security",
       "commit_hook",
       "person",
       "waiver",
@@ -203,6 +210,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     verdict: verdictSchema,
     accepted: text.optional(),
   }),
+  /** A person's last word on a strict feature. Without `refusal`, this changeset may be committed. */
+  event("confirmation", { ...decider, changeset: text, refusal: text.optional() }),
   /** The reviewed tree was changed from outside a task, so the final stages run again. */
   event("rewritten", { tree: text, by: text, files: texts }),
   event("warned", { message: text }),

@@ -4,14 +4,26 @@ import type { Entry, EntryOf } from "./events.ts";
 import { type Facts, plannedTasks } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
 import { runnableProofs } from "./proofs.ts";
+import { confirmationOf, isStrict, securityPass } from "./strict.ts";
 
 export interface BrokenLink {
-  link: "record" | "journal" | "chain" | "approval" | "tasks" | "checks" | "proofs" | "review" | "tree";
+  link:
+    | "record"
+    | "journal"
+    | "chain"
+    | "approval"
+    | "tasks"
+    | "checks"
+    | "proofs"
+    | "review"
+    | "security"
+    | "confirmation"
+    | "tree";
   detail: string;
 }
 
 /** The signed parts that a commit carries. The rest of the signature is the config, which it may not. */
-const COMMITTED_PARTS = ["discovery", "plan", "contracts"];
+const COMMITTED_PARTS = ["discovery", "architecture", "plan", "contracts"];
 
 export function brokenLinks(
   facts: Facts,
@@ -58,10 +70,22 @@ export function brokenLinks(
   }
 
   const { done, verdicts } = taskProgress(facts.progress, INTEGRATION);
+  const review = verdicts.findLast(({ source }) => source !== "security");
   require(
-    done && verdicts.at(-1)?.changeset === changeset,
+    done && review?.verdict.status === "pass" && review.changeset === changeset,
     "review",
     "No passing review names the sealed changeset",
+  );
+  if (!isStrict(facts.progress)) return broken;
+  require(
+    securityPass(facts.progress)?.changeset === changeset,
+    "security",
+    "No passing security review names the sealed changeset",
+  );
+  require(
+    confirmationOf(facts.progress, changeset),
+    "confirmation",
+    "No person confirmed the sealed changeset",
   );
   return broken;
 }

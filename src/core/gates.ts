@@ -4,6 +4,7 @@ import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
 import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
 import { isForceable, overBudget, problemsOf } from "./requirements.ts";
+import { confirmationOf, isStrict, securityPass } from "./strict.ts";
 import { awaitingAcknowledgement, isVersioned } from "./version.ts";
 
 export interface Refusal {
@@ -68,12 +69,23 @@ export function commitGate(facts: Facts, changeset: string): Refusal | undefined
       next,
     };
   }
-  if (reviewed === changeset) return versionGate(facts);
+  if (reviewed === changeset) return versionGate(facts) ?? strictGate(facts, changeset);
   return {
     rule: "commit",
     evidence: `The files are changeset ${changeset}, but ${reviewed} was reviewed`,
     next,
   };
+}
+
+function strictGate({ id, progress }: Facts, changeset: string): Refusal | undefined {
+  if (!isStrict(progress)) return undefined;
+  if (!securityPass(progress)) {
+    const evidence = "The whole change has not passed its security review";
+    return { rule: "commit", evidence, next: `agent-harness status ${id}` };
+  }
+  if (confirmationOf(progress, changeset)) return undefined;
+  const next = `a person runs agent-harness confirm ${id}`;
+  return { rule: "commit", evidence: "No person has confirmed this change", next };
 }
 
 /** V1 to V3: no major dependency change is unacknowledged, the version is settled, and there is a history. */

@@ -61,6 +61,7 @@ export const WAITING = "waiting";
 const STAGE_OF_ROLE: Record<string, string> = {
   interviewer: "discovery",
   researcher: "research",
+  architect: "architecture",
   planner: "plan",
 };
 
@@ -170,6 +171,10 @@ function isFollowedByWait(entry: Entry): boolean {
 }
 
 export function stageOf(entry: Entry): string | undefined {
+  if ("role" in entry && entry.role === "security") return "security";
+  if (entry.type === "judged" && entry.source === "security") return "security";
+  if (entry.type === "discussed" || entry.type === "signed_off") return "architecture";
+  if (entry.type === "confirmation") return "confirmation";
   if ("task" in entry && entry.task) return entry.task === INTEGRATION ? "integration" : "tasks";
   if (entry.type === "call_started") return STAGE_OF_ROLE[entry.role] ?? entry.role;
   if (entry.type === "checked") return "baseline";

@@ -3,6 +3,7 @@ import { describeSpend, totalSpend } from "./budget.ts";
 import { branchOf, DRAFTS } from "./chain.ts";
 import type { Entry, EntryOf } from "./events.ts";
 import type { Facts } from "./facts.ts";
+import { describeDecider } from "./strict.ts";
 import { formatNumber, oneLine, plural } from "./text.ts";
 import { describeFinding, errorsOf } from "./verdict.ts";
 
@@ -41,6 +42,16 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return `waiting until ${entry.until}: ${entry.reason}`;
     case "drafted":
       return `stored ${(DRAFTS as Record<string, string>)[entry.role] ?? entry.role}`;
+    case "discussed":
+      return `architecture ${entry.revise ? "sent back" : "discussed"} by ${describeDecider(entry)}: ${
+        oneLine(entry.text, 200)
+      }`;
+    case "signed_off":
+      return `architecture signed off by ${describeDecider(entry)}`;
+    case "confirmation":
+      return `${entry.refusal === undefined ? "confirmed" : "confirmation refused"} by ${
+        describeDecider(entry)
+      }`;
     case "reply_refused":
       return `${about(entry.task)}the ${entry.role}'s reply was refused: ${
         oneLine(entry.problems[0] ?? "", 200)
@@ -115,14 +126,15 @@ function about(task: string | undefined): string {
 function judgement({ verdict, source, attempt }: EntryOf<"judged">): string {
   if (source === "waiver") return "passed with no review";
   if (source === "task_review") return "covered by the review of its only task";
+  const review = source === "security" ? " security review" : " review";
   if (verdict.status === "pass") {
-    return `passed review${
+    return `passed${review}${
       verdict.findings.length > 0 ? `, with ${plural(verdict.findings.length, "note")}` : ""
     }`;
   }
   const first = errorsOf(verdict)[0] ?? verdict.findings[0];
   const point = first ? `: ${oneLine(describeFinding(first), 200)}` : "";
   return `attempt ${attempt} failed${
-    source === "review" ? " review" : ""
+    source === "review" || source === "security" ? review : ""
   } (${verdict.failure_class})${point}`;
 }

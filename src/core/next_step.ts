@@ -7,6 +7,7 @@ import { checksOf, currentGraph, type Facts, isApproved, plannedTasks, unfinishe
 import { refusalsOf, taskProgress } from "./progress.ts";
 import * as ask from "./questions.ts";
 import {
+  architectureProblems,
   contextProblems,
   coverageProblems,
   discoveryProblems,
@@ -14,13 +15,14 @@ import {
   problemsOf,
 } from "./requirements.ts";
 import type { Role } from "./roles.ts";
+import { confirmationOf, isSignedOff, securityPass } from "./strict.ts";
 import { awaitingAcknowledgement, isVersioned } from "./version.ts";
 
 /** A step that takes an agent, and so costs tokens. */
 export type AgentStep =
   | { kind: "draft"; role: Drafter; task?: undefined }
   | { kind: "implement"; role: "developer"; task: string }
-  | { kind: "review"; role: "reviewer"; task: string };
+  | { kind: "review"; role: "reviewer" | "security"; task: string };
 
 export type Step =
   | AgentStep
@@ -31,16 +33,31 @@ export type Step =
   | { kind: "park"; park: Park };
 
 /** Each stage gives the steps that could run now, or none once it is complete. */
-const STAGES = { discovery, research, plan, approval, baseline, tasks, version, integration, commit };
+const STAGES = {
+  discovery,
+  research,
+  architecture,
+  plan,
+  approval,
+  baseline,
+  tasks,
+  version,
+  integration,
+  security,
+  confirmation,
+  commit,
+};
 
 export type Stage = keyof typeof STAGES;
 
 const STAGE_ROLES: Record<string, Role[]> = {
   discovery: ["interviewer"],
   research: ["researcher"],
+  architecture: ["architect"],
   plan: ["planner"],
   tasks: ["developer", "reviewer"],
   integration: ["developer", "reviewer"],
+  security: ["developer", "reviewer", "security"],
 };
 
 export const TRACKS = {
@@ -56,6 +73,20 @@ export const TRACKS = {
     "commit",
   ],
   quick: ["approval", "baseline", "tasks", "integration", "commit"],
+  strict: [
+    "discovery",
+    "research",
+    "architecture",
+    "plan",
+    "approval",
+    "baseline",
+    "tasks",
+    "version",
+    "integration",
+    "security",
+    "confirmation",
+    "commit",
+  ],
 } as const satisfies Record<string, Stage[]>;
 
 export type Track = keyof typeof TRACKS;
@@ -127,6 +158,16 @@ function research(facts: Facts): Step[] {
   return mend(facts, "researcher", contextProblems(contextPack, facts.config));
 }
 
+function architecture(facts: Facts): Step[] {
+  const { chain: { architecture }, config, progress } = facts;
+  if (!architecture || progress.objection) return draft("architect");
+  if (isApproved(facts)) return [];
+  const problems = architectureProblems(architecture, config);
+  if (problems.length > 0) return mend(facts, "architect", problems);
+  const isWanted = config.gates.plan_requires_architecture_sign_off && !isSignedOff(facts);
+  return isWanted ? park(ask.needsSignOff(facts, architecture)) : [];
+}
+
 function plan(facts: Facts): Step[] {
   const { chain: { discovery, plan }, config, progress } = facts;
   if (!plan || plan.tasks.length + plan.problems.length === 0 || progress.rejection) return draft("planner");
@@ -196,6 +237,15 @@ function isReviewedWhole(facts: Facts): boolean {
   const { checked, verdicts } = taskProgress(progress, INTEGRATION);
   return progress.opened.track === "quick" && others.length === 0 && only?.source === "review" &&
     only.changeset === checked?.changeset && verdicts.every(({ verdict }) => verdict.status === "pass");
+}
+
+/** A failure here, as a refusal at the next stage, reopens the integration. */
+function security({ progress }: Facts): Step[] {
+  return securityPass(progress) ? [] : [{ kind: "review", role: "security", task: INTEGRATION }];
+}
+
+function confirmation(facts: Facts): Step[] {
+  return confirmationOf(facts.progress, facts.progress.accepted) ? [] : park(ask.needsConfirmation(facts));
 }
 
 function commit(facts: Facts): Step[] {

@@ -6,6 +6,7 @@ import { titleOf } from "./commit_message.ts";
 import { type Entry, FORMAT_VERSION } from "./events.ts";
 import { type Facts, plannedTasks } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
+import { confirmationOf, describeDecider, securityPass } from "./strict.ts";
 import { oneLine, printable } from "./text.ts";
 import { describeFinding } from "./verdict.ts";
 
@@ -17,6 +18,10 @@ export interface Outcome {
   base: string;
   changeset: string | null;
   approved_by: string | null;
+  /** These three are null off the strict track. */
+  architecture: { alternatives: string[]; recommendation: string } | null;
+  security: { notes: string[] } | null;
+  confirmed_by: string | null;
   criteria: {
     id: string;
     text: string;
@@ -50,9 +55,12 @@ export function outcomeOf(facts: Facts, entries: readonly Entry[]): Outcome {
     ...plannedTasks(facts).map(({ id }) => id),
     ...progress.tasks.has(INTEGRATION) ? [INTEGRATION] : [],
   ];
-  const last = (task: string) => taskProgress(progress, task).verdicts.at(-1);
+  const last = (task: string) =>
+    taskProgress(progress, task).verdicts.findLast(({ source }) => source !== "security");
   const calls = Map.groupBy(progress.calls.values(), ({ started }) => started.task);
   const { previous, version } = progress.version ?? {};
+  const { architecture } = chain;
+  const [security, confirmation] = [securityPass(progress), confirmationOf(progress, progress.accepted)];
   return {
     v: FORMAT_VERSION,
     feature: id,
@@ -61,6 +69,11 @@ export function outcomeOf(facts: Facts, entries: readonly Entry[]): Outcome {
     base: progress.base.commit,
     changeset: final?.changeset ?? null,
     approved_by: progress.signed?.by ?? null,
+    architecture: architecture
+      ? { alternatives: architecture.alternatives, recommendation: architecture.recommendation }
+      : null,
+    security: security ? { notes: security.verdict.findings.map(describeFinding) } : null,
+    confirmed_by: confirmation ? describeDecider(confirmation) : null,
     criteria: (chain.discovery?.criteria ?? []).map(({ id, text }) => {
       const proof = final?.proofs?.find(({ criteria }) => criteria.includes(id));
       const reviewed = last(INTEGRATION)?.verdict.status === "pass" ? "reviewed" : "unproven";
@@ -96,10 +109,12 @@ export function outcomeOf(facts: Facts, entries: readonly Entry[]): Outcome {
 }
 
 export function renderOutcome(outcome: Outcome): string {
-  const { criteria, tasks, checks, version, bypasses } = outcome;
+  const { architecture, security, criteria, tasks, checks, version, bypasses } = outcome;
   const summary = [
     `Feature ${code(outcome.feature)}, track ${outcome.track}, from ${code(outcome.base.slice(0, 12))}.`,
     outcome.approved_by && `Approved by ${plain(outcome.approved_by)}.`,
+    security && "Passed its security review.",
+    outcome.confirmed_by && `Confirmed by ${plain(outcome.confirmed_by)}.`,
     version && `Version ${version.previous} to ${version.version}.`,
     `Spent: ${describeSpend(outcome.spend)}.`,
   ];
@@ -123,10 +138,19 @@ export function renderOutcome(outcome: Outcome): string {
       )),
     ),
     section(
+      "Architecture",
+      architecture
+        ? [`Weighed: ${architecture.alternatives.join("; ")}`, `Chosen: ${architecture.recommendation}`].map(
+          plain,
+        )
+        : [],
+    ),
+    section(
       "Bypasses",
       bypasses.map(({ detail, by, at }) => `${plain(detail)} (${plain(by)}, ${at.slice(0, 10)})`),
     ),
     section("Notes from review", outcome.review_notes.map(plain)),
+    section("Notes from the security review", security?.notes.map(plain) ?? []),
     section("Self-reported by the agent, and not verified", outcome.self_reported.map(plain)),
   ];
   return printable(`${parts.filter(Boolean).join("\n\n")}\n`);

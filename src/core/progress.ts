@@ -25,8 +25,13 @@ export interface Progress {
   milestones: EntryOf<"milestone">[];
   pullRequest?: EntryOf<"pull_request">;
   landed?: EntryOf<"landed">;
+  /** Each revision of the architecture, and what people have said of it. */
+  discussion: EntryOf<"drafted" | "discussed" | "signed_off">[];
+  /** Feedback that the architect has yet to act on. */
+  objection?: EntryOf<"discussed">;
   /** A rejection that the planner has yet to act on. */
-  rejection?: EntryOf<"rejected">;
+  rejection?: { feedback: string };
+  confirmations: EntryOf<"confirmation">[];
   baseline?: EntryOf<"checked">;
   /** The latest run of the approved checks that counted as a pass. */
   lastGreen?: EntryOf<"checked">;
@@ -91,6 +96,8 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     accepted: base.tree,
     calls: new Map(),
     amendments: [],
+    discussion: [],
+    confirmations: [],
     acknowledgements: [],
     milestones: [],
     stillRed: [],
@@ -146,6 +153,14 @@ export function apply(progress: Progress, entry: Entry): void {
       forgetRefusals(progress, entry.role);
       progress.sinceResume.answered = false;
       if (entry.role === "planner") progress.rejection = undefined;
+      if (entry.role === "architect") discuss(progress, entry);
+      break;
+    case "discussed":
+    case "signed_off":
+      discuss(progress, entry);
+      break;
+    case "confirmation":
+      progress.confirmations.push(entry);
       break;
     case "reply_refused":
       progress.sinceResume.refusedReplies.push(entry);
@@ -259,12 +274,23 @@ function forgetRefusals(progress: Progress, role: Role, task?: string): void {
   );
 }
 
+function discuss(progress: Progress, turn: Progress["discussion"][number]): void {
+  progress.discussion.push(turn);
+  if (turn.type !== "discussed") progress.objection = undefined;
+  else if (turn.revise) {
+    progress.objection = turn;
+    progress.rejection = {
+      feedback: `It has to follow the architecture, as revised after this: ${turn.text}`,
+    };
+  }
+}
+
 /** Finished tasks that it does not touch are kept, but evidence about the whole holds only for what was signed at the time. */
 function approve(progress: Progress, entry: EntryOf<"approved">): void {
   const { signature: before, tasks: asked = {} } = progress.approval ?? {};
   progress.approval = entry;
   if (entry.amendment === undefined) progress.signed = entry;
-  progress.rejection = undefined;
+  progress.rejection = progress.objection = undefined;
   if (!before || Object.entries(entry.signature).every(([part, hash]) => before[part] === hash)) return;
   if (!hasWork(progress)) progress.baseline = undefined;
   progress.lastGreen = undefined;
@@ -293,7 +319,7 @@ function judge(progress: Progress, entry: EntryOf<"judged">): void {
   task.verdicts.push(entry);
   Object.assign(task, { attempts: entry.attempt, done, submitted: false, failure: done ? undefined : entry });
   if (checked?.passed) task.checked = undefined;
-  forgetRefusals(progress, "reviewer", entry.task);
+  forgetRefusals(progress, entry.source === "security" ? "security" : "reviewer", entry.task);
   if (!done) {
     progress.sinceResume.failures.push({ ...entry, digest: work?.digest ?? "", denied: work?.denied ?? [] });
     return;
@@ -307,6 +333,8 @@ function judge(progress: Progress, entry: EntryOf<"judged">): void {
 function reopenIntegration(progress: Progress): void {
   const integration = progress.tasks.get(INTEGRATION);
   if (integration) Object.assign(integration, { done: false, failure: undefined, checked: undefined });
+  // There is no longer anything to confirm.
+  if (progress.parked?.park.terminal === "needs_confirmation") progress.parked = undefined;
 }
 
 function failedChecks({ results }: EntryOf<"checked">): string[] {

@@ -1,7 +1,14 @@
 // The question that a parked feature asks, with its evidence and the command that moves it on.
 import { describeTrip, type TaskSignal, type Trip } from "./breaker.ts";
 import { allowanceOf, describeAllowance, describeSpend, proposeBudget, spendOf } from "./budget.ts";
-import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "./chain.ts";
+import {
+  type Architecture,
+  chainFolder,
+  describeProblem,
+  DRAFTS,
+  INTEGRATION,
+  type Problem,
+} from "./chain.ts";
 import type { CheckResult, EntryOf, Park } from "./events.ts";
 import { type Facts, isApproved, lapsedParts, plannedTasks, setupOf, signedChecks } from "./facts.ts";
 import type { Refusal } from "./gates.ts";
@@ -67,8 +74,44 @@ export function noChecks(facts: Facts): Park {
   };
 }
 
+export function needsSignOff({ id }: Facts, { alternatives, recommendation }: Architecture): Park {
+  return {
+    terminal: "needs_approval",
+    reasons: ["architecture_sign_off"],
+    question: `Do you sign off the architecture in ${chainFolder(id)}${DRAFTS.architect}?`,
+    evidence: [
+      ...alternatives.map((name) => `alternative: ${name}`),
+      `recommended: ${oneLine(recommendation, 500)}`,
+    ],
+    next: `agent-harness approve ${id}, or agent-harness reject ${id} "<what to change>"`,
+  };
+}
+
+export function needsConfirmation({ id, progress }: Facts): Park {
+  const { verdicts } = taskProgress(progress, INTEGRATION);
+  const notes = verdicts.slice(-2).flatMap(({ source, verdict }) =>
+    verdict.findings.map((finding) => `${source} note: ${describeFinding(finding)}`)
+  );
+  const mended = verdicts.filter(({ source }) => source === "security").flatMap(({ verdict }) =>
+    errorsOf(verdict).map((finding) => `security finding, since repaired: ${describeFinding(finding)}`)
+  );
+  return {
+    terminal: "needs_confirmation",
+    reasons: ["needs_confirmation"],
+    question: "The change has passed its checks and its security review. May it be committed?",
+    evidence: [
+      `changeset ${progress.accepted.slice(0, 12)}; to read it: agent-harness confirm ${id} --diff`,
+      ...progress.lastGreen?.results.map(({ name, outcome }) => `check ${name}: ${outcome}`) ?? [],
+      ...mended,
+      ...notes,
+    ],
+    next: `agent-harness confirm ${id}, or agent-harness confirm ${id} --refuse "<what to change>"`,
+  };
+}
+
 export function needsApproval(facts: Facts): Park {
   const lapsed = lapsedParts(facts).join(", ");
+  const { architecture } = facts.chain;
   const [tasks, setup] = [plannedTasks(facts), setupOf(facts)];
   return {
     terminal: "needs_approval",
@@ -78,6 +121,7 @@ export function needsApproval(facts: Facts): Park {
       : `Do you approve this plan of ${plural(tasks.length, "task")}, ` +
         `with a budget of ${formatNumber(proposeBudget(facts))} tokens?`,
     evidence: [
+      ...architecture ? [`architecture: ${oneLine(architecture.recommendation, 300)}`] : [],
       ...tasks.map((task) => `task ${task.id}: ${describeScope(task)}`),
       ...signedChecks(facts).map((check) => `check ${check.name}: ${check.command}`),
       ...setup ? [`set-up: ${setup.command}`] : [],

@@ -1,5 +1,13 @@
 // The requirements gate: is the intent clear (R1), structured (R2), in order (R3) and covered (R4)?
-import { type Chain, type Discovery, DRAFTS, type Plan, type Problem, type Task } from "./chain.ts";
+import {
+  type Architecture,
+  type Chain,
+  type Discovery,
+  DRAFTS,
+  type Plan,
+  type Problem,
+  type Task,
+} from "./chain.ts";
 import type { Config } from "./config.ts";
 import type { Facts } from "./facts.ts";
 import { proofCoverageProblems } from "./proofs.ts";
@@ -19,6 +27,9 @@ export function chainProblems(chain: Chain, config: Config): Problem[] {
 
 /** The same for a feature on any track. A quick task has a plan and no other document. */
 export function problemsOf({ chain, config, progress }: Facts): Problem[] {
+  if (progress.opened.track === "strict") {
+    return [...chainProblems(chain, config), ...architectureProblems(chain.architecture, config)];
+  }
   if (progress.opened.track !== "quick") return chainProblems(chain, config);
   return chain.plan ? planProblems(chain.plan, config) : [missing("plan", DRAFTS.planner)];
 }
@@ -56,6 +67,20 @@ export function structureProblems(discovery: Discovery, config: Config): Problem
 export function contextProblems(contextPack: string, config: Config): Problem[] {
   const excess = overBudget(contextPack, "context_pack", config);
   return excess ? [{ rule: "size", file: DRAFTS.researcher, message: `The context pack ${excess}` }] : [];
+}
+
+export function architectureProblems(architecture: Architecture | undefined, config: Config): Problem[] {
+  const file = DRAFTS.architect;
+  if (!architecture) return [missing("architecture", file)];
+  const { text, alternatives: { length: found }, recommendation } = architecture;
+  const excess = overBudget(text, "architecture", config);
+  const messages = [
+    found < 2 &&
+    `Found ${found} weighed alternatives, need 2: under "## Alternatives", give each a "### <name>" with what it gains and costs`,
+    !recommendation && 'It recommends none of them: say which and why under "## Recommendation"',
+    excess && `The architecture ${excess}`,
+  ];
+  return messages.flatMap((message) => message ? [{ rule: "architecture", file, message }] : []);
 }
 
 /** Completes "The x …" if the text is past its size budget. A budget of 0 or less is off. */

@@ -7,6 +7,7 @@ import { checksOf, currentGraph, type Facts } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
 import { noChecks } from "../core/questions.ts";
 import { isForceable, problemsOf } from "../core/requirements.ts";
+import { type Decider, isArchitectureDue, rejectArchitecture, signOff } from "./architecture.ts";
 import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
 import { baselineDependencies } from "./dependencies.ts";
 import type { Feature } from "./feature.ts";
@@ -17,8 +18,7 @@ import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
 import { pendingRequest, signingOf } from "./signing.ts";
 
-export interface ApproveOptions {
-  by?: string;
+export interface ApproveOptions extends Decider {
   budget?: number;
   maxCostUsd?: number;
   /** Overrides the requirements gate, and logs what it overrode. */
@@ -29,9 +29,11 @@ export interface ApproveOptions {
   shown?: Facts["signature"];
 }
 
+/** Signs the plan or, while that is what the feature waits for, the architecture. */
 export async function approve(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
   const { auto = false, by = auto ? "auto-approve" : currentUser() } = options;
   assertUnchanged(feature.facts(), options.shown);
+  if (!auto && isArchitectureDue(feature.facts())) return signOff(feature, options);
   const granted = auto ? [] : grantRequest(feature, by);
   const { signature } = feature.facts();
   overriddenProblems(feature.facts(), options.force);
@@ -41,6 +43,7 @@ export async function approve(feature: Feature, options: ApproveOptions = {}): P
     const approval: EventOf<"approved"> = {
       ...signingOf(feature, facts),
       by,
+      relayed: options.relayed,
       auto,
       ...options.budget === undefined
         ? defaultBudget(facts, auto)
@@ -91,9 +94,10 @@ function assertUnchanged({ id, signature }: Facts, shown = signature): void {
   });
 }
 
-/** Sends the plan back to the planner with this feedback, or turns down the amendment that is pending. */
+/** Sends the plan or the architecture back with this feedback, or turns down the amendment that is pending. */
 export function reject(feature: Feature, feedback: string, by: string = currentUser()): void {
   const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
+  if (isArchitectureDue(feature.facts())) return void rejectArchitecture(feature, text, { by });
   const request = pendingRequest(feature.facts());
   if (request) addAnswer(feature, request.reason, `No. ${text}`);
   feature.update((facts) => {

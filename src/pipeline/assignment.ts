@@ -15,6 +15,7 @@ import {
   repairBrief,
   reviewerBrief,
   type Section,
+  securityBrief,
 } from "./brief.ts";
 import { orientation } from "./code_graph.ts";
 import type { Feature } from "./feature.ts";
@@ -35,6 +36,7 @@ export interface Assignment {
 const DRAFTERS: Record<Drafter, AgentName> = {
   interviewer: "interviewer",
   researcher: "context-researcher",
+  architect: "architect",
   planner: "planner",
 };
 
@@ -54,7 +56,8 @@ export async function assign(feature: Feature, step: AgentStep, workspace: Works
 
 export function agentFor(facts: Facts, step: AgentStep): AgentName {
   if (step.kind === "draft") return DRAFTERS[step.role];
-  return step.kind === "implement" ? specialistFor(facts, step.task) : "reviewer";
+  if (step.kind === "implement") return specialistFor(facts, step.task);
+  return step.role === "security" ? "security-reviewer" : "reviewer";
 }
 
 /** Where a refused reply waits for the request to repair it. It is raw output, so it stays out of the chain. */
@@ -63,7 +66,8 @@ export function refusedReplyPath({ dir }: Feature, { role, task = "" }: AgentSte
 }
 
 function attemptOf({ progress }: Facts, { role, task }: AgentStep): number {
-  if (task !== undefined) return taskProgress(progress, task).attempts + 1;
+  // The security review is a second verdict on the attempt that the reviewer has passed.
+  if (task !== undefined) return taskProgress(progress, task).attempts + (role === "security" ? 0 : 1);
   const earlier = [...progress.calls.values()].filter(({ started, ended }) =>
     started.role === role && (ended?.outcome === "replied" || ended?.outcome === "failed")
   );
@@ -87,7 +91,8 @@ async function briefFor(feature: Feature, facts: Facts, step: AgentStep, shown: 
   const [from, to] = work && step.task !== INTEGRATION && !reopened
     ? [work.from, work.tree]
     : [facts.progress.base.tree, shown];
-  return reviewerBrief(facts, step.task, describeChange(await feature.snapshots.patch(from, to)));
+  const change = describeChange(await feature.snapshots.patch(from, to));
+  return step.role === "security" ? securityBrief(facts, change) : reviewerBrief(facts, step.task, change);
 }
 
 /** Small files first, so that one lockfile does not crowd out the code. */

@@ -6,7 +6,7 @@ import { withLockfiles } from "../core/footprint.ts";
 import { taskProgress } from "../core/progress.ts";
 import { describeUnproven } from "../core/proofs.ts";
 import { describeFailedChecks } from "../core/questions.ts";
-import { chainProblems } from "../core/requirements.ts";
+import { problemsOf } from "../core/requirements.ts";
 import { describeScope } from "../core/terms.ts";
 import { oneLine } from "../core/text.ts";
 import { describeFinding, errorsOf } from "../core/verdict.ts";
@@ -24,12 +24,12 @@ export function render(feature: string, task: string | undefined, sections: Sect
 }
 
 export function drafterBrief(facts: Facts, role: Drafter): Section[] {
-  const { chain: { discovery, contextPack, plan, contracts }, config, progress } = facts;
+  const { chain: { discovery, contextPack, architecture, plan, contracts }, config, progress } = facts;
   const requirements: Section[] = [["discovery.md", quote(discovery?.body)], answers(facts)];
   const faults = (file: string): Section => [
     "What is wrong with it",
     list(
-      chainProblems(facts.chain, config).filter((p) => p.file === file || p.rule === "R4").map((p) =>
+      problemsOf(facts).filter((p) => p.file === file || (p.rule === "R4" && role === "planner")).map((p) =>
         p.message
       ),
     ),
@@ -48,6 +48,17 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
       sizeLimit(config.budgets.context_pack),
     ];
   }
+  const background: Section[] = [...requirements, ["context-pack.md", quote(contextPack)]];
+  if (role === "architect") {
+    return [
+      ...background,
+      ...architecture
+        ? [["Earlier proposal", quote(architecture.text)] as Section, faults("architecture.md")]
+        : [],
+      ["Feedback from a person, oldest first", remarks(facts)],
+      sizeLimit(config.budgets.architecture),
+    ];
+  }
   const finished = plannedTasks(facts).map(({ id }) => id).filter((id) => taskProgress(progress, id).done);
   const revision: Section[] = [
     ["Earlier plan", quote(plan?.text)],
@@ -55,7 +66,7 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
     ["Finished tasks", list(finished)],
     progress.rejection ? ["Why a person rejected it", progress.rejection.feedback] : faults("plan.md"),
   ];
-  return [...requirements, ["context-pack.md", quote(contextPack)], checks(facts), ...plan ? revision : []];
+  return [...background, design(facts), checks(facts), ...plan ? revision : []];
 }
 
 export function developerBrief(facts: Facts, task: string): Section[] {
@@ -86,10 +97,13 @@ export function developerBrief(facts: Facts, task: string): Section[] {
     ["Criteria", list(criteriaFor(facts, task))],
     ["Contracts", files(contractsFor(facts, task))],
     ["Proofs, which the harness runs at the end", list(proofsFor(facts, task))],
+    design(facts),
     ["Context", quote(contextFor(facts, task))],
     checks(facts, task),
     answers(facts),
     amendments(facts),
+    // The refusal that is being mended is among the findings already.
+    refusals(facts, failure?.source === "person" ? failure.verdict.findings[0]?.detail : undefined),
     [
       "Reopened",
       reopened ? "This task was built once, and has been changed since. Bring the code up to it." : "",
@@ -117,13 +131,29 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
   return [
     ...subject,
     ["Contracts", files(contractsFor(facts, task))],
+    design(facts),
     answers(facts),
     amendments(facts),
+    refusals(facts),
     ["Earlier findings", list(earlier ? errorsOf(earlier.verdict).map(describeFinding) : [])],
     [
       "Checks",
       list(checked?.results.map(({ name, command, outcome }) => `${name} (${command}) ${outcome}`) ?? []),
     ],
+    ...change,
+    sizeLimit(facts.config.budgets.review_findings),
+  ];
+}
+
+export function securityBrief(facts: Facts, change: Section[]): Section[] {
+  const earlier = taskProgress(facts.progress, INTEGRATION).verdicts.findLast(({ source }) =>
+    source === "security"
+  );
+  return [
+    ["Requirements", quote(facts.chain.discovery?.body)],
+    design(facts),
+    answers(facts),
+    ["Earlier findings", list(earlier ? errorsOf(earlier.verdict).map(describeFinding) : [])],
     ...change,
     sizeLimit(facts.config.budgets.review_findings),
   ];
@@ -142,6 +172,26 @@ function footprint(facts: Facts, task: string): string {
   return `${list([...new Set(tasks.map(describeScope))])}${
     hasManifest ? "\n\nA manifest brings its lockfile." : ""
   }`;
+}
+
+function design(facts: Facts): Section {
+  const said = remarks(facts);
+  const discussion = said && `\n\nA person has said of it:\n${said}`;
+  return [
+    "The architecture, which the change has to follow",
+    quote(facts.chain.architecture?.design) + discussion,
+  ];
+}
+
+function remarks({ progress }: Facts): string {
+  return list(progress.discussion.flatMap((turn) => turn.type === "discussed" ? [turn.text] : []));
+}
+
+function refusals({ progress }: Facts, except?: string): Section {
+  return [
+    "What a person asked for on seeing the whole change, which outranks the plan",
+    list(progress.confirmations.flatMap(({ refusal }) => refusal && refusal !== except ? [refusal] : [])),
+  ];
 }
 
 function amendments({ progress }: Facts): Section {

@@ -18,11 +18,11 @@ export async function graphOfBase({ project, home }: Feature, { progress, config
   });
 }
 
-/** A start for the researcher and the planner, which saves them the broad searches. */
+/** A start for the roles that draft from the code, which saves them the broad searches. */
 export async function orientation(
   feature: Feature,
   facts: Facts,
-  role: "researcher" | "planner",
+  role: "researcher" | "architect" | "planner",
 ): Promise<Section[]> {
   const graph = await graphOfBase(feature, facts);
   if (graph.files.size === 0) return [];

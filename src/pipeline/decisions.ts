@@ -27,8 +27,8 @@ export async function answer(feature: Feature, text: string): Promise<void> {
   const answer = usableText(text, `agent-harness answer ${feature.id} "<your answer>"`);
   const facts = feature.facts();
   assertOpen(facts);
-  const question = facts.progress.parked?.park.question;
-  if (question === undefined) {
+  const park = facts.progress.parked?.park;
+  if (!park) {
     throw new HarnessError(
       "refusal",
       `Feature ${feature.id} is not parked, so it has no question to answer`,
@@ -37,7 +37,12 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       },
     );
   }
-  addAnswer(feature, question, answer);
+  if (park.terminal === "needs_confirmation" || park.reasons.includes("architecture_sign_off")) {
+    throw new HarnessError("refusal", `Feature ${feature.id} waits for a yes or a no, not for an answer`, {
+      hint: park.next,
+    });
+  }
+  addAnswer(feature, park.question, answer);
   await requeue(feature);
 }
 

@@ -1,4 +1,5 @@
 // Validates what a drafting role returned, and stores it in the chain. Agents never write there themselves.
+import { parseArchitecture } from "../artifacts/architecture.ts";
 import { parseDiscovery } from "../artifacts/discovery.ts";
 import { CONTRACTS, type Documents, MAX_DOCUMENT_BYTES } from "../artifacts/documents.ts";
 import { parsePlan } from "../artifacts/plan.ts";
@@ -6,14 +7,25 @@ import { withChecksOf } from "../artifacts/plan_edits.ts";
 import { documentIn, type Parsed, planIn } from "../artifacts/replies.ts";
 import { describeProblem, type Drafter, DRAFTS, type Problem } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
-import { contextProblems, coverageProblems, planProblems, structureProblems } from "../core/requirements.ts";
+import {
+  architectureProblems,
+  contextProblems,
+  coverageProblems,
+  planProblems,
+  structureProblems,
+} from "../core/requirements.ts";
 import type { Feature } from "./feature.ts";
 import { proofCommandProblems } from "./proofs.ts";
 
 type Edits = [name: string, text: string | undefined][];
 type Reader = (reply: string, facts: Facts, documents: Documents) => Parsed<Edits>;
 
-const READERS: Record<Drafter, Reader> = { interviewer: discovery, researcher: contextPack, planner: plan };
+const READERS: Record<Drafter, Reader> = {
+  interviewer: discovery,
+  researcher: contextPack,
+  architect: architecture,
+  planner: plan,
+};
 
 /** Returns what is wrong with the reply; nothing if it was stored. */
 export function storeDraft(feature: Feature, role: Drafter, reply: string): string[] {
@@ -46,6 +58,11 @@ function discovery(reply: string, { chain, config }: Facts): Parsed<Edits> {
 function contextPack(reply: string, { config }: Facts): Parsed<Edits> {
   const text = documentIn(reply);
   return unless(contextProblems(text, config), [[DRAFTS.researcher, text]]);
+}
+
+function architecture(reply: string, { config }: Facts): Parsed<Edits> {
+  const text = documentIn(reply);
+  return unless(architectureProblems(parseArchitecture(text), config), [[DRAFTS.architect, text]]);
 }
 
 function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> {

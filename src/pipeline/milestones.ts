@@ -6,7 +6,8 @@ import { filesUnder } from "../artifacts/documents.ts";
 import { isVersioned } from "../core/version.ts";
 import type { Feature } from "./feature.ts";
 
-const TRACKED = /^(?:discovery\.md|plan\.md|task-graph\.json|approvals\.json|contracts\/|review\.)/;
+const TRACKED =
+  /^(?:discovery\.md|architecture\.md|plan\.md|task-graph\.json|approvals\.json|contracts\/|review\.|security\.)/;
 
 /** For the pipeline's own milestones, which a project may switch off. */
 export function markMilestone(feature: Feature, name: string): void {

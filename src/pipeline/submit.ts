@@ -64,17 +64,19 @@ export async function submit(
 
   if (step.kind === "draft") {
     const problems = storeDraft(feature, step.role, reply);
-    return problems.length > 0
-      ? refuse(problems)
-      : void feature.record(...ended, { type: "drafted", role: step.role });
+    if (problems.length > 0) return refuse(problems);
+    const text = step.role === "architect" ? feature.facts().chain.architecture?.text : undefined;
+    return void feature.record(...ended, { type: "drafted", role: step.role, text });
   }
   const claimed = verdictIn(reply);
   if (claimed.problems) return refuse(claimed.problems);
   const { config, progress } = feature.facts();
   const excess = overBudget(formatJson(claimed.value), "review_findings", config);
   if (excess) return refuse([`The review ${excess}: keep the findings that matter most`]);
-  const earlier = failuresOf(progress, step.task).filter(({ source }) => source === "review");
+  const source = step.role === "security" ? "security" : "review";
+  const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
   const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
+  if (source === "security") return recordSecurityVerdict(feature, assignment, verdict, ended);
   await recordVerdict(feature, { task: step.task, source: "review", changeset: shown, verdict }, ended);
   if (verdict.status === "fail") await keepCases(feature);
 }
@@ -101,6 +103,20 @@ export async function recordVerdict(
     });
   }
   if (task === INTEGRATION && verdict.status === "pass") markMilestone(feature, "integrated");
+}
+
+/** It counts only while the review that it follows still stands. */
+function recordSecurityVerdict(
+  feature: Feature,
+  { attempt, shown: changeset }: Assignment,
+  verdict: Verdict,
+  before: Event[],
+): void {
+  feature.update(({ progress }) =>
+    taskProgress(progress, INTEGRATION).done && progress.accepted === changeset
+      ? [...before, { type: "judged", task: INTEGRATION, attempt, source: "security", changeset, verdict }]
+      : before
+  );
 }
 
 /** The diff decides, whatever the developer says of it. */
@@ -143,7 +159,7 @@ async function judgeWork(
   }
   const last = failuresOf(facts.progress, task).at(-1);
   // The same files would get the same review, so it is not paid for.
-  if (last?.source === "review" && last.digest === digest) {
+  if ((last?.source === "review" || last?.source === "security") && last.digest === digest) {
     return fail("developer", { ...last.verdict, repeat_finding: true });
   }
   return [{ ...worked, submitted: true }];

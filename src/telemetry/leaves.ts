@@ -47,7 +47,7 @@ export function leavesOf(entry: Entry, facts: Facts): Leaf[] {
     case "parked": {
       const { terminal, reasons, question, evidence } = entry.park;
       const parked = gate("parked", terminal, reasons.join(", "), [question, ...evidence].join("\n"));
-      return [terminal === "needs_approval" ? { ...parked, level: undefined } : parked];
+      return [terminal.startsWith("needs_") ? { ...parked, level: undefined } : parked];
     }
     default: {
       const output = narrate(entry, facts);

@@ -54,15 +54,22 @@ export function plan(...tasks: (string | PlannedTask)[]): string {
   return `# Plan\n\n${entries.join("\n")}`;
 }
 
+export function architecture(recommendation = "One file, since nothing else reads it."): string {
+  return "# Architecture\n\n## Alternatives\n\n### One file\nSimple, and hard to share.\n\n" +
+    `### A folder\nEasy to share, and more to keep.\n\n## Recommendation\n${recommendation}\n`;
+}
+
 export const HONEST: Script = {
   interviewer: () => discovery(),
   researcher: () => "# Context\n\n## What exists\nText files under src/.\n",
+  architect: () => architecture(),
   planner: () => plan("a"),
   developer(call) {
     call.write(`src/${call.task}.txt`, `${call.feature} ${call.task}, attempt ${call.attempt}\n`);
     return "Done.";
   },
   reviewer: () => PASS,
+  security: () => PASS,
 };
 
 export interface ScriptedAgent extends AsyncDisposable {

@@ -1,5 +1,5 @@
 // A person's decisions on a feature.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { join } from "node:path";
 import { describeAllowance } from "../../core/budget.ts";
 import { chainFolder } from "../../core/chain.ts";
@@ -7,9 +7,11 @@ import { plannedTasks, setupOf, signedChecks } from "../../core/facts.ts";
 import { describeProof, proofFor } from "../../core/proofs.ts";
 import { describeScope } from "../../core/terms.ts";
 import { approve, reject } from "../../pipeline/approval.ts";
+import { isArchitectureDue, rejectArchitecture } from "../../pipeline/architecture.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { ABANDONED_PATCH } from "../../pipeline/closing.ts";
-import { abandon, answer, requeue } from "../../pipeline/decisions.ts";
+import { confirm } from "../../pipeline/confirmation.ts";
+import { abandon, answer, assertOpen, requeue } from "../../pipeline/decisions.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { differenceFromSigned } from "../../pipeline/signing.ts";
@@ -30,13 +32,19 @@ interface ApproveFlags extends Json {
   force?: boolean;
 }
 
+interface ConfirmFlags extends Json {
+  refuse?: string;
+  diff?: boolean;
+  approver?: string;
+}
+
 const JSON_FLAG = ["--json", "print the feature's status as JSON"] as const;
 
 export function addDecisionCommands(program: Command): void {
   subcommand(
     program,
     "approve <id>",
-    "sign a feature's plan, checks and budget",
+    "sign a feature's plan, checks and budget, or the architecture that it waits on",
     "approve add-order-cancellation --max-cost 5",
   )
     .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
@@ -51,14 +59,37 @@ export function addDecisionCommands(program: Command): void {
   subcommand(
     program,
     "reject <id> <feedback...>",
-    "send a plan back to the planner",
+    "send a plan, or an architecture, back with your feedback",
     'reject add-order-cancellation "keep the API as it is"',
   )
+    .option("--architecture", "send back the architecture that the plan rests on")
     .option(...JSON_FLAG)
-    .action((id: string, words: string[], flags: Json) =>
+    .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
       decide(id, flags, (feature) => {
+        if (flags.architecture || isArchitectureDue(feature.facts())) {
+          rejectArchitecture(feature, words.join(" "));
+          return () => `Rejected the architecture of ${id}. The architect gets your feedback`;
+        }
         reject(feature, words.join(" "));
-        return Promise.resolve(() => `Rejected the plan of ${id}. The planner gets your feedback`);
+        return () => `Rejected the plan of ${id}. The planner gets your feedback`;
+      })
+    );
+
+  subcommand(
+    program,
+    "confirm <id>",
+    "let a strict feature's reviewed change be committed, or send it back",
+    'confirm add-order-cancellation --refuse "log each refund"',
+  )
+    .option("--refuse <feedback>", "reopen the work with this feedback, and fresh retries")
+    .addOption(new Option("--diff", "print the change, and decide nothing").conflicts("refuse"))
+    .option("--approver <name>", "who decides; by default $USER")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: ConfirmFlags) =>
+      flags.diff ? showChange(id, flags) : decide(id, flags, (feature) => {
+        confirm(feature, { by: flags.approver, refusal: flags.refuse });
+        return () =>
+          flags.refuse === undefined ? `Confirmed ${id}` : `Reopened ${id}. A developer gets your feedback`;
       })
     );
 
@@ -106,7 +137,11 @@ export function addDecisionCommands(program: Command): void {
 
 type Describe = (status: FeatureStatus) => string;
 
-async function decide(id: string, flags: Json, act: (feature: Feature) => Promise<Describe>): Promise<void> {
+async function decide(
+  id: string,
+  flags: Json,
+  act: (feature: Feature) => Describe | Promise<Describe>,
+): Promise<void> {
   const project = await openProject();
   const describe = await act(await takeFeature(project, id));
   const status = await readStatus(project, id);
@@ -116,10 +151,24 @@ async function decide(id: string, flags: Json, act: (feature: Feature) => Promis
   if (status.next) notice(`Next: ${status.next}`);
 }
 
+async function showChange(id: string, flags: Json): Promise<void> {
+  const feature = await takeFeature(await openProject(), id);
+  const facts = feature.facts();
+  assertOpen(facts);
+  const { base, accepted: changeset } = facts.progress;
+  const patch = await feature.snapshots.patch(base.tree, changeset);
+  report(flags, { changeset, patch }, () => patch.replace(/\n$/, ""));
+}
+
 async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promise<Describe> {
   const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
   const difference = differenceFromSigned(feature, feature.facts());
+  const isSignOff = isArchitectureDue(feature.facts());
   const facts = await approve(feature, { by, budget, maxCostUsd, force });
+  if (isSignOff) {
+    if (budget ?? maxCostUsd) notice("A budget is set with the plan, so give it again when you approve that");
+    return ({ id }) => `Signed off the architecture of ${id}`;
+  }
   const setup = setupOf(facts);
   const rows = [
     ...plannedTasks(facts).map((task) => ["task", task.id, describeScope(task)]),

@@ -169,7 +169,8 @@ async function dueWave(active: Active): Promise<Step[]> {
   // A review rests on checks of the very files that the reviewer will read.
   const wave = waveOf(
     nextSteps(facts).steps.map((step): Step =>
-      step.kind === "review" && taskProgress(facts.progress, step.task).checked?.changeset !== changeset
+      step.kind === "review" && step.role === "reviewer" &&
+        taskProgress(facts.progress, step.task).checked?.changeset !== changeset
         ? { kind: "check", task: step.task }
         : step
     ),

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { TestProject } from "./support/project.ts";
+import { architecture, fail } from "./support/scripted_agent.ts";
+
+const SIGN_OFF = { gates: { plan_requires_architecture_sign_off: true } };
+
+const prompts = (project, role) =>
+  project.agent.calls.filter((call) => call.role === role).map(({ prompt }) => prompt);
+
+Deno.test("a strict feature is committed after a debate, a security repair and a refused confirmation", async () => {
+  await using project = await TestProject.create({
+    config: SIGN_OFF,
+    script: {
+      architect: ({ attempt }) =>
+        [undefined, "# Architecture\n\n## Recommendation\nOne file.\n", architecture()][attempt] ??
+          architecture("A folder, so that it can be shared."),
+      developer(call) {
+        call.write("src/a.txt", `${call.task} ${call.attempt}\n`);
+        return "Done.";
+      },
+      security: ({ attempt }) => attempt === 1 ? fail("Anyone can read it", "security") : undefined,
+    },
+  });
+  await project.queue("f", "--track", "strict");
+  assert.deepEqual((await project.loopUntilParked()).reasons, ["architecture_sign_off"]);
+  assert.match(prompts(project, "architect")[1], /Found 0 weighed alternatives/);
+  assert.equal((await project.try("confirm", "f")).code, 1);
+
+  await project.run("reject", "f", "Others will need it");
+  assert.match((await project.loopUntilParked()).evidence.at(-1), /recommended: A folder/);
+  assert.match((await project.run("approve", "f")).stdout, /Signed off the architecture/);
+  const asked = await project.loopUntilParked();
+  assert.equal(asked.terminal, "needs_confirmation");
+  assert.match(asked.evidence.join("\n"), /since repaired: src\/a.txt: Anyone can read it/);
+  assert.match((await project.run("confirm", "f", "--diff")).stdout, /\+integration 2/);
+  assert.equal((await project.try("answer", "f", "yes")).code, 1);
+  assert.equal((await project.try("confirm", "f", "--refuse", " ")).code, 2);
+
+  await project.run("confirm", "f", "--refuse", "Say who wrote it");
+  await project.loopUntilParked();
+  await project.run("confirm", "f");
+  await project.loopUntilDone();
+
+  const final = ["reviewer:integration", "security:integration"];
+  assert.deepEqual(project.agent.log(), [
+    ...["interviewer", "researcher", "architect", "architect", "architect", "planner"],
+    ...["developer:a", "reviewer:a", ...final],
+    ...["developer:integration", ...final, "developer:integration", ...final],
+  ]);
+  for (const role of ["planner", "developer", "reviewer", "security"]) {
+    assert.match(prompts(project, role)[0], /so that it can be shared/);
+    assert.doesNotMatch(prompts(project, role)[0], /hard to share/);
+  }
+  assert.match(prompts(project, "developer")[1], /Anyone can read it/);
+  assert.match(prompts(project, "developer")[2], /Say who wrote it/);
+  assert.match(prompts(project, "reviewer").at(-1), /Say who wrote it/);
+
+  await project.git("merge", "feature/f");
+  await project.run("verify");
+  assert.match(
+    project.read("specs/f/architecture-discussion.md"),
+    /Revision 1.*nothing else reads.*Others will need it.*Revision 2.*be shared.*Signed off by tester/s,
+  );
+  assert.match(project.read("specs/f/OUTCOME.md"), /Passed its security review. Confirmed by tester/);
+  assert.equal(JSON.parse(project.read("specs/f/security.1.json")).status, "fail");
+});
