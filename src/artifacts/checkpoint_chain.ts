@@ -32,7 +32,9 @@ export function linksOf({ checkpoints }: CheckpointFile): Link[] {
 /** The first line becomes the subject of the last commit. */
 export function requestOf({ branch, checkpoints }: CheckpointFile): string {
   const title = branch.replace(/^.*\//, "").replace(/[-_]+/g, " ");
-  return `${title}\n\n${checkpoints.map(({ name }, index) => `${index + 1}. ${flat(name)}`).join("\n")}`;
+  return `Finish ${title}\n\n${
+    checkpoints.map(({ name }, index) => `${index + 1}. ${flat(name)}`).join("\n")
+  }`;
 }
 
 /** `forbidden` names the files that no task may change. */

@@ -235,6 +235,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("resumed", { by: text, answered: z.boolean() }),
   /** The surroundings failed, not the feature: the next run simply tries again. */
   event("stalled", { message: text }),
+  /** With no commit, `reason` says why, and the task's work goes into the next one. */
+  event("task_committed", { task: text, commit: text.nullable(), reason: text.optional() }),
   event("commit_refused", { output: text }),
   /** Names the content of the change, of every file of the chain, and of the journal before this line. */
   event("sealed", {

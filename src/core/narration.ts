@@ -106,6 +106,11 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return `${entry.answered ? "answered" : "resumed"} by ${entry.by}`;
     case "stalled":
       return `stalled: ${entry.message}`;
+    case "task_committed":
+      return about(entry.task) +
+        (entry.commit
+          ? `committed ${entry.commit.slice(0, 7)}`
+          : `no commit of its own, since ${oneLine(entry.reason ?? "", 300)}`);
     case "commit_refused":
       return "the repository's commit hook refused the change";
     case "committed":

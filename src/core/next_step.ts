@@ -29,7 +29,7 @@ export type Step =
   | { kind: "schedule" | "auto_approve" | "baseline" | "version" | "commit" }
   /** Passes the whole change with no call: its review is switched off, or that of its only task covers it. */
   | { kind: "skip_review"; because: "waiver" | "task_review" }
-  | { kind: "check"; task: string }
+  | { kind: "check" | "commit_task"; task: string }
   | { kind: "park"; park: Park };
 
 /** Each stage gives the steps that could run now, or none once it is complete. */
@@ -197,6 +197,8 @@ function baseline(facts: Facts): Step[] {
 }
 
 function tasks(facts: Facts): Step[] {
+  const [owed] = facts.progress.taskCommits.owed;
+  if (owed) return [{ kind: "commit_task", task: owed.task }];
   const { order = [], edges = [] } = currentGraph(facts) ?? {};
   const open = new Set(unfinishedTasks(facts).map((task) => task.id));
   const blocked = new Set(edges.filter((edge) => open.has(edge.from)).map((edge) => edge.to));

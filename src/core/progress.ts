@@ -3,6 +3,7 @@ import { INTEGRATION } from "./chain.ts";
 import type { Entry, EntryOf } from "./events.ts";
 import type { Role } from "./roles.ts";
 import type { TaskGraph } from "./schedule.ts";
+import { followTaskCommits, type TaskCommits } from "./task_commits.ts";
 import type { Usage } from "./usage.ts";
 
 export interface Progress {
@@ -39,6 +40,7 @@ export interface Progress {
   stillRed: string[];
   byproducts: string[];
   tasks: Map<string, TaskProgress>;
+  taskCommits: TaskCommits;
   strays: { task: string; file: string }[];
   /** The tool calls that a gate has stopped, so that one which two hooks saw counts once. */
   gated: Set<string>;
@@ -103,6 +105,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     stillRed: [],
     byproducts: [],
     tasks: new Map(),
+    taskCommits: { made: [], owed: [] },
     strays: [],
     gated: new Set(),
     sinceResume: cleanSlate(false),
@@ -130,6 +133,7 @@ export function refusalsOf(progress: Progress, role: Role, task?: string): Entry
 export function apply(progress: Progress, entry: Entry): void {
   progress.updatedAt = entry.at;
   progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
+  followTaskCommits(progress, entry);
   switch (entry.type) {
     case "based":
       if (entry.commit !== progress.base.commit) {

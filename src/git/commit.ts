@@ -104,6 +104,18 @@ export async function checkoutOf(cwd: string, branch: string): Promise<string | 
   return await git(cwd, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]) || undefined;
 }
 
+/** Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way. */
+export async function advanceBranch(
+  cwd: string,
+  branch: string,
+  { from = "", to, reason }: { from?: string; to: string; reason: string },
+): Promise<{ ok: boolean; stderr: string }> {
+  const checkout = await checkoutOf(cwd, branch);
+  return checkout
+    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", to])
+    : await tryGit(cwd, ["update-ref", "-m", reason, `refs/heads/${branch}`, to, from]);
+}
+
 async function assertCanCommit(cwd: string, index: string): Promise<void> {
   if (exists(`${index}.lock`)) {
     throw new HarnessError("operational", `Cannot commit while ${index}.lock exists`, {

@@ -1,5 +1,5 @@
 // The commits that a revision or a range stands for.
-import { FEATURE_TRAILER } from "../core/commit_message.ts";
+import { FEATURE_TRAILER, TASK_TRAILER } from "../core/commit_message.ts";
 import { HarnessError } from "../core/error.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import { oneLine } from "../core/text.ts";
@@ -11,6 +11,8 @@ export interface Commit {
   subject: string;
   /** Those that its trailers name. */
   features: string[];
+  /** Set for the commit of a single task. */
+  task?: string;
 }
 
 /** Oldest first. A merge stands for itself and all that it brought in, and `a...b` is read as `a..b`. */
@@ -28,6 +30,19 @@ export async function commitsIn(cwd: string, revision: string): Promise<Commit[]
   });
 }
 
+/** The commits of single tasks of these features that lead up to `last`, oldest first. */
+export async function taskCommitsBefore(cwd: string, last: Commit, features: string[]): Promise<Commit[]> {
+  const series: Commit[] = [];
+  for (let [parent] = last.parents; parent; [parent] = series[0]?.parents ?? []) {
+    const [commit] = await log(cwd, ["-1", parent]);
+    if (
+      !commit?.task || commit.parents.length !== 1 || !commit.features.some((id) => features.includes(id))
+    ) break;
+    series.unshift(commit);
+  }
+  return series;
+}
+
 async function resolve(cwd: string, name: string): Promise<string> {
   const commit = await askGit(cwd, [
     "rev-parse",
@@ -43,7 +58,8 @@ async function resolve(cwd: string, name: string): Promise<string> {
 }
 
 async function log(cwd: string, selection: string[]): Promise<Commit[]> {
-  const format = `--format=%H%n%P%n%s%n%(trailers:key=${FEATURE_TRAILER},valueonly)`;
+  const format =
+    `--format=%H%n%P%n%s%n%(trailers:key=${TASK_TRAILER},valueonly,separator=%x2C)%n%(trailers:key=${FEATURE_TRAILER},valueonly)`;
   const output = await git(cwd, [
     "log",
     "-z",
@@ -55,11 +71,12 @@ async function log(cwd: string, selection: string[]): Promise<Commit[]> {
     "--",
   ]);
   return splitNul(output).map((record) => {
-    const [id = "", parents = "", subject = "", ...trailers] = record.split("\n");
+    const [id = "", parents = "", subject = "", task, ...trailers] = record.split("\n");
     return {
       id,
       parents: parents.split(" ").filter(Boolean),
       subject,
+      task: task || undefined,
       features: trailers.filter(isFeatureId),
     };
   });

@@ -8,10 +8,12 @@ import { readFacts } from "./catalog.ts";
 import { park } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
 import { awaitedFeature } from "./status.ts";
+import { reconcileTaskCommits } from "./task_commit.ts";
 
 /** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
 export async function takeOver(feature: Feature): Promise<boolean> {
   if (!await startAfterPredecessor(feature)) return false;
+  await reconcileTaskCommits(feature);
   const { progress } = feature.update(({ progress }) =>
     [...progress.calls.values()].filter(({ ended }) => !ended)
       .map(({ started, usage }): Event => ({

@@ -5,7 +5,7 @@ import { HarnessError } from "../core/error.ts";
 import type { CheckResult } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { describeFailedChecks } from "../core/questions.ts";
-import { checkoutOf, commitPaths, gitPath, isAncestor, tipOf } from "../git/commit.ts";
+import { advanceBranch, commitPaths, gitPath, isAncestor, tipOf } from "../git/commit.ts";
 import { git, splitNul, tryGit } from "../git/git.ts";
 import { Snapshots } from "../git/snapshots.ts";
 import { awaitLock } from "../system/lock.ts";
@@ -106,6 +106,11 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
   while (first.progress.opened.after) first = await readFacts(project, first.progress.opened.after);
   const onto = wanted ?? first.progress.opened.onto ?? first.progress.base.ref;
   const [tip, own] = await Promise.all([tipOf(home, onto), tipOf(home, feature.branch)]);
+  if (onto === feature.branch) {
+    throw new HarnessError("usage", `${onto} is the feature's own branch`, {
+      hint: `Name another: agent-harness land ${id} --onto <branch>`,
+    });
+  }
   if (!tip) {
     throw new HarnessError("usage", `Cannot land on "${onto}", which is not a local branch`, {
       hint: `Name one: agent-harness land ${id} --onto <branch>`,
@@ -214,19 +219,12 @@ async function commitMerge(
   });
 }
 
-/** Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way. */
 async function advance({ feature: { id, home }, onto, tip }: Journey, commit: string): Promise<void> {
-  const checkout = await checkoutOf(home, onto);
-  const { ok, stderr } = checkout
-    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", commit])
-    : await tryGit(home, [
-      "update-ref",
-      "-m",
-      `agent-harness: land ${id}`,
-      `refs/heads/${onto}`,
-      commit,
-      tip,
-    ]);
+  const { ok, stderr } = await advanceBranch(home, onto, {
+    from: tip,
+    to: commit,
+    reason: `agent-harness: land ${id}`,
+  });
   if (ok) return;
   throw new HarnessError(
     "refusal",

@@ -13,6 +13,7 @@ import type { Feature } from "./feature.ts";
 import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
 import { recordVerdict } from "./submit.ts";
+import { commitTask } from "./task_commit.ts";
 import { settleVersion } from "./version.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -55,6 +56,8 @@ export async function perform(
         verdict: PASS,
       });
     }
+    case "commit_task":
+      return await commitTask(feature, await workspace(), signal);
     case "commit":
       return await commitFeature(feature, await workspace(), signal);
   }

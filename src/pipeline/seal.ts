@@ -13,7 +13,9 @@ import { outcomeOf, renderOutcome } from "../core/outcome.ts";
 import { remove, writeAtomic } from "../system/files.ts";
 import { factsFrom, type Feature } from "./feature.ts";
 
-const QUOTING = "commit_refused gated noted parked reply_refused stalled waiting warned".split(" ");
+const QUOTING = "commit_refused gated noted parked reply_refused stalled task_committed waiting warned".split(
+  " ",
+);
 
 /** Puts the sealed chain into the checkout at `dir`. Returns its files, by their paths from there. */
 export async function seal(

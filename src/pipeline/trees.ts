@@ -2,6 +2,7 @@
 import { type Facts, footprintOf } from "../core/facts.ts";
 import { covers } from "../core/footprint.ts";
 import { taskProgress } from "../core/progress.ts";
+import { lastCommitOf } from "../core/task_commits.ts";
 import type { Change } from "../git/snapshots.ts";
 import type { Feature } from "./feature.ts";
 
@@ -23,6 +24,11 @@ export async function withWork(feature: Feature, facts: Facts, task: string, ont
   const unchanged = work?.from === onto &&
     own.length === (await feature.snapshots.changes(onto, work.tree)).length;
   return unchanged ? work.tree : await feature.snapshots.overlay(onto, own);
+}
+
+/** The tree of the feature's last commit, or of its base. */
+export function committedTree(feature: Feature): Promise<string> {
+  return feature.snapshots.treeWithout(lastCommitOf(feature.facts().progress).commit, feature.ownPaths);
 }
 
 /** The accepted tree with the latest attempt of every unfinished task. */

@@ -48,6 +48,8 @@ export async function gateCommands(
 export async function gateStaged(root: string): Promise<Refusal | undefined> {
   using active = await openActive(root);
   if (!active || await headOf(root) !== active.feature.branch) return undefined;
+  // The harness itself is committing a task.
+  if (active.feature.facts().progress.taskCommits.owed[0] && active.feature.isLeased) return undefined;
   // `complete` holds the lease while it commits, and judges the result itself.
   return unreviewed(active) ?? (active.feature.isLeased ? undefined : await gateTree(active, []));
 }

@@ -14,7 +14,7 @@ import { assertOpen } from "../decisions.ts";
 import type { Feature } from "../feature.ts";
 import { currentUser, type Project } from "../project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
-import { workedTree } from "../trees.ts";
+import { committedTree, workedTree } from "../trees.ts";
 import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
 import { activeRoot, deskOf, type OpenCall, removeBinding, writeBinding } from "./binding.ts";
 import { enterBranch, headOf, leaveBranch } from "./branch.ts";
@@ -157,7 +157,7 @@ async function bringInWork(checkout: Checkout): Promise<string[]> {
   const [everything, worked] = [await checkout.everything(), await workedTree(feature)];
   const missing = await snapshots.changes(everything, worked);
   const differs = new Set(pathsOf(missing));
-  const dirty = (await snapshots.changes(facts.progress.base.tree, everything)).filter(({ path }) =>
+  const dirty = (await snapshots.changes(await committedTree(feature), everything)).filter(({ path }) =>
     differs.has(path)
   );
   assertNoClash(facts, dirty);
@@ -172,7 +172,7 @@ async function takeOutWork(checkout: Checkout): Promise<Change[]> {
   const { feature, feature: { snapshots } } = checkout;
   const worked = await workedTree(feature);
   const edited = new Set(pathsOf(await snapshots.changes(worked, await checkout.everything())));
-  const back = (await snapshots.changes(worked, feature.facts().progress.base.tree)).filter(({ path }) =>
+  const back = (await snapshots.changes(worked, await committedTree(feature))).filter(({ path }) =>
     !edited.has(path)
   );
   await checkout.apply(back);

@@ -7,7 +7,7 @@ import { chainFolder } from "../../core/chain.ts";
 import type { BrokenLink } from "../../core/evidence.ts";
 import { oneLine } from "../../core/text.ts";
 import { isAncestor } from "../../git/commit.ts";
-import { type Commit, commitsIn } from "../../git/history.ts";
+import { type Commit, commitsIn, taskCommitsBefore } from "../../git/history.ts";
 import { type Change, Snapshots } from "../../git/snapshots.ts";
 import { remove } from "../../system/files.ts";
 import type { Project } from "../project.ts";
@@ -41,6 +41,8 @@ interface Examined {
   commit: Commit;
   report: CommitReport;
   sealed?: SealedRecord["sealed"];
+  /** The commits of its tasks. They and it are judged as one change. */
+  steps?: Commit[];
 }
 
 /** `revision` is a commit or a range. A merge stands for all that it brought in. */
@@ -57,10 +59,12 @@ export async function verify(
     for (const commit of commits) all.push(...await examine(project, snapshots, commit));
     const examined = await withoutCovered(project, all);
     const tip = commits.at(-1)?.id ?? "";
-    for (const { commit, report, sealed } of options.rerun ? examined : []) {
+    for (const { commit, report, sealed, steps } of options.rerun ? examined : []) {
       if (!sealed || report.state === "broken") continue;
       options.onProgress?.(`Running the checks of ${report.feature} again`);
-      const base = report.state === "intact" ? sealed.facts.progress.base.commit : commit.parents[0] ?? "";
+      const base = report.state === "intact"
+        ? sealed.facts.progress.base.commit
+        : (steps?.[0] ?? commit).parents[0] ?? "";
       report.rerun = await rerun(project, sealed.facts, {
         snapshots,
         dir,
@@ -80,7 +84,7 @@ export async function verify(
 }
 
 async function examine(project: Project, snapshots: Snapshots, commit: Commit): Promise<Examined[]> {
-  const { id, subject, parents: [parent], parents } = commit;
+  const { id, subject, parents } = commit;
   const blank = { commit: id, subject, feature: null, broken: [], bypasses: [] };
   if (parents.length > 1) {
     const alike = await Promise.all(
@@ -88,18 +92,26 @@ async function examine(project: Project, snapshots: Snapshots, commit: Commit): 
     );
     return alike.includes(true) ? [] : [{ commit, report: { ...blank, state: "merged" } }];
   }
-  const changes = parent ? await snapshots.changes(parent, id) : [];
-  const recorded = changes.filter(({ added }) => added).map(({ path }) => path.split("/"))
+  const changesSince = async (from?: string): Promise<Change[]> =>
+    from ? await snapshots.changes(from, id) : [];
+  const recorded = (await changesSince(parents[0])).filter(({ added }) => added).map(({ path }) =>
+    path.split("/")
+  )
     .flatMap(([top, feature = "", file]) => top === "specs" && file === JOURNAL_FILE ? [feature] : []);
   const features = [...new Set([...recorded, ...commit.features.slice(0, recorded.length > 0 ? 0 : 1)])];
-  if (features.length === 0) {
-    const detail = "No feature's record is in this commit, so nothing shows that it was checked or reviewed";
+  const isStep = commit.task !== undefined && recorded.length === 0;
+  if (features.length === 0 || isStep) {
+    const detail = isStep
+      ? `This commit is task ${commit.task} alone. The record is in its feature's last commit: include that`
+      : "No feature's record is in this commit, so nothing shows that it was checked or reviewed";
     return [{ commit, report: { ...blank, state: "broken", broken: [{ link: "record", detail }] } }];
   }
 
   const records = await Promise.all(features.map((feature) => readRecord(project, snapshots, id, feature)));
   const own = [...features.map(chainFolder), ...ledgerPaths(project.config)];
-  const code = changes.filter(({ path }) =>
+  const steps = await taskCommitsBefore(project.repository.root, commit, features);
+  const [parent] = (steps[0] ?? commit).parents;
+  const code = (await changesSince(parent)).filter(({ path }) =>
     !own.some((entry) => entry.endsWith("/") ? path.startsWith(entry) : path === entry)
   );
   return await Promise.all(records.map(async ({ broken, bypasses, sealed }, index) => {
@@ -116,7 +128,7 @@ async function examine(project: Project, snapshots: Snapshots, commit: Commit): 
       if (unreviewed || !moved) broken.push({ link: "tree", detail });
     }
     const state = broken.length > 0 ? "broken" : intact ? "intact" : "moved";
-    return { commit, sealed, report: { ...blank, feature, state, broken, bypasses } } as const;
+    return { commit, sealed, steps, report: { ...blank, feature, state, broken, bypasses } } as const;
   }));
 }
 
@@ -133,7 +145,8 @@ function unreviewedIn(changes: Change[], records: SealedRecord[]): string[] {
 /** A commit between an intact one and its base is a step on the way to the reviewed tree, and needs no record. */
 async function withoutCovered({ repository: { root } }: Project, all: Examined[]): Promise<Examined[]> {
   const kept: Examined[] = [];
-  for (const each of all) {
+  const steps = new Set(all.flatMap(({ steps = [] }) => steps.map(({ id }) => id)));
+  for (const each of all.filter(({ commit, sealed }) => sealed || !steps.has(commit.id))) {
     let covered = false;
     for (const { commit, report, sealed } of each.sealed ? [] : all) {
       if (covered || !sealed || report.state !== "intact") continue;
