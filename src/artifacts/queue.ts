@@ -40,7 +40,7 @@ const questionsSchema = z.looseObject({
 
 export type QueueEntry = z.infer<typeof entrySchema>;
 
-/** A JSON file in the checkout, with a private copy that stands in once the file has been cleaned away. */
+/** A JSON file in the checkout, with a private copy that stands in if the file is cleaned away or cut short. */
 export class Ledger<T extends object> {
   readonly #path: string;
   readonly #copy: string;
@@ -51,7 +51,8 @@ export class Ledger<T extends object> {
   }
 
   read(): T {
-    const text = readText(this.#path) || readText(this.#copy) || "";
+    const [own = "", copy = ""] = [readText(this.#path), readText(this.#copy)];
+    const text = copy.startsWith(own) ? copy : own;
     return parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
   }
 

@@ -1,0 +1,177 @@
+// Runs loops side by side and breaks them, in rounds, until the queue is done. Between rounds it does only what
+// the program asks of a person: it requeues what has parked, and starts the loop again.
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { formatJson } from "../../src/artifacts/json_file.ts";
+import { queueOf } from "../../src/artifacts/queue.ts";
+import { openProject, type Project } from "../../src/pipeline/project.ts";
+import { remove, writeAtomic } from "../../src/system/files.ts";
+import { endFamily } from "../../src/system/process_family.ts";
+import { Dice } from "./dice.ts";
+import { plantFaults, truncateFiles, usedFaults } from "./faults.ts";
+import { checkoutState, violationsIn } from "./invariants.ts";
+import { Site } from "./site.ts";
+
+export interface CampaignOptions {
+  features: number;
+  seed: number;
+  onProgress?(message: string): void;
+}
+
+export interface CampaignResult {
+  /** How often each fault happened. */
+  tally: Map<string, number>;
+  violations: string[];
+  /** The scratch folder, which is kept if there is a violation. */
+  kept?: string;
+}
+
+const LOOPS = 3;
+/** The loops that follow one another in each place, in one round. */
+const LIVES = 2;
+/** Rounds in a row that may commit nothing, before the faults stop; and then undisturbed runs. */
+const PATIENCE = 4;
+/** A loop that is silent for this long has hung. */
+const SILENCE_MS = 120_000;
+
+const lineSchema = z.object({ type: z.string(), feature: z.string().optional() });
+
+export async function runCampaign(options: CampaignOptions): Promise<CampaignResult> {
+  const site = await Site.create();
+  const campaign = new Campaign(site, await openProject(site.root), options);
+  try {
+    await campaign.run();
+  } finally {
+    await endFamily({ marker: site.marker });
+  }
+  const { tally, violations } = campaign;
+  if (violations.length > 0) return { tally, violations, kept: site.scratch };
+  remove(site.scratch);
+  return { tally, violations };
+}
+
+class Campaign {
+  readonly tally = new Map<string, number>();
+  readonly violations: string[] = [];
+  /** The features that a loop has written to in this round. */
+  readonly #touched = new Set<string>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly project: Project,
+    private readonly options: CampaignOptions,
+  ) {}
+
+  async run(): Promise<void> {
+    const { site, options: { features, seed, onProgress } } = this;
+    const ids = Array.from({ length: features }, (_, index) => `f${index + 1}`);
+    const before = await checkoutState(site);
+    plantFaults(site, ids, seed);
+    await this.#enqueue(ids);
+    const left = (): number => features - this.#withStatus("done").length;
+
+    for (let round = 1, stuck = 0; left() > 0 && stuck < PATIENCE; round++) {
+      const leftBefore = left();
+      await this.#round(round);
+      stuck = left() < leftBefore ? 0 : stuck + 1;
+      onProgress?.(`Round ${round}: ${features - left()} of ${features} committed`);
+    }
+    // At least one run is undisturbed, since it is the next start that clears up after a crash.
+    for (let run = 0; run === 0 || (left() > 0 && run < PATIENCE); run++) {
+      await this.#loop({});
+      await this.#requeue();
+    }
+    for (const fault of usedFaults(site)) this.#count(fault);
+    this.violations.push(...await violationsIn(site, this.project, ids, before));
+  }
+
+  /** The first by command and the rest by editing the queue, as people do both. */
+  async #enqueue([first = "", ...rest]: string[]): Promise<void> {
+    await this.#command("queue", "add", `Add ${first}`, "--id", first, "--auto-approve");
+    const { features } = queueOf(this.project).read();
+    const added = rest.map((id) => ({ id, description: `Add ${id}`, auto_approve: true }));
+    writeAtomic(join(this.site.root, "specs/_queue.json"), formatJson({ features: [...features, ...added] }));
+    // The program keeps its copy of the queue only once it has written to it.
+    await this.#command("queue", "resume");
+  }
+
+  async #round(round: number): Promise<void> {
+    const { seed, features } = this.options;
+    // Lives are counted in journal entries, so that a slow machine meets as many faults as a fast one.
+    const longestLife = Math.min(8 * features, 300);
+    this.#touched.clear();
+    await Promise.all(Array.from({ length: LOOPS }, async (_, place) => {
+      const dice = new Dice(seed, `loop ${round} ${place}`);
+      for (let life = 0; life < LIVES; life++) {
+        await this.#loop({
+          kill: { after: 1 + dice.below(longestLife), delayMs: dice.below(300), group: dice.oneIn(2) },
+          blocks: dice.oneIn(5) ? 1 + dice.below(dice.pick([16, 256])) : undefined,
+        });
+      }
+    }));
+    const open = this.#withStatus("pending").filter((id) => this.#touched.has(id));
+    for (const kind of truncateFiles(this.site, open, new Dice(seed, `files ${round}`))) {
+      this.#count(`truncated ${kind}`);
+    }
+    await this.#requeue();
+  }
+
+  async #loop(
+    { kill, blocks }: { kill?: { after: number; delayMs: number; group: boolean }; blocks?: number },
+  ): Promise<void> {
+    const child = this.site.spawn(["loop", "--json"], blocks);
+    const stderr = new Response(child.stderr).text();
+    let isRunning = true;
+    const status = child.status.finally(() => isRunning = false);
+    const end = (group: boolean, note: () => void) => (): void => {
+      if (!isRunning) return;
+      Deno.kill(group ? -child.pid : child.pid, "SIGKILL");
+      note();
+    };
+    const watchdog = setTimeout(end(true, () => this.violations.push("A loop hung")), SILENCE_MS);
+    let doom: ReturnType<typeof setTimeout> | undefined;
+    let entries = 0;
+    for await (const line of createInterface({ input: Readable.from(child.stdout) })) {
+      watchdog.refresh();
+      // A kill can cut the last line short.
+      const { feature } = line.endsWith("}") ? lineSchema.parse(JSON.parse(line)) : { feature: undefined };
+      if (feature) this.#touched.add(feature);
+      if (++entries !== kill?.after) continue;
+      const fault = kill.group ? "loop killed with its git processes" : "loop killed";
+      doom = setTimeout(end(kill.group, () => this.#count(fault)), kill.delayMs);
+    }
+    const { code } = await status;
+    for (const timer of [watchdog, doom]) clearTimeout(timer);
+    this.#judge(`loop${blocks ? ` (${blocks} blocks)` : ""}`, code, await stderr);
+    if (blocks && /too large/i.test(await stderr)) this.#count("loop met a full disk");
+  }
+
+  async #requeue(): Promise<void> {
+    for (const id of this.#withStatus("parked")) {
+      await this.#command("requeue", id);
+      this.#count("requeued after parking");
+    }
+  }
+
+  async #command(...args: string[]): Promise<void> {
+    const { code, stderr } = await this.site.spawn(args).output();
+    this.#judge(args.join(" "), code, new TextDecoder().decode(stderr));
+  }
+
+  /** A command may fail under a fault, but in words and not with a stack trace. */
+  #judge(command: string, code: number, stderr: string): void {
+    Deno.writeTextFileSync(join(this.site.scratch, "log"), `${command}: ${code}\n${stderr}`, { append: true });
+    const trace = /^.*\n\s+at .*/m.exec(stderr);
+    if (trace) this.violations.push(`${command} printed a stack trace: ${trace[0]}`);
+  }
+
+  #withStatus(wanted: string): string[] {
+    return queueOf(this.project).read().features.filter(({ status }) => status === wanted).map(({ id }) => id);
+  }
+
+  #count(what: string): void {
+    this.tally.set(what, (this.tally.get(what) ?? 0) + 1);
+  }
+}

@@ -1,0 +1,66 @@
+// What has to be true after a campaign. Apart from `verify` and the statuses, it is read from git and the system.
+import { join } from "node:path";
+import { filesUnder } from "../../src/artifacts/documents.ts";
+import { queueOf } from "../../src/artifacts/queue.ts";
+import { messageOf } from "../../src/core/error.ts";
+import type { Project } from "../../src/pipeline/project.ts";
+import { readStatus } from "../../src/pipeline/status.ts";
+import { verify } from "../../src/pipeline/verify/verify.ts";
+import { listFolder, readText } from "../../src/system/files.ts";
+import { hasVariable, listProcesses } from "../../src/system/process_table.ts";
+import type { Site } from "./site.ts";
+
+/** The branch, the index, and every file that git does not ignore. */
+export async function checkoutState(site: Site): Promise<string> {
+  const files = filesUnder(site.root).filter((path) => !/^specs\/_(queue|answers)\.json$/.test(path));
+  return [
+    await site.git("status", "--porcelain=2", "--branch", "--show-stash", "--untracked-files=all"),
+    await site.git("ls-files", "--stage"),
+    ...files.map((path) => `${path}: ${readText(join(site.root, path))}`),
+  ].join("\n");
+}
+
+export async function violationsIn(
+  site: Site,
+  project: Project,
+  ids: string[],
+  checkoutBefore: string,
+): Promise<string[]> {
+  const violations = leftovers(site);
+  const queued = queueOf(project).read().features.map(({ id, status }) => `${id} ${status}`);
+  if (queued.join() !== ids.map((id) => `${id} done`).join()) {
+    violations.push("The queue does not list each feature once, in order, as done");
+  }
+  for (const id of ids) {
+    const fault = await faultOf(site, project, id).catch(messageOf);
+    if (fault) violations.push(`${id}: ${fault}`);
+  }
+  const checkout = await checkoutState(site);
+  if (checkout !== checkoutBefore) violations.push(`The checkout has changed:\n${checkout.slice(0, 2000)}`);
+  return violations;
+}
+
+function leftovers(site: Site): string[] {
+  const names = (folder: string): string[] => listFolder(folder).map(({ name }) => join(folder, name));
+  return [
+    ...listProcesses().filter(({ pid }) => hasVariable(pid, site.marker)).map(({ pid }) => `process ${pid}`),
+    ...names(join(site.root, ".git/worktrees")),
+    ...names(join(site.home, ".cache/agent-harness")),
+  ].map((thing) => `Left behind: ${thing}`);
+}
+
+async function faultOf(site: Site, project: Project, id: string): Promise<string | undefined> {
+  const { status, commit, branch, tasks, question, hold_up } = await readStatus(project, id);
+  if (status !== "done") return `Lost: it is ${status}. ${question?.question ?? hold_up ?? ""}`;
+  // A kill between the log and the ref leaves a line for a branch that was never made, so only moves count.
+  const moves = readText(join(site.root, ".git/logs/refs/heads", branch))?.match(/^(?!0+ )./gm);
+  const commits = await site.git("rev-list", `main..${branch}`);
+  if (moves || commits !== commit) return "Not committed exactly once";
+
+  const patch = await site.git("diff", "--unified=0", "main", branch, "--", ".", `:!specs/${id}`);
+  const expected = tasks.filter(({ agent }) => agent).flatMap((task) => [`+++ b/src/${id}/${task.id}.txt`, `+${id}`]);
+  if (patch.match(/^\+.*/gm)?.join() !== expected.join()) return `The commit is not the honest work:\n${patch}`;
+
+  const { ok, commits: reports } = await verify(project, branch);
+  return ok ? undefined : `Fails verify: ${JSON.stringify(reports)}`;
+}
