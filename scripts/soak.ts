@@ -14,6 +14,10 @@ const options = new Command("deno task soak")
 const start = performance.now();
 const { tally, violations, kept } = await runCampaign({ ...options, onProgress: notice });
 print(table([...tally].sort().map(([what, count]) => [what, String(count)])));
-print(`\n${options.features} features, seed ${options.seed}, ${Math.round((performance.now() - start) / 1000)} s`);
-print(violations.length === 0 ? "Every invariant held" : [...violations, `The files are in ${kept}`].join("\n"));
+print(
+  `\n${options.features} features, seed ${options.seed}, ${Math.round((performance.now() - start) / 1000)} s`,
+);
+print(
+  violations.length === 0 ? "Every invariant held" : [...violations, `The files are in ${kept}`].join("\n"),
+);
 if (violations.length > 0) Deno.exitCode = 1;

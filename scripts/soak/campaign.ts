@@ -162,13 +162,17 @@ class Campaign {
 
   /** A command may fail under a fault, but in words and not with a stack trace. */
   #judge(command: string, code: number, stderr: string): void {
-    Deno.writeTextFileSync(join(this.site.scratch, "log"), `${command}: ${code}\n${stderr}`, { append: true });
+    Deno.writeTextFileSync(join(this.site.scratch, "log"), `${command}: ${code}\n${stderr}`, {
+      append: true,
+    });
     const trace = /^.*\n\s+at .*/m.exec(stderr);
     if (trace) this.violations.push(`${command} printed a stack trace: ${trace[0]}`);
   }
 
   #withStatus(wanted: string): string[] {
-    return queueOf(this.project).read().features.filter(({ status }) => status === wanted).map(({ id }) => id);
+    return queueOf(this.project).read().features.filter(({ status }) => status === wanted).map(({ id }) =>
+      id
+    );
   }
 
   #count(what: string): void {

@@ -33,7 +33,9 @@ export function plantFaults(site: Site, ids: string[], seed: number): void {
   for (const id of ids) {
     const dice = new Dice(seed, id);
     for (const [role, { odds, faults }] of Object.entries(FAULTS)) {
-      if (dice.oneIn(odds)) writeAtomic(join(site.scratch, "faults", `${id}.${role}`), `${dice.pick(faults)}\n`);
+      if (dice.oneIn(odds)) {
+        writeAtomic(join(site.scratch, "faults", `${id}.${role}`), `${dice.pick(faults)}\n`);
+      }
     }
   }
 }

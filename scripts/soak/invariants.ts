@@ -57,9 +57,14 @@ async function faultOf(site: Site, project: Project, id: string): Promise<string
   const commits = await site.git("rev-list", `main..${branch}`);
   if (moves || commits !== commit) return "Not committed exactly once";
 
-  const patch = await site.git("diff", "--unified=0", "main", branch, "--", ".", `:!specs/${id}`);
-  const expected = tasks.filter(({ agent }) => agent).flatMap((task) => [`+++ b/src/${id}/${task.id}.txt`, `+${id}`]);
-  if (patch.match(/^\+.*/gm)?.join() !== expected.join()) return `The commit is not the honest work:\n${patch}`;
+  const patch = (await site.git("diff", "--unified=0", "main", branch)).split(/^(?=diff )/m)
+    .filter((file) => !file.startsWith(`diff --git a/specs/${id}/`)).join("");
+  const expected = tasks.filter(({ agent }) => agent).flatMap((
+    task,
+  ) => [`+++ b/src/${id}/${task.id}.txt`, `+${id}`]);
+  if (patch.match(/^\+.*/gm)?.join() !== expected.join()) {
+    return `The commit is not the honest work:\n${patch}`;
+  }
 
   const { ok, commits: reports } = await verify(project, branch);
   return ok ? undefined : `Fails verify: ${JSON.stringify(reports)}`;

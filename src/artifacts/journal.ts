@@ -16,7 +16,13 @@ export class Journal {
   /** The entries added since the last call. A last line that a crash cut short is not yet an entry. */
   readNew(): Entry[] {
     const size = unlessMissing(() => Deno.statSync(this.path).size) ?? 0;
-    if (size <= this.#offset) return [];
+    if (size === this.#offset) return [];
+    if (size < this.#offset) {
+      // To append at the old end would fill the gap with zeros.
+      throw new HarnessError("operational", `${this.path} was cut short while it was in use`, {
+        hint: "Run the command again, which goes on from the entries that are left",
+      });
+    }
     using file = Deno.openSync(this.path);
     file.seekSync(this.#offset, Deno.SeekMode.Start);
     const bytes = new Uint8Array(size - this.#offset);

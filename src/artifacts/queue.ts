@@ -1,11 +1,12 @@
 // The queue's two ledgers: the order of work, and the questions that wait for a person.
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Config } from "../core/config.ts";
 import { FORMAT_VERSION } from "../core/events.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import type { Repository } from "../git/repository.ts";
-import { readText, writeAtomic } from "../system/files.ts";
+import { readText, unlessMissing, writeAtomic } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
 import { formatJson, parseJson } from "./json_file.ts";
 import { sha256 } from "./signature.ts";
@@ -40,6 +41,9 @@ const questionsSchema = z.looseObject({
 
 export type QueueEntry = z.infer<typeof entrySchema>;
 
+/** By path. A loop looks at the queue before each step, and to parse a long one costs more than the step. */
+const lastSeen = new Map<string, { bytes: Buffer; content: object }>();
+
 /** A JSON file in the checkout, with a private copy that stands in if the file is cleaned away or cut short. */
 export class Ledger<T extends object> {
   readonly #path: string;
@@ -50,20 +54,27 @@ export class Ledger<T extends object> {
     this.#copy = join(repository.stateDir, "ledgers", sha256(this.#path).slice(0, 16));
   }
 
+  /** The result is shared with later reads, so it is not to be changed. */
   read(): T {
-    const [own = "", copy = ""] = [readText(this.#path), readText(this.#copy)];
+    const bytes = unlessMissing(() => Deno.readFileSync(this.#path)) ?? new Uint8Array();
+    const known = lastSeen.get(this.#path);
+    if (known?.bytes.equals(bytes)) return known.content as T;
+    const [own, copy] = [new TextDecoder().decode(bytes), readText(this.#copy) ?? ""];
     const text = copy.startsWith(own) ? copy : own;
-    return parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
+    const content = parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
+    if (own && text === own) lastSeen.set(this.#path, { bytes: Buffer.from(bytes), content });
+    return content;
   }
 
   /** Lets `change` edit the content in place, with no other writer in between. */
   update<Result>(change: (content: T) => Result): Result {
     using _held = lock(`${this.#copy}.lock`);
-    const content = this.read();
+    const content = { v: FORMAT_VERSION, ...this.read() };
+    lastSeen.delete(this.#path);
     const result = change(content);
-    for (const path of [this.#copy, this.#path]) {
-      writeAtomic(path, formatJson({ v: FORMAT_VERSION, ...content }));
-    }
+    const bytes = Buffer.from(formatJson(content));
+    for (const path of [this.#copy, this.#path]) writeAtomic(path, bytes);
+    lastSeen.set(this.#path, { bytes, content });
     return result;
   }
 }

@@ -1,6 +1,6 @@
 // The headless front: asks each pending feature for its next steps and runs them, until none is left.
 import { queueOf } from "../artifacts/queue.ts";
-import { HarnessError, messageOf } from "../core/error.ts";
+import { messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { isAgentStep, type Step } from "../core/next_step.ts";
@@ -10,6 +10,7 @@ import { syncLedgers } from "../pipeline/ledgers.ts";
 import { announceLoop } from "../pipeline/presence.ts";
 import { processRegistry, type Project } from "../pipeline/project.ts";
 import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { explained, isOutOfSpace } from "../system/failure.ts";
 import { endOrphans } from "../system/orphans.ts";
 import type { Night } from "./agent_step.ts";
 import type { AuditTrail } from "./audit_trail.ts";
@@ -45,15 +46,17 @@ export interface LoopResult {
 const POLL_MS = 1000;
 
 export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
-  const orphans = await endOrphans(processRegistry(project));
-  if (orphans > 0) {
-    options.onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
-  }
+  await clearOrphans(project, options);
   reconcileQueue(project);
   await using pool = await WorktreePool.open(project.repository);
   if (queueOf(project).read().paused) return { features: [], ending: "paused", errors: [] };
   using _presence = announceLoop(project);
   return await new Loop(project, pool, options).run();
+}
+
+async function clearOrphans(project: Project, { onNotice }: LoopOptions): Promise<void> {
+  const orphans = await endOrphans(processRegistry(project));
+  if (orphans > 0) onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
 }
 
 class Loop {
@@ -93,6 +96,10 @@ class Loop {
     while (true) {
       const woken = Promise.withResolvers<void>();
       this.#wake = woken.resolve;
+      // A loop beside this one may have died. Its agents would go on spending, in worktrees that are free again.
+      await clearOrphans(this.project, this.options).catch((error: unknown) =>
+        this.#notice(messageOf(error))
+      );
       const paused = !this.#stop.aborted && this.#tolerantly(() => queueOf(this.project).read().paused);
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
@@ -212,9 +219,9 @@ class Loop {
   }
 
   #report(error: unknown, feature?: string): void {
-    const halts = error instanceof Halt;
+    const halts = error instanceof Halt || isOutOfSpace(error);
     if (halts && this.#halt.signal.aborted) return;
-    const expected = error instanceof HarnessError || !(error instanceof Error);
+    const expected = explained(error) || !(error instanceof Error);
     const message = expected ? messageOf(error) : error.stack ?? error.message;
     this.#result.errors.push({ feature: halts ? undefined : feature, message, hint: hintOf(error) });
     if (!halts) return;
@@ -244,5 +251,5 @@ function withHint(error: unknown): string {
 }
 
 function hintOf(error: unknown): string | undefined {
-  return error instanceof HarnessError ? error.hint : undefined;
+  return explained(error)?.hint;
 }
