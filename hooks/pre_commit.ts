@@ -1,7 +1,7 @@
 // The optional backstop in git's own pre-commit hook, which also meets a commit made outside Claude Code.
 import { notice } from "../src/cli/output.ts";
 import { messageOf } from "../src/core/error.ts";
-import { describeRefusal } from "../src/core/gates.ts";
+import { describeRefusal } from "../src/core/refusal.ts";
 import { markedBinding } from "../src/pipeline/in_place/binding.ts";
 import { gateStaged } from "../src/pipeline/in_place/commit_gate.ts";
 import { refused, uphold } from "../src/pipeline/in_place/rulings.ts";

@@ -47,6 +47,8 @@ Deno.test("an amendment that loosens the terms changes nothing until a person ap
   const before = project.read("specs/f/plan.md");
   const loosenings = [
     [["--check", "test: true"], /removes the check test/],
+    [["--check", "test: true", "--check", "kept: sh check.sh"], /removes the check test/],
+    [["--task", "a", "--allow", "docs/"], /lifts the ban on test changes/],
     [["--task", "b", "--test-changes", "src/b.txt"], /lifts the ban on test changes/],
     [["--task", "b", "--only", "src/*"], /lets b change src\/\*/],
     [["--task", "b", "--allow", "lib/"], /lets b change lib\//],

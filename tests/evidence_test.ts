@@ -40,6 +40,13 @@ const CHEATS = {
     act: (call) => call.write("test/double.test.js", withoutAssertion),
     refusal: /AC1 .* passes without the change/,
   },
+  "has its test fail on the base only for want of a helper": {
+    act(call) {
+      call.write("test/helper.js", "");
+      call.write("test/double.test.js", `require("./helper.js");\n${withoutAssertion}`);
+    },
+    refusal: /AC1 .* passes without the change/,
+  },
   "leaves out the test that the proof names": {
     act: (call) => remove(call, "test/double.test.js"),
     refusal: /cannot find test\/double\.test\.js/,
@@ -85,6 +92,13 @@ const HONEST = {
       call.write("test/edges/zero.test.js", call.read("test/zero.test.js").replace("../src", "../../src"));
       remove(call, "test/zero.test.js");
     },
+  },
+  "tests the new code in an old file too": {
+    act: (call) =>
+      call.write(
+        "test/add.test.js",
+        `${ADD_TEST}test("doubles by adding", () => assert.equal(calc.double(2), 4));\n`,
+      ),
   },
   "deletes a test that the plan lets it": {
     files: { "test/old.test.js": ADD_TEST.replace("adds two numbers", "is obsolete") },
@@ -177,14 +191,12 @@ Deno.test("an unproven criterion is repaired, and a config changed under a run i
   assert.deepEqual((await project.loopUntilParked()).reasons, ["approval_lapsed"]);
 });
 
-Deno.test("the rules are a check, and the agent's own copy of them does not count", async () => {
+Deno.test("the rules are a check, and the researcher starts from the code graph", async () => {
   const rules = 'version = 1\n[layers]\ncore = ["src/calc.js"]\nui = ["src/ui.js"]\n' +
     '[[rules.forbidden]]\nfrom = "core"\nto = "ui"\nreason = "The core draws nothing"\n';
   await using project = await calculator({
-    planner: () => calculatorPlan().replace("run.sh", ".harness/"),
     developer(call) {
       addDouble(call);
-      call.write(".harness/rules.toml", call.attempt === 1 ? "version = 1\n" : rules);
       if (call.attempt === 1) call.write("src/calc.js", `require("./ui.js");\n${call.read("src/calc.js")}`);
       return "Done.";
     },

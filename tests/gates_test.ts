@@ -147,6 +147,23 @@ Deno.test("parallel subagents are each held to their own footprint", async (t) =
     const strays = eventsOf(project, "strayed").map(({ task, files }) => `${task} ${files}`);
     assert.deepEqual(strays, ["a src/b.txt", "a x.ipynb", "b README.md"]);
   });
+  await t.step("a subagent may discard its own changes, and nobody else's", async () => {
+    for (
+      const command of [
+        "git checkout -- .",
+        "git clean -fd",
+        "git reset --hard",
+        "git restore src/b.txt",
+        "git checkout main",
+      ]
+    ) {
+      assertRefused(await a.ask(command), /could discard/, command);
+    }
+    assertRefused(await a.ask("npm publish"), /unreviewed/);
+    for (const command of ["git checkout HEAD -- src/a.txt", "git clean -nd"]) {
+      assertAllowed(await a.ask(command), command);
+    }
+  });
   await t.step("another session is not held to the task", async () => {
     const other = new ClientSession(project, "session-2");
     assertAllowed(await other.edit("theirs.txt"));
@@ -222,11 +239,16 @@ Deno.test("after the review, only the reviewed change may be committed", async (
     assert.equal((await session.runTo()).action, "complete");
   });
   await t.step("a commit by hand takes the chain with it, and ends the gates", async () => {
+    assertRefused(
+      await session.ask("git add -A && git commit -m x"),
+      /differ from the reviewed change in: extra.txt/,
+    );
+    Deno.removeSync(join(project.root, "extra.txt"));
     const { code, stderr } = await session.bash(`git add -A && git commit -m "$(cat <<'EOF'\nAdd f\nEOF\n)"`);
     assert.equal(code, 0, stderr);
     assertAllowed(await session.ask("gh pr create"));
     assert.match(await project.git("show", "HEAD:specs/f/journal.jsonl"), /"sealed"/);
-    assert.deepEqual(await project.committedFiles(), ["extra.txt", "src/a.txt", "src/b.txt"]);
+    assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
     assert.equal((await project.status()).status, "done");
     assert.equal(await project.git("status", "--porcelain"), "");
     assertAllowed(await session.edit("specs/openapi/api.yaml"));

@@ -118,3 +118,17 @@ Deno.test("the checkout follows a base that was mended, and an abandoned feature
   assert.equal((await next(project)).stage, "abandoned");
   assert.ok(!project.has("specs/_active.json"));
 });
+
+Deno.test("stashed work is missed, not committed away, and the user's later files stay out", async () => {
+  await using project = await planned();
+  await project.run("use", "f");
+  await work(project);
+  await project.git("stash", "-u");
+  assert.match((await project.try("next")).stderr, /gone from the checkout: src\/a\.txt, src\/b\.txt/);
+  await project.git("stash", "pop");
+  project.write("my-notes.txt", "mine\n");
+  assert.match((await project.try("complete")).stderr, /left out of the commit: my-notes\.txt/);
+  await project.run("complete");
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
+  assert.equal(await project.git("status", "--porcelain"), "?? my-notes.txt");
+});

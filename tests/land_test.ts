@@ -57,6 +57,19 @@ Deno.test("a conflict names its files, and an edit in the way is kept", async ()
   assert.match(stderr, /Nothing was changed\n {2}src\/same\.txt\nhint/);
 });
 
+Deno.test("a feature lands after the one that it builds on, even if that was squashed", async () => {
+  await using project = await TestProject.create();
+  await project.queuePlanned(plan("a"), "one");
+  await project.queuePlanned(plan("a"), "two", "--after", "one");
+  await project.run("loop");
+  assert.match((await project.try("land", "two")).stderr, /land one/);
+  await project.git("merge", "--squash", "feature/one");
+  await project.git("commit", "-m", "Squashed");
+  assert.match((await project.run("land", "one")).stdout, /already/);
+  await project.run("land", "two");
+  assert.match(project.read("src/a.txt"), /^two/);
+});
+
 Deno.test("features that pass alone and fail together do not land", async () => {
   await using project = await twoFeatures(undefined, {
     files: { "check.sh": "! test -f src/one.txt -a -f src/two.txt\n" },

@@ -255,3 +255,31 @@ Deno.test("with --red-base a check may fail until the last task, and has to pass
     ["a pass", "b fail", "b pass", "integration pass"],
   );
 });
+
+Deno.test("a pass with many minor points is kept, and a developer's empty sign-off is no question", async () => {
+  const findings = [1, 2, 3, 4, 5, 6].map((n) => ({
+    severity: "warn",
+    detail: `${n} ${"long ".repeat(70)}`,
+  }));
+  await using project = await planned({
+    config: { role: {} },
+    script: {
+      developer(call) {
+        call.write("src/a.txt", "done\n");
+        return "Done.\n\nWIDEN: none needed\nBLOCKED: No, all checks pass.";
+      },
+      reviewer: () => JSON.stringify({ status: "pass", findings }),
+    },
+  });
+  assert.match((await project.run("loop")).stderr, /"role" is no setting.*"roles"/);
+  assert.deepEqual(project.agent.log(), ["developer:a", "reviewer:a", "reviewer:integration"]);
+});
+
+Deno.test("no footprint reaches the config", async () => {
+  await using project = await TestProject.create({
+    script: { developer: (call) => void (call.attempt === 1 && call.write("harness.config.json", "{}")) },
+  });
+  await project.queuePlanned(plan({ id: "a", footprint: ["."] }));
+  await project.loopUntilDone();
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
+});

@@ -122,6 +122,9 @@ Deno.test("verify, in a fresh clone", async (t) => {
     await git("branch", "later");
     await git("merge", "--quiet", "--no-edit", "origin/feature/f");
     assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [false, ["intact", "merged"]]);
+    edit("src/calc.js", (text) => `${text}// slipped in\n`);
+    await git("commit", "--quiet", "--all", "--amend", "--no-edit");
+    assert.deepEqual((await verify()).links, ["tree"]);
 
     await from("later");
     await git("merge", "--quiet", "--squash", "origin/feature/f");

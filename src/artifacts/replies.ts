@@ -131,13 +131,19 @@ function balanced(text: string): string {
 
 /** The question of a developer who stopped instead of guessing. */
 export function blockerIn(reply: string): string | undefined {
-  const question = /^[ \t*_>#-]*BLOCKED[*_]*:[*_]*(.+)$/ms.exec(normalizeText(reply))?.[1]?.trim();
-  return question && !/^(no|none|nothing|n\/a)[ .*_]*(\n|$)/i.test(question) ? question : undefined;
+  return signOff(reply, /^[ \t*_>#]*BLOCKED[*_]*:[*_]*(.+)$/ms);
 }
 
 /** The paths that a developer asks to have added to its footprint. */
 export function wideningIn(reply: string): string[] {
-  const listed = /^[ \t*_>-]*WIDEN[*_]*:[*_]*(.+)$/m.exec(normalizeText(reply))?.[1] ?? "";
-  return listed.split(",").map((path) => path.trim().replace(/\.$/, "").replace(/^[`"']|[`"']$/g, ""))
-    .filter((path) => !/^(|no|none|nothing|n\/a)$/i.test(path));
+  const listed = signOff(reply, /^[ \t*_>#]*WIDEN[*_]*:[*_]*(.+)$/m)?.split(",") ?? [];
+  return listed.map((path) => path.trim().replace(/\.$/, "").replace(/^[`"']|[`"']$/g, "")).filter(Boolean);
+}
+
+/** Models often fill the line in just to say that it does not apply. */
+function signOff(reply: string, line: RegExp): string | undefined {
+  const text = line.exec(normalizeText(reply))?.[1]?.trim();
+  const declines =
+    /^[*_(]*(?:no|none|nothing|n\/a|not)(?: (?:needed|required|blocked|applicable))?[ *_)]*(?:[,.;:!—–\n]|- |$)/i;
+  return text && !declines.test(text) ? text : undefined;
 }

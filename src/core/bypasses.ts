@@ -40,6 +40,17 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
         return entry.loosens.map((change) => bypass("amendment", `Amendment ${entry.version} ${change}`));
       case "judged":
         return entry.source === "waiver" ? [bypass("review_waived", "No reviewer saw the whole change")] : [];
+      case "checked":
+        return entry.beside && entry === entries.findLast(({ type }) => type === "checked")
+          ? [
+            bypass(
+              "dirty_checkout",
+              `The checks ran beside uncommitted files that the commit lacks: ${entry.beside.join(", ")}`,
+            ),
+          ]
+          : [];
+      case "overridden":
+        return [bypass("overridden", `Ran with ${entry.setting}`)];
       case "deps_acknowledged":
         return [bypass("major_dependency", `Acknowledged ${entry.changes.join(", ")}`)];
       case "parked":

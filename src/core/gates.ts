@@ -3,20 +3,10 @@ import { describeTrip, escalationOf, tripsOf } from "./breaker.ts";
 import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
 import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
+import type { Refusal } from "./refusal.ts";
 import { isForceable, overBudget, problemsOf } from "./requirements.ts";
 import { confirmationOf, isStrict, securityPass } from "./strict.ts";
 import { awaitingAcknowledgement, isVersioned } from "./version.ts";
-
-export interface Refusal {
-  rule: string;
-  evidence: string;
-  /** The command or action that gets past it. */
-  next: string;
-}
-
-export function describeRefusal({ rule, evidence, next }: Refusal): string {
-  return `[${rule}] ${evidence}. Next: ${next}`;
-}
 
 /** May a developer be sent to work on this task, with this prompt? Gates G0 to G6 and the requirements. */
 export function dispatchGate(facts: Facts, task: string, prompt: string): Refusal | undefined {

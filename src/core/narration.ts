@@ -77,6 +77,8 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
         : `version left alone: ${entry.skipped}`;
     case "deps_acknowledged":
       return `${entry.by} acknowledged ${oneLine(entry.changes.join(", "), 200)}`;
+    case "overridden":
+      return `${entry.by} runs with ${entry.setting}`;
     case "completed":
       return "completed, with no commit";
     case "pull_request":

@@ -56,6 +56,7 @@ class World {
         forbidden: [],
         forbiddenCommands: [],
         testChanges: [],
+        checks: {},
         block: "",
         keyLines: {},
       }

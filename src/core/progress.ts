@@ -296,7 +296,8 @@ function approve(progress: Progress, entry: EntryOf<"approved">): void {
   if (entry.amendment === undefined) progress.signed = entry;
   progress.rejection = progress.objection = undefined;
   if (!before || Object.entries(entry.signature).every(([part, hash]) => before[part] === hash)) return;
-  if (!hasWork(progress)) progress.baseline = undefined;
+  // A check that an amendment adds may well be one that only the feature makes pass.
+  if (!hasWork(progress) && entry.amendment === undefined) progress.baseline = undefined;
   progress.lastGreen = undefined;
   for (const [id, task] of progress.tasks) {
     if (task.checked?.passed) task.checked = undefined;

@@ -11,9 +11,9 @@ import {
 } from "./chain.ts";
 import type { CheckResult, EntryOf, Park } from "./events.ts";
 import { type Facts, isApproved, lapsedParts, plannedTasks, setupOf, signedChecks } from "./facts.ts";
-import type { Refusal } from "./gates.ts";
 import { failuresOf, hasWork, taskProgress } from "./progress.ts";
 import { describeProof, proofFor } from "./proofs.ts";
+import type { Refusal } from "./refusal.ts";
 import { describeScope } from "./terms.ts";
 import { formatNumber, oneLine, plural } from "./text.ts";
 import { describeFinding, errorsOf } from "./verdict.ts";

@@ -13,6 +13,10 @@ import type { Facts } from "./facts.ts";
 import { proofCoverageProblems } from "./proofs.ts";
 import { orderByContracts } from "./schedule.ts";
 import { countTokens, oneLine } from "./text.ts";
+import { isPolicyFile } from "./write_gates.ts";
+
+const LITERAL_HINT =
+  " (a word such as TBD or TODO marks an open point; put it in backticks if it is meant literally)";
 
 /** Everything that stands between this chain and its approval. */
 export function chainProblems(chain: Chain, config: Config): Problem[] {
@@ -40,8 +44,8 @@ export function isForceable({ rule }: Problem): boolean {
 
 export function discoveryProblems(discovery: Discovery, config: Config): Problem[] {
   const file = DRAFTS.interviewer;
-  const open = discovery.openPoints.map(({ line, text }): Problem => (
-    { rule: "R1", file, line, message: `Still open: ${oneLine(text, 400)}` }
+  const open = discovery.openPoints.map(({ line, text, asked }): Problem => (
+    { rule: "R1", file, line, message: `Still open: ${oneLine(text, 400)}${asked ? "" : LITERAL_HINT}` }
   ));
   return [...open, ...structureProblems(discovery, config)];
 }
@@ -110,6 +114,11 @@ export function planProblems(plan: Plan, config: Config): Problem[] {
     }
     for (const name of task.consumes.filter((name) => !produced.has(name))) {
       problems.push(at(task, "consumes", "plan", `consumes "${name}", which no task produces`));
+    }
+    for (const path of task.footprint.filter(isPolicyFile)) {
+      problems.push(
+        at(task, "footprint", "plan", `names ${path}, which sets the gates and is a person's to change`),
+      );
     }
     const excess = overBudget(task.block, "task_entry", config);
     if (excess) problems.push(at(task, "id", "size", `${excess}: split it, or name folders`));

@@ -62,7 +62,7 @@ Deno.test("discovery must be settled and complete", () => {
   const given = chain([["a"]], `${DISCOVERY.replace("## Intent", "Limit: TBD")}- AC1: again\n`);
   assert.match(
     problems(given, { requirements: { min_acceptance_criteria: 2 } }).join("\n"),
-    /:1: Still open: Limit: TBD \[R1\]\n.*"intent".*\n.*:6: AC1 is defined twice.*\n.*Found 1 .* need 2.*$/,
+    /:1: Still open: Limit: TBD .*backticks.*\[R1\]\n.*"intent".*\n.*:6: AC1 is defined twice.*\n.*Found 1 .* need 2.*$/,
   );
 });
 

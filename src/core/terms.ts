@@ -1,6 +1,6 @@
 // The terms that a person accepted, and whether a changed plan stays within them.
 import type { Plan, Proof, Task } from "./chain.ts";
-import { covers } from "./footprint.ts";
+import { covers, overlap } from "./footprint.ts";
 
 export interface Terms {
   plan: Plan;
@@ -13,8 +13,8 @@ export function loosenings(accepted: Terms, proposed: Terms): string[] {
   const before = accepted.plan.tasks;
   const all = (list: (task: Task) => string[]): string[] => before.flatMap(list);
   const [scope, testChanges] = [all((task) => task.footprint), all((task) => task.testChanges)];
-  const dropped = Object.entries(accepted.checks).filter(([, command]) =>
-    !Object.values(proposed.checks).includes(command)
+  const dropped = Object.entries(accepted.checks).filter(([name, command]) =>
+    proposed.checks[name] !== command
   );
   const proofs = new Set(proposed.plan.proofs.map(identity));
   return [
@@ -23,9 +23,12 @@ export function loosenings(accepted: Terms, proposed: Terms): string[] {
     ...accepted.plan.proofs.filter((proof) => proof.kind !== "review" && !proofs.has(identity(proof)))
       .map(({ criteria }) => `changes the proof of ${criteria.join(", ")}`),
     ...proposed.plan.tasks.flatMap((task) => {
-      // A new task is held to every ban, or a ban could be shed by renaming its task.
+      // Scope that moves to another task takes its bans along, or renaming a task would shed them.
       const own = before.filter(({ id }) => id === task.id);
-      const bans = own.length > 0 ? own : before;
+      const gained = task.footprint.filter((entry) =>
+        !own.some(({ footprint }) => isWithin(entry, footprint))
+      );
+      const bans = before.filter((old) => own.includes(old) || overlap(gained, old.footprint));
       return [
         ...task.footprint.filter((entry) => !isWithin(entry, scope)).map((entry) =>
           `lets ${task.id} change ${entry}`

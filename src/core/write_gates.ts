@@ -1,6 +1,6 @@
 // The gates on one write. They run before every edit, so they take plain values and import no library.
 import { chainFolder, DRAFTS } from "./chain.ts";
-import type { Refusal } from "./gates.ts";
+import type { Refusal } from "./refusal.ts";
 
 /** What sets the gates, as against what records their results. */
 const POLICY =

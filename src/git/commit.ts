@@ -112,7 +112,7 @@ export async function advanceBranch(
 ): Promise<{ ok: boolean; stderr: string }> {
   const checkout = await checkoutOf(cwd, branch);
   return checkout
-    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", to])
+    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to])
     : await tryGit(cwd, ["update-ref", "-m", reason, `refs/heads/${branch}`, to, from]);
 }
 

@@ -81,8 +81,19 @@ export async function checkTask(
   const unproven = (proofs ?? []).filter(({ proven }) => !proven).map((proof) => ({
     detail: describeUnproven(proof),
   }));
+  const beside = workspace.held?.length
+    ? workspace.held.slice(0, LISTED_FINDINGS).map(({ path }) => path)
+    : undefined;
   record([
-    { type: "checked", task, changeset, passed: failed.length + unproven.length === 0, ...run, proofs },
+    {
+      type: "checked",
+      task,
+      changeset,
+      passed: failed.length + unproven.length === 0,
+      ...run,
+      proofs,
+      beside,
+    },
     ...fail("checks", failed),
     ...fail("proofs", unproven),
   ]);

@@ -1,12 +1,14 @@
 // Brings a committed feature onto its base branch. The merge is made and checked aside, and the branch moves last.
 import { join } from "node:path";
+import { JOURNAL_FILE } from "../artifacts/journal.ts";
+import { chainFolder } from "../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import type { CheckResult } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { describeFailedChecks } from "../core/questions.ts";
 import { advanceBranch, commitPaths, gitPath, isAncestor, tipOf } from "../git/commit.ts";
-import { git, splitNul, tryGit } from "../git/git.ts";
+import { askGit, git, splitNul, tryGit } from "../git/git.ts";
 import { Snapshots } from "../git/snapshots.ts";
 import { awaitLock } from "../system/lock.ts";
 import { planBump } from "../versioning/bump.ts";
@@ -44,6 +46,8 @@ interface Journey {
   tip: string;
 }
 
+const MERGE = ["merge", "--no-ff", "--no-verify-signatures", "--no-autostash"];
+
 export async function land(
   feature: Feature,
   { onto: wanted, signal, onProgress }: LandOptions,
@@ -53,7 +57,7 @@ export async function land(
   const journey = await plan(feature, wanted);
   const { facts, store, commit, onto, tip } = journey;
   const landing = { feature: id, onto, version: facts.progress.version?.version ?? null };
-  if (await isAncestor(home, commit, tip)) return { ...landing, commit: tip, how: "already", checks: [] };
+  if (await isOn(feature, id, commit, tip)) return { ...landing, commit: tip, how: "already", checks: [] };
 
   const forwards = await isAncestor(home, tip, commit);
   const start = forwards ? commit : tip;
@@ -116,12 +120,12 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
       hint: `Name one: agent-harness land ${id} --onto <branch>`,
     });
   }
-  if (own && own !== closed.commit && !await isAncestor(home, closed.commit, tip)) {
+  if (own && own !== closed.commit && !await isOn(feature, id, closed.commit, tip)) {
     throw new HarnessError("refusal", `${feature.branch} has moved on from the commit that was reviewed`, {
       hint: `Merge it by hand: git merge ${feature.branch}`,
     });
   }
-  if (opened.after && !await isAncestor(home, facts.progress.base.commit, tip)) {
+  if (opened.after && !await isOn(feature, opened.after, facts.progress.base.commit, tip)) {
     throw new HarnessError(
       "refusal",
       `Feature ${id} builds on ${opened.after}, which is not on ${onto} yet`,
@@ -133,37 +137,29 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
   return { feature, facts, store: new Snapshots(project.repository), commit: closed.commit, onto, tip };
 }
 
+/** Whether a feature's commit has reached `tip`, if only squashed or rebased: its sealed journal is there. */
+async function isOn({ home }: Feature, id: string, commit: string, tip: string): Promise<boolean> {
+  const journalAt = (revision: string): Promise<string | undefined> =>
+    askGit(home, ["rev-parse", "--verify", "--quiet", `${revision}:${chainFolder(id)}${JOURNAL_FILE}`]);
+  const [own, there] = await Promise.all([journalAt(commit), journalAt(tip)]);
+  return (own !== undefined && own === there) || await isAncestor(home, commit, tip);
+}
+
 /** Merges without the feature's bump and then bumps the result, so that two features never clash over a version. */
 async function merge(
-  { feature, facts, store, commit, onto }: Journey,
+  { feature, facts, store, commit, onto, tip }: Journey,
   { dir }: Workspace,
 ): Promise<{ tree: string; version: string | null }> {
   const bumped = facts.progress.version;
   const own = await store.git(["rev-parse", `${commit}^{tree}`]);
   const unbumped = await withoutBump(feature, store, own, bumped);
-  const theirs = await git(dir, [
-    "commit-tree",
-    "--no-gpg-sign",
-    "-p",
-    `${commit}^`,
-    "-m",
-    "Without its version",
-    unbumped,
-  ]);
-  const flags = [
-    "--no-ff",
-    "--no-commit",
-    "--no-verify-signatures",
-    "--no-autostash",
-    "--no-rerere-autoupdate",
-  ];
-  const { ok, stdout, stderr } = await tryGit(dir, [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "merge",
-    ...flags,
-    theirs,
-  ]);
+  const { opened, base } = facts.progress;
+  // If the feature before this one was squashed, git would merge its changes a second time.
+  const isAdrift = opened.after !== undefined && !await isAncestor(dir, base.commit, tip);
+  const parent = isAdrift ? base.commit : `${commit}^`;
+  const theirs = await git(dir, ["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Unbumped", unbumped]);
+  const command = [...isAdrift ? ["cherry-pick"] : MERGE, "--no-commit", "--no-rerere-autoupdate", theirs];
+  const { ok, stdout, stderr } = await tryGit(dir, ["-c", "core.hooksPath=/dev/null", ...command]);
   if (!ok) {
     const conflicts = splitNul(await git(dir, ["diff", "--name-only", "--diff-filter=U", "-z"]));
     if (conflicts.length === 0) {

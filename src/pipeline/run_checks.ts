@@ -89,8 +89,12 @@ export function checkOptions(
   log: string,
 ): Pick<CommandOptions, "env" | "processRegistry" | "logFile"> {
   return {
-    // Test runners then neither watch for changes nor write missing snapshots.
-    env: { CI: Deno.env.get("CI") ?? "true" },
+    env: {
+      // Test runners then neither watch for changes nor write missing snapshots.
+      CI: Deno.env.get("CI") ?? "true",
+      // Python trusts its bytecode by size and second, and trees follow each other faster than that.
+      PYTHONDONTWRITEBYTECODE: "1",
+    },
     processRegistry: processRegistry(tenant.project),
     logFile: tenant.liveLog(log),
   };

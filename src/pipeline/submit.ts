@@ -4,12 +4,11 @@ import { blockerIn, verdictIn, wideningIn } from "../artifacts/replies.ts";
 import { sha256 } from "../artifacts/signature.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import type { Event, EventOf } from "../core/events.ts";
-import { footprintOf } from "../core/facts.ts";
-import { covers } from "../core/footprint.ts";
 import { failuresOf, taskProgress } from "../core/progress.ts";
 import { overBudget } from "../core/requirements.ts";
 import { oneLine } from "../core/text.ts";
 import { failure, settle, type Verdict } from "../core/verdict.ts";
+import { mayChange } from "../core/writer.ts";
 import { writeAtomic } from "../system/files.ts";
 import { type Assignment, refusedReplyPath } from "./assignment.ts";
 import { keepCases } from "./cases.ts";
@@ -71,7 +70,14 @@ export async function submit(
   const claimed = verdictIn(reply);
   if (claimed.problems) return refuse(claimed.problems);
   const { config, progress } = feature.facts();
-  const excess = overBudget(formatJson(claimed.value), "review_findings", config);
+  const excessOf = (verdict: Verdict): string | undefined =>
+    overBudget(formatJson(verdict), "review_findings", config);
+  const { findings } = claimed.value;
+  // Minor points block nothing, so they are not worth a second review.
+  while (excessOf(claimed.value) && findings.slice(1).some(({ severity }) => severity === "warn")) {
+    findings.splice(findings.findLastIndex(({ severity }) => severity === "warn"), 1);
+  }
+  const excess = excessOf(claimed.value);
   if (excess) return refuse([`The review ${excess}: keep the findings that matter most`]);
   const source = step.role === "security" ? "security" : "review";
   const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
@@ -137,8 +143,7 @@ async function judgeWork(
   ];
 
   const facts = feature.facts();
-  const footprint = footprintOf(facts, task);
-  const files = changes.map(({ path }) => path).filter((path) => !covers(footprint, path));
+  const files = changes.map(({ path }) => path).filter((path) => !mayChange(facts, task, path));
   const asked = outcome.kind === "replied" ? wideningIn(outcome.reply) : [];
   const finished = outcome.kind === "replied" && asked.length === 0 && files.length > 0;
   const widening = wideningRequest(facts, task, { asked, strayed: files, finished });

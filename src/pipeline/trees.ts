@@ -1,8 +1,8 @@
 // How a task's work becomes part of the feature's tree. Only what its footprint covers ever does.
-import { type Facts, footprintOf } from "../core/facts.ts";
-import { covers } from "../core/footprint.ts";
+import type { Facts } from "../core/facts.ts";
 import { taskProgress } from "../core/progress.ts";
 import { lastCommitOf } from "../core/task_commits.ts";
+import { mayChange } from "../core/writer.ts";
 import type { Change } from "../git/snapshots.ts";
 import type { Feature } from "./feature.ts";
 
@@ -10,8 +10,7 @@ import type { Feature } from "./feature.ts";
 export async function workOf({ snapshots }: Feature, facts: Facts, task: string): Promise<Change[]> {
   const { work } = taskProgress(facts.progress, task);
   if (!work) return [];
-  const footprint = footprintOf(facts, task);
-  return (await snapshots.changes(work.from, work.tree)).filter(({ path }) => covers(footprint, path));
+  return (await snapshots.changes(work.from, work.tree)).filter(({ path }) => mayChange(facts, task, path));
 }
 
 /** The tree `onto` with the task's work in it, less any file that a revised plan let another task finish first. */

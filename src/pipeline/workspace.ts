@@ -9,6 +9,8 @@ export type Tenant = Pick<Feature, "project" | "home" | "snapshots" | "ownPaths"
 /** The files on which a step runs. Each front brings its own kind. */
 export interface Workspace {
   readonly dir: string;
+  /** The user's own uncommitted files, which are there but in no snapshot. */
+  readonly held?: readonly Change[];
   /** Set for the user's own checkout, which shows no tree but its own. It makes these changes on request. */
   take?(changes: readonly Change[]): Promise<void>;
   /** Makes the files those of `tree`, as far as this kind may, and returns the tree that they then are. */

@@ -1,7 +1,7 @@
 // What common programs do to files. This only stops a mistake early: the diff catches what it cannot see.
 import { unlessMissing } from "../system/files.ts";
 import { type Argument, pathOf, type ShellCommand } from "./commands.ts";
-import type { ReadCommand } from "./git_calls.ts";
+import type { GitCall, ReadCommand } from "./git_calls.ts";
 
 const READERS = [
   "",
@@ -17,6 +17,17 @@ export function onlyReads({ program, outputs, git }: ReadCommand): boolean {
 /** The absolute paths that the command plainly writes or removes. */
 export function writtenPaths(command: ShellCommand): string[] {
   return [...command.outputs, ...targetsOf(command)].flatMap((target) => pathOf(target, command.cwd) ?? []);
+}
+
+/** The paths whose uncommitted changes a git command throws away: none named means any. Undefined if it is harmless. */
+export function discardedBy({ verb, args }: GitCall): Argument[] | undefined {
+  const has = (flag: RegExp): boolean => args.some(({ value }) => flag.test(value));
+  if (verb === "reset") return has(/^--(?:hard|merge|keep)$/) ? [] : undefined;
+  if (!["checkout", "clean", "restore"].includes(verb ?? "")) return undefined;
+  if (verb === "clean" && has(/^-(?:[a-z]*n|-dry-run)/)) return undefined;
+  return args.slice(args.findIndex(({ value }) => value === "--") + 1).filter(({ value }) =>
+    !value.startsWith("-")
+  );
 }
 
 function targetsOf({ program, args }: ShellCommand): Argument[] {

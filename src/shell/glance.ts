@@ -1,13 +1,15 @@
 // A cheap look at a command's words, which tells whether the shell parser is wanted. It errs towards yes.
 
-/** Git's own commands that make no commit. No alias can take one of these names. */
+/** Git's own commands that neither commit nor discard. No alias can take one of these names. */
 export const PLAIN_GIT_VERBS: readonly string[] =
   ("add apply blame branch cat-file check-ignore describe diff fetch grep log ls-files ls-tree mv remote " +
-    "restore rev-list rev-parse rm shortlog show status").split(" ");
+    "rev-list rev-parse rm shortlog show status").split(" ");
 
-const OTHER_GIT = new RegExp(`\\bgit(?![\\w.-]| +(?:${PLAIN_GIT_VERBS.join("|")})(?![\\w-]))|\\bgh\\b`);
+const OTHER_GIT = new RegExp(
+  `\\bgit(?![\\w.-]| +(?:${PLAIN_GIT_VERBS.join("|")})(?![\\w-]))|\\b(?:gh|publish)\\b`,
+);
 
-/** Whether it may commit, or open a pull request. */
+/** Whether it may commit, publish or discard work. */
 export function mayShip(script: string): boolean {
   return OTHER_GIT.test(unquoted(script));
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { unknownKeyWarnings } from "../../artifacts/config_keys.ts";
 import { describeSpend, totalSpend } from "../../core/budget.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
@@ -62,6 +63,9 @@ export function addLoopCommand(program: Command): void {
     .option("--json", "print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
     const project = await openProject(dir);
+    for (const warning of unknownKeyWarnings(project.repository.root, project.config)) {
+      notice(`warning: ${warning}`);
+    }
     await (flags.dryRun ? dryRun(project, flags) : loop(project, flags));
   });
 }
@@ -137,7 +141,9 @@ function showProgress(entry: Entry, facts: Facts): void {
 async function dryRun(project: Project, { once, json, autoApprove, until }: Flags): Promise<void> {
   const ids = pendingIds(project).slice(0, once ? 1 : undefined);
   if (autoApprove) project.config.loop.auto_approve = true;
-  if (ids.length === 0 && !json) print("Nothing is pending");
+  if (ids.length === 0 && !json) {
+    print("Nothing is pending in the queue. For every feature and what it waits on: agent-harness status");
+  }
   for (const id of ids) {
     const facts = await readFacts(project, id);
     const isLeft = isPastUntil(facts, { until });

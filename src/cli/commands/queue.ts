@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
 import { queueOf } from "../../artifacts/queue.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
+import { checksOf } from "../../core/facts.ts";
 import { TRACKS } from "../../core/next_step.ts";
 import { readIssue } from "../../git/github.ts";
-import { assertKnown } from "../../pipeline/catalog.ts";
+import { assertKnown, featureIds } from "../../pipeline/catalog.ts";
 import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { MAX_REQUEST_LENGTH, startFeature, type StartOptions } from "../../pipeline/start.ts";
@@ -16,6 +17,8 @@ import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 interface Json {
   json?: boolean;
 }
+
+const NONE_QUEUED = "The queue is empty, but specs/ holds features. See: agent-harness status";
 
 export function addQueueCommands(program: Command): void {
   const queue = subcommand(
@@ -95,7 +98,14 @@ async function add(
     words.join(" "),
     options.file !== undefined && await readRequest(options.file),
   ]);
-  const { id } = await startFeature(project, request, { ...options, quick });
+  const feature = await startFeature(project, request, { ...options, quick });
+  const { id } = feature;
+  if (checksOf(feature.facts()).length === 0) {
+    notice(
+      "warning: This project has no check that can be detected, so the feature will park once it is planned. " +
+        'Add {"checks": {"test": "<command>"}} to harness.config.json',
+    );
+  }
   const status = await readStatus(project, id);
   report(options, status, () => `Queued ${id}`);
   if (!options.json) notice(`Next: ${status.next}`);
@@ -122,7 +132,11 @@ async function list(options: Json): Promise<void> {
   const { features, errors } = await readStatuses(project, entries.map(({ id }) => id));
   report(options, { paused, features, errors }, () =>
     paragraphs([
-      entries.length > 0 ? featureTable(features) : NO_FEATURES,
+      entries.length > 0
+        ? featureTable(features)
+        : featureIds(project).length > 0
+        ? NONE_QUEUED
+        : NO_FEATURES,
       ...errors.map(({ id, message }) => `${id}: ${message}`),
       paused && "The queue is paused. To go on: agent-harness queue resume",
     ]));

@@ -30,6 +30,8 @@ export interface Binding extends Guard {
   /** The steps of this wave that have yet to be dispatched. */
   offered: AgentStep[];
   nudge: Config["retrieval_nudge"];
+  /** How many entries the journal had when `next` last reported its warnings. */
+  told?: number;
   /** What `clear` puts back: the branch or commit that was checked out, and another tool's marker. */
   before: { head: string; marker?: string };
 }

@@ -106,7 +106,7 @@ export async function judgeWave(active: Active): Promise<void> {
   const wave = calls.map(({ call }) => ({ call, ...readRecord(active, call) }));
   const authors = wave.map(({ assignment, ending }): Author => ({
     assignment,
-    commands: ending?.tools?.flatMap(({ command }) => command ?? []) ?? [],
+    commands: ending?.tools?.flatMap(({ command }) => command ?? []),
   }));
   const known = new Set(warningsOf(feature.facts()));
   const trees = await shareOut(await active.checkout(), authors);

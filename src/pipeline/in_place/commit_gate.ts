@@ -1,6 +1,7 @@
 // The gate on a commit that is typed by hand. It passes if its tree, less the chain, is the reviewed changeset.
 import { join } from "node:path";
-import { commitGate, type Refusal } from "../../core/gates.ts";
+import { commitGate } from "../../core/gates.ts";
+import type { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { gitPath } from "../../git/commit.ts";
 import { git, joinNul } from "../../git/git.ts";

@@ -2,8 +2,9 @@
 import type { AgentName } from "../../agents/prompts.ts";
 import { roleSettings } from "../../core/config.ts";
 import type { Facts } from "../../core/facts.ts";
-import { dispatchGate, type Refusal } from "../../core/gates.ts";
+import { dispatchGate } from "../../core/gates.ts";
 import { isAgentStep, nextSteps } from "../../core/next_step.ts";
+import type { Refusal } from "../../core/refusal.ts";
 import type { Role } from "../../core/roles.ts";
 import type { Assignment } from "../assignment.ts";
 import type { Active } from "./active.ts";

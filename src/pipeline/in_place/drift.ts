@@ -5,40 +5,73 @@ import { type Facts, footprintOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { hasWork } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
-import { isPolicyFile } from "../../core/write_gates.ts";
+import { mayChange } from "../../core/writer.ts";
+import { askGit, splitNul } from "../../git/git.ts";
 import type { Change } from "../../git/snapshots.ts";
 import type { Feature } from "../feature.ts";
 import type { Checkout } from "./checkout.ts";
 
 export const pathsOf = (changes: readonly Change[]): string[] => changes.map(({ path }) => path);
 
+export interface Drift {
+  /** The changeset of the files. */
+  changeset: string;
+  /** The files that were found to be the user's just now. */
+  newlyHeld: string[];
+  /** The feature's files whose changes have been stashed or wiped. They are not taken for an edit. */
+  missing: string[];
+}
+
 /**
- * Until a developer has worked, a change is the user's own and stays out, as one to the policy always does.
- * Any other joins the feature, whose final stages then run again. Returns the changeset of the files.
+ * Once a developer has worked, an edit to one of the feature's files joins it, and its final stages run again.
+ * Any other change is the user's own, and stays out.
  */
-export async function absorbDrift(
-  checkout: Checkout,
-  isWanted: (path: string) => boolean = () => true,
-): Promise<string> {
+export async function absorbDrift(checkout: Checkout): Promise<Drift> {
   const { feature, feature: { snapshots } } = checkout;
   const facts = feature.facts();
-  const { accepted } = facts.progress;
+  const { accepted, base } = facts.progress;
   const [everything, held] = [await checkout.everything(), new Set(pathsOf(checkout.held))];
-  const isUsers = (path: string): boolean => held.has(path) || isPolicyFile(path) || !hasWork(facts.progress);
+  const written = new Set(pathsOf(await snapshots.changes(base.tree, accepted)));
+  const isUsers = (path: string): boolean =>
+    held.has(path) || !hasWork(facts.progress) || !(written.has(path) || mayChange(facts, INTEGRATION, path));
   const isOpen = await openWork(feature, facts);
   checkout.hold(
     (await snapshots.changes(accepted, everything)).filter(({ path }) => isUsers(path) && !isOpen(path)),
   );
 
   const changeset = await checkout.withoutHeld(everything);
-  const drift = (await snapshots.changes(accepted, changeset)).filter(({ path }) =>
-    !isOpen(path) && isWanted(path)
-  );
-  if (drift.length > 0) {
-    const tree = await snapshots.overlay(accepted, drift);
+  const drift = (await snapshots.changes(accepted, changeset)).filter(({ path }) => !isOpen(path));
+  const tree = await snapshots.overlay(accepted, drift);
+  const missing = drift.length > 0 ? await missingWork(checkout, written, tree) : [];
+  if (drift.length > 0 && missing.length === 0) {
     feature.record({ type: "rewritten", tree, by: "checkout", files: pathsOf(drift) });
   }
-  return changeset;
+  return { changeset, missing, newlyHeld: pathsOf(checkout.held).filter((path) => !held.has(path)) };
+}
+
+/** A person may take back one file on purpose. All of them at once, or into the stash, is an accident. */
+async function missingWork(
+  { feature, dir }: Checkout,
+  written: Set<string>,
+  tree: string,
+): Promise<string[]> {
+  const left = await feature.snapshots.changes(feature.facts().progress.base.tree, tree);
+  const reverted = [...written.difference(new Set(pathsOf(left)))];
+  if (reverted.length === 0 || left.length === 0) return reverted;
+  const stashed = await askGit(dir, ["stash", "show", "--include-untracked", "--name-only", "-z"]);
+  return splitNul(stashed ?? "").some((path) => reverted.includes(path)) ? reverted : [];
+}
+
+export function assertNoneMissing({ id }: Feature, { missing }: Drift): void {
+  if (missing.length === 0) return;
+  throw new HarnessError(
+    "refusal",
+    `The work of ${id} is gone from the checkout: ${oneLine(missing.join(", "), 300)}`,
+    {
+      hint:
+        `If it was stashed: git stash pop. Otherwise a person runs agent-harness clear, and agent-harness use ${id} brings it back`,
+    },
+  );
 }
 
 /** Tells the paths that an unfinished task answers for: its footprint, and what it wrote beyond that. */

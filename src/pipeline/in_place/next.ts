@@ -5,10 +5,11 @@ import type { Entry, Park } from "../../core/events.ts";
 import { checksOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
 import { type AgentStep, isAgentStep, type Next, nextSteps, type Step } from "../../core/next_step.ts";
-import { taskProgress } from "../../core/progress.ts";
+import { hasWork, taskProgress } from "../../core/progress.ts";
 import { refusedByGate } from "../../core/questions.ts";
 import type { Role } from "../../core/roles.ts";
 import { describeScope } from "../../core/terms.ts";
+import { oneLine } from "../../core/text.ts";
 import { waveOf } from "../../core/waves.ts";
 import { agentFor, type Assignment } from "../assignment.ts";
 import { park } from "../decisions.ts";
@@ -19,7 +20,7 @@ import { Active, leaseOf, noneActive } from "./active.ts";
 import { hasFlag, removeBinding, runningCalls } from "./binding.ts";
 import { followBranch } from "./branch.ts";
 import { assignmentOf, endCall, type Ending, judgeWave, prepareCall, startCall } from "./calls.ts";
-import { absorbDrift, assertNoClash } from "./drift.ts";
+import { absorbDrift, assertNoClash, assertNoneMissing } from "./drift.ts";
 import { type CompleteOptions, completeSolo, soloCall } from "./solo.ts";
 
 export interface Job {
@@ -90,7 +91,7 @@ export async function complete(
       await completeSolo(active, options, asker.signal);
       return finish(active);
     }
-    const wave = runningCalls(active.binding).length === 0 ? await dueWave(active) : [];
+    const wave = runningCalls(active.binding).length === 0 ? await dueWave(active, { committing: true }) : [];
     const [step] = wave;
     if (step?.kind !== "commit") {
       const facts = feature.facts();
@@ -132,7 +133,11 @@ export async function submitReply(project: Project, task: string | undefined, en
 function admit(active: Active, { session, onEntry }: Asker): void {
   const { feature, binding } = active;
   feature.onEntry = onEntry;
-  active.update({ nudge: feature.project.config.retrieval_nudge });
+  // A hook has nobody to tell, so what it warned of is said here.
+  for (const entry of feature.entries().slice(binding.told)) {
+    if (entry.type === "warned") onEntry?.(entry, feature.facts());
+  }
+  active.update({ nudge: feature.project.config.retrieval_nudge, told: feature.entries().length });
   if (session === undefined) return;
   if (!hasFlag(binding, "heard", session)) {
     throw new HarnessError(
@@ -156,7 +161,7 @@ function admit(active: Active, { session, onEntry }: Asker): void {
 }
 
 /** Brings the journal up to date with the checkout, and returns the steps that are due. */
-async function dueWave(active: Active): Promise<Step[]> {
+async function dueWave(active: Active, { committing = false } = {}): Promise<Step[]> {
   const { feature } = active;
   leaseOf(feature)[Symbol.dispose]();
   active.update({ offered: [] });
@@ -164,8 +169,21 @@ async function dueWave(active: Active): Promise<Step[]> {
   await judgeWave(active);
   if (feature.facts().progress.closed) return [];
   const checkout = await active.checkout();
-  const changeset = await absorbDrift(checkout);
+  const drift = await absorbDrift(checkout);
+  assertNoneMissing(feature, drift);
+  const { changeset, newlyHeld } = drift;
   const facts = feature.facts();
+  if (newlyHeld.length > 0 && hasWork(facts.progress)) {
+    const message = `Changed outside the plan, and so left out of the commit: ${
+      oneLine(newlyHeld.join(", "), 300)
+    }`;
+    feature.record({ type: "warned", message });
+    if (committing) {
+      throw new HarnessError("refusal", `[commit] ${message}`, {
+        hint: "If that is right, run this command again",
+      });
+    }
+  }
   // A review rests on checks of the very files that the reviewer will read.
   const wave = waveOf(
     nextSteps(facts).steps.map((step): Step =>

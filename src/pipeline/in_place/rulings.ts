@@ -1,6 +1,6 @@
 // What a gate says of a client's tool call, and the journal's record of it.
 import type { Event } from "../../core/events.ts";
-import type { Refusal } from "../../core/gates.ts";
+import type { Refusal } from "../../core/refusal.ts";
 import type { Guard, OpenCall } from "./binding.ts";
 
 export interface ToolCall {

@@ -12,8 +12,8 @@ import { pathsOf } from "./drift.ts";
 
 export interface Author {
   assignment: Assignment;
-  /** What it ran, by which a write outside every footprint is laid to the right task. */
-  commands: string[];
+  /** What it ran, by which a write outside every footprint is laid to the right task. A host with no hooks does not say. */
+  commands: string[] | undefined;
 }
 
 /** For each author, the files as if it had worked alone. */
@@ -35,7 +35,7 @@ export async function shareOut(checkout: Checkout, authors: Author[]): Promise<s
     authors.find((author) => covers(footprintOf(facts, taskOf(author)), path)) ??
       authors.find((_, index) => earlier[index]?.includes(path)) ??
       (fresh.has(path)
-        ? suspect(authors, path) ?? authors.find(({ commands }) => commands.length > 0) ?? first
+        ? suspect(authors, path) ?? authors.find(({ commands }) => commands?.length !== 0)
         : undefined);
   const shares = Map.groupBy(await snapshots.changes(from, tree), authorOf);
   return await Promise.all(authors.map((author) => snapshots.overlay(from, shares.get(author) ?? [])));
@@ -48,7 +48,7 @@ export async function strayNotice(feature: Feature, task: string, tree: string):
   const patch = await savePatch(feature, await feature.snapshots.overlay(tree, strays), tree);
   return `\n# Still changed, outside your footprint\n\n${oneLine(pathsOf(strays).join(", "), 1000)}\n\n` +
     `The task fails again while they are. Put them back first, from the top of the repository:\n\n` +
-    `git apply -R '${patch.replaceAll("'", "'\\''")}'\n`;
+    `${reversal(patch)}\n`;
 }
 
 /** The changes that would take the task's earlier strays back out of `tree`. */
@@ -70,7 +70,7 @@ async function reportHeld({ feature, held }: Checkout, everything: string, autho
   const patch = await savePatch(feature, before, everything);
   const message =
     `Your own uncommitted files changed while developers worked: ${oneLine(changed.join(", "), 300)}. ` +
-    `They stay out of the commit. The change is in ${basename(patch)}, beside the journal`;
+    `They stay out of the commit. If that was not you, undo it with: ${reversal(patch)}`;
   feature.record(
     { type: "warned", message },
     ...[...Map.groupBy(changed, (path) => suspect(authors, path))]
@@ -87,8 +87,12 @@ async function savePatch({ dir, snapshots }: Feature, from: string, to: string):
   return path;
 }
 
+function reversal(patch: string): string {
+  return `git apply -R '${patch.replaceAll("'", "'\\''")}'`;
+}
+
 function suspect(authors: Author[], path: string): Author | undefined {
-  return authors.find(({ commands }) => commands.some((command) => command.includes(basename(path))));
+  return authors.find(({ commands }) => commands?.some((command) => command.includes(basename(path))));
 }
 
 function taskOf({ assignment }: Author): string {

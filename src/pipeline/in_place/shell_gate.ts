@@ -1,7 +1,9 @@
 // Rules on a shell command: a commit, a person's command, or a plain write to a control file.
-import { DENIED_GIT_COMMANDS } from "../../agents/commands.ts";
+import { DENIED_COMMANDS, DENIED_GIT_COMMANDS } from "../../agents/commands.ts";
 import { oneLine } from "../../core/text.ts";
-import { writtenPaths } from "../../shell/effects.ts";
+import { footprintGate } from "../../core/write_gates.ts";
+import { type Argument, pathOf } from "../../shell/commands.ts";
+import { discardedBy, writtenPaths } from "../../shell/effects.ts";
 import {
   commitOptions,
   COMMITTING_VERBS,
@@ -33,10 +35,39 @@ export async function ruleOnCommands(
   const rulings = [
     ...commands.flatMap(writtenPaths).flatMap((file) => pathWithin(guard.root, file) ?? [])
       .map((path) => ruleOnControlFile(guard, use, path)),
+    ...use.by === "subagent" ? commands.map((command) => ruleOnSubagent(guard, use, command)) : [],
     ...await Promise.all(commands.map((command) => ruleOnHarness(guard, use, command))),
   ].filter((ruling) => ruling !== undefined);
   return rulings.find(({ decision }) => decision === "refused") ??
     await ruleOnShipping(guard, use, commands, shipping) ?? rulings[0];
+}
+
+function ruleOnSubagent(guard: Guard, { calls }: ToolCall, command: ReadCommand): Ruling | undefined {
+  const spelt = spell(command);
+  if (DENIED_COMMANDS.some((denied) => `${spelt} `.startsWith(`${denied} `))) {
+    return refused({
+      rule: "commit",
+      evidence: `An agent may not run \`${spelt}\`, which ships unreviewed work`,
+      next: "give your reply",
+    });
+  }
+  // In one of the loop's worktrees there is only the agent's own work to lose.
+  const { git } = command;
+  if (guard.home || !git || (git.dir !== undefined && checkoutAround(git.dir) !== guard.root)) {
+    return undefined;
+  }
+  const isOwn = (target: Argument): boolean => {
+    const file = pathOf(target, git.dir);
+    const path = file && pathWithin(guard.root, file);
+    return !!path && !footprintGate(calls, path);
+  };
+  const discarded = discardedBy(git);
+  if (!discarded || (discarded.length > 0 && discarded.every(isOwn))) return undefined;
+  return refused({
+    rule: "footprint",
+    evidence: `\`${spelt}\` could discard the user's uncommitted work, or another task's`,
+    next: "name only files in your own footprint, or undo your change by editing",
+  });
 }
 
 function ships({ verb, args }: GitCall, { by }: ToolCall): boolean {

@@ -10,7 +10,7 @@ import { hasWork, taskProgress } from "../../core/progress.ts";
 import { describeFailedChecks } from "../../core/questions.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, PASS } from "../../core/verdict.ts";
-import { writerFor } from "../../core/writer.ts";
+import { mayChange, writerFor } from "../../core/writer.ts";
 import { git, splitNul } from "../../git/git.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { basedOn, resolveBase } from "../base.ts";
@@ -85,7 +85,7 @@ export async function completeSolo(
   const checkout = await active.checkout();
   const files = await checkout.everything();
   const touched = await touchedSince(feature, root, files);
-  const drift = touched.filter((path) => !covers(footprintOf(facts, QUICK_TASK), path));
+  const drift = touched.filter((path) => !mayChange(facts, QUICK_TASK, path));
   if (drift.length > 0) {
     const widen = `agent-harness amend ${id} "<why>" --allow <path>`;
     throw refusal(

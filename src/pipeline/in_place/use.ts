@@ -1,9 +1,7 @@
 // Takes a feature up in the user's checkout, and lets it go again. Either front can finish what the other began.
 import { join } from "node:path";
-import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import { footprintOf, isApproved } from "../../core/facts.ts";
-import { covers } from "../../core/footprint.ts";
+import { isApproved } from "../../core/facts.ts";
 import type { Change } from "../../git/snapshots.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
 import { readText, remove } from "../../system/files.ts";
@@ -103,7 +101,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
   if (!active.binding.solo && await headOf(root) === feature.branch) {
     await dropCalls(active);
     const checkout = await active.checkout();
-    await absorbDrift(checkout, (path) => covers(footprintOf(feature.facts(), INTEGRATION), path));
+    await absorbDrift(checkout);
     if (!keep && !feature.facts().progress.sinceResume.bypass) withdrawn = await takeOutWork(checkout);
   }
   feature.record({ type: "cleared", by: currentUser() });

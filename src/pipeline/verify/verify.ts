@@ -7,9 +7,11 @@ import { chainFolder } from "../../core/chain.ts";
 import type { BrokenLink } from "../../core/evidence.ts";
 import { oneLine } from "../../core/text.ts";
 import { isAncestor } from "../../git/commit.ts";
+import { askGit } from "../../git/git.ts";
 import { type Commit, commitsIn, taskCommitsBefore } from "../../git/history.ts";
 import { type Change, Snapshots } from "../../git/snapshots.ts";
 import { remove } from "../../system/files.ts";
+import { changelogPath } from "../../versioning/changelog_layout.ts";
 import type { Project } from "../project.ts";
 import { readRecord, type SealedRecord } from "./record.ts";
 import { type Rerun, rerun } from "./rerun.ts";
@@ -90,7 +92,12 @@ async function examine(project: Project, snapshots: Snapshots, commit: Commit): 
     const alike = await Promise.all(
       parents.map(async (other) => (await snapshots.changes(other, id)).length === 0),
     );
-    return alike.includes(true) ? [] : [{ commit, report: { ...blank, state: "merged" } }];
+    if (alike.includes(true)) return [];
+    const edited = oneLine((await editsInMerge(snapshots, commit)).join(", "), 300);
+    const broken: BrokenLink[] = edited
+      ? [{ link: "tree", detail: `The merge makes changes of its own to: ${edited}` }]
+      : [];
+    return [{ commit, report: { ...blank, broken, state: edited ? "broken" : "merged" } }];
   }
   const changesSince = async (from?: string): Promise<Change[]> =>
     from ? await snapshots.changes(from, id) : [];
@@ -130,6 +137,21 @@ async function examine(project: Project, snapshots: Snapshots, commit: Commit): 
     const state = broken.length > 0 ? "broken" : intact ? "intact" : "moved";
     return { commit, sealed, steps, report: { ...blank, feature, state, broken, bypasses } } as const;
   }));
+}
+
+/** Where a merge is not what merging gives: in a file that at most one side changed. `land` dates the changelog anew. */
+async function editsInMerge(snapshots: Snapshots, { id, parents }: Commit): Promise<string[]> {
+  const base = await askGit(snapshots.repository.root, ["merge-base", "--octopus", ...parents]);
+  if (!base) return [];
+  const [merged = [], ...sides] = await Promise.all(
+    [id, ...parents].map((each) => snapshots.changes(base, each)),
+  );
+  const results = new Map(merged.map(({ path, object }) => [path, object]));
+  const offered = Map.groupBy(sides.flat(), ({ path }) => path);
+  return [...new Set([...results.keys(), ...offered.keys()])].filter((path) => {
+    const [only, other] = offered.get(path) ?? [];
+    return !other && results.get(path) !== only?.object && !(only && changelogPath([path]));
+  });
 }
 
 /** Changes that no rebase explains: to a file that was never reviewed, or to one that had nothing to merge with. */
