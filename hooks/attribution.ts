@@ -11,6 +11,11 @@ export function toolCallOf(payload: Payload, guard: Guard | Binding): ToolCall {
   const { tool, toolUse: id, session, agentId, agentType } = payload;
   const known = { tool, id, session };
   if (!("dir" in guard)) return { ...known, by: "subagent", calls: guard.calls };
+  // A host over MCP has no session id to give, and plays every role itself.
+  if (guard.session === undefined) {
+    const calls = guard.solo ? [guard.solo] : runningCalls(guard);
+    return { ...known, by: agentId && !guard.solo ? "subagent" : "orchestrator", calls };
+  }
   if (session !== guard.session) return { ...known, by: "other", calls: [] };
   if (guard.solo) return { ...known, by: "orchestrator", calls: [guard.solo] };
   if (!agentId) return { ...known, by: "orchestrator", calls: [] };

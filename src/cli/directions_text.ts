@@ -50,16 +50,18 @@ function partsOf(directions: Directions, root: string): string[] {
     case "complete":
       return ["The change is checked, reviewed and ready. Commit it with: agent-harness complete"];
     case "done":
-      return [
-        directions.stage === "abandoned"
-          ? "The feature was abandoned. Nothing is left to do."
-          : directions.stage === "completed"
-          ? `The task is complete: its checks passed, and nothing was committed. Its record is in ${
-            chainFolder(feature)
-          }`
-          : `The feature is finished: commit ${directions.commit?.slice(0, 7)} on ${directions.branch}.`,
-      ];
+      return [describeEnd(directions)];
   }
+}
+
+export function describeEnd({ feature, stage, commit, branch }: Directions & { action: "done" }): string {
+  return stage === "abandoned"
+    ? "The feature was abandoned. Nothing is left to do."
+    : stage === "completed"
+    ? `The task is complete: its checks passed, and nothing was committed. Its record is in ${
+      chainFolder(feature)
+    }`
+    : `The feature is finished: ${commit ? `commit ${commit.slice(0, 7)}` : "committed"} on ${branch}.`;
 }
 
 function describeWork(job: Job): string {

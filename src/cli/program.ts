@@ -18,6 +18,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "use clear next submit complete hook": async () =>
     (await import("./commands/in_place.ts")).addInPlaceCommands,
+  "mcp": async () => (await import("./commands/mcp.ts")).addMcpCommand,
   "amend": async () => (await import("./commands/amend.ts")).addAmendCommand,
   "land": async () => (await import("./commands/land.ts")).addLandCommand,
   "verify": async () => (await import("./commands/verify.ts")).addVerifyCommand,

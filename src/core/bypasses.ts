@@ -1,6 +1,10 @@
 // Every decision in a journal that let a feature past a gate, with who made it and when.
+import { INTEGRATION } from "./chain.ts";
 import type { Entry } from "./events.ts";
 import { oneLine } from "./text.ts";
+
+/** The provider of a call that the orchestrating agent answers itself. */
+export const HOST = "host";
 
 export interface Bypass {
   kind: string;
@@ -11,6 +15,7 @@ export interface Bypass {
 
 export function bypassesIn(entries: readonly Entry[]): Bypass[] {
   const queuedBy = entries.find((entry) => entry.type === "opened")?.by ?? "";
+  const selfReviews = selfReviewsIn(entries);
   let tripped: string[] = [];
   const found = entries.flatMap((entry): Bypass[] => {
     const bypass = (kind: string, detail: string, by = "by" in entry ? entry.by : queuedBy): Bypass => (
@@ -51,6 +56,12 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
           : [];
       case "overridden":
         return [bypass("overridden", `Ran with ${entry.setting}`)];
+      case "relayed":
+        return [{ ...relayed(`decision to ${entry.decision}`), by: entry.host }];
+      case "call_ended": {
+        const review = selfReviews.get(entry.call);
+        return review && entry.outcome === "replied" ? [bypass("self_review", review, "host")] : [];
+      }
       case "deps_acknowledged":
         return [bypass("major_dependency", `Acknowledged ${entry.changes.join(", ")}`)];
       case "parked":
@@ -70,4 +81,20 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
   const repeats = (a: Bypass, b: Bypass): boolean =>
     a.kind !== "breaker_reset" && a.kind === b.kind && a.detail === b.detail;
   return found.filter((bypass, index) => !found.slice(0, index).some((earlier) => repeats(earlier, bypass)));
+}
+
+/** By call, the reviews that a host gave of work that a host had done. */
+function selfReviewsIn(entries: readonly Entry[]): Map<string, string> {
+  const calls = entries.filter((entry) => entry.type === "call_started").filter(({ provider }) =>
+    provider === HOST
+  );
+  const isOwn = (task: string): boolean =>
+    calls.some((call) => call.role === "developer" && (task === INTEGRATION || call.task === task));
+  return new Map(
+    calls.flatMap(({ call, role, task }) =>
+      task && role !== "developer" && isOwn(task)
+        ? [[call, `Self-review: the host that wrote the code was also its ${role} for ${task}`]]
+        : []
+    ),
+  );
 }

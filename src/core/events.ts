@@ -154,6 +154,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** A flag or variable that departs from what was approved, such as `ALLOW_AUTO_MODE_PI=1`. */
   event("overridden", { by: text, setting: text }),
+  /** The rejection, answer or requeue before this line is a host's word for what the person said. */
+  event("relayed", { host: text, decision: text }),
   event("rejected", { by: text, feedback: text }),
   event("amended", { ...amendment, version: z.number() }),
   /** A plan that waits for a person. With `task`, that task cannot go on without it. */

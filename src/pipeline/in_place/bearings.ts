@@ -58,7 +58,7 @@ export function saveBearings(active: Active): void {
   writeAtomic(join(active.feature.folder, "pipeline-context.md"), text);
 }
 
-function describeStep(step: Step): string {
+export function describeStep(step: Step): string {
   if (step.kind === "park") return `a person answers: ${step.park.question}`;
   const task = "task" in step && step.task ? ` for ${step.task}` : "";
   return (isAgentStep(step) ? `the ${step.role}` : step.kind.replace("_", " ")) + task;

@@ -23,7 +23,7 @@ export interface Guard {
 export interface Binding extends Guard {
   /** The feature's private folder. */
   dir: string;
-  /** The client session that orchestrates. With none, a host with no hooks does. */
+  /** The client session that orchestrates. With none, a host does, and is every agent itself. */
   session?: string;
   /** Set for a quick task that the orchestrator does itself. It stands for every tool call of the session. */
   solo?: OpenCall;

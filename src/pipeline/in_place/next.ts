@@ -1,5 +1,7 @@
 // Runs a feature in place as far as it goes without an agent, and says what its orchestrator is to do then.
 import { type AgentName, instructionsFor } from "../../agents/prompts.ts";
+import { HOST } from "../../core/bypasses.ts";
+import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry, Park } from "../../core/events.ts";
 import { checksOf, type Facts, plannedTasks } from "../../core/facts.ts";
@@ -49,11 +51,13 @@ export interface Asker {
   session?: string;
   signal: AbortSignal;
   onEntry?(entry: Entry, facts: Facts): void;
+  /** Hears of each step that the harness itself is about to run. */
+  onStep?(step: Step): void;
 }
 
 export async function next(project: Project, asker: Asker): Promise<Directions> {
   const { active: found, closed } = await Active.open(project);
-  if (closed) return done(closed);
+  if (closed) return doneWith(closed.facts());
   if (!found) throw noneActive();
   using active = found;
   admit(active, asker);
@@ -81,7 +85,7 @@ export async function complete(
   options: CompleteOptions = {},
 ): Promise<Directions> {
   const { active: found, closed } = await Active.open(project);
-  if (closed) return done(closed);
+  if (closed) return doneWith(closed.facts());
   if (!found) throw noneActive();
   {
     using active = found;
@@ -197,10 +201,11 @@ async function dueWave(active: Active, { committing = false } = {}): Promise<Ste
   return wave;
 }
 
-async function run(active: Active, wave: Step[], { signal }: Pick<Asker, "signal">): Promise<void> {
+async function run(active: Active, wave: Step[], { signal, onStep }: Asker): Promise<void> {
   const checkout = await active.checkout();
   await active.unlocked(async () => {
     for (const step of wave) {
+      onStep?.(step);
       if (!isAgentStep(step)) {
         await perform(active.feature, step, { workspace: () => Promise.resolve(checkout), signal });
       }
@@ -222,7 +227,7 @@ async function offer(active: Active, steps: AgentStep[]): Promise<boolean> {
     assignments.push(assignment);
   }
   if (active.binding.session) active.update({ offered: steps });
-  else for (const assignment of assignments) startCall(active, assignment, { provider: "host" });
+  else for (const assignment of assignments) startCall(active, assignment, { provider: HOST });
   return true;
 }
 
@@ -257,13 +262,19 @@ function edit(active: Active): Directions {
 
 function finish({ feature, binding }: Active): Directions {
   removeBinding(binding);
-  return done(feature);
+  return doneWith(feature.facts());
 }
 
-function done(feature: Feature): Directions {
-  const { closed } = feature.facts().progress;
+export function doneWith(facts: Facts): Directions {
+  const { id, progress: { opened, closed } } = facts;
   const commit = closed?.type === "committed" ? closed.commit : null;
-  return { ...placeOf(feature), action: "done", branch: feature.branch, commit };
+  return {
+    feature: id,
+    stage: nextSteps(facts).stage,
+    action: "done",
+    branch: branchOf(id, opened.branch),
+    commit,
+  };
 }
 
 function placeOf(feature: Feature): Pick<Directions, "feature" | "stage"> {

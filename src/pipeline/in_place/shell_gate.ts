@@ -12,7 +12,7 @@ import {
   type ReadCommand,
 } from "../../shell/git_calls.ts";
 import { checkoutAround, pathWithin } from "../../system/paths.ts";
-import type { Guard } from "./binding.ts";
+import type { Binding, Guard } from "./binding.ts";
 import { refused, type Ruling, type ToolCall } from "./rulings.ts";
 import { ruleOnControlFile } from "./write_gate.ts";
 
@@ -21,7 +21,7 @@ const ORCHESTRATORS = ["use", "amend", "version", "next", "submit", "complete"];
 const MAKES_NO_COMMIT = ["--dry-run", "--help", "-h", "--short", "--porcelain", "--long"];
 
 export async function ruleOnCommands(
-  guard: Guard,
+  guard: Guard | Binding,
   use: ToolCall,
   commands: ReadCommand[],
 ): Promise<Ruling | undefined> {
@@ -100,7 +100,7 @@ async function ruleOnShipping(
 }
 
 async function ruleOnHarness(
-  guard: Guard,
+  guard: Guard | Binding,
   { by }: ToolCall,
   command: ReadCommand,
 ): Promise<Ruling | undefined> {
@@ -119,7 +119,8 @@ async function ruleOnHarness(
       next: "do your own step, and give your reply",
     });
   }
-  if (verb === "submit" || verb === "hook") {
+  const isHosted = "dir" in guard && guard.session === undefined;
+  if (verb === "submit" && !isHosted || verb === "hook") {
     const evidence =
       "A reply counts only from the subagent that was dispatched for it, and its hook hands it in";
     return refused({ rule: "verdict", evidence, next: "agent-harness next" });

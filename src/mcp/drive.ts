@@ -1,0 +1,71 @@
+// Moves a feature on in place, with the host as its every agent.
+import { HarnessError } from "../core/error.ts";
+import { narrate } from "../core/narration.ts";
+import { readFacts } from "../pipeline/catalog.ts";
+import { assertOpen } from "../pipeline/decisions.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import { bindingIn, featureInPlace, noneActive } from "../pipeline/in_place/active.ts";
+import { describeStep } from "../pipeline/in_place/bearings.ts";
+import { runningCalls } from "../pipeline/in_place/binding.ts";
+import {
+  type Asker,
+  complete,
+  type Directions,
+  doneWith,
+  next,
+  submitReply,
+} from "../pipeline/in_place/next.ts";
+import { use } from "../pipeline/in_place/use.ts";
+import type { Context } from "./tool.ts";
+
+/** The named feature, or else the active one, made the host's. The same call resumes after a crash. */
+export async function takeUp({ project }: Context, id?: string): Promise<Feature> {
+  const binding = bindingIn(project);
+  const wanted = id ?? binding?.feature;
+  if (wanted === undefined) throw noneActive();
+  if (id === undefined && binding?.session && runningCalls(binding).length > 0) {
+    throw new HarnessError("refusal", `Another session has agents at work on ${wanted}`, {
+      hint: `If that session has ended, take over: harness_next with thread_id "${wanted}"`,
+    });
+  }
+  const isOurs = binding?.feature === wanted && !binding.session;
+  if (!isOurs && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
+  return featureInPlace(project, wanted);
+}
+
+/** Runs all that needs no agent, the commit included. */
+export async function advance(context: Context, feature: Feature): Promise<Directions> {
+  const { project } = context;
+  if (bindingIn(project)?.feature !== feature.id) return doneWith(await readFacts(project, feature.id));
+  let directions = await next(project, askerOf(context));
+  while (directions.action === "complete") directions = await complete(project, askerOf(context));
+  return directions;
+}
+
+export async function handIn(
+  context: Context,
+  feature: Feature,
+  reply: string,
+  task?: string,
+): Promise<Directions> {
+  await submitReply(context.project, task, { outcome: { kind: "replied", reply } });
+  return await advance(context, feature);
+}
+
+/** A closed feature is not active, so what follows would reach whichever one is. */
+export async function takeUpOpen(context: Context, id?: string): Promise<Feature> {
+  const feature = await takeUp(context, id);
+  assertOpen(await readFacts(context.project, feature.id));
+  return feature;
+}
+
+export function askerOf({ host }: Context): Asker {
+  return {
+    signal: host.signal,
+    onStep: (step) => host.progress(describeStep(step)),
+    onEntry(entry, facts) {
+      const line = narrate(entry, facts);
+      if (line) host.progress(line);
+    },
+  };
+}

@@ -1,0 +1,75 @@
+// A person's decision. It is asked of them directly where the client can, and is otherwise the host's word.
+import { HarnessError } from "../core/error.ts";
+import type { Park } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { nextSteps } from "../core/next_step.ts";
+import { approve, reject } from "../pipeline/approval.ts";
+import { confirm } from "../pipeline/confirmation.ts";
+import { answer, requeue } from "../pipeline/decisions.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import { refreshSolo } from "../pipeline/in_place/use.ts";
+import { currentUser } from "../pipeline/project.ts";
+import { pendingRequest } from "../pipeline/signing.ts";
+import type { Choice, Context } from "./tool.ts";
+
+export const DECISIONS = ["approve", "reject", "answer", "requeue"] as const;
+
+type Question = Pick<Park, "terminal" | "question" | "evidence">;
+
+export function choicesFor({ terminal }: Question): readonly string[] {
+  return terminal.startsWith("needs_") ? ["approve", "reject"] : ["answer", "requeue"];
+}
+
+/** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
+export async function decide(context: Context, feature: Feature, relayed?: Choice): Promise<boolean> {
+  const { host, project } = context;
+  const facts = feature.facts();
+  const { accepted } = facts.progress;
+  const question = openQuestion(facts);
+  const choices = choicesFor(question);
+  if (relayed && !choices.includes(relayed.decision)) {
+    throw new HarnessError(
+      "refusal",
+      `The open question is not one to ${relayed.decision}: ${question.question}`,
+      {
+        hint: `The user may ${choices.join(" or ")}`,
+      },
+    );
+  }
+  const own = await host.elicit(
+    [`${facts.id}: ${question.question}`, ...question.evidence].join("\n"),
+    choices,
+  );
+  const choice = own ?? relayed;
+  if (choice === undefined || choice === "declined") return false;
+
+  const { decision } = choice;
+  const decider = own ? { by: currentUser() } : { by: `${currentUser()} via ${host.name}`, relayed: true };
+  // A person who only picks the same choice has given their words to the host already.
+  const text = choice.text || (decision === relayed?.decision && relayed.text) || "";
+  if (question.terminal === "needs_confirmation") {
+    confirm(feature, { ...decider, shown: accepted, refusal: decision === "reject" ? text : undefined });
+  } else if (decision === "approve") await approve(feature, { ...decider, shown: facts.signature });
+  else {
+    if (decision === "reject") reject(feature, text, decider.by);
+    else await (decision === "answer" ? answer(feature, text) : requeue(feature));
+    if (!own) feature.record({ type: "relayed", host: host.name, decision });
+  }
+  await refreshSolo(project);
+  return true;
+}
+
+function openQuestion(facts: Facts): Question {
+  const request = pendingRequest(facts);
+  if (request) {
+    const evidence = request.loosens.map((change) => `Approving ${change}`);
+    return {
+      terminal: "needs_approval",
+      question: `Do you grant this amendment? ${request.reason}`,
+      evidence,
+    };
+  }
+  const [step] = nextSteps(facts).steps;
+  if (step?.kind === "park") return step.park;
+  throw new HarnessError("refusal", `Feature ${facts.id} waits for no decision`, { hint: "harness_next" });
+}
