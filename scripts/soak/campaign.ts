@@ -1,5 +1,5 @@
 // Runs loops side by side and breaks them, in rounds, until the queue is done. Between rounds it does only what
-// the program asks of a person: it requeues what has parked, and starts the loop again.
+// the program asks of a person: it requeues what has parked, removes a dead git's lock, and starts again.
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
@@ -7,7 +7,7 @@ import { z } from "zod";
 import { formatJson } from "../../src/artifacts/json_file.ts";
 import { queueOf } from "../../src/artifacts/queue.ts";
 import { openProject, type Project } from "../../src/pipeline/project.ts";
-import { remove, writeAtomic } from "../../src/system/files.ts";
+import { listFolder, remove, writeAtomic } from "../../src/system/files.ts";
 import { endFamily } from "../../src/system/process_family.ts";
 import { Dice } from "./dice.ts";
 import { plantFaults, truncateFiles, usedFaults } from "./faults.ts";
@@ -115,6 +115,7 @@ class Campaign {
     for (const kind of truncateFiles(this.site, open, new Dice(seed, `files ${round}`))) {
       this.#count(`truncated ${kind}`);
     }
+    this.#unlockBranches();
     await this.#requeue();
   }
 
@@ -146,6 +147,15 @@ class Campaign {
     for (const timer of [watchdog, doom]) clearTimeout(timer);
     this.#judge(`loop${blocks ? ` (${blocks} blocks)` : ""}`, code, await stderr);
     if (blocks && /too large/i.test(await stderr)) this.#count("loop met a full disk");
+  }
+
+  /** A git that is killed while it moves a branch leaves its lock, and then asks a person to remove it. */
+  #unlockBranches(): void {
+    const folder = join(this.site.root, ".git/refs/heads/feature");
+    for (const { name } of listFolder(folder).filter(({ name }) => name.endsWith(".lock"))) {
+      remove(join(folder, name));
+      this.#count("git's lock on a branch removed");
+    }
   }
 
   async #requeue(): Promise<void> {

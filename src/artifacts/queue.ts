@@ -1,12 +1,12 @@
 // The queue's two ledgers: the order of work, and the questions that wait for a person.
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Config } from "../core/config.ts";
 import { FORMAT_VERSION } from "../core/events.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import type { Repository } from "../git/repository.ts";
-import { readText, unlessMissing, writeAtomic } from "../system/files.ts";
+import { readText, removeHalfWritten, unlessMissing, writeAtomic } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
 import { formatJson, parseJson } from "./json_file.ts";
 import { sha256 } from "./signature.ts";
@@ -76,6 +76,12 @@ export class Ledger<T extends object> {
     for (const path of [this.#copy, this.#path]) writeAtomic(path, bytes);
     lastSeen.set(this.#path, { bytes, content });
     return result;
+  }
+
+  /** Git would show what a killed writer left beside the file. */
+  tidy(): void {
+    using _held = lock(`${this.#copy}.lock`);
+    removeHalfWritten(dirname(this.#path), basename(this.#path));
   }
 }
 

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { HarnessError } from "../core/error.ts";
+import { explained } from "../system/failure.ts";
 import { VERSION } from "../system/self.ts";
 import { notice } from "./output.ts";
 import { isInteractive } from "./terminal.ts";
@@ -52,10 +52,11 @@ export async function runCli(given: string[]): Promise<number> {
   }
 }
 
-function reportError(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (!(error instanceof HarnessError)) {
-    notice(`error: ${error instanceof Error ? error.stack : error}`);
+function reportError(thrown: unknown): number {
+  if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : 2;
+  const error = explained(thrown);
+  if (!error) {
+    notice(`error: ${thrown instanceof Error ? thrown.stack : thrown}`);
     return 2;
   }
   notice(`${error.kind === "refusal" ? "refused" : "error"}: ${error.message}`);

@@ -34,8 +34,13 @@ export class Worktree {
   }
 
   /** Removes `folder`, with the worktrees in it. `git worktree prune` would take the user's stale ones too. */
-  static async removeUnder({ commonDir, stateDir }: Repository, folder: string): Promise<void> {
+  static async removeUnder(repository: Repository, folder: string): Promise<void> {
+    await Worktree.#forget(repository, folder);
+    // Last, since it is by the folder that the next start finds what a crash left.
     remove(folder);
+  }
+
+  static async #forget({ commonDir, stateDir }: Repository, folder: string): Promise<void> {
     using _held = await awaitLock(join(stateDir, "worktrees.lock"));
     for (const { name } of listFolder(join(commonDir, "worktrees"))) {
       const gitDir = join(commonDir, "worktrees", name);

@@ -1,7 +1,7 @@
 // Takes features from the queue, one lease each, so that two loops never run the same one.
 import { join } from "node:path";
 import { CONFIG_FILE, loadConfig } from "../artifacts/config.ts";
-import { queueOf } from "../artifacts/queue.ts";
+import { questionsOf, queueOf } from "../artifacts/queue.ts";
 import { takeFeature } from "../pipeline/catalog.ts";
 import { takeOver } from "../pipeline/claim.ts";
 import { Feature } from "../pipeline/feature.ts";
@@ -21,6 +21,7 @@ export function pendingIds(project: Project): string[] {
 
 /** A crash can leave the queue calling a feature parked after its journal has moved on. */
 export function reconcileQueue(project: Project): void {
+  for (const ledger of [queueOf(project), questionsOf(project)]) ledger.tidy();
   for (const { id } of queueOf(project).read().features.filter(({ status }) => status === "parked")) {
     const feature = new Feature(project, id);
     try {

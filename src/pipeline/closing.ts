@@ -5,7 +5,7 @@ import { chainFolder } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
 import { unexclude } from "../git/exclude.ts";
 import { askGit, git, joinNul, splitNul } from "../git/git.ts";
-import { listFolder, remove } from "../system/files.ts";
+import { listFolder, remove, removeHalfWritten } from "../system/files.ts";
 import { handOver } from "../telemetry/background.ts";
 import { noteActuals } from "./calibration.ts";
 import { keepCases } from "./cases.ts";
@@ -42,6 +42,7 @@ async function clearTheWayForMerge({ project, id, home, folder }: Feature, commi
 }
 
 function removeIfEmpty(folder: string): void {
+  removeHalfWritten(folder);
   for (const { name, isDirectory } of listFolder(folder)) if (isDirectory) removeIfEmpty(join(folder, name));
   if (listFolder(folder).length === 0) remove(folder);
 }

@@ -28,6 +28,13 @@ export function writeAtomic(path: string, content: string | Uint8Array): void {
   }
 }
 
+/** Removes what a killed `writeAtomic` left in a folder, of one file or of all. Nobody may be writing them. */
+export function removeHalfWritten(folder: string, file = ""): void {
+  for (const { name } of listFolder(folder)) {
+    if (name.startsWith(file) && /\.\d+\.tmp$/.test(name)) remove(`${folder}/${name}`);
+  }
+}
+
 export function remove(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
 }
