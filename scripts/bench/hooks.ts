@@ -89,7 +89,7 @@ export async function benchHooks(): Promise<Figure[]> {
 }
 
 /** Fires the hook lines as Claude Code does. */
-class Client {
+export class Client {
   #count = 0;
 
   constructor(private readonly root: string) {}
@@ -100,7 +100,7 @@ class Client {
 
   /** The hooks before and after one tool call. Throws if they answer, so that a refusal is never measured. */
   async allowed(tool_name: string, tool_input: object, agent: object = {}): Promise<Subject> {
-    const subject = this.#subject(["PreToolUse", "PostToolUse"], { tool_name, tool_input, ...agent });
+    const subject = this.subject(["PreToolUse", "PostToolUse"], { tool_name, tool_input, ...agent });
     const answer = await run(subject.command, this.root);
     if (answer) throw new Error(`A hook answered: ${answer}`);
     return subject;
@@ -127,11 +127,11 @@ class Client {
   }
 
   #fire(event: string, fields: Record<string, unknown>): Promise<string> {
-    return run(this.#subject([event], fields).command, this.root);
+    return run(this.subject([event], fields).command, this.root);
   }
 
   /** The lines that the settings hold for these events, each in a subshell with its payload on stdin. */
-  #subject(events: string[], fields: Record<string, unknown>): Subject {
+  subject(events: string[], fields: Record<string, unknown>): Subject {
     const { root } = this;
     const settings = parseSettings(Deno.readTextFileSync(join(root, SETTINGS_FILE)), SETTINGS_FILE);
     const lines = listHooks(settings)

@@ -29,6 +29,8 @@ export function featureIds(project: Project): string[] {
 
 export function assertKnown(project: Project, id: string): void {
   if (isFeatureId(id) && (new Feature(project, id).exists || isChainFolder(project, id))) return;
+  // Before the full listing, which `status` would otherwise make once for each queued feature.
+  if (queueOf(project).read().features.some((entry) => entry.id === id)) return;
   const ids = featureIds(project);
   if (ids.includes(id)) return;
   const near = ids.find((known) =>
