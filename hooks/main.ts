@@ -7,6 +7,9 @@ import { type Answer, tellPerson } from "./answers.ts";
 import { EDITING_TOOLS, parsePayload, type Payload } from "./payload.ts";
 import { preToolUse, undecided } from "./pre_tool_use.ts";
 
+/** After an edit, the payload holds the whole file. */
+const MAX_PAYLOAD_LENGTH = 50_000_000;
+
 /** Serves one event and returns the exit code. */
 export async function runHook(args: string[]): Promise<number> {
   if (args[0] === "pre-commit") return await (await import("./pre_commit.ts")).preCommit();
@@ -66,6 +69,7 @@ function readInput(): string {
   let text = "";
   for (let size; (size = Deno.stdin.readSync(buffer)) !== null;) {
     text += decoder.decode(buffer.subarray(0, size), { stream: true });
+    if (text.length > MAX_PAYLOAD_LENGTH) throw new Error("The payload is over the limit of 50 MB");
   }
   return text;
 }

@@ -13,7 +13,10 @@ export function readTranscript(path: string): Omit<Ending, "outcome"> {
     if (type !== "assistant") continue;
     const { id, usage, content } = fieldsOf(message);
     model ??= textOf(fieldsOf(message).model);
-    const count = (name: string): number => Number(fieldsOf(usage)[name]) || 0;
+    const count = (name: string): number => {
+      const value = Number(fieldsOf(usage)[name]);
+      return Number.isFinite(value) && value > 0 ? value : 0;
+    };
     meter.message(String(id), {
       input: count("input_tokens"),
       output: count("output_tokens"),

@@ -83,7 +83,7 @@ function reader(): (event: unknown) => Report[] {
         if (!event.usage) return [finished];
         const { cached_input_tokens: cache_read, cache_write_input_tokens: cache_write } = event.usage;
         // Its count of input includes the cache.
-        const input = event.usage.input_tokens - cache_read - cache_write;
+        const input = Math.max(0, event.usage.input_tokens - cache_read - cache_write);
         const tokens = { input, output: event.usage.output_tokens, cache_read, cache_write };
         return [{ type: "total_usage", tokens }, finished];
       }

@@ -105,7 +105,12 @@ function reader(): (event: unknown) => Report[] {
         if (!event.stats) return [ending];
         // Input includes the cache, and only the total includes reasoning.
         const { total_tokens: total, input_tokens: input, cached } = event.stats;
-        const tokens = { input: input - cached, output: total - input, cache_read: cached, cache_write: 0 };
+        const tokens = {
+          input: Math.max(0, input - cached),
+          output: Math.max(0, total - input),
+          cache_read: cached,
+          cache_write: 0,
+        };
         return [{ type: "total_usage", tokens }, ending];
       }
     }

@@ -4,8 +4,13 @@ import type { z } from "zod";
 import { HarnessError } from "../core/error.ts";
 import { normalizeText } from "../core/text.ts";
 
+export const MAX_JSON_LENGTH = 50_000_000;
+
 /** Parses `text` against `schema`. `name` and `hint` go into the error if it does not fit. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, hint: string): T {
+  if (text.length > MAX_JSON_LENGTH) {
+    throw new HarnessError("operational", `${name}: The file is over the limit of 50 MB`, { hint });
+  }
   const source = normalizeText(text);
   const errors: ParseError[] = [];
   let value: unknown;

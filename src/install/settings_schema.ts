@@ -49,10 +49,20 @@ const settingsSchema = z.object({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
+const MAX_DEPTH = 100;
+
 /** Strict JSON, unlike the harness's own files. A BOM is fine, and a blank file holds no settings. */
 export function parseSettings(source: string, name: string): Settings {
   const json = normalizeText(source).trimEnd() || "{}";
+  let depth = 0;
+  const enter = (): void => {
+    if (++depth > MAX_DEPTH) throw invalid(`${name}: The JSON is nested too deeply`);
+  };
   visit(json, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: () => depth--,
+    onArrayEnd: () => depth--,
     onError(code, _offset, _length, line, column): void {
       const cause = printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
       const rule = "Not strict JSON, which allows no comment or trailing comma";

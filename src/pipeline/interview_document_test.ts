@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fuzz } from "../../tests/support/fuzz.ts";
 import { parseDiscovery } from "../artifacts/discovery.ts";
 import { answerIn, QUESTIONNAIRE, questionsIn, withAnswer, withOpenQuestions } from "./interview_document.ts";
 
@@ -34,3 +35,12 @@ Deno.test("no answer hides the sections after it, and one that is given again ch
     assert.equal(withAnswer(document, topic, answerIn(document, topic)), document);
   }
 });
+
+Deno.test("the questions of a damaged document are never blank", () =>
+  fuzz(
+    ["## Intent\nA.\n## Open questions\n- Which?\n  - This\n  - That\n- When?\n"],
+    questionsIn,
+    (questions) => {
+      for (const { question } of questions) assert.notEqual(question.trim(), "");
+    },
+  ));

@@ -27,7 +27,7 @@ export function proofsFor(facts: Facts, task: string): string[] {
 
 /** What the task is asked to do, less how it is bounded and scheduled. */
 export function substanceOf(facts: Facts, { id, entry, checks }: Task): string {
-  const prose = entry.replace(/^\s*(`{3,})\s*(?:task|proof|checks)\b.*?\1/gims, "");
+  const prose = entry.replace(/^[ \t]*(`{3,})\s*(?:task|proof|checks)\b.*?\1/gims, "");
   return [prose, ...criteriaFor(facts, id), ...contractsFor(facts, id).flat(), ...Object.values(checks)].join(
     " ",
   ).replace(/\s+/g, " ");

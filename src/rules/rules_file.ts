@@ -8,6 +8,8 @@ import { normalizeEntry } from "../core/footprint.ts";
 import { readText } from "../system/files.ts";
 import { RULES_FILE } from "./has_rules.ts";
 
+const MAX_LENGTH = 1_000_000;
+
 const listOf = <T>(item: z.ZodType<T>) =>
   z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(item));
 
@@ -61,6 +63,7 @@ export function loadRules(dir: string, file?: string): Rules | undefined {
 }
 
 export function parseRules(text: string, file: string): Rules {
+  if (text.length > MAX_LENGTH) throw invalidRules(file, "The file is over the limit of 1 MB");
   const result = rulesSchema.safeParse(readToml(text, file));
   if (!result.success) throw invalidRules(file, describeIssues(result.error).join("; "));
   const { layers, rules } = result.data;

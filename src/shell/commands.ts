@@ -1,6 +1,7 @@
 // What a shell script would run, read with a real parser. Nothing is executed.
 import { basename, join, resolve } from "node:path";
 import { type Command, type CommandArgument, forEachChild, parse, type SyntaxNode } from "unbash";
+import { HarnessError } from "../core/error.ts";
 import { exists } from "../system/files.ts";
 
 export interface ShellCommand {
@@ -29,16 +30,23 @@ const WRAPPED = [...SHELLS, ..."agent-harness cd eval gh git tee".split(" ")];
 const EXPANSIONS = /^(?:Simple|Parameter|Command|Arithmetic)Expansion$|^ProcessSubstitution$/;
 const SUBSHELLS = ["Subshell", "CommandExpansion", "ProcessSubstitution", "Pipeline"];
 const MAX_NESTING = 8;
+/** Of the syntax tree. Not far below this the parser stops looking, and would hide a command. */
+const MAX_DEPTH = 200;
+export const MAX_SCRIPT_LENGTH = 250_000;
 
 /** In the order in which they would run, with those inside `$( )`, `bash -c` and `eval`. */
 export function commandsIn(script: string, start: string | undefined, nesting = 0): ShellCommand[] {
-  if (nesting > MAX_NESTING) throw new Error("The command nests shells too deeply to be read");
+  if (nesting > MAX_NESTING) throw unreadable("nests shells too deeply to be read");
+  if (script.length > MAX_SCRIPT_LENGTH) {
+    throw unreadable(`is over the limit of ${MAX_SCRIPT_LENGTH} characters`);
+  }
   const found: ShellCommand[] = [];
   let cwd = start;
 
-  function visit(node: SyntaxNode): void {
+  function visit(node: SyntaxNode, depth: number): void {
+    if (depth > MAX_DEPTH) throw unreadable("is nested too deeply to be read");
     const before = cwd;
-    forEachChild(node, visit);
+    forEachChild(node, (child) => visit(child, depth + 1));
     if (node.type === "Command") take(node);
     if (node.type === "Redirected") {
       found.push({ program: "", args: [], cwd: before, env: {}, outputs: outputsOf(node) });
@@ -79,8 +87,12 @@ export function commandsIn(script: string, start: string | undefined, nesting = 
     }
   }
 
-  visit(parse(script));
+  visit(parse(script), 0);
   return found;
+}
+
+function unreadable(cause: string): HarnessError {
+  return new HarnessError("refusal", `The command ${cause}`, { hint: "split it into simpler commands" });
 }
 
 /** The absolute path that an argument names, if that can be told. */

@@ -21,7 +21,7 @@ export function mayTouchHarness(script: string, feature: string): boolean {
 }
 
 export function maySearch(script: string): boolean {
-  return /\brg\b|grep\b.* -(?:[a-z]*r|-recursive)/i.test(script);
+  return /\brg\b|grep\b.{0,500} -(?:[a-z]*r|-recursive)/i.test(script);
 }
 
 function unquoted(script: string): string {

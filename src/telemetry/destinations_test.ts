@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { fuzz } from "../../tests/support/fuzz.ts";
 import { configSchema } from "../core/config.ts";
-import { destinationsOf } from "./destinations.ts";
+import { destinationsOf, parsePairs } from "./destinations.ts";
 
 const KEYS = { LANGFUSE_PUBLIC_KEY: "pk", LANGFUSE_SECRET_KEY: "sk" };
 const find = (env, observability = {}) => destinationsOf(configSchema.parse({ observability }), env);
@@ -73,3 +74,8 @@ Deno.test("a faulty setting is named, and never quoted", () => {
     assert.doesNotMatch(fault, /hunter2/);
   }
 });
+
+Deno.test("a damaged list of pairs gives no more pairs than it has parts", () =>
+  fuzz(["a=b%20c, Authorization=Basic x+y=="], parsePairs, (pairs, text) => {
+    assert.ok(Object.keys(pairs).length <= text.split(",").length);
+  }));

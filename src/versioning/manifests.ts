@@ -48,7 +48,7 @@ function pythonRequirement(line: unknown): Requirement[] {
   const [, url, egg] =
     /^(?:(?:-e|--editable)\s+)?((?:git\+\w+|https?):\S+?)(?:#egg=([\w.-]+).*)?$/.exec(text) ?? [];
   if (url) return [[egg ? pythonName(egg) : url.replace(/@[^@/]*$/, ""), url]];
-  const [, name, spec = ""] = /^(\w[\w.-]*)\s*(?:\[.*?\])?\s*([<>=!~(@].*)?$/.exec(text) ?? [];
+  const [, name, spec = ""] = /^(\w[\w.-]*)\s*(?:\[.*?\]\s*)?([<>=!~(@].*)?$/.exec(text) ?? [];
   if (!name || /^@\s*(?:file:|[.{$])/.test(spec) || name.endsWith(".whl")) return [];
   return [[pythonName(name), spec.replace(/^@|[\s()]/g, "") || "*"]];
 }

@@ -14,7 +14,7 @@ export function parseMakefile(text: string): Makefile {
     const line = raw.startsWith("\t") ? raw.trim() : raw.replace(/#.*/, "").trim();
     if (line === "" || line.startsWith("#")) continue;
     const assignment = /^(?:(?:export|override)\s+)*([\w.-]+)\s*([:?+!]*=)\s*(.*)/.exec(line);
-    const rule = /^([^:=]+?)\s*::?([^;]*)(?:;(.*))?/.exec(line);
+    const rule = /^([^:=]+)::?([^;]*)(?:;(.*))?/.exec(line);
     if (raw.startsWith("\t")) {
       for (const recipe of recipes) recipe.push(line);
     } else if (assignment) {
@@ -24,7 +24,7 @@ export function parseMakefile(text: string): Makefile {
       makefile.includes.push(...line.split(/\s+/).slice(1));
     } else if (rule) {
       const [, targets = "", prerequisites = "", inline] = rule;
-      recipes = targets.split(/\s+/).map((target) => {
+      recipes = targets.trim().split(/\s+/).map((target) => {
         const entry = makefile.rules.get(target) ?? { prerequisites: [], recipe: [] };
         makefile.rules.set(target, entry);
         entry.prerequisites.push(...prerequisites.match(/\S+/g) ?? []);
