@@ -51,6 +51,8 @@ Deno.test("a half-done plan goes on from where it stood, on its branch, and a se
 
   assert.match((await project.loopUntilParked("csv")).evidence.join("\n"), /check test for phase-3: /);
   await project.run("approve", "csv");
+  project.write("notes.txt", "Committed after the import\n");
+  await project.commitAll("Later");
   await project.loopUntilDone("csv");
   assert.deepEqual(project.agent.log(), [
     "reviewer:two",
@@ -63,7 +65,10 @@ Deno.test("a half-done plan goes on from where it stood, on its branch, and a se
   assert.match(project.agent.calls[1].prompt, /AC4: Two lines/);
   const calls = project.journal("csv").filter(({ type }) => type === "call_started");
   assert.deepEqual(calls.slice(0, 2).map(({ model }) => model), ["keen", "big"]);
-  assert.equal(await project.git("log", "--format=%s", "main.."), "Finish csv\nBuild phase 3\nEarlier");
+  assert.equal(
+    await project.git("log", "--format=%s", "main.."),
+    "Finish csv\nBuild phase 3\nLater\nEarlier",
+  );
   assert.match((await project.run("verify")).stdout, /taken over from another tool/);
   assert.match((await project.run("import")).stdout, /imported already/);
 });

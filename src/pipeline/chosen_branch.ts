@@ -1,10 +1,10 @@
 // A branch that a person names for a feature. One that exists is carried on from its tip.
 import { HarnessError } from "../core/error.ts";
 import { oneLine } from "../core/text.ts";
-import { isAncestor } from "../git/commit.ts";
+import { isAncestor, tipOf } from "../git/commit.ts";
 import { askGit, git } from "../git/git.ts";
 import { listFolder } from "../system/files.ts";
-import { type Base, resolveBase } from "./base.ts";
+import { type Base, basedOn, resolveBase } from "./base.ts";
 import { Feature, featuresDir } from "./feature.ts";
 import type { Project } from "./project.ts";
 
@@ -59,6 +59,19 @@ export async function footingOn(
   if (isNamed) return { base };
   const isElsewhere = base.ref !== branch && base.ref !== base.commit;
   return { base: own, onto: isElsewhere ? base.ref : TRUNKS.find((trunk) => local.includes(trunk)) };
+}
+
+/** Until a developer has worked, whatever is committed to the chosen branch joins the base. */
+export async function followChosenBranch(feature: Feature): Promise<void> {
+  const { opened, base, accepted, tasks, closed } = feature.facts().progress;
+  const hasBegun = accepted !== base.tree ||
+    tasks.values().some(({ work }) => work && work.tree !== work.from);
+  if (!opened.branch || closed || hasBegun) return;
+  const tip = await tipOf(feature.home, opened.branch);
+  if (!tip || tip === base.commit || !await isAncestor(feature.home, base.commit, tip)) return;
+  feature.record(
+    await basedOn(feature, { ...await resolveBase(feature.project, tip), ref: base.ref }, base.red),
+  );
 }
 
 /** Two open features on one branch would each find the other's commits in its way. */

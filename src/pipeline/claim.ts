@@ -5,6 +5,7 @@ import { predecessorGone } from "../core/questions.ts";
 import { exclude } from "../git/exclude.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { readFacts } from "./catalog.ts";
+import { followChosenBranch } from "./chosen_branch.ts";
 import { park } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
 import { awaitedFeature } from "./status.ts";
@@ -13,6 +14,7 @@ import { reconcileTaskCommits } from "./task_commit.ts";
 /** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
 export async function takeOver(feature: Feature): Promise<boolean> {
   if (!await startAfterPredecessor(feature)) return false;
+  await followChosenBranch(feature);
   await reconcileTaskCommits(feature);
   const { progress } = feature.update(({ progress }) =>
     [...progress.calls.values()].filter(({ ended }) => !ended)

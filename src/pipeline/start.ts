@@ -67,7 +67,9 @@ export async function startFeature(
   const plan = track === "quick"
     ? quickPlan(description, options.quick ?? {}, checks, project.config)
     : undefined;
-  const based = await basedOn(feature, base, redBase);
+  // A base on the predecessor's branch is the sign that the wait is over, and it has not even begun.
+  const isPremature = after && base.ref === branchOf(after, predecessor?.progress.opened.branch);
+  const based = await basedOn(feature, isPremature ? { ...base, ref: base.commit } : base, redBase);
   exclude(project.repository, feature.ownPaths);
   if (plan) writeAtomic(join(feature.folder, DRAFTS.planner), plan);
   for (const [name, text] of Object.entries(prepared?.documents ?? {})) {
