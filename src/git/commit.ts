@@ -4,7 +4,7 @@ import { runCommand } from "../checks/run_command.ts";
 import { HarnessError } from "../core/error.ts";
 import { isExecutable } from "../system/executable.ts";
 import { exists, remove } from "../system/files.ts";
-import { askGit, git, joinNul, tryGit } from "./git.ts";
+import { askGit, git, joinNul, splitNul, tryGit } from "./git.ts";
 import { copyIndex } from "./working_files.ts";
 
 export interface CommitOptions {
@@ -104,16 +104,34 @@ export async function checkoutOf(cwd: string, branch: string): Promise<string | 
   return await git(cwd, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]) || undefined;
 }
 
-/** Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way. */
+/**
+ * Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way.
+ * So it does for ignored files, except those in the folder `expendable`.
+ */
 export async function advanceBranch(
   cwd: string,
   branch: string,
-  { from = "", to, reason }: { from?: string; to: string; reason: string },
+  { from = "", to, reason, expendable }: { from?: string; to: string; reason: string; expendable?: string },
 ): Promise<{ ok: boolean; stderr: string }> {
   const checkout = await checkoutOf(cwd, branch);
-  return checkout
-    ? await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to])
-    : await tryGit(cwd, ["update-ref", "-m", reason, `refs/heads/${branch}`, to, from]);
+  if (!checkout) return await tryGit(cwd, ["update-ref", "-m", reason, `refs/heads/${branch}`, to, from]);
+  const mayOverwrite = expendable !== undefined &&
+    (await filesInTheWay(checkout, to)).every((path) => path.startsWith(expendable));
+  const ignored = mayOverwrite ? "--overwrite-ignore" : "--no-overwrite-ignore";
+  return await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", ignored, to]);
+}
+
+async function filesInTheWay(checkout: string, commit: string): Promise<string[]> {
+  const added = await git(checkout, [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--diff-filter=A",
+    "HEAD",
+    commit,
+  ]);
+  return splitNul(added).filter((path) => exists(join(checkout, path)));
 }
 
 async function assertCanCommit(cwd: string, index: string): Promise<void> {

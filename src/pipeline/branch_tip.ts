@@ -1,4 +1,5 @@
 // Commits on top of a feature's last commit, and brings its branch along.
+import { chainFolder } from "../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import { lastCommitOf } from "../core/task_commits.ts";
@@ -77,7 +78,13 @@ export async function moveBranch(feature: Feature, dir: string, commit: string):
   const tip = await tipOf(dir, branch);
   if (tip === commit) return;
   await assertMovable(feature, dir);
-  const { ok, stderr } = await advanceBranch(dir, branch, { from: tip, to: commit, reason: "agent-harness" });
+  const { ok, stderr } = await advanceBranch(dir, branch, {
+    from: tip,
+    to: commit,
+    reason: "agent-harness",
+    // The open chain gives way to the sealed one.
+    expendable: chainFolder(feature.id),
+  });
   if (ok) return;
   throw new HarnessError("operational", `Cannot move the branch ${branch}. Git says: ${stderr.trim()}`, {
     hint: "Stash what is in the way, or switch that checkout to another branch",
