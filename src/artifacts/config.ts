@@ -4,6 +4,7 @@ import { normalizeText } from "../core/text.ts";
 import { hasRules, RULES_FILE } from "../rules/has_rules.ts";
 import { readText } from "../system/files.ts";
 import { parseJson } from "./json_file.ts";
+import { readScripts } from "./scripts.ts";
 
 export const CONFIG_FILE = "harness.config.json";
 
@@ -11,7 +12,13 @@ export const CONFIG_FILE = "harness.config.json";
 export function loadConfig(root: string): Config {
   const text = readText(join(root, CONFIG_FILE)) ?? "";
   const config = parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
-  return hasRules(root)
-    ? { ...config, rules: normalizeText(readText(join(root, RULES_FILE)) ?? "") }
-    : config;
+  const { scripts } = config;
+  const validators = readScripts(root, "validators", scripts.validators ?? Deno.env.get("VALIDATORS_DIR"));
+  const hooks = readScripts(root, "hooks", scripts.hooks ?? Deno.env.get("HOOKS_DIR"));
+  return {
+    ...config,
+    ...hasRules(root) && { rules: normalizeText(readText(join(root, RULES_FILE)) ?? "") },
+    ...validators && { validators },
+    ...hooks && { hooks },
+  };
 }

@@ -24,6 +24,10 @@ export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">)
     contracts: sorted(contracts).map(([name, text]) => `${name}\n${text}`).join("\n"),
     checks: [
       ...[...signedChecks(facts), ...setup ? [setup] : []].map(({ name, command }) => `${name}: ${command}`),
+      ...signedChecks(facts).flatMap(({ name, base_url }) =>
+        base_url ? [`${name} runs against ${base_url}`] : []
+      ),
+      ...sorted(config.validators ?? {}).flatMap(([file, text]) => [`validator ${file}:`, text]),
       ...config.rules ? ["rules:", config.rules] : [],
     ].join("\n"),
     permissions: settings({

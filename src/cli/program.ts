@@ -14,7 +14,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "loop": async () => (await import("./commands/loop.ts")).addLoopCommand,
   "status validate": async () => (await import("./commands/status.ts")).addStatusCommands,
   "metrics": async () => (await import("./commands/metrics.ts")).addMetricsCommand,
-  "approve reject answer requeue abandon": async () =>
+  "approve reject confirm answer requeue abandon": async () =>
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "use clear next submit complete hook": async () =>
     (await import("./commands/in_place.ts")).addInPlaceCommands,
@@ -28,6 +28,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
   "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,
   "regress": async () => (await import("./commands/regress.ts")).addRegressCommands,
+  "skills": async () => (await import("./commands/skills.ts")).addSkillsCommands,
   "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
   "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
   "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,

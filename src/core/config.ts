@@ -17,7 +17,18 @@ export const DEFAULT_CHECK_TIMEOUT = 1200;
 
 const checkSchema = z.preprocess(
   (value) => typeof value === "string" ? { command: value } : value,
-  z.object({ command, timeout: seconds.default(DEFAULT_CHECK_TIMEOUT) }, "Expected a command or an object"),
+  z.object({
+    command,
+    timeout: seconds.default(DEFAULT_CHECK_TIMEOUT),
+    base_url: z.string().optional(),
+    enabled: z.boolean().optional(),
+  }, "Expected a command or an object"),
+);
+
+const checksSchema = z.record(z.string(), checkSchema).transform((checks) =>
+  Object.fromEntries(
+    Object.entries(checks).flatMap(([name, { enabled = true, ...check }]) => enabled ? [[name, check]] : []),
+  )
 );
 
 const roleSchema = z.object({
@@ -40,7 +51,13 @@ export const AUDIT_LEVELS = ["off", "redacted", "full"] as const;
 const DEFAULT_RETRIES = { mechanical: 2, contract: 1 };
 
 export const configSchema = z.object({
-  checks: z.record(z.string(), checkSchema).optional(),
+  checks: checksSchema.optional(),
+  scripts: section({
+    validators: z.string().min(1).optional(),
+    validator_timeout: seconds.default(300),
+    hooks: z.string().min(1).optional(),
+    hook_timeout: seconds.default(60),
+  }),
   roles: z.partialRecord(z.enum(["default", ...ROLES]), roleSchema).default({}),
   providers: z.record(z.string(), z.object({ command: z.array(z.string()).min(1) })).default({}),
   workspace: section({
@@ -53,6 +70,7 @@ export const configSchema = z.object({
   budgets: section({
     context_pack: z.number().default(2000),
     architecture: z.number().default(2500),
+    skills: z.number().default(2000),
     review_findings: z.number().default(500),
     task_entry: z.number().default(300),
     dispatch_prompt_max: z.number().default(8000),
@@ -116,9 +134,15 @@ export const configSchema = z.object({
   graphify: section({ index_path: z.string().default("graphify-out/") }),
 });
 
+/** The text of each file in a folder of scripts, by its name. */
+export type Scripts = Record<string, string>;
+
 export type Config = z.infer<typeof configSchema> & {
   /** The text of the checkout's rules file, which is policy too. */
   rules?: string;
+  /** Likewise the checkout's validators, and its lifecycle scripts. */
+  validators?: Scripts;
+  hooks?: Scripts;
 };
 
 export interface RoleSettings {

@@ -80,6 +80,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     commit_per_task: z.boolean().optional(),
     /** The number of the GitHub issue that the request came from. */
     issue: z.number().optional(),
+    /** What validators and lifecycle scripts are told that the change is to. */
+    service: text.optional(),
   }),
   event("based", {
     ref: text,
@@ -116,6 +118,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     attempt: z.number(),
     provider: text,
     model: text.optional(),
+    /** The project skills in its prompt. */
+    skills: texts.optional(),
     /** The client's session, for a call that is made in place. */
     session: text.optional(),
   }),
@@ -145,7 +149,15 @@ export const eventSchema = z.discriminatedUnion("type", [
     forced: texts,
     /** The gates that the signed config and plan have switched off. */
     relaxed: texts,
-    checks: z.array(z.object({ name: text, command: text, timeout: z.number() })),
+    checks: z.array(
+      z.object({
+        name: text,
+        command: text,
+        timeout: z.number(),
+        base_url: text.optional(),
+        validator: z.boolean().optional(),
+      }),
+    ),
     setup: text.optional(),
     /** The hash of what each task is asked to do. A finished task is reopened if its hash changes. */
     tasks: hashes,
@@ -219,6 +231,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** The reviewed tree was changed from outside a task, so the final stages run again. */
   event("rewritten", { tree: text, by: text, files: texts }),
   event("warned", { message: text }),
+  /** Lifecycle scripts. `crossed` is set once those at the start or end of a phase have let it pass. */
+  event("scripts_ran", {
+    event: text,
+    results: z.array(checkResultSchema),
+    crossed: z.object({ edge: z.enum(["pre", "post"]), name: text, ...z.object(attempt).partial().shape })
+      .optional(),
+  }),
 
   /** The feature's tree with its version settled. `version` is null if the project is left alone. */
   event("versioned", {

@@ -20,6 +20,9 @@ export interface Check {
   name: string;
   command: string;
   timeout: number;
+  base_url?: string;
+  /** Set for a validator, whose `command` is then only the name of its file. */
+  validator?: boolean;
 }
 
 type Settings = Pick<Facts, "config" | "progress">;
@@ -42,13 +45,27 @@ export function checksOf(facts: Settings & Pick<Facts, "chain">, task?: string):
       ...plan?.tasks.find(({ id }) => id === task)?.checks,
     })
   ) {
-    checks.set(name, { name, command, timeout: project.get(name)?.timeout ?? DEFAULT_CHECK_TIMEOUT });
+    checks.set(name, { timeout: DEFAULT_CHECK_TIMEOUT, ...project.get(name), name, command });
   }
-  return [...checks.values()];
+  const validators = validatorsOf(facts.config);
+  for (const { name } of validators) checks.delete(name);
+  return [...validators, ...checks.values()];
+}
+
+/** They run on every track. A file that is no script, or whose name starts with `_`, is only there for the others. */
+function validatorsOf({ validators = {}, scripts }: Config): Check[] {
+  return Object.entries(validators)
+    .filter(([file, text]) => !file.startsWith("_") && (/\.sh$/i.test(file) || text.startsWith("#!")))
+    .map(([file]) => ({
+      name: `validator:${file}`,
+      command: file,
+      timeout: scripts.validator_timeout,
+      validator: true,
+    }));
 }
 
 /** Every command that an approval lets run as a check. One that is a single task's says so in its name. */
-export function signedChecks(facts: Settings & Pick<Facts, "chain">): Pick<Check, "name" | "command">[] {
+export function signedChecks(facts: Settings & Pick<Facts, "chain">): Omit<Check, "timeout">[] {
   const ofTasks = (facts.chain.plan?.tasks ?? []).flatMap(({ id, checks }) =>
     Object.entries(checks).map(([name, command]) => ({ name: `${name} for ${id}`, command }))
   );

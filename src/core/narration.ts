@@ -29,7 +29,8 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return `commit ${entry.commit.slice(0, 7)} went round the commit gate`;
     case "call_started": {
       const attempt = entry.attempt > 1 ? `, attempt ${entry.attempt}` : "";
-      return `${about(entry.task)}${entry.role} started (${entry.provider}${attempt})`;
+      const skills = entry.skills?.length ? `; skills: ${oneLine(entry.skills.join(", "), 200)}` : "";
+      return `${about(entry.task)}${entry.role} started (${entry.provider}${attempt}${skills})`;
     }
     case "call_ended": {
       const { role, task } = progress.calls.get(entry.call)?.started ?? {};
@@ -100,6 +101,12 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return `changed after its review (${entry.by}), so the final stages run again: ${
         oneLine(entry.files.join(", "), 200)
       }`;
+    case "scripts_ran":
+      return entry.results.map(({ name, passed, outcome, output }) =>
+        passed
+          ? `script ${name} ran`
+          : `warning: script ${name} ${outcome}${output && `: ${oneLine(output, 200)}`}`
+      ).join("; ") || undefined;
     case "warned":
       return `warning: ${entry.message}`;
     case "parked":

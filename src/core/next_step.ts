@@ -4,6 +4,7 @@ import { tripsOf } from "./breaker.ts";
 import { type Drafter, INTEGRATION, type Problem } from "./chain.ts";
 import type { Park } from "./events.ts";
 import { checksOf, currentGraph, type Facts, isApproved, plannedTasks, unfinishedTasks } from "./facts.ts";
+import { dueScripts, type ScriptStep } from "./lifecycle.ts";
 import { refusalsOf, taskProgress } from "./progress.ts";
 import * as ask from "./questions.ts";
 import {
@@ -30,6 +31,7 @@ export type Step =
   /** Passes the whole change with no call: its review is switched off, or that of its only task covers it. */
   | { kind: "skip_review"; because: "waiver" | "task_review" }
   | { kind: "check" | "commit_task"; task: string }
+  | ScriptStep
   | { kind: "park"; park: Park };
 
 /** Each stage gives the steps that could run now, or none once it is complete. */
@@ -106,7 +108,11 @@ export function nextSteps(facts: Facts): Next {
   if (closed) return { stage: closed.type, steps: [] };
   for (const stage of TRACKS[opened.track]) {
     const steps = STAGES[stage](facts);
-    if (steps.length > 0) return { stage, steps: parked ? park(parked.park) : affordable(facts, steps) };
+    if (steps.length === 0) continue;
+    if (parked) return { stage, steps: park(parked.park) };
+    const due = affordable(facts, steps);
+    const scripts = dueScripts(facts, stage, due);
+    return { stage, steps: scripts.length > 0 ? scripts : due };
   }
   throw new Error("A track must end with a stage that closes the feature");
 }

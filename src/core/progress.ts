@@ -33,6 +33,8 @@ export interface Progress {
   /** A rejection that the planner has yet to act on. */
   rejection?: { feedback: string };
   confirmations: EntryOf<"confirmation">[];
+  /** The phases that lifecycle scripts have seen start, and not yet end. */
+  phases: Phase[];
   baseline?: EntryOf<"checked">;
   /** The latest run of the approved checks that counted as a pass. */
   lastGreen?: EntryOf<"checked">;
@@ -54,6 +56,13 @@ export interface Progress {
   holdUp?: EntryOf<"waiting" | "stalled">;
   closed?: EntryOf<"committed" | "completed" | "abandoned">;
   updatedAt: string;
+}
+
+/** A stage, or one of the three parts of an attempt at a task. */
+export interface Phase {
+  name: string;
+  task?: string;
+  attempt?: number;
 }
 
 export interface Call {
@@ -99,6 +108,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     calls: new Map(),
     amendments: [],
     discussion: [],
+    phases: [],
     confirmations: [],
     acknowledgements: [],
     milestones: [],
@@ -162,6 +172,9 @@ export function apply(progress: Progress, entry: Entry): void {
     case "discussed":
     case "signed_off":
       discuss(progress, entry);
+      break;
+    case "scripts_ran":
+      if (entry.crossed) cross(progress, entry.crossed);
       break;
     case "confirmation":
       progress.confirmations.push(entry);
@@ -276,6 +289,15 @@ function forgetRefusals(progress: Progress, role: Role, task?: string): void {
   progress.sinceResume.refusedReplies = progress.sinceResume.refusedReplies.filter((r) =>
     !settled.includes(r)
   );
+}
+
+function cross(progress: Progress, { edge, ...phase }: Phase & { edge: "pre" | "post" }): void {
+  const others = progress.phases.filter((open) => !isSamePhase(open, phase));
+  progress.phases = edge === "pre" ? [...others, phase] : others;
+}
+
+export function isSamePhase(a: Phase, b: Phase): boolean {
+  return a.name === b.name && a.task === b.task && a.attempt === b.attempt;
 }
 
 function discuss(progress: Progress, turn: Progress["discussion"][number]): void {

@@ -160,6 +160,16 @@ export function setupFailed(facts: Facts, evidence: string): Park {
   };
 }
 
+export function haltedByScript(facts: Facts, { name, outcome, output }: CheckResult): Park {
+  return {
+    terminal: "incomplete",
+    reasons: [`script:${name}`],
+    question: `The blocking script ${name} ${outcome}. Is what it objects to put right?`,
+    evidence: output ? [output] : [],
+    next: `mend the cause or the script, then ${requeue(facts)}`,
+  };
+}
+
 export function predecessorGone(facts: Facts, other: string): Park {
   return {
     terminal: "incomplete",

@@ -4,7 +4,7 @@ import type { Refusal } from "./refusal.ts";
 
 /** What sets the gates, as against what records their results. */
 const POLICY =
-  /^(?:harness\.config\.json|\.harness\/rules\.toml|\.claude\/(?:settings(?:\.local)?\.json|agent-harness\.json|agents\/.*))$/i;
+  /^(?:harness\.config\.json|\.harness\/(?:rules\.toml|(?:hooks|skills|validators)\/.*)|\.claude\/(?:settings(?:\.local)?\.json|agent-harness\.json|agents\/.*))$/i;
 const RECORDS = /^(?:\.git(?:\/|$)|specs\/_(?:active|queue|answers)\.json$)/i;
 
 export function isPolicyFile(path: string): boolean {
@@ -14,7 +14,8 @@ export function isPolicyFile(path: string): boolean {
 /** Whether this is one of the documents that a person may edit, at the price of the approval. */
 export function isDocument(feature: string, path: string): boolean {
   const name = path.startsWith(chainFolder(feature)) ? path.slice(chainFolder(feature).length) : "";
-  return name === DRAFTS.interviewer || name === DRAFTS.planner || name.startsWith("contracts/");
+  return name === DRAFTS.interviewer || name === DRAFTS.architect || name === DRAFTS.planner ||
+    name.startsWith("contracts/");
 }
 
 /** No agent writes the chain, the ledgers or the policy, whatever its footprint. `path` is from the root. */

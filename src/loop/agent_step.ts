@@ -97,12 +97,12 @@ async function admitDeveloper(
   const facts = feature.facts();
   const refusal = dispatchGate(withAttemptLimit(facts, overrides), task, prompt);
   // Only G6 is news: for any other gate the facts have moved on, and the next step says where to.
-  if (refusal?.rule === "G6") park(feature, refusedByGate(refusal));
+  if (refusal?.rule === "G6") await park(feature, refusedByGate(refusal));
   if (refusal) return false;
   // A set-up that the task's own work broke is the developer's to mend.
   const { work, failure } = taskProgress(facts.progress, task);
   if (!broken || work || failure) return true;
-  park(feature, setupFailed(facts, describeFailedChecks([broken]).join("")));
+  await park(feature, setupFailed(facts, describeFailedChecks([broken]).join("")));
   return false;
 }
 
@@ -116,13 +116,13 @@ interface CallTerms {
 
 async function callAgent(
   feature: Feature,
-  { step, step: { role, task }, agent, attempt, prompt }: Assignment,
+  { step, step: { role, task }, agent, attempt, prompt, skills }: Assignment,
   { overrides, trail }: Night,
   { call, player: { provider, model }, cwd, dollars, signal }: CallTerms,
 ): Promise<CallResult> {
   const { config, repository } = feature.project;
   const { allow, network } = roleSettings(config, role);
-  const facts = feature.record({ type: "call_started", call, role, task, attempt, provider, model });
+  const facts = feature.record({ type: "call_started", call, role, task, attempt, provider, model, skills });
   const maxCostUsd = Math.min(dollars, dollarsLeft(facts));
   const spent = new AbortController();
   const log = feature.liveLog(task ?? role);

@@ -19,6 +19,7 @@ import {
 } from "./brief.ts";
 import { orientation } from "./code_graph.ts";
 import type { Feature } from "./feature.ts";
+import { skillsFor } from "./skills.ts";
 import { specialistFor } from "./slice.ts";
 import { withWork } from "./trees.ts";
 import type { Workspace } from "./workspace.ts";
@@ -28,6 +29,8 @@ export interface Assignment {
   agent: AgentName;
   attempt: number;
   prompt: string;
+  /** The project skills in it, if there are any. */
+  skills?: string[];
   /** The feature's accepted tree when the step began, and the tree that the agent was shown. */
   from: string;
   shown: string;
@@ -50,8 +53,15 @@ export async function assign(feature: Feature, step: AgentStep, workspace: Works
   const shown = await workspace.show(await treeFor(feature, facts, step, from));
   const refusal = refusalsOf(facts.progress, step.role, step.task).at(-1);
   const repair = refusal ? repairBrief(refusal.problems, readText(refusedReplyPath(feature, step))) : [];
-  const prompt = render(feature.id, step.task, [...await briefFor(feature, facts, step, shown), ...repair]);
-  return { step, agent: agentFor(facts, step), attempt: attemptOf(facts, step), prompt, from, shown };
+  const brief = await briefFor(feature, facts, step, shown);
+  const { names, section } = skillsFor(
+    feature,
+    step.role,
+    render(feature.id, step.task, [...brief, ...repair]),
+  );
+  const prompt = render(feature.id, step.task, [section, ...brief, ...repair]);
+  const skills = names.length > 0 ? names : undefined;
+  return { step, agent: agentFor(facts, step), attempt: attemptOf(facts, step), prompt, skills, from, shown };
 }
 
 export function agentFor(facts: Facts, step: AgentStep): AgentName {

@@ -208,7 +208,11 @@ function checks(facts: Facts, task?: string): Section {
     stillRed.includes(name) ? " (fails on the base; must pass in the end)" : "";
   return [
     "Checks",
-    list(checksOf(facts, task).map(({ name, command }) => `${name}: ${command}${note(name)}`)),
+    list(
+      checksOf(facts, task).map(({ name, command, validator }) =>
+        `${name}: ${validator ? "only the harness runs this" : command}${note(name)}`
+      ),
+    ),
   ];
 }
 

@@ -117,7 +117,7 @@ async function proveCriteria(
 
 async function setUpOrPark(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<boolean> {
   const broken = await workspace.setUp(signal);
-  if (broken) park(feature, setupFailed(feature.facts(), describeFailedChecks([broken]).join("")));
+  if (broken) await park(feature, setupFailed(feature.facts(), describeFailedChecks([broken]).join("")));
   return !broken;
 }
 

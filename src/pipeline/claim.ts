@@ -36,7 +36,7 @@ async function startAfterPredecessor(feature: Feature): Promise<boolean> {
   const { closed } = (await readFacts(feature.project, other)).progress;
   if (!closed) return false;
   if (closed.type !== "committed") {
-    park(feature, predecessorGone(facts, other));
+    await park(feature, predecessorGone(facts, other));
     return true;
   }
   // One that was committed elsewhere is known here only because the base branch has it.

@@ -9,6 +9,7 @@ import { readText, writeAtomic } from "../system/files.ts";
 import { assertMovable, commitOnTop, moveBranch, refreshIndex } from "./branch_tip.ts";
 import { tidyUp } from "./closing.ts";
 import type { Feature } from "./feature.ts";
+import { notify } from "./lifecycle.ts";
 import { seal } from "./seal.ts";
 import { committedTree } from "./trees.ts";
 import type { Workspace } from "./workspace.ts";
@@ -72,6 +73,7 @@ export async function noticeCommit(feature: Feature): Promise<boolean> {
   if (!commit || earlier.some((each) => each.commit === commit)) return false;
   if (commitGate(facts, await feature.snapshots.treeWithout(commit, feature.ownPaths))) return false;
   feature.record({ type: "committed", commit });
+  await notify(feature, "committed");
   await tidyUp(feature);
   return true;
 }

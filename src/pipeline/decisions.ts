@@ -10,16 +10,22 @@ import { failure } from "../core/verdict.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { tidyUp } from "./closing.ts";
 import type { Feature } from "./feature.ts";
+import { activeRoot } from "./in_place/binding.ts";
+import { pinHooks } from "./in_place/pinned_hooks.ts";
 import { syncLedgers } from "./ledgers.ts";
+import { notify } from "./lifecycle.ts";
 import { currentUser } from "./project.ts";
 
 const MAX_ANSWER_LENGTH = 20_000;
 
-export function park(feature: Feature, park: Park): void {
-  feature.update(({ progress, chain }) =>
-    progress.parked ? [] : [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }]
-  );
+export async function park(feature: Feature, park: Park): Promise<void> {
+  let isNews = false;
+  feature.update(({ progress, chain }) => {
+    isNews = !progress.parked && !progress.closed;
+    return isNews ? [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }] : [];
+  });
   syncLedgers(feature);
+  if (isNews) await notify(feature, "parked");
 }
 
 /** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
@@ -64,6 +70,9 @@ export async function requeue(feature: Feature, { redBase = false } = {}): Promi
   const rebased = commit !== base.commit || (redBase && !base.red)
     ? [await basedOn(feature, { ref, commit, detected }, redBase || base.red)]
     : [];
+  // The person may have mended the very script that halted it.
+  const wasHalted = parked?.park.reasons[0]?.startsWith("script:");
+  if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
   feature.update((facts) => [...rebased, ...resumption(facts, currentUser())]);
   syncLedgers(feature);
 }

@@ -23,7 +23,7 @@ import { calibrationOf } from "./calibration.ts";
 import type { Project } from "./project.ts";
 
 /** What a call spent counts even if the feature was abandoned under it. */
-const AFTER_CLOSING: Event["type"][] = ["call_ended", "pull_request", "landed"];
+const AFTER_CLOSING: Event["type"][] = ["call_ended", "pull_request", "landed", "scripts_ran"];
 
 export function featuresDir({ repository }: Project): string {
   return join(repository.stateDir, "features");

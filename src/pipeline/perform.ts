@@ -2,7 +2,7 @@
 import { INTEGRATION } from "../core/chain.ts";
 import type { AgentStep, Step } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
-import { faultyDocument } from "../core/questions.ts";
+import { faultyDocument, haltedByScript } from "../core/questions.ts";
 import { PASS } from "../core/verdict.ts";
 import { approve } from "./approval.ts";
 import { keepCases } from "./cases.ts";
@@ -10,6 +10,7 @@ import { checkBase, checkTask } from "./checks.ts";
 import { commitFeature } from "./commit.ts";
 import { park } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
+import { crossEdge } from "./lifecycle.ts";
 import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
 import { recordVerdict } from "./submit.ts";
@@ -30,15 +31,19 @@ export async function perform(
 ): Promise<void> {
   switch (step.kind) {
     case "park":
-      park(feature, step.park);
+      await park(feature, step.park);
       return await keepCases(feature);
+    case "scripts": {
+      const blocker = await crossEdge(feature, step, signal);
+      return blocker && await park(feature, haltedByScript(feature.facts(), blocker));
+    }
     case "schedule":
       return await schedule(feature);
     case "auto_approve": {
       const facts = feature.facts();
       const problems = proofCommandProblems(facts);
       return problems.length > 0
-        ? park(feature, faultyDocument(facts, problems))
+        ? await park(feature, faultyDocument(facts, problems))
         : void await approve(feature, { auto: true });
     }
     case "version":

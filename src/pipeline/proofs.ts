@@ -26,11 +26,12 @@ const KEPT_OUTPUT = 2000;
 /** A proof is an approved check with arguments, and never free shell. */
 export function proofCommandProblems(facts: Facts): Problem[] {
   return runnableProofs(facts).flatMap((proof) => {
-    const check = checksOf(facts).find(({ name }) => name === proof.check);
+    const checks = checksOf(facts).filter(({ validator }) => !validator);
+    const check = checks.find(({ name }) => name === proof.check);
     const unsafe = proof.args.find(unsafeArgument);
     const inline = proof.tests.find((path) => path.endsWith(".rs") && !isTestFile(path));
     const message = !check
-      ? `The proof's check "${proof.check}" is none of: ${checksOf(facts).map(({ name }) => name).join(", ")}`
+      ? `The proof's check "${proof.check}" is none of: ${checks.map(({ name }) => name).join(", ")}`
       : unsafe
       ? `The proof's argument "${unsafe}" ${unsafeArgument(unsafe)}`
       : inline
@@ -132,10 +133,11 @@ function commandOf({ args }: Proof, { command }: Check): string | undefined {
 async function runOnce(
   tenant: Tenant,
   { dir }: Workspace,
-  { command, timeout }: Check,
+  { command, timeout, base_url }: Check,
   signal: AbortSignal,
 ): Promise<Run> {
-  const result = await runCommand({ ...checkOptions(tenant, "proofs"), command, timeout, cwd: dir, signal });
+  const options = checkOptions(tenant, "proofs", { base_url });
+  const result = await runCommand({ ...options, command, timeout, cwd: dir, signal });
   signal.throwIfAborted();
   const exitCode = result.ending === "exited" ? result.exitCode : undefined;
   return { exitCode, tests: testsRan(result.tail)?.ran, output: result.output };

@@ -7,6 +7,7 @@ import { oneLine } from "../core/text.ts";
 import { RULES_FILE } from "../rules/has_rules.ts";
 import { remove, writeAtomic } from "../system/files.ts";
 import { processRegistry } from "./project.ts";
+import { ScriptCopy, serviceOf } from "./scripts.ts";
 import type { Tenant, Workspace } from "./workspace.ts";
 
 export type Run = Pick<EventOf<"checked">, "results" | "byproducts">;
@@ -29,11 +30,24 @@ export async function runChecks(
   const broken = await workspace.setUp(signal);
   if (broken) return { results: [broken], byproducts: [] };
   const facts = tenant.facts();
-  const results = facts.config.rules && changeset !== facts.progress.base.tree
+  const { tree: base } = facts.progress.base;
+  const results = facts.config.rules && changeset !== base
     ? [await checkRules(tenant, facts, workspace)]
     : [];
-  for (const check of checksOf(facts, task)) {
-    results.push(await runCheck(tenant, check, { cwd: workspace.dir, log, signal }));
+  using copy = new ScriptCopy(tenant.project, facts.config.validators);
+  const [patch, service] = [join(copy.dir, ".change.patch"), serviceOf(tenant.home, facts)];
+  await tenant.snapshots.savePatch(base, changeset, patch);
+  const options = {
+    cwd: workspace.dir,
+    log,
+    signal,
+    env: { HARNESS_WORKFILE: patch, HARNESS_SERVICE: service },
+  };
+  // A validator judges a change, and on the base there is none.
+  for (const check of checksOf(facts, task).filter(({ validator }) => !validator || changeset !== base)) {
+    const command = check.validator ? [...copy.command(check.command), patch, service] : check.command;
+    const result = await runCheck(tenant, { ...check, command }, options);
+    results.push({ ...result, command: check.command, output: result.output.replaceAll(`${copy.dir}/`, "") });
   }
 
   const byproducts = await workspace.newcomers();
@@ -56,17 +70,16 @@ export async function runChecks(
 /** Runs one check or set-up step. Throws if the signal ended it, since that is no result. */
 export async function runCheck(
   tenant: Tenant,
-  { name, command, timeout }: Omit<Check, "command"> & { command: string | string[] },
-  { cwd, log, signal }: { cwd: string; log: string; signal: AbortSignal },
+  { name, command, timeout, base_url }: Omit<Check, "command"> & { command: string | string[] },
+  { log, env, ...options }: Pick<CommandOptions, "cwd" | "signal" | "env" | "stdin"> & { log: string },
 ): Promise<CheckResult> {
   const { ending, exitCode, seconds, output } = await runCommand({
-    ...checkOptions(tenant, log),
+    ...checkOptions(tenant, log, { base_url, env }),
+    ...options,
     command,
-    cwd,
     timeout,
-    signal,
   });
-  signal.throwIfAborted();
+  options.signal.throwIfAborted();
   const passed = ending === "exited" && exitCode === 0;
   const outcome = passed
     ? "passed"
@@ -87,6 +100,7 @@ export async function runCheck(
 export function checkOptions(
   tenant: Tenant,
   log: string,
+  { base_url, env }: Pick<Check, "base_url"> & Pick<CommandOptions, "env"> = {},
 ): Pick<CommandOptions, "env" | "processRegistry" | "logFile"> {
   return {
     env: {
@@ -94,6 +108,8 @@ export function checkOptions(
       CI: Deno.env.get("CI") ?? "true",
       // Python trusts its bytecode by size and second, and trees follow each other faster than that.
       PYTHONDONTWRITEBYTECODE: "1",
+      ...base_url && { TEST_BASE_URL: base_url },
+      ...env,
     },
     processRegistry: processRegistry(tenant.project),
     logFile: tenant.liveLog(log),
@@ -104,7 +120,11 @@ export function checkOptions(
 export function asApproved(facts: Facts, base: { commit: string; tree: string }): Facts {
   const { config, progress } = facts;
   const checks = progress.approval &&
-    Object.fromEntries(progress.approval.checks.map(({ name, ...check }) => [name, check]));
+    Object.fromEntries(
+      progress.approval.checks.filter(({ validator }) => !validator).map((
+        { name, ...check },
+      ) => [name, check]),
+    );
   const workspace = {
     ...config.workspace,
     setup: progress.approval ? progress.approval.setup ?? "" : config.workspace.setup,

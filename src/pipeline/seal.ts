@@ -13,9 +13,19 @@ import { outcomeOf, renderOutcome } from "../core/outcome.ts";
 import { remove, writeAtomic } from "../system/files.ts";
 import { factsFrom, type Feature } from "./feature.ts";
 
-const QUOTING = "commit_refused gated noted parked reply_refused stalled task_committed waiting warned".split(
-  " ",
-);
+const QUOTING = [
+  "commit_refused",
+  "confirmation",
+  "discussed",
+  "gated",
+  "noted",
+  "parked",
+  "reply_refused",
+  "stalled",
+  "task_committed",
+  "waiting",
+  "warned",
+];
 
 /** Puts the sealed chain into the checkout at `dir`. Returns its files, by their paths from there. */
 export async function seal(
@@ -83,6 +93,8 @@ async function withoutSecrets(feature: Feature): Promise<Entry[]> {
     entries.push(
       entry.type === "checked"
         ? { ...entry, results: await scrub(entry.results), proofs: entry.proofs && await scrub(entry.proofs) }
+        : entry.type === "scripts_ran"
+        ? { ...entry, results: await scrub(entry.results) }
         : isQuoting
         ? await redactDeep(entry, secrets)
         : entry,

@@ -41,6 +41,8 @@ export interface StartOptions {
   parked?(id: string): Park;
   /** The number of the GitHub issue that the request is from. */
   issue?: number;
+  /** What validators and lifecycle scripts are told that the change is to. By default the checkout's name. */
+  service?: string;
   /** The terms of a task on the quick track. */
   quick?: QuickTerms;
 }
@@ -79,6 +81,7 @@ export async function startFeature(
     {
       type: "opened",
       description,
+      service: options.service,
       track,
       auto_approve,
       by: currentUser(),

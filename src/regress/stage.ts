@@ -21,7 +21,8 @@ export class Stage implements Disposable {
     const { repository, config } = project;
     this.scratch = {
       repository: { ...repository, stateDir: join(regressDir(project), "scratch") },
-      config: { ...config, loop: { ...config.loop, auto_approve: true } },
+      // A replay is nobody's work, so no notifier is to hear of it.
+      config: { ...config, hooks: undefined, loop: { ...config.loop, auto_approve: true } },
     };
   }
 

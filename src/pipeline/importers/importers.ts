@@ -4,10 +4,14 @@ import { HarnessError } from "../../core/error.ts";
 import { exists } from "../../system/files.ts";
 import type { Project } from "../project.ts";
 import { checkpointImporter } from "./checkpoints.ts";
+import { ctxImporter } from "./ctx_rules.ts";
 import type { Imported, Importer } from "./importer.ts";
+import { sddImporter } from "./sdd.ts";
 
 /** A named path goes to the first that accepts it. */
 const IMPORTERS: Importer[] = [
+  sddImporter,
+  ctxImporter,
   checkpointImporter,
 ];
 

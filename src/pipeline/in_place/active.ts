@@ -10,6 +10,7 @@ import { Feature, featuresDir } from "../feature.ts";
 import { openProject, type Project } from "../project.ts";
 import { type Binding, markedBinding, readBinding, removeBinding, writeBinding } from "./binding.ts";
 import { Checkout } from "./checkout.ts";
+import { pinnedHooks } from "./pinned_hooks.ts";
 
 /** Holds the binding's lock, since the hooks of parallel subagents run at the same moment. */
 export class Active implements Disposable {
@@ -88,9 +89,14 @@ export function bindingIn(project: Project): Binding | undefined {
       .find((binding) => binding?.root === root);
 }
 
-export function featureInPlace({ repository, config }: Project, id: string): Feature {
+export function featureInPlace(project: Project, id: string): Feature {
+  const { repository, config } = project;
+  const hooks = pinnedHooks(join(featuresDir(project), id)) ?? config.hooks;
   // `loop.headless` keeps the loop from drafting requirements with nobody there. In place, somebody is.
-  return new Feature({ repository, config: { ...config, loop: { ...config.loop, headless: true } } }, id);
+  return new Feature(
+    { repository, config: { ...config, hooks, loop: { ...config.loop, headless: true } } },
+    id,
+  );
 }
 
 export function lockBinding({ project }: Pick<Feature, "project">): Promise<Disposable> {

@@ -53,6 +53,6 @@ export async function followBranch(feature: Feature, root: string): Promise<void
     const facts = feature.record({ type: "bypassed", commit: tip });
     // At once, since the breaker holds back agents only, and the commit may be the one step that is left.
     const trips = tripsOf(facts);
-    if (trips[0]) park(feature, breakerTripped(facts, trips[0], trips));
+    if (trips[0]) await park(feature, breakerTripped(facts, trips[0], trips));
   }
 }

@@ -48,7 +48,7 @@ export function startCall(
   assignment: Assignment,
   { provider, model, ...names }: Caller,
 ): OpenCall {
-  const { step, step: { role, task }, attempt } = assignment;
+  const { step, step: { role, task }, attempt, skills } = assignment;
   const { session, calls, offered } = active.binding;
   const call = crypto.randomUUID().slice(0, 8);
   writeRecord(active, call, { assignment });
@@ -60,6 +60,7 @@ export function startCall(
     attempt,
     provider,
     model,
+    skills,
     session,
   });
   const writer = step.kind === "implement" ? writerFor(facts, step.task) : { task: step.task };

@@ -95,7 +95,9 @@ export async function complete(
       await completeSolo(active, options, asker.signal);
       return finish(active);
     }
-    const wave = runningCalls(active.binding).length === 0 ? await dueWave(active, { committing: true }) : [];
+    const due = (): Promise<Step[]> => dueWave(active, { committing: true });
+    let wave = runningCalls(active.binding).length === 0 ? await due() : [];
+    for (; wave[0]?.kind === "scripts"; wave = await due()) await run(active, wave, asker);
     const [step] = wave;
     if (step?.kind !== "commit") {
       const facts = feature.facts();
@@ -221,7 +223,7 @@ async function offer(active: Active, steps: AgentStep[]): Promise<boolean> {
     const assignment = await prepareCall(active, step);
     const refusal = step.kind === "implement" && dispatchGate(feature.facts(), step.task, assignment.prompt);
     if (refusal) {
-      park(feature, refusedByGate(refusal));
+      await park(feature, refusedByGate(refusal));
       return false;
     }
     assignments.push(assignment);

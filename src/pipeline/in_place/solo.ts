@@ -6,6 +6,7 @@ import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { type Facts, footprintOf, isApproved, lapsedParts } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
+import { scriptsFor } from "../../core/lifecycle.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
 import { describeFailedChecks } from "../../core/questions.ts";
 import { oneLine } from "../../core/text.ts";
@@ -19,6 +20,7 @@ import { tidyUp } from "../closing.ts";
 import { commitFeature } from "../commit.ts";
 import { usableText } from "../decisions.ts";
 import type { Feature } from "../feature.ts";
+import { crossEdge, notify } from "../lifecycle.ts";
 import { QUICK_TASK } from "../quick_plan.ts";
 import { seal } from "../seal.ts";
 import type { Active } from "./active.ts";
@@ -100,6 +102,15 @@ export async function completeSolo(
 
   await active.unlocked(async () => {
     const attempt = taskProgress(facts.progress, QUICK_TASK).attempts + 1;
+    const cross = async (edge: "pre" | "post", name: string): Promise<void> => {
+      if (scriptsFor(facts, `${edge}_${name}`).length === 0) return;
+      const blocker = await crossEdge(
+        feature,
+        { kind: "scripts", edge, name, task: QUICK_TASK, attempt },
+        signal,
+      );
+      if (blocker) throw refusal("script", [`${blocker.name} ${blocker.outcome}`, blocker.output], RETRY);
+    };
     feature.record({
       type: "worked",
       task: QUICK_TASK,
@@ -111,7 +122,9 @@ export async function completeSolo(
       denied: [],
     });
     for (const task of [QUICK_TASK, INTEGRATION]) {
+      if (task === QUICK_TASK) await cross("pre", "test");
       await checkTask(feature, task, checkout, signal);
+      if (task === QUICK_TASK) await cross("post", "test");
       const now = feature.facts();
       const { checked, failure, attempts } = taskProgress(now.progress, task);
       if (!isApproved(now) || now.progress.approval !== approval || await checkout.everything() !== files) {
@@ -139,9 +152,13 @@ export async function completeSolo(
         accepted: changeset,
       });
     }
-    if (options.commit) return await commitSolo(feature, checkout, signal);
+    if (options.commit) {
+      await cross("pre", "commit");
+      return await commitSolo(feature, checkout, signal);
+    }
     await seal(feature, changeset, root);
     feature.record({ type: "completed", changeset });
+    await notify(feature, "completed");
     await tidyUp(feature);
   });
 }

@@ -19,6 +19,7 @@ import { enterBranch, headOf, leaveBranch } from "./branch.ts";
 import { dropCalls } from "./calls.ts";
 import { Checkout } from "./checkout.ts";
 import { absorbDrift, assertNoClash, pathsOf } from "./drift.ts";
+import { pinHooks } from "./pinned_hooks.ts";
 import { goesSolo, soloCall, takeBaseline } from "./solo.ts";
 
 export interface Used {
@@ -65,6 +66,7 @@ export async function use(project: Project, id: string, session?: string): Promi
   const marker = readText(join(root, MARKER));
   const before = { head: await headOf(root), marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker };
   remove(deskOf(feature.dir));
+  pinHooks(feature.dir, project.config);
   const solo = goesSolo(feature.facts()) ? soloCall(feature.facts()) : undefined;
   const held = await (solo ? takeBaseline(feature, root) : moveIn(feature, root, before.head));
   const nudge = project.config.retrieval_nudge;

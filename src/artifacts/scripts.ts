@@ -1,0 +1,52 @@
+// Reads a project's folder of validators, or of lifecycle scripts.
+import { join, resolve } from "node:path";
+import type { Scripts } from "../core/config.ts";
+import { HarnessError } from "../core/error.ts";
+import { eventOf, TASK_PHASES } from "../core/lifecycle.ts";
+import { TRACKS } from "../core/next_step.ts";
+import { normalizeText } from "../core/text.ts";
+import { exists, listFolder, readText, unlessMissing } from "../system/files.ts";
+
+const SCRIPT_FOLDERS = { validators: ".harness/validators", hooks: ".harness/hooks" };
+
+const MAX_SCRIPT_BYTES = 200_000;
+const SET_ASIDE = /^[.#]|(?:~|\.(?:bak|disabled|md|orig|sample|tmp))$/i;
+
+/** Every file of the folder, helpers included. Undefined if there is none. */
+export function readScripts(
+  root: string,
+  kind: keyof typeof SCRIPT_FOLDERS,
+  named?: string,
+): Scripts | undefined {
+  const folder = named || SCRIPT_FOLDERS[kind];
+  const dir = resolve(root, folder);
+  if (named && !exists(dir)) {
+    throw new HarnessError("operational", `The folder of ${kind}, ${named}, does not exist`, {
+      hint: `Correct scripts.${kind} in harness.config.json, or ${kind.toUpperCase()}_DIR`,
+    });
+  }
+  const files = listFolder(dir).flatMap(({ name }) => {
+    const info = SET_ASIDE.test(name) ? undefined : unlessMissing(() => Deno.statSync(join(dir, name)));
+    if (!info?.isFile) return [];
+    const path = join(folder, name);
+    const text = info.size <= MAX_SCRIPT_BYTES ? readText(join(dir, name)) : undefined;
+    if (text === undefined || text.includes("\0")) {
+      throw new HarnessError("operational", `${path} is not a UTF-8 script of at most 200 KB`, {
+        hint: "Keep it elsewhere, and call it from a script",
+      });
+    }
+    if (kind === "hooks") assertKnownEvent(path, eventOf(name));
+    return [[name, normalizeText(text)]];
+  });
+  return files.length > 0 ? Object.fromEntries(files) : undefined;
+}
+
+/** A misspelt guard would otherwise protect nothing, silently. */
+function assertKnownEvent(path: string, event: string): void {
+  const phases = [...TRACKS.strict, ...TASK_PHASES];
+  const phase = /^(?:pre|post)(?:_|$)(.*)/.exec(event)?.[1];
+  if (phase === undefined || phases.includes(phase)) return;
+  throw new HarnessError("operational", `${path} is named for no event`, {
+    hint: `Start its name with pre_ or post_ and one of: ${phases.join(", ")}`,
+  });
+}
