@@ -8,7 +8,9 @@ import { BUNDLE, compile, embeddedFiles } from "./build/compiled.ts";
 import { fail } from "./project.ts";
 
 const scratch = Deno.makeTempDirSync();
-const result = await compile(join(scratch, "agent-harness"), { env: { DENORT_BIN: Deno.execPath() } });
+const result = await compile(join(scratch, "agent-harness"), Deno.build.target, {
+  DENORT_BIN: Deno.execPath(),
+});
 remove(scratch);
 if (!result.success) fail(result.stderr);
 

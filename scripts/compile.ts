@@ -1,10 +1,17 @@
-// Wraps dist/bundle in one executable file.
+// Wraps dist/bundle in one executable file, for this machine or another.
 import { join } from "node:path";
 import { print } from "../src/cli/output.ts";
-import { compile } from "./build/compiled.ts";
+import { programName, tryCompile } from "./build/compiled.ts";
+import { parseFlags, targetOption } from "./build/flags.ts";
 import { DIST, fail } from "./project.ts";
 
-const output = join(DIST, "compiled/agent-harness");
-const { success, stderr } = await compile(output);
-if (!success) fail(`${stderr}hint: dist/agent-harness is the same program, and needs no download`, 2);
-print(`Compiled ${output}`);
+const { target } = parseFlags<{ target: string }>(
+  "compile",
+  targetOption("the platform to compile for").default(Deno.build.target),
+);
+const output = join(DIST, "compiled", target, programName(target));
+const obstacle = await tryCompile(output, target);
+if (obstacle) {
+  fail(`error: Not compiled: ${obstacle}\nhint: deno task package makes an archive with no download`, 2);
+}
+print(`Compiled ${output}${target === Deno.build.target ? "" : ", which was not run"}`);

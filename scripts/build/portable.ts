@@ -1,9 +1,11 @@
 // The portable form of a program: its bundle, the Deno executable that runs it, and a launcher for the two.
 import * as esbuild from "esbuild";
+import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listFolder, remove, unlessMissing, writeAtomic } from "../../src/system/files.ts";
 import { launcherScript } from "../../src/system/self.ts";
-import { ROOT } from "../project.ts";
+import { DIST, ROOT } from "../project.ts";
+import { runs } from "./compiled.ts";
 import { PLUGINS } from "./plugins.ts";
 
 /** A build that fails leaves the last one in `folder` as it was. */
@@ -11,6 +13,14 @@ export async function buildPortable(entry: string, folder: string): Promise<void
   await bundle(entry, join(folder, "bundle"));
   copyRuntime(join(folder, "runtime/deno"));
   writeExecutable(join(folder, "agent-harness"), launcherScript());
+}
+
+/** Copies what `deno task build` made, and throws unless the copy runs. */
+export async function copyPortable(folder: string): Promise<void> {
+  for (const name of ["agent-harness", "bundle", "runtime"]) {
+    cpSync(join(DIST, name), join(folder, name), { recursive: true });
+  }
+  if (!await runs(join(folder, "agent-harness"))) throw new Error("The program does not run from there");
 }
 
 export function writeExecutable(path: string, script: string): void {
