@@ -16,7 +16,7 @@ const LAYERS: Record<string, RegExp> = {
   core: /^src\/core\//,
 };
 
-const IO_PACKAGE = /^(?:node:(?!path$|crypto$)|(?:Deno|dax|commander|ink)$)/;
+const IO_PACKAGE = /^(?:node:(?!path$|crypto$)|(?:Deno|commander|ink)$)/;
 const EMBEDDED = /^templates\/|^node_modules\/|^deno\.json$/;
 
 /** What each file imports: a project file by its path from the root, a package (or `Deno`) by its name. */

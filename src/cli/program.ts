@@ -2,12 +2,13 @@ import { Command, CommanderError } from "commander";
 import { explained } from "../system/failure.ts";
 import { VERSION } from "../system/self.ts";
 import { notice } from "./output.ts";
+import { overview } from "./overview.ts";
 import { isInteractive } from "./terminal.ts";
 
 /** Adds commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
 type Group = (program: Command) => void;
 
-/** By the commands that each adds, in the order of the help. A command loads only its own group. */
+/** By the commands that each adds. A command loads only its own group. */
 const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "tui interview": async () => (await import("./commands/tui.ts")).addTuiCommands,
   "queue": async () => (await import("./commands/queue.ts")).addQueueCommands,
@@ -32,19 +33,27 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
   "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
   "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,
+  "completions": async () => (await import("./commands/completions.ts")).addCompletionCommands,
 };
 
-/** Runs one command line and returns its exit code. */
-export async function runCli(given: string[]): Promise<number> {
-  const args = given.length === 0 && isInteractive() ? ["tui"] : given;
+/** With the group of the `wanted` command, or else with every group. */
+export async function buildProgram(wanted = ""): Promise<Command> {
   const program = new Command("agent-harness")
     .description("Takes a feature request in a git repository to a reviewed, tested commit.")
     .version(VERSION)
     .showHelpAfterError("Add --help to see the usage")
     .exitOverride();
   const groups = Object.entries(COMMAND_GROUPS);
-  const named = groups.filter(([names]) => names.split(" ").includes(args[0] ?? ""));
+  const named = groups.filter(([names]) => names.split(" ").includes(wanted));
   for (const [, load] of named.length > 0 ? named : groups) (await load())(program);
+  // Set last, or the commands would inherit it.
+  return program.configureHelp({ formatHelp: overview });
+}
+
+/** Runs one command line and returns its exit code. */
+export async function runCli(given: string[]): Promise<number> {
+  const args = given.length === 0 && isInteractive() ? ["tui"] : given;
+  const program = await buildProgram(args[0]);
   try {
     await program.parseAsync(args, { from: "user" });
     return Deno.exitCode;

@@ -1,4 +1,5 @@
 // The keys of harness.config.json and their defaults. Unknown keys are ignored, as the older tool does.
+// The descriptions are what editors show, and what `deno task docs` writes into the manual.
 import { z } from "zod";
 import { type Role, ROLES } from "./roles.ts";
 
@@ -13,17 +14,23 @@ function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.Zod
   return z.object(shape).prefault({} as z.input<z.ZodObject<Shape>>);
 }
 
+/** An object that may be written as a plain string, which is then its `key`. */
+function shorthand<Full extends z.ZodObject>(key: string, full: Full): z.ZodType<z.output<Full>> {
+  return z.preprocess((value) => typeof value === "string" ? { [key]: value } : value, full)
+    .meta({ shorthand: key });
+}
+
 export const DEFAULT_CHECK_TIMEOUT = 1200;
 
-const checkSchema = z.preprocess(
-  (value) => typeof value === "string" ? { command: value } : value,
+const checkSchema = shorthand(
+  "command",
   z.object({
-    command,
-    timeout: seconds.default(DEFAULT_CHECK_TIMEOUT),
-    base_url: z.string().optional(),
-    enabled: z.boolean().optional(),
+    command: command.describe("A shell command. The check passes if it exits 0"),
+    timeout: seconds.default(DEFAULT_CHECK_TIMEOUT).describe("Seconds that it may run"),
+    base_url: z.string().optional().describe("An address that the command gets as `TEST_BASE_URL`"),
+    enabled: z.boolean().optional().describe("`false` leaves the check out"),
   }, "Expected a command or an object"),
-);
+).describe("One check. A string is its `command`");
 
 const checksSchema = z.record(z.string(), checkSchema).transform((checks) =>
   Object.fromEntries(
@@ -32,18 +39,25 @@ const checksSchema = z.record(z.string(), checkSchema).transform((checks) =>
 );
 
 const roleSchema = z.object({
-  provider: z.string().min(1).optional(),
-  model: z.string().min(1).optional(),
-  retry_model: z.string().min(1).optional(),
-  fallback: z.preprocess(
-    (value) => typeof value === "string" ? { provider: value } : value,
-    z.object(
-      { provider: z.string().min(1), model: z.string().min(1).optional() },
-      "Expected a provider or an object",
-    ),
-  ).optional(),
-  allow: z.array(z.string()).optional(),
-  network: z.boolean().optional(),
+  provider: z.string().min(1).optional()
+    .describe("A built-in agent CLI, or a name under `providers`. With none anywhere, `claude`"),
+  model: z.string().min(1).optional().describe("The model, by the provider's own name for it"),
+  retry_model: z.string().min(1).optional().describe("The model after a failed attempt or a refused reply"),
+  fallback: shorthand(
+    "provider",
+    z.object({
+      provider: z.string().min(1).describe("The provider that stands in"),
+      model: z.string().min(1).optional().describe("The model that stands in"),
+    }, "Expected a provider or an object"),
+  ).optional().describe("Plays the role while its provider is at a usage limit. A string is its `provider`"),
+  allow: z.array(z.string()).optional()
+    .describe("Further command prefixes that the role may run, or rules in Claude Code's syntax"),
+  network: z.boolean().optional().describe("Whether the role may use the web. Off unless set"),
+});
+
+const providerSchema = z.object({
+  command: z.array(z.string()).min(1)
+    .describe("The program and its arguments. It gets the prompt on stdin, and replies on stdout"),
 });
 
 export const AUDIT_LEVELS = ["off", "redacted", "full"] as const;
@@ -51,87 +65,129 @@ export const AUDIT_LEVELS = ["off", "redacted", "full"] as const;
 const DEFAULT_RETRIES = { mechanical: 2, contract: 1 };
 
 export const configSchema = z.object({
-  checks: checksSchema.optional(),
+  checks: checksSchema.optional()
+    .describe("The commands that a change must pass, by name. Without this key they are detected"),
   scripts: section({
-    validators: z.string().min(1).optional(),
-    validator_timeout: seconds.default(300),
-    hooks: z.string().min(1).optional(),
-    hook_timeout: seconds.default(60),
-  }),
-  roles: z.partialRecord(z.enum(["default", ...ROLES]), roleSchema).default({}),
-  providers: z.record(z.string(), z.object({ command: z.array(z.string()).min(1) })).default({}),
+    validators: z.string().min(1).optional()
+      .describe("The folder of validators. By default `$VALIDATORS_DIR`, or `.harness/validators`"),
+    validator_timeout: seconds.default(300).describe("Seconds that a validator may run"),
+    hooks: z.string().min(1).optional()
+      .describe("The folder of lifecycle scripts. By default `$HOOKS_DIR`, or `.harness/hooks`"),
+    hook_timeout: seconds.default(60).describe("Seconds that a lifecycle script may run"),
+  }).describe("The project's own scripts"),
+  roles: z.partialRecord(z.enum(["default", ...ROLES]), roleSchema).default({})
+    .describe("Who plays each role. What a role leaves out, it takes from `default`"),
+  providers: z.record(z.string(), providerSchema).default({}).describe("Agent commands of your own, by name"),
   workspace: section({
-    setup: z.string().optional(),
-    setup_timeout: seconds.default(1800),
-    copy: z.array(z.string().min(1)).default([]),
-  }),
-  retries: z.record(z.string(), count).prefault({})
-    .transform((given): Record<string, number> => ({ ...DEFAULT_RETRIES, ...given })),
+    setup: z.string().optional()
+      .describe("A shell command that installs dependencies. Without this key it is detected"),
+    setup_timeout: seconds.default(1800).describe("Seconds that the set-up may run"),
+    copy: z.array(z.string().min(1)).default([])
+      .describe("Untracked files to copy from your checkout, such as `.env`"),
+  }).describe("How the loop prepares a worktree"),
+  retries: z.record(z.string(), count).prefault(DEFAULT_RETRIES)
+    .transform((given): Record<string, number> => ({ ...DEFAULT_RETRIES, ...given }))
+    .describe(
+      "Retries after a task's first attempt, by failure class, over the defaults. " +
+        "Another class gets none unless it is listed, and `ambiguity` and `security` never do",
+    ),
   budgets: section({
-    context_pack: z.number().default(2000),
-    architecture: z.number().default(2500),
-    skills: z.number().default(2000),
-    review_findings: z.number().default(500),
-    task_entry: z.number().default(300),
-    dispatch_prompt_max: z.number().default(8000),
-    per_task_default: count.default(15_000),
-    call_overhead: count.default(25_000),
-    feature_ceiling: count.positive().default(2_000_000),
-  }),
+    context_pack: z.number().default(2000).describe("The most for the researcher's notes. 0 is no limit"),
+    architecture: z.number().default(2500).describe("The most for the architecture. 0 is no limit"),
+    skills: z.number().default(2000).describe("The most for the skills in one prompt. 0 is no limit"),
+    review_findings: z.number().default(500).describe("The most for a review's findings. 0 is no limit"),
+    task_entry: z.number().default(300).describe("The most for one task's block in the plan. 0 is no limit"),
+    dispatch_prompt_max: z.number().default(8000).describe("The most for a subagent's brief. 0 is no limit"),
+    per_task_default: count.default(15_000).describe("The estimate for a task whose plan gives none"),
+    call_overhead: count.default(25_000).describe("What a proposed budget adds for each agent call"),
+    feature_ceiling: count.positive().default(2_000_000)
+      .describe("The most that a feature spends before approval, and that auto-approval grants"),
+  }).describe("Sizes and spend, in tokens"),
   circuit_breaker: section({
-    footprint_violations: section({ warn: count.default(1), halt: count.default(2) }),
-    max_escalations_per_feature: count.default(2),
-    burndown: section({ warn_pct: percent.default(80), halt_pct: percent.default(100) }),
-  }),
+    footprint_violations: section({
+      warn: count.default(1).describe("Warn at this many"),
+      halt: count.default(2).describe("Park at this many"),
+    }).describe("Writes outside a task's footprint, counted over the feature"),
+    max_escalations_per_feature: count.default(2).describe("Trip once more tasks than this have escalated"),
+    burndown: section({
+      warn_pct: percent.default(80).describe("Warn at this percentage"),
+      halt_pct: percent.default(100).describe("Park at this percentage"),
+    }).describe("Spend, against the approved budget"),
+  }).describe("When a feature stops and asks"),
   requirements: section({
-    enabled: z.boolean().default(true),
-    min_acceptance_criteria: count.default(1),
-    require_coverage: z.boolean().default(true),
-  }),
+    enabled: z.boolean().default(true).describe("Whether faults in the requirements hold up the work"),
+    min_acceptance_criteria: count.default(1).describe("The fewest criteria that discovery may have"),
+    require_coverage: z.boolean().default(true).describe("Whether some task must satisfy each criterion"),
+  }).describe("The gate on discovery and the plan"),
   gates: section({
-    commit_requires_integration_review: z.boolean().default(true),
-    commit_requires_version: z.boolean().default(true),
-    plan_requires_architecture_sign_off: z.boolean().default(false),
-    stop_blocks: z.boolean().default(false),
-  }),
+    commit_requires_integration_review: z.boolean().default(true)
+      .describe("Whether the whole change is reviewed before its commit"),
+    commit_requires_version: z.boolean().default(true)
+      .describe("Whether the commit waits for what `versioning` requires"),
+    plan_requires_architecture_sign_off: z.boolean().default(false)
+      .describe("Whether a person approves a strict feature's architecture before it is planned"),
+    stop_blocks: z.boolean().default(false)
+      .describe(
+        "Whether the Stop hook keeps the model working on an unfinished feature or a failed scorecard",
+      ),
+  }).describe("The gates that can be switched"),
   retrieval_nudge: section({
-    mode: z.enum(["block", "warn", "off"]).default("block"),
-    auto_init: z.boolean().default(true),
-  }),
+    mode: z.enum(["block", "warn", "off"]).default("block")
+      .describe("Whether that one search is refused, runs with a note, or just runs"),
+    auto_init: z.boolean().default(true).describe("Whether to index if need be, and give the graph's answer"),
+  }).describe("The hook that points a session's first broad search to the code graph"),
   loop: section({
-    queue: z.string().min(1).default("specs/_queue.json"),
-    answer_queue: z.string().min(1).default("specs/_answers.json"),
-    parallel: count.positive().max(64).default(1),
-    headless: z.boolean().default(true),
-    auto_approve: z.boolean().default(false),
-    agent_timeout: seconds.default(1800),
-    idle_timeout: seconds.default(600),
-    backoff: seconds.default(30),
-    max_wait: seconds.default(6 * 3600),
-  }),
-  audit: section({ level: z.enum(AUDIT_LEVELS).default("off"), commit_log: z.boolean().default(false) }),
+    queue: z.string().min(1).default("specs/_queue.json").describe("The file that holds the order of work"),
+    answer_queue: z.string().min(1).default("specs/_answers.json")
+      .describe("The file that holds the open questions"),
+    parallel: count.positive().max(64).default(1).describe("How many steps may run at once, up to 64"),
+    headless: z.boolean().default(true)
+      .describe("Whether the loop drafts requirements itself. If not, a feature parks for an interview"),
+    auto_approve: z.boolean().default(false).describe("Whether plans are approved without a person"),
+    agent_timeout: seconds.default(1800).describe("Seconds that one agent call may take"),
+    idle_timeout: seconds.default(600).describe("Seconds that an agent may print nothing"),
+    backoff: seconds.default(30)
+      .describe("Seconds to wait at a usage limit that names no time. It doubles, up to 15 minutes"),
+    max_wait: seconds.default(6 * 3600).describe("Seconds of waiting at one limit, past which the run ends"),
+  }).describe("The headless loop"),
+  audit: section({
+    level: z.enum(AUDIT_LEVELS).default("off").describe("How much of prompts and output is kept"),
+    commit_log: z.boolean().default(false).describe("Whether a run's log is committed with each feature"),
+  }).describe("The log of each run"),
   observability: section({
-    enabled: z.boolean().default(true),
-    provider: z.string().default("langfuse"),
-    host: z.string().default("env:LANGFUSE_HOST"),
-    public_key: z.string().default("env:LANGFUSE_PUBLIC_KEY"),
-    secret_key: z.string().default("env:LANGFUSE_SECRET_KEY"),
-    endpoint: z.string().default(""),
-    headers: z.string().default(""),
-    dataset: z.string().min(1).default("agent-harness-regressions"),
-    timeout: seconds.default(30),
-    backlog_days: z.number().positive().default(30),
-  }),
+    enabled: z.boolean().default(true).describe("Whether traces are sent, once a destination is set"),
+    provider: z.string().default("langfuse").describe("Any other value leaves Langfuse out"),
+    host: z.string().default("env:LANGFUSE_HOST")
+      .describe("Langfuse's address, or `env:NAME`. With the default, `LANGFUSE_BASE_URL` wins"),
+    public_key: z.string().default("env:LANGFUSE_PUBLIC_KEY").describe(
+      "Langfuse's public key, as `env:NAME`",
+    ),
+    secret_key: z.string().default("env:LANGFUSE_SECRET_KEY").describe(
+      "Langfuse's secret key, as `env:NAME`",
+    ),
+    endpoint: z.string().default("").describe("An OTLP collector, where the `OTEL_` variables are not set"),
+    headers: z.string().default("").describe("That collector's headers, as `env:NAME`"),
+    dataset: z.string().min(1).default("agent-harness-regressions")
+      .describe("The Langfuse dataset that gets regression cases"),
+    timeout: seconds.default(30).describe("Seconds to wait for an answer"),
+    backlog_days: z.number().positive().default(30).describe("Anything older is not sent"),
+  }).describe("Where traces are exported"),
   versioning: section({
-    enabled: z.boolean().default(true),
+    enabled: z.boolean().default(true).describe("Whether the stage runs"),
     manifests: z.array(z.string().min(1))
-      .default(["package.json", "deno.json", "requirements.txt", "pyproject.toml", "go.mod", "Cargo.toml"]),
-    require_major_dep_ack: z.boolean().default(true),
-    require_code_bump: z.boolean().default(true),
-    require_dev_history: z.boolean().default(true),
-  }),
-  dependency_depth: count.default(1),
-  graphify: section({ index_path: z.string().default("graphify-out/") }),
+      .default(["package.json", "deno.json", "requirements.txt", "pyproject.toml", "go.mod", "Cargo.toml"])
+      .describe("The files whose dependencies are compared"),
+    require_major_dep_ack: z.boolean().default(true)
+      .describe("Whether a person must acknowledge a major change of a dependency"),
+    require_code_bump: z.boolean().default(true).describe("Whether each feature bumps the project's version"),
+    require_dev_history: z.boolean().default(true)
+      .describe("Whether the documents' hashes are recorded at each milestone"),
+  }).describe("The version stage"),
+  dependency_depth: count.default(1)
+    .describe("How many imports to follow from a footprint, when tasks are ordered and in `graph impact`"),
+  graphify: section({
+    index_path: z.string().default("graphify-out/").describe("The folder that holds its `graph.json`"),
+  }).describe("An index made by graphify, which the code graph reads if there is one"),
 });
 
 /** The text of each file in a folder of scripts, by its name. */

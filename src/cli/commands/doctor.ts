@@ -8,7 +8,7 @@ const UNMET_EXIT_CODE = 3;
 
 export function addDoctorCommands(program: Command): void {
   program.command("doctor")
-    .description("Check the installation and fire a hook line; exits 1 on an error or warning")
+    .description("check the installation and fire a hook line; exits 1 on an error or warning")
     .argument("[dir]", "the project or plugin", ".")
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExample:\n  agent-harness doctor --json")
@@ -24,7 +24,7 @@ export function addDoctorCommands(program: Command): void {
     });
 
   program.command("compat")
-    .description(`Exit ${UNMET_EXIT_CODE} unless this program meets a version requirement`)
+    .description(`exit ${UNMET_EXIT_CODE} unless this program meets a version requirement`)
     .requiredOption("--require <version>", "a floor such as 0.2, or a range such as ^0.2")
     .addHelpText("after", '\nExample:\n  agent-harness compat --require ">=0.1, <0.4"')
     .action(async (options: { require: string }) => {

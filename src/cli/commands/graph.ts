@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 const actions = () => import("./graph_actions.ts");
 
 export function addGraphCommands(program: Command): void {
-  const graph = program.command("graph").description("Search the code graph, which keeps itself up to date")
+  const graph = program.command("graph").description("search the code graph, which keeps itself up to date")
     .addHelpText("after", '\nExample:\n  agent-harness graph query "renew a loan"');
   const reporting = (usage: string, description: string, example: string): Command =>
     graph.command(usage).description(description).option("--json", "print JSON")
@@ -15,22 +15,22 @@ export function addGraphCommands(program: Command): void {
       wholeNumber(1),
     );
 
-  reporting("index", "Bring the index up to date and say what it holds", "index")
+  reporting("index", "bring the index up to date and say what it holds", "index")
     .action(async (options) => await (await actions()).index(options));
   budgeted(
     "query <words...>",
-    "Find the definitions that match some words",
+    "find the definitions that match some words",
     'query "renew a loan" --budget 800',
   )
     .action(async (words, options) => await (await actions()).query(words, options));
   budgeted(
     "impact <paths...>",
-    "List what depends on files, folders or globs",
+    "list what depends on files, folders or globs",
     "impact src/loans.ts --depth 2",
   )
     .option("--depth <imports>", "how far to follow (default: dependency_depth, or 1)", wholeNumber(0))
     .action(async (paths, options) => await (await actions()).impact(paths, options));
-  budgeted("map", "Outline the most used files and definitions", "map --budget 1000")
+  budgeted("map", "outline the most used files and definitions", "map --budget 1000")
     .action(async (options) => await (await actions()).map(options));
 }
 

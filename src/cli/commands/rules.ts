@@ -16,13 +16,13 @@ interface Options {
 }
 
 export function addRulesCommands(program: Command): void {
-  program.command("check").description("Check the code against the architecture rules")
+  program.command("check").description("check the code against the architecture rules")
     .option("--against <ref>", "report only what is new since this branch or commit")
     .option("--rules <file>", `the rules file (default: ${RULES_FILE})`)
     .option("--json", "print JSON")
     .addHelpText("after", "\nExample:\n  agent-harness check --against main")
     .action(check);
-  program.command("score").description("Print a scorecard of the change: violations, duplication and size")
+  program.command("score").description("print a scorecard of the change: violations, duplication and size")
     .option("--against <ref>", "the branch or commit that the change started from (default: HEAD)")
     .option("--fail-on <conditions>", "exit 1 if any of these holds")
     .option("--rules <file>", `the rules file (default: ${RULES_FILE})`)

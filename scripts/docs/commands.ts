@@ -1,0 +1,61 @@
+// docs/commands.md, from the commands' own help.
+import type { Argument, Command, Option } from "commander";
+import { sectionsOf, subcommandsOf } from "../../src/cli/overview.ts";
+import { buildProgram } from "../../src/cli/program.ts";
+import { blocks, code, NOTICE, prose, table } from "./markdown.ts";
+
+const INTRODUCTION = `# Commands
+
+${NOTICE}
+
+Every command works from any subfolder of the project. Results go to stdout, and progress and notices to stderr.
+
+| Exit code | Meaning |
+| --- | --- |
+| 0 | Success |
+| 1 | A refusal or a finding |
+| 2 | Bad usage, or the work could not be tried |
+| 3 | From \`compat\` alone: the requirement is not met |
+
+\`hook\` answers in its client's terms instead.`;
+
+export async function commandsPage(): Promise<string> {
+  const sections = sectionsOf(await buildProgram());
+  const link = (command: Command): string => `[${code(command.name())}](#${command.name()})`;
+  return blocks([
+    INTRODUCTION,
+    table(
+      ["Section", "Commands"],
+      sections.map(({ title, commands }) => [title, commands.map(link).join(", ")]),
+    ),
+    ...sections.flatMap(({ title, commands }) => [`## ${title}`, ...commands.flatMap((it) => entry(it))]),
+  ]);
+}
+
+function entry(command: Command, parents: string[] = []): string[] {
+  const path = [...parents, command.name()];
+  const inputs = [...command.registeredArguments.filter((it) => it.description), ...command.options];
+  const examples = examplesOf(command);
+  return [
+    `${"#".repeat(path.length + 2)} ${path.join(" ")}`,
+    `${code(`agent-harness ${path.join(" ")} ${command.usage()}`)}`,
+    `${prose(command.description())}.`,
+    table(["Argument or option", "Meaning"], inputs.map((input) => rowOf(command, input))),
+    examples.length > 0 ? ["```sh", ...examples, "```"].join("\n") : "",
+    ...subcommandsOf(command).flatMap((inner) => entry(inner, path)),
+  ];
+}
+
+function rowOf(command: Command, input: Argument | Option): string[] {
+  const help = command.createHelp();
+  return "flags" in input
+    ? [code(input.flags), prose(help.optionDescription(input))]
+    : [code(input.name()), prose(help.argumentDescription(input))];
+}
+
+/** Commander keeps added help only as a listener, so it has to be printed to be read. */
+export function examplesOf(command: Command): string[] {
+  let help = "";
+  command.configureOutput({ writeOut: (text) => help += text }).outputHelp();
+  return help.match(/(?<=^ {2})(?:.* \| )?agent-harness .*/gm) ?? [];
+}

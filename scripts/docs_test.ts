@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { configJsonSchema } from "../src/artifacts/config_schema.ts";
+import { sectionsOf, subcommandsOf } from "../src/cli/overview.ts";
+import { buildProgram } from "../src/cli/program.ts";
+import { readText } from "../src/system/files.ts";
+import { generatedFiles } from "./docs.ts";
+import { examplesOf } from "./docs/commands.ts";
+import { keysUnder } from "./docs/configuration.ts";
+import { ROOT } from "./project.ts";
+
+Deno.test("the generated pages match the code", async () => {
+  const stale = (await generatedFiles()).filter(([path, text]) => readText(join(ROOT, path)) !== text);
+  assert.deepEqual(stale.map(([path]) => path), [], "These are out of date. Run: deno task docs");
+});
+
+Deno.test("every config key has a description", () => {
+  const keys = keysUnder({ path: "", schema: configJsonSchema() });
+  assert.ok(keys.some(({ path }) => path === "roles.<name>.fallback.model"));
+  assert.deepEqual(keys.filter(({ schema }) => !schema.description).map(({ path }) => path), []);
+});
+
+Deno.test("every command has a section and an example, and the first page of help fits a screen", async () => {
+  const program = await buildProgram();
+  const all = (command) => subcommandsOf(command).flatMap((inner) => [inner, ...all(inner)]);
+  assert.deepEqual(all(program).filter((it) => examplesOf(it).length === 0).map((it) => it.name()), []);
+  assert.equal(sectionsOf(program).find(({ title }) => title === "Other")?.commands[0].name(), undefined);
+
+  const page = program.helpInformation();
+  for (const command of subcommandsOf(program)) assert.match(page, new RegExp(` ${command.name()}\\b`));
+  assert.ok(page.split("\n").length <= 32);
+  assert.deepEqual(page.split("\n").filter((line) => line.length > 80), []);
+});

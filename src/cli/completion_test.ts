@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { candidatesFor } from "./completion.ts";
+import { buildProgram } from "./program.ts";
+
+Deno.test("candidatesFor offers commands, flags, choices and features, each in its place", async () => {
+  const program = await buildProgram();
+  const expected = {
+    "ap": "approve",
+    "__": "",
+    "queue p": "pause",
+    "queue add --tr": "--track",
+    "queue add --track q": "quick",
+    "queue add --after ": "coupons refunds",
+    "queue add --id ": "",
+    "queue add --file ": "",
+    "queue add pause ": "",
+    "approve r": "refunds",
+    "approve --budget 5 --force ": "coupons refunds",
+    "answer coupons ": "",
+    "completions ": "bash zsh fish",
+    "nonsense ": "",
+  };
+  for (const [line, words] of Object.entries(expected)) {
+    const found = await candidatesFor(
+      program,
+      line.split(" "),
+      () => Promise.resolve(["coupons", "refunds"]),
+    );
+    assert.equal(found.map(({ word }) => word).join(" "), words, line);
+  }
+});
