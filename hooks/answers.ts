@@ -1,4 +1,4 @@
-// A hook's answers, in Claude Code's JSON.
+// A hook's answers, in Claude Code's JSON, which Codex and the Pi extension read too.
 import type { Ruling } from "../src/pipeline/in_place/rulings.ts";
 import type { Fields } from "./payload.ts";
 

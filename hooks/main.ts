@@ -1,4 +1,4 @@
-// `agent-harness hook <event> [--templates VERSION] [--guard FILE]`: the client's payload in, its JSON out.
+// `agent-harness hook <event> [--templates VERSION] [--client NAME] [--guard FILE]`: a payload in, JSON out.
 import { notice, printJsonLine } from "../src/cli/output.ts";
 import { messageOf } from "../src/core/error.ts";
 import { type Binding, type Guard, markedBinding, raiseFlag } from "../src/pipeline/in_place/binding.ts";
@@ -19,7 +19,7 @@ export async function runHook(args: string[]): Promise<number> {
   let payload: Payload | undefined;
   let answer: Answer;
   try {
-    payload = parsePayload(readInput());
+    payload = parsePayload(readInput(), option("--client"));
     // `doctor` sends this through an installed line, to prove that the line reaches the program.
     if (payload.event === "Ping") answer = { pong: VERSION };
     else if (templates && await isTooOldFor(templates)) {

@@ -7,17 +7,23 @@ import { ruleOnWrite } from "../src/pipeline/in_place/write_gate.ts";
 import { maySearch, mayShip, mayTouchHarness } from "../src/shell/glance.ts";
 import { type Answer, decide, rewriteInput } from "./answers.ts";
 import { toolCallOf } from "./attribution.ts";
-import { DISPATCHING_TOOLS, editedFile, EDITING_TOOLS, type Payload, textOf } from "./payload.ts";
+import {
+  DISPATCHING_TOOLS,
+  editedFiles,
+  EDITING_TOOLS,
+  patchedFiles,
+  type Payload,
+  SHELL_TOOLS,
+  textOf,
+} from "./payload.ts";
 
 /** The longest that the client lets a command run. Its default is too short for many test suites. */
 const CHECKS_TIMEOUT_MS = 600_000;
 
 export async function preToolUse(payload: Payload, guard: Guard | Binding): Promise<Answer> {
   const use = toolCallOf(payload, guard);
-  if (EDITING_TOOLS.includes(use.tool)) {
-    return await answerTo(guard, use, await ruleOnWrite(guard, use, editedFile(payload)));
-  }
-  if (use.tool === "Bash") return await beforeCommand(payload, guard, use);
+  if (EDITING_TOOLS.includes(use.tool)) return await beforeWrites(payload, guard, use, editedFiles(payload));
+  if (SHELL_TOOLS.includes(use.tool)) return await beforeCommand(payload, guard, use);
   if (DISPATCHING_TOOLS.includes(use.tool) && "dir" in guard) {
     return await (await import("./dispatch.ts")).beforeDispatch(payload, guard, use);
   }
@@ -42,24 +48,43 @@ export function undecided(
   );
 }
 
+/** A call that writes several files stands or falls as a whole, and counts once. */
+async function beforeWrites(payload: Payload, guard: Guard, use: ToolCall, files: string[]): Promise<Answer> {
+  let question: Ruling | undefined;
+  for (const file of files) {
+    const ruling = await ruleOnWrite(guard, use, file);
+    if (ruling?.decision === "refused") return await answerTo(payload, guard, use, ruling);
+    question ??= ruling;
+  }
+  return await answerTo(payload, guard, use, question);
+}
+
 async function beforeCommand(payload: Payload, guard: Guard | Binding, use: ToolCall): Promise<Answer> {
-  const { input, cwd } = payload;
+  const { client, input, cwd } = payload;
   const script = textOf(input.command) ?? "";
   const banned = commandGate(use.calls, script);
   // The command that sets a ban spells it out too.
-  if (banned && !script.startsWith("agent-harness ")) return await answerTo(guard, use, refused(banned));
-  const isGated = mayShip(script) || mayTouchHarness(script, guard.feature) || cwd.includes("/specs");
+  if (banned && !script.startsWith("agent-harness ")) {
+    return await answerTo(payload, guard, use, refused(banned));
+  }
+  const mayPatch = client === "codex" && script.includes("*** Begin Patch");
+  const isGated = mayPatch || mayShip(script) || mayTouchHarness(script, guard.feature) ||
+    cwd.includes("/specs");
   if (!isGated && !(maySearch(script) && awaitsNudge(guard, use))) return undefined;
 
   const { readScript } = await import("../src/shell/git_calls.ts");
   const { ruleOnCommands } = await import("../src/pipeline/in_place/shell_gate.ts");
   const commands = await readScript(script, cwd, guard.root);
-  const stopped = await answerTo(guard, use, await ruleOnCommands(guard, use, commands));
+  const stopped = await answerTo(payload, guard, use, await ruleOnCommands(guard, use, commands));
   if (stopped) return stopped;
+  // Codex also takes a patch as a here-document.
+  const patchDir = mayPatch && commands.find(({ program }) => /^apply_?patch$/.test(program))?.cwd;
+  if (patchDir) return await beforeWrites(payload, guard, use, patchedFiles(script, patchDir));
   const verbs = commands.filter(({ program }) => program === "agent-harness").map(({ args }) =>
     args[0]?.value
   );
-  if ((verbs.includes("next") || verbs.includes("complete")) && input.timeout === undefined) {
+  const runsChecks = verbs.includes("next") || verbs.includes("complete");
+  if (client === "claude" && runsChecks && input.timeout === undefined) {
     return rewriteInput({ ...input, timeout: CHECKS_TIMEOUT_MS });
   }
   if (!(maySearch(script) || verbs.includes("graph")) || !awaitsNudge(guard, use)) return undefined;
@@ -70,7 +95,16 @@ function awaitsNudge(guard: Guard | Binding, { by, session = "" }: ToolCall): gu
   return "dir" in guard && by !== "other" && guard.nudge.mode !== "off" && !hasFlag(guard, "nudged", session);
 }
 
-async function answerTo(guard: Guard, use: ToolCall, ruling: Ruling | undefined): Promise<Answer> {
-  const upheld = ruling && await uphold(guard, use, ruling);
+async function answerTo(
+  { client }: Payload,
+  guard: Guard,
+  use: ToolCall,
+  ruling: Ruling | undefined,
+): Promise<Answer> {
+  // Codex takes a hook's question for a failure of the hook, and lets the call through.
+  const final = client === "codex" && ruling?.decision === "asked"
+    ? refused({ ...ruling, next: "ask the user to do it themselves, in a terminal or an editor" })
+    : ruling;
+  const upheld = final && await uphold(guard, use, final);
   return upheld && decide(upheld);
 }

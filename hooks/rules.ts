@@ -5,22 +5,23 @@ import { markedBinding } from "../src/pipeline/in_place/binding.ts";
 import { hasRules } from "../src/rules/has_rules.ts";
 import { pathWithin } from "../src/system/paths.ts";
 import { type Answer, tellModel } from "./answers.ts";
-import { editedFile, type Payload } from "./payload.ts";
+import { editedFiles, type Payload } from "./payload.ts";
 
 const DEFAULT_BRANCHES = ["refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"];
 
-/** Only the edited file's violations, since a sibling's are not this agent's to mend. */
+/** Only the edited files' violations, since a sibling's are not this agent's to mend. */
 export async function afterEdit(payload: Payload): Promise<Answer> {
-  const path = pathWithin(payload.root, editedFile(payload));
-  if (path === undefined || !hasRules(payload.root)) return undefined;
+  const paths = editedFiles(payload).flatMap((file) => pathWithin(payload.root, file) ?? []);
+  if (paths.length === 0 || !hasRules(payload.root)) return undefined;
   const { checkRules, renderCheck } = await import("../src/rules/check.ts");
   const result = await checkRules(await findRepository(payload.root), { against: "HEAD" });
-  const violations = result.violations.filter(({ file }) => file === path);
+  const violations = result.violations.filter(({ file }) => paths.includes(file));
   if (violations.length === 0) return undefined;
+  const broken = [...new Set(violations.map(({ file }) => file))].join(", ");
   const report = renderCheck({ ...result, violations, existing: 0 });
   return tellModel(
     "PostToolUse",
-    `agent-harness: ${path} now breaks the architecture rules. Mend it.\n${report}`,
+    `agent-harness: ${broken} now breaks the architecture rules. Mend it.\n${report}`,
   );
 }
 

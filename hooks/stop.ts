@@ -13,7 +13,7 @@ interface Report {
 
 export async function stop(payload: Payload, binding: Binding | undefined): Promise<Answer> {
   const { root, session, fields } = payload;
-  if (binding && binding.session !== session) return undefined;
+  if (binding?.session !== undefined && binding.session !== session) return undefined;
   const alive = listOf(fields.background_tasks).filter(({ type, status }) =>
     type === "subagent" && status === "running"
   )
@@ -39,13 +39,16 @@ async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report
   const { bearingsOf } = await import("../src/pipeline/in_place/bearings.ts");
   using active = await openActive(payload.root);
   if (!active) return undefined;
-  await (await import("./subagents.ts")).reapCalls(active, payload, alive);
+  // Over MCP the open calls are the host's own, and outlast its turn.
+  const isHosted = active.binding.session === undefined;
+  if (!isHosted) await (await import("./subagents.ts")).reapCalls(active, payload, alive);
   (await import("../src/telemetry/background.ts")).handOver(payload.root, active.feature.project.config);
   const { feature, stage, step, waitsFor } = bearingsOf(active);
-  const isMovable = waitsFor === "orchestrator";
+  const isMovable = isHosted ? waitsFor !== "person" : waitsFor === "orchestrator";
+  const next = isHosted ? "call harness_next" : "run: agent-harness next";
   return {
     text: `Feature ${feature} is unfinished, at stage ${stage}. Due: ${step}` +
-      (isMovable ? ". To go on, run: agent-harness next" : ""),
+      (isMovable ? `. To go on, ${next}` : ""),
     // A model that stops again after one reminder has met something that `next` cannot get past.
     isActionable: isMovable && payload.fields.stop_hook_active !== true,
   };

@@ -1,7 +1,8 @@
 // Carries a draft out. A link stays a link, a file keeps its mode, and a failure undoes what came before it.
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { HarnessError, messageOf } from "../core/error.ts";
 import { exists, listFolder, remove, unlessMissing } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { type Change, type Draft, readExactly } from "./draft.ts";
 
 type Undo = () => void;
@@ -30,14 +31,6 @@ export function apply({ root, changes, spareFolders }: Draft): void {
 export function missingFolders(path: string): string[] {
   const folder = dirname(path);
   return exists(folder) ? [] : [...missingFolders(folder), folder];
-}
-
-/** Where a write to `path` lands, even through a link to a file that is not there yet. */
-export function realPath(path: string): string {
-  const existing = unlessMissing(() => Deno.realPathSync(path));
-  if (existing) return existing;
-  const folder = realPath(dirname(path));
-  return exists(path) ? realPath(resolve(folder, Deno.readLinkSync(path))) : join(folder, basename(path));
 }
 
 function make({ before, after, mode: newMode }: Change, path: string, undos: Undo[]): void {

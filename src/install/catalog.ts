@@ -1,26 +1,17 @@
-// The files that `init` generates, under names that clash with none of the user's.
+// The prompts that `init` generates, under names that clash with none of the user's.
 import { join } from "node:path";
 import command from "../../templates/commands/feature.md" with { type: "text" };
 import readme from "../../templates/plugin_readme.md" with { type: "text" };
 import { AGENTS, SKILLS } from "../agents/prompts.ts";
-import { formatJson } from "../artifacts/json_file.ts";
 import { exists, listFolder, readText } from "../system/files.ts";
-import { VERSION } from "../system/self.ts";
-import { stamped } from "./generated.ts";
-import { hookSettings } from "./hook_lines.ts";
+import { type GeneratedFiles, stamped } from "./generated.ts";
 import { CLASH_SUFFIX, declaredName, type Mode, PLUGIN_NAME, STAMP } from "./layout.ts";
 import { ALLOW_RULES } from "./permissions.ts";
 
-export interface Catalog {
-  /** Each file's text, by its path. */
-  files: Map<string, string>;
-  /** For the path of each file that had to give way, the name that the user had taken. */
-  renamed: Map<string, string>;
+export interface Catalog extends GeneratedFiles {
   /** What a person types to start a feature. */
   command: string;
 }
-
-export const PLUGIN_HOOKS = "hooks/hooks.json";
 
 /** `isLeaving` tells of files that this installation removes, and which therefore clash with nothing. */
 export function catalog(root: string, mode: Mode, isLeaving = (_path: string) => false): Catalog {
@@ -58,10 +49,7 @@ export function catalog(root: string, mode: Mode, isLeaving = (_path: string) =>
   }
   const commandText = command.replace("{{allowed}}", ALLOW_RULES.join(", "));
   const feature = add("feature", commandPath, isTheirs(skillPath("feature")), () => commandText);
-  if (mode === "plugin") {
-    add("README", (name) => `${name}.md`, false, () => readme);
-    for (const [path, value] of Object.entries(pluginFiles())) files.set(path, formatJson(value));
-  }
+  if (mode === "plugin") add("README", (name) => `${name}.md`, false, () => readme);
   return { files, renamed, command: `/${prefix}${feature}` };
 }
 
@@ -76,20 +64,4 @@ function markdownIn(root: string, folder: string): string[] {
     const path = `${folder}/${name}`;
     return isDirectory ? markdownIn(root, path) : name.endsWith(".md") ? [path] : [];
   });
-}
-
-function pluginFiles(): Record<string, unknown> {
-  const description = "Takes a feature request to a reviewed, tested commit.";
-  const author = { name: PLUGIN_NAME };
-  return {
-    ".claude-plugin/plugin.json": { name: PLUGIN_NAME, version: VERSION, description, author },
-    ".claude-plugin/marketplace.json": {
-      name: `${PLUGIN_NAME}-local`,
-      description,
-      owner: author,
-      plugins: [{ name: PLUGIN_NAME, source: "./", description }],
-    },
-    // A plugin serves many repositories, so its line has to look for the rules itself.
-    [PLUGIN_HOOKS]: { hooks: hookSettings(true) },
-  };
 }

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { HarnessError, messageOf } from "../core/error.ts";
 import { unlessMissing } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 
 export interface Change {
   /** Relative to the draft's root. */
@@ -32,7 +33,7 @@ export class Draft {
 
   /** The file as it will be. */
   read(path: string): string | undefined {
-    const change = this.#files.get(path);
+    const change = this.#files.get(this.#keyOf(path));
     return change ? change.after : readExactly(join(this.root, path));
   }
 
@@ -41,12 +42,22 @@ export class Draft {
     after: string | undefined,
     details: Pick<Change, "note" | "mode" | "isBackup"> = {},
   ): void {
-    const earlier = this.#files.get(path) ?? { path, before: this.read(path) };
-    this.#files.set(path, { ...earlier, after, ...details });
+    const earlier = this.#files.get(this.#keyOf(path)) ?? { path, before: this.read(path) };
+    this.#files.set(this.#keyOf(path), { ...earlier, after, ...details });
   }
 
   remove(path: string, note?: string): void {
     this.write(path, undefined, { note });
+  }
+
+  /** Two paths may lead to one file, as CLAUDE.md and AGENTS.md often do. */
+  #keyOf(path: string): string {
+    try {
+      return realPath(join(this.root, path));
+    } catch {
+      // Reading it will name the cause.
+      return path;
+    }
   }
 }
 

@@ -2,7 +2,11 @@
 import { RULES_FILE } from "../rules/has_rules.ts";
 import { VERSION } from "../system/self.ts";
 
+export type HookClient = "claude" | "codex";
+
 export interface HookEvent {
+  /** Claude Code, unless it says otherwise. */
+  client?: HookClient;
   event: string;
   /** The tools that some gate cares about. No other tool starts a hook. */
   matcher?: string;
@@ -27,13 +31,23 @@ export const RULES_EVENT: HookEvent = {
   rules: "only",
 };
 
-export function hookEvents(hasRules: boolean): HookEvent[] {
-  return [...HOOK_EVENTS, ...hasRules ? [RULES_EVENT] : []];
+/** Codex does each step itself, so there is no dispatch to follow. */
+const CODEX_EVENTS: readonly HookEvent[] = [
+  { client: "codex", event: "PreToolUse", matcher: "Bash|apply_patch" },
+  { client: "codex", event: "SessionStart" },
+  { client: "codex", event: "PreCompact" },
+  { client: "codex", event: "Stop", rules: "also" },
+  { client: "codex", event: "PostToolUse", matcher: "apply_patch", rules: "only" },
+];
+
+export function hookEvents(hasRules: boolean, client: HookClient = "claude"): HookEvent[] {
+  const rows = client === "codex" ? CODEX_EVENTS : [...HOOK_EVENTS, RULES_EVENT];
+  return rows.filter(({ rules }) => hasRules || rules !== "only");
 }
 
 /** The row that an installed line belongs to. */
-export function hookEventFor(event: string, matcher = ""): HookEvent | undefined {
-  return hookEvents(true).find((row) => row.event === event && (row.matcher ?? "") === matcher);
+export function hookEventFor(client: HookClient, event: string, matcher = ""): HookEvent | undefined {
+  return hookEvents(true, client).find((row) => row.event === event && (row.matcher ?? "") === matcher);
 }
 
 /** A feature is active where this file starts with `MARKER_PREFIX`, which the older tool's never does. */
@@ -48,8 +62,8 @@ export interface HookGroup {
 }
 
 /** The `hooks` value of a settings file. */
-export function hookSettings(hasRules: boolean): Record<string, HookGroup[]> {
-  const byEvent = Map.groupBy(hookEvents(hasRules), ({ event }) => event);
+export function hookSettings(hasRules: boolean, client?: HookClient): Record<string, HookGroup[]> {
+  const byEvent = Map.groupBy(hookEvents(hasRules, client), ({ event }) => event);
   return Object.fromEntries(byEvent.entries().map(([event, rows]) => [event, rows.map(hookGroup)]));
 }
 
@@ -62,9 +76,16 @@ export function hookArguments(event: string): string[] {
   return ["hook", event.replace(/(?<=.)[A-Z]/g, "-$&").toLowerCase(), "--templates", VERSION];
 }
 
-export function hookLine({ event, rules }: HookEvent): string {
-  const inProject = (path: string): string => `"\${CLAUDE_PROJECT_DIR:-.}/${path}"`;
-  const args = hookArguments(event);
+export function hookLine({ client, event, rules }: HookEvent): string {
+  if (client !== "codex") return lineIn("${CLAUDE_PROJECT_DIR:-.}", hookArguments(event), rules);
+  // Codex names no project folder, and runs the line wherever it was started, in the user's own shell.
+  const findTop = 'd=$PWD; while [ -n "$d" ] && [ ! -e "$d/.git" ]; do d=${d%/*}; done';
+  const line = `${findTop}; ${lineIn("$d", [...hookArguments(event), "--client", client], rules)}`;
+  return `exec sh -c '${line.replaceAll("'", "'\\''")}'`;
+}
+
+function lineIn(project: string, args: string[], rules: HookEvent["rules"]): string {
+  const inProject = (path: string): string => `"${project}/${path}"`;
   // Rules are committed, so a teammate without the program meets this line, and is not told off for it.
   const forRules = `[ -f ${
     inProject(RULES_FILE)

@@ -2,6 +2,7 @@
 // that lays the neighbouring lines out afresh.
 import { type Node, parseTree } from "jsonc-parser";
 import { lineEndOf } from "./draft.ts";
+import type { JsonRecord } from "./manifest.ts";
 
 export type JsonPath = readonly (string | number)[];
 
@@ -11,8 +12,13 @@ export class JsonText {
 
   /** Adds `item` to the array at `path`, which is created if need be. */
   append(path: readonly string[], item: unknown): void {
+    this.add(path, [item]);
+  }
+
+  /** Puts an array or object at `path`, or adds its members to the one that is there. */
+  add(path: readonly string[], members: object): void {
     let depth = path.length;
-    let value: unknown = [item];
+    let value = members;
     while (depth > 0 && !this.#find(path.slice(0, depth))) value = { [path[--depth] ?? ""]: value };
     this.#extend(path.slice(0, depth), value);
   }
@@ -78,6 +84,18 @@ export class JsonText {
   #splice(start: number, end: number, replacement: string): void {
     this.text = this.text.slice(0, start) + replacement + this.text.slice(end);
   }
+}
+
+/** Opens a file that may be absent or blank, and notes in `record` what `restoredText` has to know. */
+export function openJson(text: string | undefined, record: JsonRecord): JsonText {
+  if (text?.trim()) return new JsonText(text, record.blanks);
+  record.blankFile = text ?? null;
+  return new JsonText(`{}${lineEndOf(text ?? "")}`, record.blanks);
+}
+
+/** The text, or the absent or blank file that it was made from if nothing is left in it. */
+export function restoredText({ text }: JsonText, { blankFile }: JsonRecord): string | undefined {
+  return blankFile !== undefined && text.trim() === "{}" ? blankFile ?? undefined : text;
 }
 
 const keyOf = (path: JsonPath): string => `/${path.join("/")}`;

@@ -1,7 +1,7 @@
 // Finds and retires an installation of loop-engineering-harness. Its config and specs/ carry over as they are.
 import { join } from "node:path";
 import { exists, listFolder, readText } from "../system/files.ts";
-import { CLAUDE_MD, findBlock } from "./claude_md.ts";
+import { CLAUDE_MD, findBlock } from "./block.ts";
 import type { Draft } from "./draft.ts";
 import { CLASH_SUFFIX, MANIFESTS, STAMP } from "./layout.ts";
 import { SETTINGS_FILE } from "./settings.ts";
@@ -42,7 +42,7 @@ export function findOlderTool(root: string): OlderInstallation | undefined {
   const own = (stem: string, extension: string): string =>
     isThere(stem + CLASH_SUFFIX + extension) ? stem + CLASH_SUFFIX + extension : stem + extension;
   const scripts = PYTHON.map((stem) => own(stem, ".py"));
-  const prompts = isThere(MANIFESTS.local) ? [] : MARKDOWN.map((stem) => own(stem, ".md"));
+  const prompts = isThere(MANIFESTS.claude) ? [] : MARKDOWN.map((stem) => own(stem, ".md"));
   const flags = listFolder(join(root, ".claude/.harness")).filter(({ name }) => name.endsWith(".flag"))
     .map(({ name }) => `.claude/.harness/${name}`);
   return {
@@ -55,8 +55,8 @@ export function findOlderTool(root: string): OlderInstallation | undefined {
 
 /** It kept no checksums, so any of its files may hold the user's edits. Each is copied to `backup` first. */
 export function retireOlderTool(draft: Draft, { files }: OlderInstallation, backup: string): void {
-  const block = findBlock(draft.read(CLAUDE_MD) ?? "");
-  for (const path of block?.state === "older" ? [CLAUDE_MD, ...files] : files) {
+  const block = findBlock(CLAUDE_MD, draft.read(CLAUDE_MD.file) ?? "");
+  for (const path of block?.state === "older" ? [CLAUDE_MD.file, ...files] : files) {
     draft.write(join(backup, path), draft.read(path), { isBackup: true });
   }
   for (const path of files) draft.remove(path, `from ${OLDER_TOOL}`);

@@ -1,9 +1,10 @@
-// Puts the hook lines and permission rules into .claude/settings.json, and takes them out again.
+// Puts the hook lines and permission rules into Claude Code's settings or Codex's hooks.json, and takes them out again.
 import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
 import { hasRules } from "../rules/has_rules.ts";
-import { type Draft, lineEndOf } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import {
+  type HookClient,
   type HookEvent,
   hookEventFor,
   hookEvents,
@@ -12,12 +13,21 @@ import {
   hookLineVersion,
   hookSettings,
 } from "./hook_lines.ts";
-import { JsonText } from "./json_text.ts";
+import { type JsonText, openJson, restoredText } from "./json_text.ts";
 import type { SettingsRecord } from "./manifest.ts";
 import { ALLOW_RULES, DENY_RULES } from "./permissions.ts";
 import { parseSettings, type Settings } from "./settings_schema.ts";
 
 export const SETTINGS_FILE = ".claude/settings.json";
+
+export interface HookFile {
+  path: string;
+  client: HookClient;
+}
+
+export const CLAUDE_SETTINGS: HookFile = { path: SETTINGS_FILE, client: "claude" };
+
+const NOTES = { claude: { note: "hook lines and permission rules" }, codex: { note: "hook lines" } };
 
 export interface FoundHook {
   event: string;
@@ -30,9 +40,11 @@ export interface FoundHook {
 }
 
 export interface WireOptions {
-  deny: boolean;
+  /** Permission rules. */
+  allow?: string[];
+  deny?: string[];
   /** Picks further hooks to take out. */
-  isObsolete(command: string): boolean;
+  isObsolete?(command: string): boolean;
 }
 
 /** What `wireSettings` adds, for a merge by hand. */
@@ -44,47 +56,48 @@ export function settingsSnippet(root: string, deny: boolean): object {
 }
 
 /** Notes in `record` what `unwireSettings` has to know. */
-export function wireSettings(draft: Draft, record: SettingsRecord, { deny, isObsolete }: WireOptions): void {
-  const before = draft.read(SETTINGS_FILE);
-  const isBlank = !before?.trim();
-  if (isBlank) record.blankFile = before ?? null;
-  const json = new JsonText(isBlank ? `{}${lineEndOf(before ?? "")}` : before ?? "", record.blanks);
+export function wireSettings(
+  draft: Draft,
+  record: SettingsRecord,
+  file: HookFile,
+  { allow = [], deny = [], isObsolete = () => false }: WireOptions = {},
+): void {
+  const json = openJson(draft.read(file.path), record);
+  const read = (): Settings => parseSettings(json.text, file.path);
 
-  for (const [kind, rules] of [["allow", ALLOW_RULES], ["deny", deny ? DENY_RULES : []]] as const) {
-    for (const rule of rules.filter((rule) => !read(json).permissions?.[kind]?.includes(rule))) {
+  for (const [kind, rules] of [["allow", allow], ["deny", deny]] as const) {
+    for (const rule of rules.filter((rule) => !read().permissions?.[kind]?.includes(rule))) {
       json.append(["permissions", kind], rule);
       if (!record[kind].includes(rule)) record[kind].push(rule);
     }
   }
-  const rows = hookEvents(hasRules(draft.root));
+  const rows = hookEvents(hasRules(draft.root), file.client);
   for (const row of rows) {
-    assertList(read(json), row.event);
-    const installed = listHooks(read(json)).find((hook) => rowOf(hook) === row);
+    assertList(read(), row.event, file.path);
+    const installed = listHooks(read()).find((hook) => rowOf(hook, file) === row);
     const line = hookLine(row);
     if (!installed) json.append(["hooks", row.event], hookGroup(row));
     else if (installed.command !== line) json.replace([...pathOf(installed), "command"], line);
   }
-  removeHooks(json, (hook, all) => {
-    const isKept = rows.some((row) => all.find((other) => rowOf(other) === row) === hook);
+  removeHooks(json, file, (hook, all) => {
+    const isKept = rows.some((row) => all.find((other) => rowOf(other, file) === row) === hook);
     return isOurs(hook) ? !isKept : isObsolete(hook.command);
   });
-  draft.write(SETTINGS_FILE, json.text, { note: "hook lines and permission rules" });
+  draft.write(file.path, json.text, NOTES[file.client]);
 }
 
-export function unwireSettings(draft: Draft, record: SettingsRecord): void {
-  const before = draft.read(SETTINGS_FILE);
+export function unwireSettings(draft: Draft, record: SettingsRecord, file: HookFile): void {
+  const before = draft.read(file.path);
   if (!before?.includes("agent-harness")) return;
-  const json = new JsonText(before, record.blanks);
-  removeHooks(json, isOurs);
+  const json = openJson(before, record);
+  removeHooks(json, file, isOurs);
   for (const kind of ["allow", "deny"] as const) {
     for (const rule of record[kind]) {
-      const index = read(json).permissions?.[kind]?.lastIndexOf(rule) ?? -1;
+      const index = parseSettings(json.text, file.path).permissions?.[kind]?.lastIndexOf(rule) ?? -1;
       if (index >= 0) json.remove(["permissions", kind, index]);
     }
   }
-  const isBlankAgain = record.blankFile !== undefined && json.text.trim() === "{}";
-  const after = isBlankAgain ? record.blankFile ?? undefined : json.text;
-  draft.write(SETTINGS_FILE, after, { note: "hook lines and permission rules" });
+  draft.write(file.path, restoredText(json, record), NOTES[file.client]);
 }
 
 const groupsSchema = z.array(
@@ -114,25 +127,30 @@ export function isOurs({ command }: FoundHook): boolean {
 }
 
 /** Its row of the table, if this is a hook line on an event and with a matcher that the table lists. */
-export function rowOf(hook: FoundHook): HookEvent | undefined {
-  return isOurs(hook) ? hookEventFor(hook.event, hook.matcher) : undefined;
+export function rowOf(hook: FoundHook, { client }: HookFile): HookEvent | undefined {
+  return isOurs(hook) ? hookEventFor(client, hook.event, hook.matcher) : undefined;
 }
 
-function removeHooks(json: JsonText, isUnwanted: (hook: FoundHook, all: FoundHook[]) => boolean): void {
+function removeHooks(
+  json: JsonText,
+  file: HookFile,
+  isUnwanted: (hook: FoundHook, all: FoundHook[]) => boolean,
+): void {
   // Each removal moves the others, so they are listed afresh.
   for (;;) {
-    const hook = listHooks(read(json)).findLast((hook, _, all) => isUnwanted(hook, all));
+    const hook = listHooks(parseSettings(json.text, file.path)).findLast((hook, _, all) =>
+      isUnwanted(hook, all)
+    );
     if (!hook) return;
     json.remove(hook.isAlone ? ["hooks", hook.event, hook.group] : pathOf(hook));
   }
 }
 
-function assertList({ hooks }: Settings, event: string): void {
+function assertList({ hooks }: Settings, event: string, path: string): void {
   if (hooks?.[event] === undefined || Array.isArray(hooks[event])) return;
-  throw new HarnessError("operational", `${SETTINGS_FILE}: hooks.${event}: Expected an array`, {
+  throw new HarnessError("operational", `${path}: hooks.${event}: Expected an array`, {
     hint: "Correct the file, then run the command again",
   });
 }
 
-const read = (json: JsonText): Settings => parseSettings(json.text, SETTINGS_FILE);
 const pathOf = ({ event, group, index }: FoundHook) => ["hooks", event, group, "hooks", index];

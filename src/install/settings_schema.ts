@@ -1,4 +1,5 @@
 // What Claude Code accepts as a settings file. On any fault found here it drops the file's hooks without a word.
+// Codex's hooks.json has the same shape.
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { z } from "zod";
 import { describeIssues } from "../artifacts/json_file.ts";
@@ -75,6 +76,6 @@ export function parseSettings(source: string, name: string): Settings {
 }
 
 function invalid(message: string): HarnessError {
-  const hint = "Claude Code ignores every hook in such a file. Correct it, then run the command again";
+  const hint = "The client ignores every hook in such a file. Correct it, then run the command again";
   return new HarnessError("operational", message, { hint });
 }

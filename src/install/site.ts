@@ -3,7 +3,7 @@ import { HarnessError } from "../core/error.ts";
 import { askGit } from "../git/git.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { exists, unlessMissing } from "../system/files.ts";
-import { MANIFESTS, type Mode } from "./layout.ts";
+import { type KitName, MANIFESTS, type Mode, type Target, TARGETS } from "./layout.ts";
 
 /** Where an installation is, or will be. */
 export interface Site {
@@ -23,7 +23,20 @@ export async function findSite(dir: string, wanted?: Mode): Promise<Site> {
   const folder = Deno.realPathSync(dir);
   const isCheckout = await askGit(folder, ["rev-parse", "--is-inside-work-tree"]) === "true";
   const repository = isCheckout ? await findRepository(folder) : undefined;
-  const has = (mode: Mode): boolean => exists(join(folder, MANIFESTS[mode]));
-  const mode = wanted ?? (has("plugin") && !has("local") ? "plugin" : "local");
+  const has = (name: KitName): boolean => exists(join(folder, MANIFESTS[name]));
+  const mode = wanted ?? (has("plugin") && !TARGETS.some(has) ? "plugin" : "local");
   return { root: mode === "local" && repository ? repository.root : folder, mode, repository };
+}
+
+/** The kit for `target`, or every kit that the site can hold. The plugin serves two targets at once. */
+export function kitsFor({ mode }: Site, target?: Target): KitName[] {
+  if (mode === "local") return target ? [target] : [...TARGETS];
+  if (target !== "pi") return ["plugin"];
+  throw new HarnessError("usage", "The plugin is for Claude Code and Codex", {
+    hint: "For Pi, run in the project: agent-harness init --target pi",
+  });
+}
+
+export function installedKits(site: Site): KitName[] {
+  return kitsFor(site).filter((name) => exists(join(site.root, MANIFESTS[name])));
 }

@@ -1,28 +1,40 @@
 // Plans `uninstall`: whatever `init` wrote and nobody has changed since goes, and all else stays.
-import { catalog } from "./catalog.ts";
-import { removeBlock } from "./claude_md.ts";
+import { CONFIG_FILE } from "../artifacts/config.ts";
 import { Draft } from "./draft.ts";
 import { removeIfUntouched, stateOf } from "./generated.ts";
 import { removeGitHook } from "./git_hook.ts";
-import { MANIFESTS } from "./layout.ts";
-import { readManifest } from "./manifest.ts";
-import { unwireSettings } from "./settings.ts";
-import type { Site } from "./site.ts";
+import { KITS } from "./kits/kits.ts";
+import { type KitName, MANIFESTS, type Target } from "./layout.ts";
+import { readManifest, writeManifest } from "./manifest.ts";
+import { installedKits, kitsFor, type Site } from "./site.ts";
 
-export async function planUninstall({ root, mode, repository }: Site): Promise<Draft> {
-  const draft = new Draft(root);
-  const manifest = readManifest(draft, mode);
-  if (mode === "local") {
-    unwireSettings(draft, manifest.settings);
-    removeBlock(draft, manifest);
-    if (repository) await removeGitHook(draft, repository);
+/** With no `target`, every one goes. */
+export async function planUninstall(site: Site, target?: Target): Promise<Draft> {
+  const draft = new Draft(site.root);
+  const leaving = kitsFor(site, target);
+  // The config and the git hook serve every target, so they go with the last.
+  const heir = installedKits(site).find((name) => !leaving.includes(name));
+  for (const name of leaving) removeKit(draft, name, heir);
+  if (site.mode === "local" && site.repository && !heir) await removeGitHook(draft, site.repository);
+  return draft;
+}
+
+function removeKit(draft: Draft, name: KitName, heir: KitName | undefined): void {
+  const manifest = readManifest(draft, name);
+  KITS[name].unwire?.(draft, manifest);
+  const config = manifest.files[CONFIG_FILE];
+  if (heir && config) {
+    const record = readManifest(draft, heir);
+    writeManifest(draft, heir, { ...record, files: { ...record.files, [CONFIG_FILE]: config } });
+    delete manifest.files[CONFIG_FILE];
   }
   // A stamp still tells a generated file if the manifest is lost.
-  const stamped = [...catalog(root, mode).files.keys()].filter((path) => stateOf(root, path) !== "foreign");
+  const stamped = [...KITS[name].files(draft.root).keys()].filter((path) =>
+    stateOf(draft.root, path) !== "foreign"
+  );
   for (const path of new Set([...Object.keys(manifest.files), ...stamped])) {
     removeIfUntouched(draft, path, manifest.files[path]);
   }
-  draft.remove(MANIFESTS[mode]);
+  draft.remove(MANIFESTS[name]);
   draft.spareFolders.push(...manifest.folders);
-  return draft;
 }

@@ -1,11 +1,12 @@
 // detect, init and uninstall.
 import { type Command, Option } from "commander";
-import type { InstallOptions } from "../../install/install.ts";
-import type { Mode } from "../../install/layout.ts";
+import type { InstallOptions } from "../../install/kits/kit.ts";
+import { type Mode, type Target, TARGETS } from "../../install/layout.ts";
 import { notice, printJson } from "../output.ts";
 
 interface InitOptions extends InstallOptions {
   mode?: Mode;
+  target: Target;
   yes?: boolean;
   json?: boolean;
 }
@@ -17,17 +18,18 @@ export function addInstallCommands(program: Command): void {
     .action((dir: string, options: InitOptions) => install(dir, options, true));
 
   withInstallOptions(program.command("init"))
-    .description("Install or upgrade /feature, its agents and its hooks for Claude Code")
+    .description("Set a project up for Claude Code, Codex or Pi, or upgrade that set-up")
     .option("-y, --yes", "do not ask")
     .addHelpText(
       "after",
-      "\nExamples:\n  agent-harness init\n  agent-harness init my-plugin --mode plugin --yes",
+      "\nExamples:\n  agent-harness init\n  agent-harness init --target codex\n  agent-harness init my-plugin --mode plugin --yes",
     )
     .action((dir: string, options: InitOptions) => install(dir, options, false));
 
   program.command("uninstall")
     .description("Remove what init wrote, keeping specs/ and whatever you changed since")
     .argument("[dir]", "the project or plugin", ".")
+    .addOption(new Option("--target <client>", "only what is installed for this client").choices(TARGETS))
     .option("-y, --yes", "do not ask")
     .option("--json", "print the changes as JSON")
     .addHelpText("after", "\nExample:\n  agent-harness uninstall --yes")
@@ -39,7 +41,7 @@ function withInstallOptions(command: Command): Command {
     .argument("[dir]", "the project, or the folder for a plugin", ".")
     .addOption(new Option("--mode <mode>", "into the project, or as a plugin").choices(["local", "plugin"]))
     .addOption(
-      new Option("--target <client>", "the client to install for").choices(["claude"]).default("claude"),
+      new Option("--target <client>", "the client to install for").choices(TARGETS).default("claude"),
     )
     .option("--force", "overwrite generated files that you edited, but never the config or rules")
     .option("--print-settings", "print the hook lines and rules, and leave .claude/settings.json alone")
@@ -54,22 +56,21 @@ async function install(dir: string, options: InitOptions, dryRun: boolean): Prom
   const { settingsSnippet, SETTINGS_FILE } = await import("../../install/settings.ts");
   const { offer } = await import("../offer.ts");
   const site = await findSite(dir, options.mode);
-  const { draft, command } = await planInstall(site, options);
+  const { draft, next } = await planInstall(site, options.target, options);
   const settings = options.printSettings ? settingsSnippet(site.root, options.deny ?? false) : undefined;
   const isSnippetTheResult = settings !== undefined && !options.json;
   if (isSnippetTheResult) printJson(settings);
   if (!offer(draft, { ...options, dryRun, planOnStderr: isSnippetTheResult, extra: { settings } })) return;
   if (settings) notice(`Merge the settings into ${SETTINGS_FILE}, then run: agent-harness doctor`);
-  else if (site.mode === "plugin") {
-    notice(`Installed. Try it with claude --plugin-dir and ${command} <request>`);
-  } else {notice(
-      `Installed. Commit these files, start Claude Code in ${site.root} and type ${command} <request>`,
-    );}
+  else notice(`Installed. ${next}`);
 }
 
-async function uninstall(dir: string, options: { yes?: boolean; json?: boolean }): Promise<void> {
+async function uninstall(
+  dir: string,
+  options: { target?: Target; yes?: boolean; json?: boolean },
+): Promise<void> {
   const { findSite } = await import("../../install/site.ts");
   const { planUninstall } = await import("../../install/uninstall.ts");
   const { offer } = await import("../offer.ts");
-  if (offer(await planUninstall(await findSite(dir)), options)) notice("Uninstalled");
+  if (offer(await planUninstall(await findSite(dir), options.target), options)) notice("Uninstalled");
 }

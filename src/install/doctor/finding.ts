@@ -1,3 +1,4 @@
+import { initCommand, type KitName } from "../layout.ts";
 import type { Site } from "../site.ts";
 
 export interface Finding {
@@ -10,7 +11,7 @@ export interface Finding {
 
 export type Check = (site: Site) => Iterable<Finding> | AsyncIterable<Finding>;
 
-export const RUN_INIT = "Run: agent-harness init";
+export const runInit = (kit: KitName): string => `Run: ${initCommand(kit)}`;
 
 function maker(severity: Finding["severity"]): (code: string, message: string, hint?: string) => Finding {
   return (code, message, hint) => ({ severity, code, message, hint });

@@ -1,4 +1,4 @@
-// Checks that Claude Code will load the hook lines, and that one of them really reaches the program.
+// Checks that a client will load the hook lines, and that one of them really reaches the program.
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
@@ -8,14 +8,13 @@ import { hasRules } from "../../rules/has_rules.ts";
 import { isExecutable } from "../../system/executable.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { VERSION } from "../../system/self.ts";
-import { PLUGIN_HOOKS } from "../catalog.ts";
 import { satisfies } from "../compat.ts";
 import { hookEvents, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
-import { listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
+import type { KitName } from "../layout.ts";
+import { type HookFile, listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
 import { parseSettings, type Settings } from "../settings_schema.ts";
-import type { Site } from "../site.ts";
-import { isInstalled } from "./files.ts";
-import { error, type Finding, info, RUN_INIT, warning } from "./finding.ts";
+import { installedKits, type Site } from "../site.ts";
+import { error, type Finding, info, runInit, warning } from "./finding.ts";
 import { runInScratch } from "./run.ts";
 
 const LOCAL_SETTINGS = ".claude/settings.local.json";
@@ -23,39 +22,48 @@ const MANAGED_SETTINGS = Deno.build.os === "darwin"
   ? "/Library/Application Support/ClaudeCode/managed-settings.json"
   : "/etc/claude-code/managed-settings.json";
 
-export async function* checkHookLines(site: Site): AsyncIterable<Finding> {
-  const file = site.mode === "local" ? SETTINGS_FILE : PLUGIN_HOOKS;
+export async function* checkHookLines(site: Site, kit: KitName, hookFile: HookFile): AsyncIterable<Finding> {
+  const { path: file, client } = hookFile;
   const shared = parseSettings(readText(join(site.root, file)) ?? "", file);
-  const personal = settingsIfValid(join(site.root, LOCAL_SETTINGS));
+  const personal = kit === "claude" ? settingsIfValid(join(site.root, LOCAL_SETTINGS)) : {};
   const lines = [shared, personal].flatMap(listHooks).flatMap((hook) => {
-    const row = rowOf(hook);
+    const row = rowOf(hook, hookFile);
     return row ? [{ ...hook, row }] : [];
   });
   const first = lines.find(({ row }) => row.rules !== "only");
   if (!first) {
-    if (isInstalled(site)) yield error("settings_not_wired", `${file} has no hook line`, RUN_INIT);
+    if (installedKits(site).includes(kit)) {
+      yield error("settings_not_wired", `${file} has no hook line`, runInit(kit));
+    }
     return;
   }
-  const missing = hookEvents(hasRules(site.root)).filter((row) => !lines.some((it) => it.row === row))
+  const missing = hookEvents(hasRules(site.root), client).filter((row) => !lines.some((it) => it.row === row))
     .map(({ event, rules }) => rules === "only" ? `${event} (the rules, after an edit)` : event);
   if (missing.length > 0) {
-    yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, RUN_INIT);
+    yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, runInit(kit));
   }
   for (const { event, command, row } of lines) {
     if (hookLineVersion(command) === VERSION && command !== hookLine(row)) {
-      yield warning("hooks_modified", `The hook line for ${event} is not the one that init writes`, RUN_INIT);
+      yield warning(
+        "hooks_modified",
+        `The hook line for ${event} is not the one that init writes`,
+        runInit(kit),
+      );
     }
   }
-  yield await probe(first.command);
+  yield await probe(first.command, file);
 }
 
 /** Fires the line as the client would, in a scratch project where a feature seems to be active. */
-async function probe(line: string): Promise<Finding> {
+export async function probe(line: string, file: string): Promise<Finding> {
   if (!isExecutable("agent-harness")) {
-    const hint = "Add its folder to the PATH that Claude Code starts with";
-    return error("binary_not_on_path", "The hook lines cannot find agent-harness on PATH", hint);
+    const hint = "Add its folder to the PATH that your agent starts with";
+    return error("binary_not_on_path", `The hooks in ${file} cannot find agent-harness on PATH`, hint);
   }
-  const activate = (folder: string): void => writeAtomic(join(folder, MARKER), `${MARKER_PREFIX}1}\n`);
+  const activate = (folder: string): void => {
+    Deno.mkdirSync(join(folder, ".git"));
+    writeAtomic(join(folder, MARKER), `${MARKER_PREFIX}1}\n`);
+  };
   const { stdout, fault } = await runInScratch(
     ["/bin/sh", "-c", line],
     '{"hook_event_name":"Ping"}',
@@ -66,7 +74,7 @@ async function probe(line: string): Promise<Finding> {
   if (fault || !version) {
     return error(
       "hook_failed",
-      `A hook line did not answer: ${oneLine(fault ?? (stdout || "no output"), 200)}`,
+      `A hook in ${file} did not answer: ${oneLine(fault ?? (stdout || "no output"), 200)}`,
       hint,
     );
   }
@@ -75,10 +83,10 @@ async function probe(line: string): Promise<Finding> {
     const message = `The hook lines are from ${templates} and reach ${version}, so the gates are off`;
     return error("binary_outdated", message, hint);
   }
-  return info("hook_ran", `A hook line ran and reached agent-harness ${version}`);
+  return info("hook_ran", `A hook in ${file} ran and reached agent-harness ${version}`);
 }
 
-/** The other settings that decide whether the project's hooks run. */
+/** The other settings that decide whether Claude Code runs the project's hooks. */
 export function* checkOtherSettings(site: Site): Iterable<Finding> {
   if (site.mode === "plugin") return;
   const home = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(Deno.env.get("HOME") ?? "", ".claude");
@@ -87,7 +95,8 @@ export function* checkOtherSettings(site: Site): Iterable<Finding> {
   const files = [MANAGED_SETTINGS, local, shared, join(home, "settings.json")]
     .map((path) => ({ path, ...settingsIfValid(path) }));
   const decider = files.find(({ disableAllHooks }) => disableAllHooks !== undefined);
-  const report = isInstalled(site) ? error : info;
+  const isInstalled = installedKits(site).includes("claude");
+  const report = isInstalled ? error : info;
   if (decider?.disableAllHooks) {
     yield report("hooks_disabled", `${decider.path} sets disableAllHooks`, "Remove the key");
   }
@@ -98,7 +107,7 @@ export function* checkOtherSettings(site: Site): Iterable<Finding> {
       "Ask your administrator",
     );
   }
-  if (isInstalled(site) && Deno.cwd().startsWith(`${site.root}/`)) {
+  if (isInstalled && Deno.cwd().startsWith(`${site.root}/`)) {
     yield info(
       "subfolder",
       "Claude Code loads no hooks when it starts in a subfolder",
@@ -109,7 +118,7 @@ export function* checkOtherSettings(site: Site): Iterable<Finding> {
 }
 
 /** The client ignores a file that is not valid. */
-function settingsIfValid(path: string): Settings {
+export function settingsIfValid(path: string): Settings {
   try {
     return parseSettings(readText(path) ?? "", path);
   } catch (cause) {
