@@ -101,10 +101,16 @@ async function answerTo(
   use: ToolCall,
   ruling: Ruling | undefined,
 ): Promise<Answer> {
-  // Codex takes a hook's question for a failure of the hook, and lets the call through.
-  const final = client === "codex" && ruling?.decision === "asked"
-    ? refused({ ...ruling, next: "ask the user to do it themselves, in a terminal or an editor" })
-    : ruling;
+  const final = ruling && client === "codex" ? await forCodex(ruling) : ruling;
   const upheld = final && await uphold(guard, use, final);
   return upheld && decide(upheld);
+}
+
+async function forCodex(ruling: Ruling): Promise<Ruling> {
+  // It takes a hook's question for a failure of the hook, and lets the call through.
+  if (ruling.decision === "asked") {
+    return refused({ ...ruling, next: "ask the user to do it themselves, in a terminal or an editor" });
+  }
+  // Its sandbox keeps a command from writing the journal.
+  return { ...ruling, next: (await import("../src/mcp/directions.ts")).inToolNames(ruling.next) };
 }

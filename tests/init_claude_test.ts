@@ -91,3 +91,20 @@ Deno.test("parseSettings refuses the settings whose hooks Claude Code drops", as
     (isValid ? assert.doesNotThrow : assert.throws)(() => parseSettings(text, SETTINGS));
   }
 });
+
+Deno.test("Claude Code connects to the server, which has no tools for a teammate without the program", async () => {
+  using rig = new InstallRig();
+  await using server = startModelServer(() => ({ text: "Done" }));
+  async function assertConnects(hasTools, ...args) {
+    const { stdout } = await claude(rig, server, ["-p", "--verbose", "--output-format=json", ...args], "Hi");
+    const { mcp_servers, tools } = JSON.parse(stdout).find(({ subtype }) => subtype === "init");
+    assert.deepEqual(mcp_servers.map(({ status }) => status), ["connected"]);
+    assert.equal(tools.some((name) => name.endsWith("harness_next")), hasTools);
+  }
+  await rig.ok("init", "../plugin", "--mode", "plugin", "--yes");
+  await assertConnects(true, "--plugin-dir", "../plugin");
+  await rig.ok("init", "--yes");
+  await assertConnects(true);
+  Deno.removeSync(join(rig.bin, "agent-harness"));
+  await assertConnects(false);
+});
