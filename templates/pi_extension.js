@@ -24,9 +24,14 @@ export default function (pi) {
     show((stdout + stderr).trim());
   }
 
+  let onSettled = () => {};
+  pi.on("agent_settled", () => onSettled());
+
   async function prompt(ctx, text) {
     await ctx.waitForIdle();
     pi.sendUserMessage(text);
+    // Without a terminal, Pi exits as soon as the command returns.
+    if (!ctx.hasUI) await new Promise((resolve) => onSettled = resolve);
   }
 
   async function hook(ctx, event, fields) {

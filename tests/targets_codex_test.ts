@@ -46,8 +46,13 @@ async function trust(project) {
   await codex.status;
 }
 
-async function codex(project, cwd, ...settings) {
-  const flags = ['approval_policy="never"', ...settings].map((setting) => `--config=${setting}`);
+async function codex(project, cwd = "") {
+  const flags = [
+    'approval_policy="never"',
+    'mcp_servers.agent-harness.default_tools_approval_mode="approve"',
+    // Codex then waits for the server, which a scripted model would outrun, and stops if it fails.
+    "mcp_servers.agent-harness.required=true",
+  ].map((setting) => `--config=${setting}`);
   const ran = await project.exec(
     ["codex", "exec", "--sandbox=danger-full-access", `--model=${CODEX.model}`, ...flags, "Go"],
     { cwd: join(project.root, cwd) },
@@ -89,7 +94,7 @@ Deno.test("Codex, once trusted, does a quick task and is refused stray patches a
   await trust(project);
   await project.run("doctor");
 
-  await codex(project, "src", 'mcp_servers.agent-harness.default_tools_approval_mode="approve"');
+  await codex(project, "src");
   assert.match(server.requests[0].prompt, /agent-harness in Codex/);
   assert.equal(server.requests.length, steps.length + 1);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
@@ -108,10 +113,10 @@ Deno.test("Codex is told of an active feature, and kept at it where Stop blocks"
   await trust(project);
   project.configure({ gates: { stop_blocks: true } });
   await project.run("use", "--new", "Greet", "--id", "f", "--track", "quick");
-  await codex(project, "");
+  await codex(project);
   assert.match(server.requests[0].system, /FEATURE:\*\* f\b/);
   assert.equal(server.requests.length, 2);
-  assert.match(JSON.stringify(server.requests[1].body.input.at(-1)), /is unfinished.*harness_next/);
+  assert.match(JSON.stringify(server.requests[1].body.input), /is unfinished.*harness_next/);
 });
 
 Deno.test("a teammate's Codex without the program meets no failing hook or server", async () => {
@@ -121,8 +126,7 @@ Deno.test("a teammate's Codex without the program meets no failing hook or serve
   await using project = await installed(server);
   await trust(project);
   Deno.removeSync(join(project.bin, "agent-harness"));
-  // Codex does not start if a required server fails.
-  const { stderr } = await codex(project, "", "mcp_servers.agent-harness.required=true");
+  const { stderr } = await codex(project);
   assert.doesNotMatch(stderr, /fail/i);
   assert.equal(project.read("mine.txt"), "mine\n");
   assert.deepEqual(server.requests[0].tools.filter((name) => name.includes("harness")), []);

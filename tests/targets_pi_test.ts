@@ -68,7 +68,7 @@ Deno.test("Pi runs a quick task and is refused a stray write", async () => {
   const [{ prompt, system }] = server.requests;
   assert.match(prompt, /harness_create[^]*greet the user/);
   for (const part of [/Always use tabs/, /do routine work directly/]) assert.match(system, part);
-  assert.match(shown.at(-1), /completed/);
+  assert.match(shown.at(-1), /Status +done/);
   assert.deepEqual([project.has("stray.txt"), project.read("README.md")], [false, "# Sample\n"]);
   assert.match(project.read("specs/f/OUTCOME.md"), /sh check\.sh/);
 });
