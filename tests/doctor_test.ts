@@ -81,6 +81,11 @@ Deno.test("doctor finds a provider that the config names and the machine lacks",
   assert.deepEqual(await faults(rig), ["provider_missing"]);
 });
 
+Deno.test("doctor warns of a mistyped key in the config", async () => {
+  using rig = new InstallRig({ "harness.config.json": JSON.stringify({ loop: { agentTimeout: 60 } }) });
+  assert.deepEqual(await faults(rig), ["config_unknown_key"]);
+});
+
 Deno.test("doctor shows each provider's version, a fallback's too, and a role that one may not play", async () => {
   const roles = { default: { provider: "pi", fallback: "antigravity" } };
   using rig = new InstallRig({ "harness.config.json": JSON.stringify({ roles }) });

@@ -2,6 +2,7 @@
 import { playersOf } from "../../agents/casting.ts";
 import { createProvider } from "../../agents/providers.ts";
 import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
+import { unknownKeyWarnings } from "../../artifacts/config_keys.ts";
 import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { ROLES } from "../../core/roles.ts";
@@ -23,7 +24,9 @@ export function* checkProgram({ root, mode, repository }: Site): Iterable<Findin
 
 export function* checkConfig({ root, mode }: Site): Iterable<Finding> {
   if (mode === "plugin") return;
-  const names = Object.keys(loadConfig(root).checks ?? detectAt(root).checks);
+  const config = loadConfig(root);
+  for (const message of unknownKeyWarnings(root, config)) yield warning("config_unknown_key", message);
+  const names = Object.keys(config.checks ?? detectAt(root).checks);
   if (names.length > 0) yield info("checks", `Checks: ${names.join(", ")}`);
   else {
     const hint = `Add "checks" to ${CONFIG_FILE}`;
