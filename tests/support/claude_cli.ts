@@ -25,6 +25,8 @@ export function claudeEnv(serverUrl: string, home: string): Record<string, strin
     ANTHROPIC_BASE_URL: serverUrl,
     ANTHROPIC_API_KEY: "made-up-key",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // By default the first turn does not wait for a server that a busy machine is slow to start.
+    CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "30000",
     DISABLE_AUTOUPDATER: "1",
     DISABLE_TELEMETRY: "1",
     DISABLE_ERROR_REPORTING: "1",
