@@ -6,8 +6,8 @@ import { oneLine } from "../core/text.ts";
 import { readText } from "../system/files.ts";
 import { CONFIG_FILE } from "./config.ts";
 
-/** Remarks, an editor's schema, and what only loop-engineering-harness had a use for. */
-const HARMLESS = /(?:^|\.)(?:[$_]|\/\/)|^(?:graphify\.binary|version)$/;
+/** Remarks, an editor's schema, the format version, and what only loop-engineering-harness had a use for. */
+const HARMLESS = /(?:^|\.)(?:[$_]|\/\/)|^(?:graphify\.binary|v|version)$/;
 
 export function unknownKeyWarnings(root: string, config: Config): string[] {
   const written: unknown = parse(readText(join(root, CONFIG_FILE)) ?? "");
