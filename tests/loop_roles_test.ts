@@ -64,13 +64,17 @@ Deno.test("a retry steps up to the stronger model", async () => {
 
 for (const attempts of [1, 4]) {
   Deno.test(`--max-review-attempts ${attempts} replaces the signed 3, on the record`, async () => {
-    await using project = await TestProject.create({
-      script: { reviewer: ({ attempt }) => fail(`Fault ${attempt}`) },
-    });
+    await using project = await TestProject.create();
+    const seen = [];
+    project.agent.script.reviewer = async ({ attempt }) => {
+      if (attempt === 4) seen.push((await project.status()).health);
+      return fail(`Fault ${attempt}`);
+    };
     await project.queuePlanned();
     await project.run("loop", "--max-review-attempts", String(attempts));
-    const { status, tasks } = await project.status();
-    assert.deepEqual([status, tasks[0].attempts], ["parked", attempts]);
+    const { status, tasks: [task] } = await project.status();
+    assert.deepEqual([status, task.status, task.attempts], ["parked", "escalate", attempts]);
+    assert.deepEqual(seen, attempts === 4 ? ["ok"] : []);
     assert.deepEqual(entries(project, "overridden").map(({ by, setting }) => [by, setting]), [
       ["tester", `--max-review-attempts ${attempts}`],
     ]);

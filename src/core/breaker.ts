@@ -90,7 +90,8 @@ export function escalationOf(facts: Facts, task: string): TaskSignal | undefined
   const isRepairable = last.source === "security" && last.verdict.failure_class === "security";
   const retries = retriesFor(isRepairable ? "mechanical" : last.verdict.failure_class, facts.config);
   if (retries === 0) return "zero_retry_class";
-  return failures.length > retries ? "retry_cap" : undefined;
+  const attempts = facts.progress.sinceResume.attemptLimit ?? retries + 1;
+  return failures.length >= attempts ? "retry_cap" : undefined;
 }
 
 export function statusOf(facts: Facts, id: string): TaskStatus {

@@ -165,7 +165,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     amendment: z.number().optional(),
   }),
   /** A flag or variable that departs from what was approved, such as `ALLOW_AUTO_MODE_PI=1`. */
-  event("overridden", { by: text, setting: text }),
+  event("overridden", { by: text, setting: text, attempt_limit: z.number().optional() }),
   /** The rejection, answer or requeue before this line is a host's word for what the person said. */
   event("relayed", { host: text, decision: text }),
   event("rejected", { by: text, feedback: text }),

@@ -96,6 +96,8 @@ export interface SinceResume {
   rewrites: EntryOf<"rewritten">[];
   commitRefusal?: EntryOf<"commit_refused">;
   bypass?: EntryOf<"bypassed">;
+  /** Attempts at one task, in place of the config's `retries`. */
+  attemptLimit?: number;
 }
 
 export type Failure = EntryOf<"judged"> & { digest: string; denied: string[] };
@@ -187,6 +189,9 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "approved":
       approve(progress, entry);
+      break;
+    case "overridden":
+      if (entry.attempt_limit) progress.sinceResume.attemptLimit = entry.attempt_limit;
       break;
     case "rejected":
       progress.rejection = entry;

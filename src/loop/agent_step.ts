@@ -25,7 +25,7 @@ import type { AuditTrail } from "./audit_trail.ts";
 import { CallTrail } from "./call_trail.ts";
 import { LineUp } from "./line_up.ts";
 import { Halt, type Purse, type UsageLimits } from "./night.ts";
-import { type Departures, type Overrides, withAttemptLimit } from "./overrides.ts";
+import type { Departures, Overrides } from "./overrides.ts";
 
 export interface Night {
   limits: UsageLimits;
@@ -42,7 +42,7 @@ export async function runAgentStep(
   night: Night,
 ): Promise<void> {
   const { signal } = surroundings;
-  const { purse, overrides } = night;
+  const { purse } = night;
   const lineUp = new LineUp(feature, step, night);
   const player = lineUp.firstFree();
   // Much can change in a long wait, so the next step is asked for afresh after it.
@@ -52,7 +52,7 @@ export async function runAgentStep(
   const assignment = await assign(feature, step, workspace);
   if (
     step.kind === "implement" &&
-    !await admitDeveloper(feature, step.task, assignment, workspace, signal, overrides)
+    !await admitDeveloper(feature, step.task, assignment, workspace, signal)
   ) {
     return;
   }
@@ -91,11 +91,10 @@ async function admitDeveloper(
   { prompt }: Assignment,
   workspace: Workspace,
   signal: AbortSignal,
-  overrides: Overrides,
 ): Promise<boolean> {
   const broken = await workspace.setUp(signal);
   const facts = feature.facts();
-  const refusal = dispatchGate(withAttemptLimit(facts, overrides), task, prompt);
+  const refusal = dispatchGate(facts, task, prompt);
   // Only G6 is news: for any other gate the facts have moved on, and the next step says where to.
   if (refusal?.rule === "G6") await park(feature, refusedByGate(refusal));
   if (refusal) return false;

@@ -9,7 +9,7 @@ import { perform, type Surroundings } from "../pipeline/perform.ts";
 import type { WorktreePool } from "../pipeline/worktree_pool.ts";
 import { type Night, runAgentStep } from "./agent_step.ts";
 import type { Claim } from "./intake.ts";
-import { isPastUntil, withAttemptLimit } from "./overrides.ts";
+import { isPastUntil } from "./overrides.ts";
 
 const WHOLE_FEATURE = "";
 
@@ -45,9 +45,8 @@ export class FeatureRun implements Disposable {
     // What a person has just signed may be in a config that this run has not read. The next one reads it.
     const { approval } = facts.progress;
     if (approval !== this.#approvalAtStart && !approval?.auto && !isApproved(facts)) return [];
-    const { overrides } = this.night;
-    if (isPastUntil(facts, overrides)) return [];
-    return nextSteps(withAttemptLimit(facts, overrides)).steps.filter((step) =>
+    if (isPastUntil(facts, this.night.overrides)) return [];
+    return nextSteps(facts).steps.filter((step) =>
       laneOf(step) === WHOLE_FEATURE ? this.isIdle : !this.#running.has(laneOf(step))
     );
   }

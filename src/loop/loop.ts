@@ -191,6 +191,7 @@ class Loop {
       trail.follow(feature);
       const fault = featureFault(feature.project, feature.facts(), this.options);
       if (fault) this.#report(fault);
+      else this.#night.departures.limitAttempts(feature);
     } catch (error) {
       this.#blame(run, error);
     }

@@ -26,33 +26,29 @@ export function isPastUntil(facts: Facts, { until }: Overrides): boolean {
   return until !== undefined && comesAfter(nextSteps(facts).stage, until);
 }
 
-/** The facts as the breaker is to see them. A class of failure that gets no retry still gets none. */
-export function withAttemptLimit(facts: Facts, { maxReviewAttempts }: Overrides): Facts {
-  if (maxReviewAttempts === undefined) return facts;
-  const retries = Object.entries(facts.config.retries)
-    .map(([name, count]) => [name, count > 0 ? maxReviewAttempts - 1 : 0]);
-  return { ...facts, config: { ...facts.config, retries: Object.fromEntries(retries) } };
-}
-
-/** Puts each setting that departs from what was approved into a feature's journal, once a run. */
+/** Puts each setting that departs from what was approved into a feature's journal. */
 export class Departures {
-  readonly #recorded = new Set<string>();
+  readonly #unrestricted = new Set<string>();
 
   constructor(private readonly overrides: Overrides) {}
 
+  /** The breaker reads the limit from the journal, so every front agrees on whether a task may go on. */
+  limitAttempts(feature: Feature): void {
+    const limit = this.overrides.maxReviewAttempts;
+    if (!limit || limit === feature.facts().progress.sinceResume.attemptLimit) return;
+    const setting = `--max-review-attempts ${limit}`;
+    feature.record({ type: "overridden", by: currentUser(), setting, attempt_limit: limit });
+  }
+
   /** Called before each call, since only then is the provider known. */
   record(feature: Feature, provider: string): void {
-    const { maxReviewAttempts } = this.overrides;
-    const autoMode = `ALLOW_AUTO_MODE_${provider.toUpperCase()}`;
+    // A person may have requeued the feature since the run took it.
+    this.limitAttempts(feature);
+    const variable = `ALLOW_AUTO_MODE_${provider.toUpperCase()}`;
+    const key = `${feature.id} ${variable}`;
     const isBuiltIn = !Object.hasOwn(feature.project.config.providers, provider);
-    const settings = [
-      ...isBuiltIn && Deno.env.get(autoMode) === "1" ? [`${autoMode}=1`] : [],
-      ...maxReviewAttempts ? [`--max-review-attempts ${maxReviewAttempts}`] : [],
-    ];
-    for (const setting of settings) {
-      const key = `${feature.id} ${setting}`;
-      if (!this.#recorded.has(key)) feature.record({ type: "overridden", by: currentUser(), setting });
-      this.#recorded.add(key);
-    }
+    if (!isBuiltIn || Deno.env.get(variable) !== "1" || this.#unrestricted.has(key)) return;
+    feature.record({ type: "overridden", by: currentUser(), setting: `${variable}=1` });
+    this.#unrestricted.add(key);
   }
 }
