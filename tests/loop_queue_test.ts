@@ -84,6 +84,7 @@ Deno.test("a paused queue starts nothing; paused during a run, the loop waits fo
   assert.equal(await project.git("status", "--porcelain"), "");
   await project.queuePlanned();
   assert.match((await project.run("loop")).stdout, /paused/);
+  assert.match((await project.run("loop", "--dry-run")).stdout, /^The queue is paused/);
   await project.run("queue", "resume");
   assert.deepEqual(project.agent.calls, []);
 
@@ -131,6 +132,9 @@ Deno.test("independent features overlap, and one queued --after another starts f
   await project.queuePlanned(plan("a"), "one");
   await project.queuePlanned(plan("b"), "sequel", "--after", "one");
   await project.queuePlanned(plan("c"), "other");
+  const forecast = await project.run("loop", "--dry-run", "--reviewer", "codex");
+  assert.match(forecast.stdout, /^sequel: .* since it waits for one$/m);
+  assert.match(forecast.stderr, /would stop at once. Cannot run the reviewer/);
   await project.run("loop");
   assert.equal(
     await project.git("rev-parse", "feature/sequel^"),

@@ -1,16 +1,18 @@
 import type { Command } from "commander";
 import { unknownKeyWarnings } from "../../artifacts/config_keys.ts";
+import { queueOf } from "../../artifacts/queue.ts";
 import { describeSpend, totalSpend } from "../../core/budget.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
-import { isAgentStep, nextSteps, type Step } from "../../core/next_step.ts";
+import { isAgentStep, type Step } from "../../core/next_step.ts";
 import { type AuditFlags, AuditTrail } from "../../loop/audit_trail.ts";
-import { pendingIds } from "../../loop/intake.ts";
+import { forecast } from "../../loop/forecast.ts";
 import { type LoopResult, runLoop } from "../../loop/loop.ts";
-import { isPastUntil, type Overrides } from "../../loop/overrides.ts";
+import type { Overrides } from "../../loop/overrides.ts";
+import { queueFault } from "../../loop/preflight.ts";
 import { PullRequests } from "../../loop/pull_requests.ts";
-import { featureIds, readFacts } from "../../pipeline/catalog.ts";
+import { featureIds } from "../../pipeline/catalog.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
 import { assertCanOpenPullRequests } from "../../pipeline/pull_request.ts";
 import { readStatuses } from "../../pipeline/status.ts";
@@ -35,13 +37,14 @@ interface Flags extends Overrides, AuditFlags {
   json?: boolean;
 }
 
+const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
 const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
   finished: undefined,
   until: "Stopped at --until. To go on: agent-harness loop",
   halted: "Stopped, since no agent can be run. The queue stays as it is",
   interrupted: "Interrupted. Finished steps are kept",
   max_cost: "Stopped at --max-cost. Finished steps are kept",
-  paused: "The queue is paused. To go on: agent-harness queue resume",
+  paused: PAUSED,
 };
 
 export function addLoopCommand(program: Command): void {
@@ -138,20 +141,20 @@ function showProgress(entry: Entry, facts: Facts): void {
   if (line) notice(`${new Date(entry.at).toTimeString().slice(0, 8)} ${facts.id}  ${line}`);
 }
 
-async function dryRun(project: Project, { once, json, autoApprove, until }: Flags): Promise<void> {
-  const ids = pendingIds(project).slice(0, once ? 1 : undefined);
-  if (autoApprove) project.config.loop.auto_approve = true;
-  if (ids.length === 0 && !json) {
+async function dryRun(project: Project, flags: Flags): Promise<void> {
+  if (flags.autoApprove) project.config.loop.auto_approve = true;
+  if (queueOf(project).read().paused) return (flags.json ? notice : print)(PAUSED);
+  const forecasts = await forecast(project, flags);
+  if (forecasts.length === 0 && !flags.json) {
     print("Nothing is pending in the queue. For every feature and what it waits on: agent-harness status");
   }
-  for (const id of ids) {
-    const facts = await readFacts(project, id);
-    const isLeft = isPastUntil(facts, { until });
-    const { stage, steps } = { ...nextSteps(facts), ...isLeft && { steps: [] } };
-    const otherwise = isLeft ? "be left there" : "be tidied up";
-    if (json) printJsonLine({ type: "would_run", feature: id, stage, steps });
-    else print(`${id}: at stage ${stage}, would ${steps.map(describeStep).join("; ") || otherwise}`);
+  for (const { feature, stage, steps, held } of forecasts) {
+    const action = held ? `be left, since ${held}` : steps.map(describeStep).join("; ") || "be tidied up";
+    if (flags.json) printJsonLine({ type: "would_run", feature, stage, steps, held });
+    else print(`${feature}: at stage ${stage}, would ${action}`);
   }
+  const fault = await queueFault(project, forecasts.map(({ feature }) => feature), flags);
+  if (fault) notice(`warning: The run would stop at once. ${fault.message}\nhint: ${fault.hint}`);
 }
 
 function describeStep(step: Step): string {
