@@ -136,6 +136,8 @@ Deno.test("--log-dir wins over LOG_DIR, and a bad place or level is refused befo
   assert.deepEqual([logsIn(flagged).length, logsIn(variable).length], [1, 0]);
   await project.run("loop");
   assert.equal(logsIn(variable).length, 1);
+  await project.run("loop", "--log-dir", "logs");
+  assert.deepEqual([logsIn(join(project.root, "logs")).length, await project.git("status", "-s")], [1, ""]);
 
   await project.queuePlanned();
   for (
@@ -207,4 +209,16 @@ Deno.test("the log has an outcome after a halt, a step that throws, a broken que
   assert.deepEqual(await outcomeOf((flags) => project.try(...flags)), [2, "failed"]);
   project.write("specs/_queue.json", "{");
   assert.deepEqual(await outcomeOf((flags) => project.try(...flags)), [2, "failed"]);
+});
+
+Deno.test("an answer does not bring the secrets of its question into the chain", async () => {
+  await using project = await TestProject.create({
+    env: { A_TOKEN: FROM_ENVIRONMENT },
+    script: { reviewer: () => fail(`${TOKEN} or ${FROM_ENVIRONMENT}?`, "ambiguity") },
+  });
+  await project.queuePlanned();
+  await project.loopUntilParked();
+  await project.run("answer", "f", "The first");
+  assert.match(project.read("specs/f/discovery.md"), /Asked: .*\[REDACTED\] or \[REDACTED\]/);
+  assertClean(project.read("specs/f/discovery.md"));
 });

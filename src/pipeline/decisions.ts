@@ -1,5 +1,7 @@
 // What a person does with a feature that waits for them: answer it, requeue it or give it up.
 import { appendAnswer } from "../artifacts/discovery.ts";
+import { knownSecrets } from "../audit/known_secrets.ts";
+import { redact } from "../audit/redact.ts";
 import { DRAFTS, INTEGRATION } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event, Park } from "../core/events.ts";
@@ -48,7 +50,8 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       hint: park.next,
     });
   }
-  addAnswer(feature, park.question, answer);
+  // The question may quote a finding or a check, and discovery.md is committed as it stands.
+  addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
   await requeue(feature);
 }
 
