@@ -101,7 +101,8 @@ class TraceBuilder {
       return this.#tasks.get(this.#asking ?? "") ?? stage;
     }
     const task = "task" in entry ? entry.task : undefined;
-    if (!task || task === INTEGRATION) return stage;
+    // A task's commit follows the verdict that ended its span.
+    if (!task || task === INTEGRATION || entry.type === "task_committed") return stage;
     const span = this.#tasks.get(task) ?? this.#open(stage, { kind: "task", name: task });
     this.#tasks.set(task, span);
     return span;

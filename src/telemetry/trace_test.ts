@@ -138,3 +138,11 @@ Deno.test("a task that is reopened is scored once, for all of its work", () => {
     { span: last.id, task: "a", name: "task_tokens", value: 200 },
   ]);
 });
+
+Deno.test("a task's commit does not count the task a second time", () => {
+  const { trace } = derive([
+    { type: "judged", task: "a", attempt: 1, source: "review", verdict: PASS },
+    { type: "task_committed", task: "a", commit: "c0ffee1", after: 10 },
+  ]);
+  assert.equal(trace.spans.filter(({ kind }) => kind === "task").length, 1);
+});
