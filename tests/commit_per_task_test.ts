@@ -127,11 +127,13 @@ Deno.test("in place, tasks are committed past the git hook and a crash, and the 
 Deno.test("a branch that no feature may have is refused, and nothing is queued", async () => {
   await using project = await TestProject.create();
   await project.git("branch", "team/x");
+  await project.git("remote", "add", "origin", project.scratch);
   await project.queue("first", "--branch", "taken");
   const refusals = [
     ["main", /never committed straight/],
     ["Master", /never committed straight/],
     ["refs/heads/main", /cannot name/],
+    ["origin/main", /of the remote origin/],
     ["a b", /cannot name/],
     ["-x", /cannot name/],
     ["", /cannot name/],

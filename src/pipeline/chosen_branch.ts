@@ -24,6 +24,9 @@ export async function branchProblem(root: string, branch: string): Promise<strin
   const isName = !/^refs\/|^@$|\0/.test(branch) &&
     await askGit(root, ["check-ref-format", "--branch", branch]) === branch;
   if (!isName) return `"${oneLine(branch)}" cannot name a branch`;
+  // Such a branch would hide the remote's own from every later git command.
+  const remote = (await git(root, ["remote"])).split("\n").find((name) => branch.startsWith(`${name}/`));
+  if (remote) return `${branch} names a branch of the remote ${remote}: leave out "${remote}/"`;
   const clash = (await branchesUnder(root, "refs/heads")).find((other) =>
     other !== branch &&
     (`${other}/`.toLowerCase().startsWith(`${key}/`) || key.startsWith(`${other.toLowerCase()}/`))
