@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
-import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
+import { architecture, discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
 
 async function listed(project: TestProject) {
   return JSON.parse((await project.run("regress", "list", "--json")).stdout).cases;
@@ -160,4 +160,22 @@ Deno.test("nothing is spent before the cost is shown and accepted, and a dropped
     "f/escalation-1",
     "abandoned",
   ]]);
+});
+
+Deno.test("a failed security review is replayed by that role, and a flag may choose a role's model", async () => {
+  await using project = await TestProject.create({ script: { security: () => fail("Whose?", "ambiguity") } });
+  project.write("specs/f/architecture.md", architecture());
+  await project.queuePlanned(undefined, "f", "--track", "strict");
+  await project.loopUntilParked();
+  project.agent.calls.length = 0;
+  assert.deepEqual(await replay(project, "--reviewer-model", "keen"), [
+    0,
+    "f/integration.1 same failed",
+    "f/escalation-1 same escalated",
+  ]);
+  assert.deepEqual(project.agent.calls.map(({ role, env }) => [role, env.HARNESS_MODEL]), [
+    ["security", undefined],
+    ["reviewer", "keen"],
+    ["security", undefined],
+  ]);
 });

@@ -2,7 +2,7 @@
 import { tidy } from "./agent_process.ts";
 import type { CallOutcome } from "./provider.ts";
 
-export const MODEL_HINT = `Correct the model under "roles" in harness.config.json`;
+export const MODEL_HINT = `Correct the model in the flag, the plan or "roles" in harness.config.json`;
 const CREDIT_HINT = "Add credit to the account that this provider uses";
 
 const STATUS = /(?:^|\b(?:status|code|HTTP)\W{1,3}|\berror \()([45]\d\d)\b/i;

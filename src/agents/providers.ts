@@ -27,6 +27,7 @@ export function createProvider(name: string, custom: Config["providers"], root: 
   if (adapter) return streamingProvider(adapter, root);
   const known = new Set([...BUILT_IN.map((candidate) => candidate.name), ...Object.keys(custom)]);
   throw new HarnessError("operational", `Unknown provider "${name}": known are ${[...known].join(", ")}`, {
-    hint: `Correct the name under "roles" in harness.config.json, or define it under "providers"`,
+    hint:
+      `Correct the name in the flag or under "roles" in harness.config.json, or define it under "providers"`,
   });
 }

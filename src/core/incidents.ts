@@ -14,6 +14,8 @@ export interface Incident {
   failure_class: string;
   /** The verdict that failed, or the last one before the escalation. */
   verdict?: Verdict;
+  /** Set if that verdict was the security review's. */
+  role?: "security";
   park?: EntryOf<"parked">["park"];
   /** The task's attempts so far, later ones included. */
   attempts: number;
@@ -36,9 +38,9 @@ export function incidentsOf(entries: readonly Entry[]): Incident[] {
       const { task, attempt, source, verdict } = entry;
       latest.set(task, entry);
       if (verdict.status === "pass") resolve("fixed", (incident) => incident.task === task);
-      else if (source === "review") {
+      else if (source === "review" || source === "security") {
         const [name, failure_class] = [`${task}.${attempt}`, verdict.failure_class ?? "mechanical"];
-        incidents.push({ ...common, name, kind: "review", task, failure_class, verdict });
+        incidents.push({ ...common, name, kind: "review", task, failure_class, verdict, ...roleOf(entry) });
       }
     } else if (entry.type === "parked" && entry.park.terminal === "escalated") {
       const { park } = entry;
@@ -65,7 +67,7 @@ export function incidentsOf(entries: readonly Entry[]): Incident[] {
 function causeOf(
   reason: string,
   latest: Map<string, EntryOf<"judged">>,
-): Pick<Incident, "task" | "failure_class" | "verdict"> {
+): Pick<Incident, "task" | "failure_class" | "verdict" | "role"> {
   const [signal = "", subject = ""] = reason.split(":");
   const failures = [...latest.values()].filter(({ verdict }) => verdict.status === "fail");
   const failure = signal === "footprint_violations"
@@ -76,5 +78,10 @@ function causeOf(
     task: failure.task,
     failure_class: failure.verdict.failure_class ?? signal,
     verdict: failure.verdict,
+    ...roleOf(failure),
   };
+}
+
+function roleOf({ source }: EntryOf<"judged">): Pick<Incident, "role"> {
+  return source === "security" ? { role: source } : {};
 }

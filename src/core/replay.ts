@@ -36,11 +36,10 @@ export function planReplay(incident: Incident, entries: readonly Entry[]): Repla
     spend: spendOn(task, past.slice(since)),
   });
   if (kind === "review") {
-    return plan(
-      "review",
-      line,
-      past.findLastIndex((entry) => entry.type === "checked" && entry.task === task),
+    const due = past.findLastIndex((it) =>
+      (it.type === "checked" || it.type === "judged") && it.task === task
     );
+    return plan("review", line, due);
   }
   const start = past.findIndex((entry, index) =>
     index > resumed && (entry.type === "call_started" || entry.type === "checked") && entry.task === task

@@ -27,6 +27,7 @@ const caseSchema = z.object({
   task: z.string().optional(),
   failure_class: z.string(),
   verdict: verdictSchema.optional(),
+  role: z.literal("security").optional(),
   park: parkSchema.optional(),
   /** Null if there is nothing that could be run again. */
   replay: z.object({
@@ -99,7 +100,7 @@ async function writeCase(
   incident: Incident,
   entries: Entry[],
 ): Promise<void> {
-  const { kind, at, line, task, failure_class, verdict, park } = incident;
+  const { kind, at, line, task, failure_class, verdict, role, park } = incident;
   const past = entries.slice(0, line + 1);
   const { commit = "", tree = "" } = past.findLast((entry) => entry.type === "based") ?? {};
   const plan = planReplay(incident, entries);
@@ -113,6 +114,7 @@ async function writeCase(
     task,
     failure_class,
     verdict,
+    role,
     park,
     replay,
   };

@@ -1,4 +1,5 @@
 // Runs cases again through the loop's own steps, so they meet today's prompts, skills, providers and checks.
+import type { CastFlags } from "../agents/casting.ts";
 import { isOverBudget, type Spend, totalSpend } from "../core/budget.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Entry, Park } from "../core/events.ts";
@@ -6,6 +7,7 @@ import type { Facts } from "../core/facts.ts";
 import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../core/progress.ts";
 import { compare, type Comparison, type Outcome } from "../core/replay.ts";
+import { securityPass } from "../core/strict.ts";
 import { describeFinding, errorsOf } from "../core/verdict.ts";
 import { askGit } from "../git/git.ts";
 import { type Night, runAgentStep } from "../loop/agent_step.ts";
@@ -27,6 +29,7 @@ export interface Replayed {
 }
 
 export interface ReplayOptions {
+  cast: CastFlags;
   maxCostUsd?: number;
   signal: AbortSignal;
   onEntry?(entry: Entry, facts: Facts, subject: Case): void;
@@ -44,7 +47,7 @@ export async function replayCases(
   const night: Night = {
     limits: new UsageLimits(),
     purse: new Purse(options.maxCostUsd ?? Infinity, 1),
-    overrides: {},
+    overrides: options.cast,
     departures: new Departures({}),
     trail: new AuditTrail(stage.scratch, { commitLog: false }),
   };
@@ -88,11 +91,11 @@ async function replay(
   night: Night,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const { attempts } = taskProgress(feature.facts().progress, subject.task ?? "");
+  const judged = taskProgress(feature.facts().progress, subject.task ?? "").verdicts.length;
   for (let idle = 0; idle <= REPLIES_PER_STEP;) {
     signal.throwIfAborted();
     const facts = feature.facts();
-    const step = advance(facts, subject, attempts);
+    const step = advance(facts, subject, judged);
     if ("status" in step) return step;
     if (isAgentStep(step) && night.purse.isEmpty) return notRun("Stopped at --max-cost");
     if (isOverBudget(facts)) return notRun("Stopped at the feature's budget");
@@ -110,8 +113,8 @@ async function replay(
   return notRun("A gate holds the step back");
 }
 
-/** The next step of the replay, or else what has come of it. `attempts` had ended when it began. */
-function advance(facts: Facts, { task, replay }: Case, attempts: number): Step | Outcome {
+/** The next step of the replay, or else what has come of it. The task had `judged` verdicts when it began. */
+function advance(facts: Facts, { task, role, replay }: Case, judged: number): Step | Outcome {
   const { chain: { discovery }, progress } = facts;
   if (task === undefined) {
     if (!discovery) return untilReply(facts, { kind: "draft", role: "interviewer" });
@@ -120,13 +123,15 @@ function advance(facts: Facts, { task, replay }: Case, attempts: number): Step |
       ? { status: "escalated", failure_class: "open_questions", detail: point.text }
       : { status: "passed" };
   }
-  const { done, failure, attempts: ended } = taskProgress(progress, task);
-  if (done) return { status: "passed" };
+  const { done, failure, verdicts } = taskProgress(progress, task);
   if (replay?.kind === "review") {
-    if (!failure || ended === attempts) return untilReply(facts, { kind: "review", role: "reviewer", task });
-    const detail = errorsOf(failure.verdict).map(describeFinding).join("; ");
-    return { status: "failed", failure_class: failure.verdict.failure_class ?? "mechanical", detail };
+    const verdict = verdicts[judged]?.verdict;
+    if (!verdict) return untilReply(facts, { kind: "review", role: role ?? "reviewer", task });
+    if (verdict.status === "pass") return { status: "passed" };
+    const detail = errorsOf(verdict).map(describeFinding).join("; ");
+    return { status: "failed", failure_class: verdict.failure_class ?? "mechanical", detail };
   }
+  if (role === "security" ? securityPass(progress) : done) return { status: "passed" };
   const step = nextSteps(facts).steps.find((step) => !("task" in step) || step.task === task);
   if (!step) return notRun(`Task ${task} is not due in the plan that was kept`);
   return step.kind === "park" ? outcomeOfPark(step.park, failure?.verdict.failure_class) : step;

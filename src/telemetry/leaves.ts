@@ -114,6 +114,9 @@ function verdict({ task, attempt, source, changeset, verdict }: EntryOf<"judged"
     status: `${source}: ${status}${failure_class ? ` (${failure_class})` : ""}`,
     attributes: { task, attempt, source, changeset, passed, failure_class, findings: findings.length },
     output: findings.map(describeFinding).join("\n") || undefined,
-    scores: { [source === "review" ? "review_passed" : "attempt_passed"]: passed, failure_class },
+    scores: {
+      [source === "review" || source === "security" ? "review_passed" : "attempt_passed"]: passed,
+      failure_class,
+    },
   };
 }

@@ -5,15 +5,10 @@ import { STAGE_ORDER } from "../../loop/overrides.ts";
 import { wholeNumber } from "../options.ts";
 
 export function addRunFlags(command: Command): Command {
-  return command
-    .addOption(
-      new Option("--until <stage>", "leave each feature once this stage is complete").choices(STAGE_ORDER),
-    )
-    .optionsGroup("Agents:")
-    .option("--developer <provider>", "the provider that writes the code", name)
-    .option("--reviewer <provider>", "the provider that reviews it", name)
-    .option("--developer-model <model>", "the developer's model, over the plan's and the config's", name)
-    .option("--reviewer-model <model>", "the reviewer's model, over the plan's and the config's", name)
+  command.addOption(
+    new Option("--until <stage>", "leave each feature once this stage is complete").choices(STAGE_ORDER),
+  );
+  return addCastFlags(command)
     .option(
       "--max-review-attempts <n>",
       "park a task after this many failed attempts, on the record",
@@ -24,6 +19,15 @@ export function addRunFlags(command: Command): Command {
     .option("--log-dir <folder>", "where the run's log goes (default: $LOG_DIR, or the git directory)", name)
     .option("--audit-level <level>", `how much of prompts and output is kept: ${AUDIT_LEVELS.join(", ")}`)
     .option("--commit-log", "commit the run's log with each feature");
+}
+
+export function addCastFlags(command: Command): Command {
+  return command
+    .optionsGroup("Agents:")
+    .option("--developer <provider>", "the provider that writes the code", name)
+    .option("--reviewer <provider>", "the provider that reviews it", name)
+    .option("--developer-model <model>", "the developer's model, over the plan's and the config's", name)
+    .option("--reviewer-model <model>", "the reviewer's model, over the plan's and the config's", name);
 }
 
 function name(text: string): string {

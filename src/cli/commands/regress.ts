@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { CastFlags } from "../../agents/casting.ts";
 import { describeSpend } from "../../core/budget.ts";
 import { addSpend } from "../../core/metrics.ts";
 import { narrate } from "../../core/narration.ts";
@@ -12,8 +13,9 @@ import { type ListedCase, selectCases, withResolutions } from "../../regress/sel
 import { dollars, subcommand } from "../options.ts";
 import { notice, print, report, table } from "../output.ts";
 import { interruption } from "../signals.ts";
+import { addCastFlags } from "./loop_flags.ts";
 
-interface RunFlags {
+interface RunFlags extends CastFlags {
   yes?: boolean;
   dryRun?: boolean;
   maxCost?: number;
@@ -27,18 +29,18 @@ export function addRegressCommands(program: Command): void {
   subcommand(regress, "list [cases...]", "list the cases, or those of some features", "regress list")
     .option("--json", "print JSON")
     .action(list);
-  subcommand(
+  const replay = subcommand(
     regress,
     "run [cases...]",
     "replay cases with today's prompts and providers; exits 1 if any got worse",
     "regress run --yes --max-cost 5",
-    "regress run add-search/api.1",
+    "regress run add-search/api.1 --reviewer codex",
   )
     .option("-y, --yes", "spend without asking")
     .option("--dry-run", "show the cost, and run nothing")
     .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
-    .option("--json", "print JSON")
-    .action(run);
+    .option("--json", "print JSON");
+  addCastFlags(replay).action(run);
   subcommand(
     regress,
     "drop <cases...>",
@@ -83,6 +85,7 @@ async function run(names: string[], flags: RunFlags): Promise<void> {
 
   using stop = interruption();
   const results = await (await import("../../regress/replay.ts")).replayCases(project, cases, {
+    cast: flags,
     maxCostUsd: flags.maxCost,
     signal: stop.signal,
     onEntry(entry, facts, { id }) {
