@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { describeEnd } from "../cli/directions_text.ts";
 import { chainFolder } from "../core/chain.ts";
+import type { Park } from "../core/events.ts";
 import type { Directions, Job } from "../pipeline/in_place/next.ts";
-import { choicesFor } from "./person.ts";
 
 export const directionsSchema = z.object({
   thread_id: z.string(),
@@ -24,7 +24,7 @@ export interface HandIn {
   how: string;
 }
 
-export function bySubmit({ role, task }: Job): HandIn {
+function bySubmit({ role, task }: Job): HandIn {
   return { tool: "harness_submit", how: `your reply as \`reply\`, and task "${task ?? role}"` };
 }
 
@@ -75,6 +75,14 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
     default:
       throw new Error(`A host is never told to ${directions.action}`);
   }
+}
+
+export function choicesFor({ terminal }: Pick<Park, "terminal">): readonly string[] {
+  return terminal.startsWith("needs_") ? ["approve", "reject"] : ["answer", "requeue"];
+}
+
+export function withRemark(remark: string, reply: Reply): Reply {
+  return { ...reply, text: `${remark}\n\n${reply.text}` };
 }
 
 function describeJob({ role, task, instructions, prompt }: Job, { tool, how }: HandIn): string {

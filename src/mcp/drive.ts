@@ -16,6 +16,9 @@ import {
   submitReply,
 } from "../pipeline/in_place/next.ts";
 import { use } from "../pipeline/in_place/use.ts";
+import { processRegistry } from "../pipeline/project.ts";
+import { endOrphans } from "../system/orphans.ts";
+import { Reviewers } from "./reviewers.ts";
 import type { Context } from "./tool.ts";
 
 /** The named feature, or else the active one, made the host's. The same call resumes after a crash. */
@@ -28,6 +31,8 @@ export async function takeUp({ project }: Context, id?: string): Promise<Feature
       hint: `If that session has ended, take over: harness_next with thread_id "${wanted}"`,
     });
   }
+  // The checks of a server that was killed may still be running, on the files that are about to be checked.
+  await endOrphans(processRegistry(project));
   const isOurs = binding?.feature === wanted && !binding.session;
   if (!isOurs && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
   return featureInPlace(project, wanted);
@@ -59,9 +64,10 @@ export async function takeUpOpen(context: Context, id?: string): Promise<Feature
   return feature;
 }
 
-export function askerOf({ host }: Context): Asker {
+export function askerOf({ host, project }: Context): Asker {
   return {
     signal: host.signal,
+    outsiders: new Reviewers(project),
     onStep: (step) => host.progress(describeStep(step)),
     onEntry(entry, facts) {
       const line = narrate(entry, facts);

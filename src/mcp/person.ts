@@ -4,21 +4,19 @@ import type { Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { nextSteps } from "../core/next_step.ts";
 import { approve, reject } from "../pipeline/approval.ts";
+import type { Decider } from "../pipeline/architecture.ts";
 import { confirm } from "../pipeline/confirmation.ts";
 import { answer, requeue } from "../pipeline/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { refreshSolo } from "../pipeline/in_place/use.ts";
 import { currentUser } from "../pipeline/project.ts";
 import { pendingRequest } from "../pipeline/signing.ts";
+import { choicesFor, type Reply, withRemark } from "./directions.ts";
 import type { Choice, Context } from "./tool.ts";
 
 export const DECISIONS = ["approve", "reject", "answer", "requeue"] as const;
 
 type Question = Pick<Park, "terminal" | "question" | "evidence">;
-
-export function choicesFor({ terminal }: Question): readonly string[] {
-  return terminal.startsWith("needs_") ? ["approve", "reject"] : ["answer", "requeue"];
-}
 
 /** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
 export async function decide(context: Context, feature: Feature, relayed?: Choice): Promise<boolean> {
@@ -44,7 +42,7 @@ export async function decide(context: Context, feature: Feature, relayed?: Choic
   if (choice === undefined || choice === "declined") return false;
 
   const { decision } = choice;
-  const decider = own ? { by: currentUser() } : { by: `${currentUser()} via ${host.name}`, relayed: true };
+  const decider: Decider = own ? { by: currentUser() } : relayer(context);
   // A person who only picks the same choice has given their words to the host already.
   const text = choice.text || (decision === relayed?.decision && relayed.text) || "";
   if (question.terminal === "needs_confirmation") {
@@ -57,6 +55,14 @@ export async function decide(context: Context, feature: Feature, relayed?: Choic
   }
   await refreshSolo(project);
   return true;
+}
+
+export function relayer({ host }: Context): Decider {
+  return { by: `${currentUser()} via ${host.name}`, relayed: true };
+}
+
+export function unheard(reply: Reply): Reply {
+  return withRemark("The user was asked, and made no decision. Stop, and wait for what they say.", reply);
 }
 
 function openQuestion(facts: Facts): Question {

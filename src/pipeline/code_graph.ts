@@ -1,9 +1,12 @@
 // What the pipeline asks of the code graph. It reads the base commit, so the same plan always gets the same answer.
+import { fenced } from "../artifacts/markdown.ts";
+import type { Drafter } from "../core/chain.ts";
 import { titleOf } from "../core/commit_message.ts";
 import type { Facts } from "../core/facts.ts";
 import type { Graph } from "../graph/graph.ts";
 import type { Section } from "./brief.ts";
 import type { Feature } from "./feature.ts";
+import { readNarrative } from "./narrative.ts";
 
 const BUDGETS = { map: 400, query: 800, impact: 400 };
 const MAX_QUERY_LENGTH = 2000;
@@ -24,17 +27,17 @@ export async function orientation(
   facts: Facts,
   role: "researcher" | "architect" | "planner",
 ): Promise<Section[]> {
-  const graph = await graphOfBase(feature, facts);
+  const narrative = role === "planner" ? undefined : readNarrative(feature.home);
+  return [
+    ["An account of the repository, which may be out of date", narrative && fenced(narrative, "markdown")],
+    ...await excerpts(await graphOfBase(feature, facts), facts, role),
+  ];
+}
+
+async function excerpts(graph: Graph, facts: Facts, role: Drafter): Promise<Section[]> {
   if (graph.files.size === 0) return [];
-  const { discovery, contextPack = "" } = facts.chain;
-  const words = [
-    titleOf(facts.progress.opened.description),
-    ...discovery?.criteria.map(({ text }) => text) ?? [],
-  ];
-  const matches: Section = [
-    "Code graph: definitions that match the request",
-    graph.query(words.join(" ").slice(0, MAX_QUERY_LENGTH), { budget: BUDGETS.query }),
-  ];
+  const { contextPack = "" } = facts.chain;
+  const matches: Section = ["Code graph: definitions that match the request", matchesIn(graph, facts)];
   if (role === "researcher") {
     return [["Code graph: the repository", graph.map({ budget: BUDGETS.map })], matches];
   }
@@ -44,4 +47,12 @@ export async function orientation(
   const { renderImpact } = await import("../graph/impact.ts");
   const impact = renderImpact(graph.impact(named), { budget: BUDGETS.impact });
   return [matches, ["Code graph: what depends on the files that the context pack names", impact]];
+}
+
+export function matchesIn(graph: Graph, { chain, progress }: Facts): string {
+  const words = [
+    titleOf(progress.opened.description),
+    ...chain.discovery?.criteria.map(({ text }) => text) ?? [],
+  ];
+  return graph.query(words.join(" ").slice(0, MAX_QUERY_LENGTH), { budget: BUDGETS.query });
 }

@@ -3,6 +3,17 @@ import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { PROGRAM, type TestProject } from "./project.ts";
+import { architecture } from "./scripted_agent.ts";
+
+/** The arguments of harness_architect and of harness_code. */
+export const TICKET = { task: "clear the TODO in a", service: "notes", thread_id: "f" };
+export const DESIGN = {
+  thread_id: "f",
+  architecture: `${architecture()}\n## Acceptance Criteria\n- AC1: The file is there\n`,
+  plan: "Write the file.",
+  footprint: ["src/a.txt"],
+  arch_feedback: "Keep it plain",
+};
 
 /** The client offers elicitation and sampling only if it is given an answer to them. */
 export async function connect(project: TestProject, { elicit, sample, cwd = project.root } = {}) {

@@ -5,9 +5,10 @@ import { type Track, TRACKS } from "../../core/next_step.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { complete } from "../../pipeline/in_place/next.ts";
 import { useNew } from "../../pipeline/in_place/use.ts";
-import { directionsSchema, replyFor } from "../directions.ts";
+import { directionsSchema } from "../directions.ts";
 import { advance, askerOf, handIn, takeUp, takeUpOpen } from "../drive.ts";
-import { decide, DECISIONS } from "../person.ts";
+import { decide, DECISIONS, unheard } from "../person.ts";
+import { present } from "../ticket/view.ts";
 import { threadId, type Tool, tool } from "../tool.ts";
 
 const harnessNext = tool({
@@ -30,7 +31,8 @@ const harnessNext = tool({
     const id = request === undefined
       ? thread_id
       : (await useNew(context.project, request, undefined, { id: thread_id, track })).feature;
-    return replyFor(await advance(context, await takeUp(context, id)));
+    const feature = await takeUp(context, id);
+    return await present(feature, await advance(context, feature));
   },
 });
 
@@ -48,7 +50,8 @@ const harnessSubmit = tool({
   output: directionsSchema,
   async run({ reply, task, thread_id }, context) {
     const feature = await takeUpOpen(context, thread_id);
-    return replyFor(
+    return await present(
+      feature,
       bindingIn(context.project)?.solo
         ? await complete(context.project, askerOf(context), { notes: reply.trim() ? [reply] : [] })
         : await handIn(context, feature, reply, task),
@@ -70,8 +73,9 @@ const harnessDecide = tool({
   output: directionsSchema,
   async run({ thread_id, ...relayed }, context) {
     const feature = await takeUpOpen(context, thread_id);
-    await decide(context, feature, relayed);
-    return replyFor(await advance(context, feature));
+    const isDecided = await decide(context, feature, relayed);
+    const reply = await present(feature, await advance(context, feature));
+    return isDecided ? reply : unheard(reply);
   },
 });
 

@@ -53,6 +53,13 @@ export interface Asker {
   onEntry?(entry: Entry, facts: Facts): void;
   /** Hears of each step that the harness itself is about to run. */
   onStep?(step: Step): void;
+  outsiders?: Outsiders;
+}
+
+/** Agents that run in processes of their own, and not in the orchestrator's client. */
+export interface Outsiders {
+  takes(step: AgentStep): boolean;
+  run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void>;
 }
 
 export async function next(project: Project, asker: Asker): Promise<Directions> {
@@ -69,7 +76,9 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
     if (!first) return finish(active);
     if (first.kind === "commit") return { ...placeOf(feature), action: "complete" };
     if (isAgentStep(first)) {
-      if (await offer(active, wave.filter(isAgentStep))) break;
+      const { outsiders, signal } = asker;
+      if (outsiders?.takes(first)) await active.unlocked(() => outsiders.run(feature, first, signal));
+      else if (await offer(active, wave.filter(isAgentStep))) break;
       continue;
     }
     await run(active, wave, asker);

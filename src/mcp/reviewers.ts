@@ -1,0 +1,43 @@
+// The reviews that the config gives to a provider. Each is the loop's own step, in a worktree of the changeset.
+import type { AgentStep } from "../core/next_step.ts";
+import { runAgentStep } from "../loop/agent_step.ts";
+import { AuditTrail } from "../loop/audit_trail.ts";
+import { Purse, UsageLimits } from "../loop/night.ts";
+import { Departures } from "../loop/overrides.ts";
+import { takeOver } from "../pipeline/claim.ts";
+import type { Feature } from "../pipeline/feature.ts";
+import type { Outsiders } from "../pipeline/in_place/next.ts";
+import type { Project } from "../pipeline/project.ts";
+import { WorktreePool } from "../pipeline/worktree_pool.ts";
+
+export class Reviewers implements Outsiders {
+  readonly #limits = new UsageLimits();
+
+  constructor(private readonly project: Project) {}
+
+  /** `roles.default` does not count: it is there for the loop, and a user of MCP expects no second bill. */
+  takes({ kind, role }: AgentStep): boolean {
+    return kind === "review" && this.project.config.roles[role]?.provider !== undefined;
+  }
+
+  async run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void> {
+    await takeOver(feature);
+    await using pool = await WorktreePool.open(this.project.repository);
+    using loan = await pool.borrow(feature, step.task);
+    const trail = new AuditTrail(this.project, {});
+    trail.follow(feature);
+    let ending = "failed";
+    try {
+      await runAgentStep(feature, step, { signal, workspace: () => Promise.resolve(loan.workspace) }, {
+        limits: this.#limits,
+        purse: new Purse(Infinity, 1),
+        overrides: {},
+        departures: new Departures({}),
+        trail,
+      });
+      ending = "finished";
+    } finally {
+      await trail.end(signal.aborted ? "interrupted" : ending, {});
+    }
+  }
+}

@@ -1,0 +1,149 @@
+// The ticket tools. Each is harness_next or harness_submit, for one step of a strict feature of one task.
+import { z } from "zod";
+import { isFeatureId } from "../../core/feature_id.ts";
+import { normalizeText, oneLine } from "../../core/text.ts";
+import { usableText } from "../../pipeline/decisions.ts";
+import { Feature } from "../../pipeline/feature.ts";
+import { useNew } from "../../pipeline/in_place/use.ts";
+import { directionsSchema, withRemark } from "../directions.ts";
+import { advance, takeUp, takeUpOpen } from "../drive.ts";
+import { decide, unheard } from "../person.ts";
+import { standingOf, standingSchema } from "../standing.ts";
+import { designSchema, handInDesign } from "../ticket/design.ts";
+import { outOfOrder, step } from "../ticket/order.ts";
+import { present } from "../ticket/view.ts";
+import { handInCode, handInReview } from "../ticket/work.ts";
+import { threadId, type Tool, tool } from "../tool.ts";
+
+const harnessArchitect = tool({
+  name: "harness_architect",
+  description: "Start a ticket: design, plan, code, tests, review, security review and the user's " +
+    "confirmation, on a branch of its own. With the thread_id of an earlier one, resumes that.",
+  effect: "runs",
+  input: {
+    task: z.string(),
+    service: z.string().trim().min(1).max(200).describe("What the change is to; validators are told"),
+    thread_id: threadId.optional(),
+  },
+  output: directionsSchema,
+  async run({ task, service, thread_id: id }, context) {
+    const isKnown = id !== undefined && isFeatureId(id) && new Feature(context.project, id).exists;
+    // The person's word is asked for at the end, and on the architecture if the config says so.
+    const options = { id, service, track: "strict", autoApprove: true } as const;
+    const feature = await takeUp(
+      context,
+      isKnown ? id : (await useNew(context.project, task, undefined, options)).feature,
+    );
+    const reply = await present(feature, await advance(context, feature));
+    if (!isKnown) return reply;
+    const { description } = feature.facts().progress.opened;
+    return description === normalizeText(task).trim()
+      ? reply
+      : withRemark(`Your task was not taken: this thread is for "${oneLine(description, 200)}".`, reply);
+  },
+});
+
+const harnessCode = tool({
+  name: "harness_code",
+  description:
+    "Store a ticket's architecture and plan. Runs the checks on the base, and returns the coding prompt.",
+  effect: "runs",
+  input: { thread_id: threadId, ...designSchema.shape },
+  output: directionsSchema,
+  run: ({ thread_id, ...design }, context) =>
+    step(context, thread_id, "harness_code", (feature) => handInDesign(context, feature, design)),
+});
+
+const harnessTest = tool({
+  name: "harness_test",
+  description:
+    "Run the checks on the files as you have written them. Returns the review prompt, or what to fix.",
+  effect: "runs",
+  input: {
+    thread_id: threadId,
+    code: z.string().describe("A note on what you changed. It is never applied: only the files count"),
+  },
+  output: directionsSchema,
+  run: ({ thread_id, code }, context) =>
+    step(context, thread_id, "harness_test", (feature) => handInCode(context, feature, code)),
+});
+
+const verdict = z.enum(["pass", "fail"]).optional().describe("Needed if the text is prose that states none");
+
+const harnessReview = tool({
+  name: "harness_review",
+  description: "Store the code review. Returns the security prompt, or what to fix.",
+  effect: "runs",
+  input: { thread_id: threadId, review: z.string().trim().min(1), verdict },
+  output: directionsSchema,
+  run: ({ thread_id, review: text, verdict: stated }, context) =>
+    step(
+      context,
+      thread_id,
+      "harness_review",
+      (feature) => handInReview(context, feature, { role: "reviewer", text, stated }),
+    ),
+});
+
+const harnessSecurity = tool({
+  name: "harness_security",
+  description: "Store the security review. Stops for the user's confirmation, or returns what to fix.",
+  effect: "runs",
+  input: { thread_id: threadId, security_report: z.string().trim().min(1), verdict },
+  output: directionsSchema,
+  run: ({ thread_id, security_report: text, verdict: stated }, context) =>
+    step(
+      context,
+      thread_id,
+      "harness_security",
+      (feature) => handInReview(context, feature, { role: "security", text, stated }),
+    ),
+});
+
+const harnessConfirm = tool({
+  name: "harness_confirm",
+  description:
+    "Pass on the user's last word: true commits the change, false reopens it with fresh retries. " +
+    "Never decide for them: they are asked directly where the client can, and otherwise it is recorded as relayed.",
+  effect: "runs",
+  input: {
+    thread_id: threadId,
+    confirmed: z.boolean(),
+    feedback: z.string().optional().describe("Their words; needed if they refuse"),
+  },
+  output: directionsSchema,
+  async run({ thread_id, confirmed, feedback }, context) {
+    const feature = await takeUpOpen(context, thread_id);
+    // The files may have been edited since the question was put, and are then checked and reviewed again.
+    const directions = await advance(context, feature);
+    if (directions.action !== "ask" || directions.question.terminal !== "needs_confirmation") {
+      // A server that was killed after the confirmation had only the commit left to make.
+      if (directions.action === "done") return await present(feature, directions);
+      throw outOfOrder("harness_confirm", await present(feature, directions));
+    }
+    if (!confirmed) usableText(feedback ?? "", "Give what the user wants changed as feedback");
+    const choice = { decision: confirmed ? "approve" : "reject", text: feedback };
+    const isDecided = await decide(context, feature, choice);
+    const reply = await present(feature, await advance(context, feature));
+    return isDecided ? reply : unheard(reply);
+  },
+});
+
+const harnessStatus = tool({
+  name: "harness_status",
+  description: "Show where a feature stands; by default the active one.",
+  effect: "reads",
+  input: { thread_id: threadId.optional() },
+  output: standingSchema,
+  run: ({ thread_id }, { project }) => standingOf(project, thread_id),
+});
+
+export const TICKET_TOOLS: Tool[] = [
+  harnessArchitect,
+  harnessCode,
+  harnessTest,
+  harnessReview,
+  harnessSecurity,
+  harnessConfirm,
+  harnessStatus,
+];
