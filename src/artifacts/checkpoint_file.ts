@@ -1,9 +1,12 @@
 // Reads agent-loop's plan_checkpoints.json.
 import { z } from "zod";
-import { parseJson } from "./json_file.ts";
+import { normalizeText, printable } from "../core/text.ts";
+import { ignoringNulls, parseJson } from "./json_file.ts";
 import { MAX_TASKS } from "./plan.ts";
 
-const words = z.string("Expected text").trim().min(1, "Must not be empty");
+/** Notes are often pasted from a terminal, and a NUL would make the documents unreadable. */
+const prose = z.string("Expected text").overwrite((text) => printable(normalizeText(text))).trim();
+const words = prose.min(1, "Must not be empty");
 /** Null and the empty string are how people write "none". */
 const setting = z.string("Expected text").trim().regex(/^[^\r\n]*$/, "Must be one line").nullish()
   .transform((text) => text || undefined);
@@ -18,7 +21,7 @@ const checkpointSchema = z.object({
   scope: words,
   exit_criteria: z.array(words, "Expected a list of criteria").min(1, "Needs at least one criterion"),
   attempts: z.int(WHOLE_NUMBER).min(0, WHOLE_NUMBER).default(0),
-  review_notes: z.string("Expected text").trim().default(""),
+  review_notes: prose.default(""),
   ...commands,
 });
 
@@ -27,7 +30,7 @@ const fileSchema = z.object({
   branch: words,
   project: z.object({ ...commands, verify_in_review: z.boolean().optional() }).nullish(),
   models: z.strictObject({ developer: setting, reviewer: setting }).nullish(),
-  checkpoints: z.array(checkpointSchema, "Expected a list of checkpoints")
+  checkpoints: z.array(ignoringNulls(checkpointSchema), "Expected a list of checkpoints")
     .min(1, "Needs at least one checkpoint")
     .max(MAX_TASKS, `Holds at most ${MAX_TASKS}: split the plan`)
     .superRefine((checkpoints, context) =>

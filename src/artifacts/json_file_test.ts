@@ -19,6 +19,9 @@ Deno.test("parseJson names the file, the place and the cause", () => {
     const [text, message] of [
       ['{\r\n  "names": ["a" "b"]\r\n}', "a.json:2:17: Not valid JSON: comma expected"],
       ['{"names": ["a", 1]}', /^a.json: names.1: .*string/],
+      ['{"names":\u00A0[]}', /^a.json:1:10: .*invalid symbol .*U\+00A0/],
+      ["```json\n{}\n```", 'a.json:1:1: Not valid JSON: invalid symbol "`"'],
+      [" ".repeat(50_000_001), /^a.json: .*limit of 50 MB/],
       ["[]", /^a.json: top level: /],
       ["[".repeat(1_000_000), /^a.json: .*too deeply/],
     ] as const

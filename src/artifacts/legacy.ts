@@ -1,10 +1,10 @@
 // Reads what loop-engineering-harness left in a feature's folder.
-import { parse } from "jsonc-parser";
 import { join } from "node:path";
 import { z } from "zod";
 import { INTEGRATION } from "../core/chain.ts";
 import { failure, type Verdict } from "../core/verdict.ts";
 import { exists, listFolder, readText } from "../system/files.ts";
+import { salvageJson } from "./json_file.ts";
 import { reviewSchema } from "./replies.ts";
 
 /** A folder with one of these was worked on by a harness. */
@@ -20,7 +20,7 @@ export interface LegacyRun {
 const divergenceSchema = z.object({ tokens_spent: z.number().nonnegative() }).catch({ tokens_spent: 0 });
 
 export function readLegacyRun(folder: string): LegacyRun {
-  const json = (name: string): unknown => parse(readText(join(folder, name)) ?? "");
+  const json = (name: string): unknown => salvageJson(readText(join(folder, name)) ?? "");
   const reviews = listFolder(folder).flatMap(({ name }) => {
     const [, task, attempt] = /^review\.(.+)\.(\d+)\.json$/.exec(name) ?? [];
     if (!task) return [];

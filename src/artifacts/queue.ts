@@ -8,13 +8,13 @@ import { isFeatureId } from "../core/feature_id.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, removeHalfWritten, unlessMissing, writeAtomic } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
-import { formatJson, parseJson } from "./json_file.ts";
+import { formatJson, ignoringNulls, parseJson } from "./json_file.ts";
 import { sha256 } from "./signature.ts";
 
 const entrySchema = z.looseObject({
   id: z.string().refine(isFeatureId, "Not a usable feature id"),
-  description: z.string(),
-  status: z.string().toLowerCase().pipe(z.enum(["pending", "parked", "done", "abandoned"])).default(
+  description: z.string("Expected the request, as text"),
+  status: z.string().trim().toLowerCase().pipe(z.enum(["pending", "parked", "done", "abandoned"])).default(
     "pending",
   ),
   auto_approve: z.boolean().default(false),
@@ -26,7 +26,7 @@ const entrySchema = z.looseObject({
 
 const queueSchema = z.looseObject({
   paused: z.boolean().optional(),
-  features: z.array(entrySchema).default([]),
+  features: z.array(ignoringNulls(entrySchema)).default([]),
 });
 
 const questionsSchema = z.looseObject({

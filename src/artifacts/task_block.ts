@@ -9,7 +9,7 @@ export type Fields = Map<string, { line: number; values: Value[] }>;
 export type Complain = (line: number, message: string) => void;
 
 /** Quotes count only around a whole item, so that an apostrophe in a name is just that. */
-const QUOTED = /(?<=^|[\s,:[])(?:"[^"]*"|'[^']*'|`[^`]*`)(?=$|[\s,\]])/.source;
+const QUOTED = /(?<=^|[\s,:[])(?:"[^"]*"|'[^']*'|`[^`]*`|“[^“”]*”)(?=$|[\s,\]])/.source;
 const QUOTED_OR_COMMENT = new RegExp(`(${QUOTED})|(?:^|\\s)(?:#|//\\s).*`, "gs");
 const QUOTED_OR_PUNCTUATION = new RegExp(`${QUOTED}|[[\\]{},]`, "g");
 
@@ -66,7 +66,8 @@ function splitList(text: string, form: "bullet" | "brackets" | "bare"): { items:
 function bare(item: string): string {
   const text = item.trim();
   const [, named] = /^(\S+) \([^()]*\)$/.exec(text) ?? [];
-  return (named && /(\.\w+|[/*"'`])$/.test(named) ? named : text).replace(/^(["'`])(.*)\1$/s, "$2").trim();
+  return (named && /(\.\w+|[/*"'`])$/.test(named) ? named : text).replace(/^(["'`])(.*)\1$|^“(.*)”$/s, "$2$3")
+    .trim();
 }
 
 export function isValue(text: string): boolean {

@@ -1,9 +1,8 @@
-import { parse } from "jsonc-parser";
 import { join } from "node:path";
 import { FORMAT_VERSION } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { exists, readText, writeAtomic } from "../system/files.ts";
-import { formatJson } from "./json_file.ts";
+import { formatJson, salvageJson } from "./json_file.ts";
 import {
   approvalView,
   dependenciesView,
@@ -33,7 +32,7 @@ export class ViewWriter {
     if (this.wiped) this.#written = new WeakSet();
     if (facts.progress.opened.track !== "quick") this.#writeChain(facts);
     // Keys that other tools keep in state.json survive.
-    const theirs: unknown = parse(readText(join(this.folder, STATE_FILE)) ?? "");
+    const theirs: unknown = salvageJson(readText(join(this.folder, STATE_FILE)) ?? "");
     this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
   }
 

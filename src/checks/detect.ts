@@ -1,6 +1,6 @@
 // Finds a project's own checks and install step from the files at its root.
-import { parse } from "jsonc-parser";
 import { z } from "zod";
+import { salvageJson } from "../artifacts/json_file.ts";
 import { normalizeText } from "../core/text.ts";
 
 export interface DetectedProject {
@@ -66,7 +66,7 @@ const manifestSchema = z.object({
 type Manifest = z.infer<typeof manifestSchema>;
 
 function readManifest(files: RootFiles, names: string[]): Manifest | undefined {
-  return manifestSchema.safeParse(parse(firstText(files, names))).data;
+  return manifestSchema.safeParse(salvageJson(firstText(files, names))).data;
 }
 
 function firstText(files: RootFiles, names: string[]): string {

@@ -8,7 +8,11 @@ export const LONGEST_TIMEOUT = 2_000_000;
 const count = z.number().int().nonnegative();
 const seconds = z.number().positive().max(LONGEST_TIMEOUT);
 const percent = z.number().positive();
-const command = z.string().trim().min(1);
+const name = z.string().trim().min(1);
+const command = name.refine(
+  (text) => !text.includes("\u00A0"),
+  "Holds a no-break space (U+00A0), at which a shell does not split words",
+);
 
 function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.ZodObject<Shape>> {
   return z.object(shape).prefault({} as z.input<z.ZodObject<Shape>>);
@@ -39,15 +43,15 @@ const checksSchema = z.record(z.string(), checkSchema).transform((checks) =>
 );
 
 const roleSchema = z.object({
-  provider: z.string().min(1).optional()
+  provider: name.optional()
     .describe("A built-in agent CLI, or a name under `providers`. With none anywhere, `claude`"),
-  model: z.string().min(1).optional().describe("The model, by the provider's own name for it"),
-  retry_model: z.string().min(1).optional().describe("The model after a failed attempt or a refused reply"),
+  model: name.optional().describe("The model, by the provider's own name for it"),
+  retry_model: name.optional().describe("The model after a failed attempt or a refused reply"),
   fallback: shorthand(
     "provider",
     z.object({
-      provider: z.string().min(1).describe("The provider that stands in"),
-      model: z.string().min(1).optional().describe("The model that stands in"),
+      provider: name.describe("The provider that stands in"),
+      model: name.optional().describe("The model that stands in"),
     }, "Expected a provider or an object"),
   ).optional().describe("Plays the role while its provider is at a usage limit. A string is its `provider`"),
   allow: z.array(z.string()).optional()

@@ -24,6 +24,13 @@ export function oneLine(text: string, limit = 100): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
+/** The character at `index`, with its code point if it may be invisible or pass for another. */
+export function nameCharacter(text: string, index: number): string {
+  const code = text.codePointAt(index) ?? 0;
+  const shown = `"${printable(String.fromCodePoint(code))}"`;
+  return /^"[!-~]"$/.test(shown) ? shown : `${shown} (U+${code.toString(16).toUpperCase().padStart(4, "0")})`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { describeIssues } from "../artifacts/json_file.ts";
 import { HarnessError, messageOf } from "../core/error.ts";
 import { normalizeEntry } from "../core/footprint.ts";
+import { nameCharacter, normalizeText } from "../core/text.ts";
 import { readText } from "../system/files.ts";
 import { RULES_FILE } from "./has_rules.ts";
 
@@ -64,7 +65,8 @@ export function loadRules(dir: string, file?: string): Rules | undefined {
 
 export function parseRules(text: string, file: string): Rules {
   if (text.length > MAX_LENGTH) throw invalidRules(file, "The file is over the limit of 1 MB");
-  const result = rulesSchema.safeParse(readToml(text, file));
+  if (text.includes("\0")) throw invalidRules(file, "The file is not UTF-8 text");
+  const result = rulesSchema.safeParse(readToml(normalizeText(text), file));
   if (!result.success) throw invalidRules(file, describeIssues(result.error).join("; "));
   const { layers, rules } = result.data;
   const unknown = [
@@ -88,6 +90,8 @@ function readToml(text: string, file: string): unknown {
     return parseToml(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw invalidRules(`${file}:${error.line}:${error.column}`, error.message.split("\n")[0] ?? "");
+    const rest = text.split("\n")[error.line - 1]?.slice(error.column - 1) ?? "";
+    const found = /^\P{ASCII}/u.test(rest) ? `, at ${nameCharacter(rest, 0)}` : "";
+    throw invalidRules(`${file}:${error.line}:${error.column}`, error.message.split("\n")[0] + found);
   }
 }

@@ -3,6 +3,7 @@ import { fuzz } from "../../tests/support/fuzz.ts";
 import { readChangelog } from "./changelog_layout.ts";
 import { readDocument } from "./documents.ts";
 import { requirementsOf } from "./manifests.ts";
+import { projectVersion } from "./version_files.ts";
 
 const CHANGELOGS = {
   "CHANGELOG.md":
@@ -38,5 +39,19 @@ for (const [file, sample] of Object.entries(LISTS)) {
   Deno.test(`every requirement of a damaged ${file} has a name`, () =>
     fuzz([sample], (text) => requirementsOf(file, text, new Map()), (requirements) => {
       for (const [name] of requirements) assert.ok(name);
+    }));
+}
+
+const HOMES = {
+  "VERSION": "v1.2.0\n",
+  "setup.py": 'setup(name="a", version="1.2.0")\n',
+  "build.gradle": "version = '1.2.0'\n",
+  "pom.xml": "<project><!-- A --><parent><version>9</version></parent><version>1.2.0</version></project>",
+};
+
+for (const [file, sample] of Object.entries(HOMES)) {
+  Deno.test(`the version of a damaged ${file} is one that it holds`, () =>
+    fuzz([sample], (text) => projectVersion(new Map([[file, text]])), (version, text) => {
+      assert.ok(text.includes(version ?? ""));
     }));
 }

@@ -30,17 +30,17 @@ const RUNS = ["[", '{"a":', "(", " ", "\n", "`", "- "].map((fragment) => `${frag
 /** `parse` may refuse with a HarnessError, and may throw nothing else. `check` sees each result. */
 export async function fuzz<T>(
   samples: string[],
-  parse: (text: string) => T,
+  parse: (text: string) => T | Promise<T>,
   check: (result: T, text: string) => void = () => {},
 ): Promise<void> {
-  for (const sample of samples) check(parse(sample), sample);
-  const survives = (text: string): void => {
+  for (const sample of samples) check(await parse(sample), sample);
+  const survives = async (text: string): Promise<void> => {
     try {
-      check(parse(text), text);
+      check(await parse(text), text);
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
     }
   };
-  RUNS.forEach(survives);
-  await fc.assert(fc.property(damaged(...samples), survives), { seed: 1, numRuns: 500 });
+  for (const run of RUNS) await survives(run);
+  await fc.assert(fc.asyncProperty(damaged(...samples), survives), { seed: 1, numRuns: 500 });
 }

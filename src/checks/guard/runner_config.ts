@@ -1,7 +1,7 @@
 // The settings, in each runner's files, that decide which tests run and whether a failure counts.
-import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { z } from "zod";
+import { salvageJson } from "../../artifacts/json_file.ts";
 import { normalizeText } from "../../core/text.ts";
 import { fileName } from "../../graph/paths.ts";
 import { conftestSettings } from "./languages/python.ts";
@@ -16,8 +16,8 @@ type Reader = (text: string, path: string) => Settings | Promise<Settings>;
 export const MEMBER = "member ";
 
 const READERS: [RegExp, Reader][] = [
-  [/^package\.json$/, (text) => packageSettings(parseJsonc(text))],
-  [/^deno\.jsonc?$/, (text) => pick(parseJsonc(text), "test", "exclude")],
+  [/^package\.json$/, (text) => packageSettings(salvageJson(text))],
+  [/^deno\.jsonc?$/, (text) => pick(salvageJson(text), "test", "exclude")],
   [/^(?:(?:jest|vitest|ava|playwright)\.(?:[\w-]+\.)?(?:config|workspace)|karma\.conf)\.\w+$/, whole],
   [/^(?:\.mocharc(?:\.\w+)?|mocha\.opts|\.taprc|jasmine\.json|node\.config\.json|testng\.xml)$/, whole],
   [/^(?:maven\.config|junit-platform\.properties|nextest\.toml)$/, whole],

@@ -1,7 +1,7 @@
 // Follows the check commands into the scripts, tasks and targets that they run.
-import { parse } from "jsonc-parser";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { salvageJson } from "../../artifacts/json_file.ts";
 import { normalizeText } from "../../core/text.ts";
 import type { Tree } from "../../core/tree.ts";
 import { ancestors, fileName, folderOf, joinPath } from "../../graph/paths.ts";
@@ -252,7 +252,7 @@ function sectionOf(manifest: string): "scripts" | "tasks" {
 }
 
 function scriptsOf(manifest: string, text: string): z.infer<typeof tasks> {
-  return manifestSchema.parse(parse(text))[sectionOf(manifest)];
+  return manifestSchema.parse(salvageJson(text))[sectionOf(manifest)];
 }
 
 /** A prerequisite that names a step. Lists of source files grow with ordinary work. */

@@ -1,6 +1,6 @@
 // What a resolver may know, and what it answers.
-import { parse as parseJsonc } from "jsonc-parser";
 import type { z } from "zod";
+import { salvageJson } from "../../artifacts/json_file.ts";
 import type { Import } from "../outline.ts";
 import type { SourceFile } from "../source_file.ts";
 
@@ -20,7 +20,7 @@ export type Resolver = (file: SourceFile) => Dependency[];
 /** A manifest that is missing or half edited only makes fewer imports resolve. */
 export function readJsonManifest<T>(project: Project, path: string, schema: z.ZodType<T>): T | undefined {
   const text = project.manifests.get(path);
-  return text === undefined ? undefined : schema.safeParse(parseJsonc(text)).data;
+  return text === undefined ? undefined : schema.safeParse(salvageJson(text)).data;
 }
 
 export function firstFound<Item, Found>(
