@@ -41,6 +41,8 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
     (await project.run("next")).stdout,
     /You turn a feature request.*add f.*submit --task interviewer/s,
   );
+  await submit(project, discovery().padEnd(1_000_001));
+  assert.match((await next(project)).jobs[0].prompt, /longer than 1000000 characters/);
   await submit(project, discovery());
   await next(project);
   await submit(project, "too long ".repeat(2000));

@@ -7,13 +7,6 @@ import { exists } from "../system/files.ts";
 import { type ProcessOptions, runProcess, StartError } from "../system/process.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
-/** The most characters that a reply may have. */
-export const REPLY_LIMIT = 1_000_000;
-export const REPLY_TOO_LONG: CallOutcome = {
-  kind: "failed",
-  reason: `The reply is longer than ${REPLY_LIMIT} characters`,
-};
-
 const LINE_LIMIT = 400;
 
 export interface AgentProcess extends Pick<ProcessOptions, "command" | "env" | "stdin" | "onStdout"> {

@@ -1,5 +1,6 @@
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
 import type { Report } from "./adapter.ts";
-import { REPLY_LIMIT, REPLY_TOO_LONG, tidy } from "./agent_process.ts";
+import { tidy } from "./agent_process.ts";
 import type { CallOutcome, CallRequest, CallResult } from "./provider.ts";
 import { UsageMeter } from "./usage_meter.ts";
 

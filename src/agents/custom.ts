@@ -1,5 +1,6 @@
 // Any command as an agent: the prompt on stdin, the reply on stdout, and a non-zero exit for a failure.
-import { assertInstalled, REPLY_LIMIT, REPLY_TOO_LONG, runAgent, wholePrompt } from "./agent_process.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
+import { assertInstalled, runAgent, wholePrompt } from "./agent_process.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
 
 export function customProvider(name: string, command: string[]): Provider {

@@ -5,6 +5,7 @@ import { sha256 } from "../artifacts/signature.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import type { Event, EventOf } from "../core/events.ts";
 import { failuresOf, taskProgress } from "../core/progress.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
 import { overBudget } from "../core/requirements.ts";
 import { oneLine } from "../core/text.ts";
 import { failure, settle, type Verdict } from "../core/verdict.ts";
@@ -38,10 +39,12 @@ export async function submit(
   submission: Submission,
 ): Promise<void> {
   const { step, shown } = assignment;
-  const { outcome, tree } = submission;
+  const { outcome: given, tree } = submission;
+  const outcome = given.kind === "replied" && given.reply.length > REPLY_LIMIT ? REPLY_TOO_LONG : given;
   const ended = submission.ended ? [submission.ended] : [];
   if (step.kind === "implement") {
-    return void feature.record(...ended, ...await judgeWork(feature, step.task, assignment, submission));
+    const events = await judgeWork(feature, step.task, assignment, { ...submission, outcome });
+    return void feature.record(...ended, ...events);
   }
   if (outcome.kind === "interrupted") return void feature.record(...ended);
 

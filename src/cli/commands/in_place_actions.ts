@@ -3,12 +3,14 @@ import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
 import type { Track } from "../../core/next_step.ts";
+import { REPLY_LIMIT } from "../../core/reply_limit.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { type Asker, complete, type Directions, next, submitReply } from "../../pipeline/in_place/next.ts";
 import { clear, use, useNew } from "../../pipeline/in_place/use.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
-import { readText } from "../../system/files.ts";
+import { exists } from "../../system/files.ts";
 import { describeDirections } from "../directions_text.ts";
+import { readInput } from "../input.ts";
 import { notice, report } from "../output.ts";
 import { interruption } from "../signals.ts";
 import { quickTermsOf, type TermFlags } from "../term_flags.ts";
@@ -92,14 +94,9 @@ function onEntry(entry: Entry, facts: Facts): void {
   if (line) notice(line);
 }
 
-async function readReply(file: string | undefined): Promise<string> {
-  const isPiped = file === undefined || file === "-";
-  const reply = !isPiped
-    ? readText(file)
-    : Deno.stdin.isTerminal()
-    ? undefined
-    : await new Response(Deno.stdin.readable).text();
-  if (reply !== undefined) return reply;
+async function readReply(file = "-"): Promise<string> {
+  const isPiped = file === "-";
+  if (isPiped ? !Deno.stdin.isTerminal() : exists(file)) return await readInput(file, REPLY_LIMIT);
   throw new HarnessError("usage", isPiped ? "There is no reply on stdin" : `There is no file ${file}`, {
     hint: "For example: agent-harness submit < reply.md",
   });

@@ -9,6 +9,7 @@ import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { MAX_REQUEST_LENGTH, startFeature, type StartOptions } from "../../pipeline/start.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
+import { readInput } from "../input.ts";
 import { subcommand, wholeNumber } from "../options.ts";
 import { notice, print, report } from "../output.ts";
 import { featureTable, NO_FEATURES, paragraphs } from "../status_text.ts";
@@ -112,13 +113,9 @@ async function add(
 }
 
 async function readRequest(path: string): Promise<string> {
-  let text = "";
   try {
-    const { readable } = path === "-" ? Deno.stdin : await Deno.open(path);
-    for await (const chunk of readable.pipeThrough(new TextDecoderStream())) {
-      if ((text += chunk).length > 2 * MAX_REQUEST_LENGTH) break;
-    }
-    return text;
+    // CRLF counts as one character.
+    return await readInput(path, 2 * MAX_REQUEST_LENGTH);
   } catch (cause) {
     throw new HarnessError("usage", `Cannot read ${path}: ${messageOf(cause)}`, {
       hint: "Check the path after --file",
