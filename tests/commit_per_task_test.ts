@@ -172,3 +172,11 @@ Deno.test("a branch that exists and is checked out is carried on, followed and l
   assert.ok(project.has("specs/f/OUTCOME.md"));
   assert.match((await project.run("land", "f")).stdout, /Landed f on main/);
 });
+
+Deno.test("a feature queued from the chosen branch of the one that it follows still waits for it", async () => {
+  await using project = await TestProject.create();
+  await project.git("switch", "--quiet", "-c", "work");
+  await project.queue("first", "--branch", "work");
+  await project.queue("second", "--after", "first");
+  assert.equal((await project.status("second")).hold_up, "Waiting for feature first");
+});
