@@ -50,7 +50,11 @@ export class Stage implements Disposable {
       writeAtomic(join(home, chainFolder(featureId), name), text);
     }
     const feature = new Feature(this.scratch, featureId);
-    feature.create(new Journal(join(kept, JOURNAL_FILE)).readNew());
+    // The branch is the user's, so a replay owes it no commit.
+    feature.create(
+      new Journal(join(kept, JOURNAL_FILE)).readNew()
+        .map((entry) => entry.type === "opened" ? { ...entry, commit_per_task: undefined } : entry),
+    );
     return feature;
   }
 
