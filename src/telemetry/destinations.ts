@@ -54,7 +54,8 @@ function langfuse(settings: Settings, read: Read): Destination | undefined {
   if (!host || !publicKey || !secretKey) {
     const missing = Object.entries({ host, public_key: publicKey, secret_key: secretKey })
       .filter(([, value]) => !value)
-      .map(([key]) => variableIn(settings[key as "host"]) ?? `observability.${key}`);
+      .map(([key]) => variableIn(settings[key as "host"]) ?? `observability.${key}`)
+      .map((name) => name === "LANGFUSE_HOST" ? "LANGFUSE_BASE_URL" : name);
     throw new Fault(`Langfuse is only partly set up: no value for ${missing.join(" or ")}`);
   }
   const url = parseUrl(host, renamed ? "LANGFUSE_BASE_URL" : variable ?? "observability.host");

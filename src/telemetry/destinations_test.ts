@@ -11,7 +11,7 @@ Deno.test("there is no destination unless an endpoint is named", () => {
   assert.deepEqual(find({}), { destinations: [], faults: [] });
   assert.deepEqual(find(KEYS), {
     destinations: [],
-    faults: ["Langfuse is only partly set up: no value for LANGFUSE_HOST"],
+    faults: ["Langfuse is only partly set up: no value for LANGFUSE_BASE_URL"],
   });
 });
 
