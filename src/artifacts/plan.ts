@@ -3,7 +3,16 @@ import { DRAFTS, INTEGRATION, type Plan, type Problem, type Task } from "../core
 import { normalizeEntry } from "../core/footprint.ts";
 import { oneLine } from "../core/text.ts";
 import { criterionIds } from "./discovery.ts";
-import { type Fence, fenced, type Outline, outline, swallowsFence, textOf, within } from "./markdown.ts";
+import {
+  type Fence,
+  fenced,
+  type Outline,
+  outline,
+  type Section,
+  swallowsFence,
+  textOf,
+  within,
+} from "./markdown.ts";
 import { checkFences, readChecks, readProofs } from "./plan_terms.ts";
 import { type Complain, isValue, readFields, type Value } from "./task_block.ts";
 
@@ -35,6 +44,7 @@ export function parsePlan(text: string): Plan {
       ...task,
       checks: readChecks(blocks.get(task.id), complain),
       entry: entryOf(document, fence, fences),
+      heading: headingOf(document, fence, fences),
     }];
   });
   for (const [id, [block]] of excess ? [] : blocks) {
@@ -122,12 +132,22 @@ function readEstimate(text: string): number | undefined {
   return Number.isSafeInteger(estimate) && estimate > 0 ? estimate : undefined;
 }
 
-/** The block's whole section if it has one to itself, and otherwise the block and the prose that leads to it. */
-function entryOf(document: Outline, fence: Fence, fences: Fence[]): string {
-  const own = document.sections.find(({ start, end, level }) =>
-    start < fence.start && fence.end <= end && (level > 1 || fences.length === 1) &&
+/** The sections that hold this block and no other, the outermost first. */
+function ownSections({ sections }: Outline, fence: Fence, fences: Fence[]): Section[] {
+  return sections.filter(({ start, end }) =>
+    start < fence.start && fence.end <= end &&
     fences.every((other) => other === fence || other.start < start || other.start >= end)
   );
+}
+
+/** A lone task has the whole plan to itself, title and all, so its heading is the nearest. */
+function headingOf(document: Outline, fence: Fence, fences: Fence[]): string | undefined {
+  return ownSections(document, fence, fences).at(fences.length === 1 ? -1 : 0)?.title;
+}
+
+/** The block's whole section if it has one to itself, and otherwise the block and the prose that leads to it. */
+function entryOf(document: Outline, fence: Fence, fences: Fence[]): string {
+  const own = ownSections(document, fence, fences).find(({ level }) => level > 1 || fences.length === 1);
   if (own) return textOf(document, own);
   const heading = document.sections.findLast(({ start }) => start < fence.start)?.start ?? 0;
   const start = Math.max(heading, fences[fences.indexOf(fence) - 1]?.end ?? 0);

@@ -85,6 +85,8 @@ export interface Task {
   /** The task block alone, and the block with the prose around it. */
   block: string;
   entry: string;
+  /** The title of its section, if it has one to itself. */
+  heading?: string;
   /** The line of the block, and of each key in it. */
   line: number;
   keyLines: Record<string, number>;

@@ -29,9 +29,9 @@ export function taskCommitMessage(
   changeset: string,
   recentSubjects: string[],
 ): string {
-  const { entry = "", satisfies = [] } = chain.plan?.tasks.find((each) => each.id === task) ?? {};
+  const { heading = "", satisfies = [] } = chain.plan?.tasks.find((each) => each.id === task) ?? {};
   return message(
-    subjectFor(titleOf(/^#+ .*/.exec(entry)?.[0] ?? "") || task, recentSubjects),
+    subjectFor(titleOf(heading) || task, recentSubjects),
     listed(chain.discovery?.criteria.filter((criterion) => satisfies.includes(criterion.id)) ?? []),
     `${FEATURE_TRAILER}: ${id}\n${TASK_TRAILER}: ${task}\n${CHANGESET_TRAILER}: ${changeset}\n`,
   );
