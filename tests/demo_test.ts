@@ -41,6 +41,8 @@ Deno.test("the demo and all that it suggests work with bare tools and an awkward
   const output = await shell(project, [...suggestions(stdout), "sh test/run.sh"]);
   assert.match(output, /12 x Scone +21\.60\nTax at 8\.5% +1\.84\nTotal +23\.44/);
   assert.equal(output.match(/^ok: /gm).length, 7);
+  const outcome = await shell(project, [suggestions(stdout)[1], "cat specs/bulk-discount/OUTCOME.md"]);
+  assert.match(outcome, /AC1: .*test\/run\.sh.* proven/);
   assert.ok(!listFolder(home).some(({ name }) => name === "ran"));
 });
 

@@ -160,6 +160,8 @@ function secondsByStage(entries: readonly Entry[]): Record<string, number> {
     parked = entry.type === "parked" || (parked && entry.type !== "resumed");
     idle = parked || isFollowedByWait(entry) ||
       (idle && entry.type !== "checked" && entry.type !== "call_started");
+    // Landing and the pull request may come days later.
+    if (entry.type === "committed") break;
     previous = entry;
   }
   return addUp(spans.filter(([, seconds]) => seconds > 0));

@@ -74,6 +74,8 @@ Deno.test("time goes to its stage, once for parallel tasks, and a wait goes to n
     [900, { type: "resumed" }],
     [1000, { type: "checked", passed: true, results: [{ seconds: 5, passed: true }], byproducts: [] }],
     ...[a[0], b[0], b[1], a[1]],
+    [1030, { type: "committed", commit: "c0ffee" }],
+    [9000, { type: "landed" }],
   ]);
   assert.deepEqual(metrics.seconds, { waiting: 985, plan: 10, baseline: 5, tasks: 30 });
 });

@@ -46,6 +46,12 @@ agent: specialist-backend
 footprint: [lib/price.awk, test/discount_test.sh]
 satisfies: [AC1, AC2]
 ```
+
+```proof
+criteria: [AC1, AC2]
+check: test
+tests: [test/discount_test.sh]
+```
 EOF
 }
 

@@ -55,6 +55,12 @@ agent: specialist-backend
 footprint: [receipt.sh, lib/tax.awk, test/tax_test.sh]
 satisfies: [AC1, AC2]
 ```
+
+```proof
+criteria: [AC1, AC2]
+check: test
+tests: [test/tax_test.sh]
+```
 EOF
 }
 
