@@ -6,6 +6,7 @@ import { TestProject } from "./support/project.ts";
 import { architecture, discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
 
 const f = { thread_id: "f" };
+const scripted = { provider: "scripted" };
 
 Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears the person directly", async () => {
   await using project = await TestProject.create({
@@ -20,9 +21,11 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
     accept("reject", "Cover the empty file"),
     accept("approve"),
     { action: "decline" },
+    // As when the person reads the question, and presses Escape.
+    { action: "cancel", after: 1600 },
     accept("approve"),
   ];
-  await using host = await connect(project, { elicit: () => answers.shift() });
+  await using host = await connect(project, { elicit: () => sleep(answers[0].after ?? 0, answers.shift()) });
   const first = await host.call("harness_architect", TICKET);
   assert.match(
     first.text,
@@ -56,7 +59,9 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
   assert.match(await host.refused("harness_confirm", { ...f, confirmed: true }), /is harness_security/);
   const asked = await host.call("harness_security", { ...f, security_report: "Low risk.", verdict: "pass" });
   assert.match(asked.text, /security note: Low risk/);
-  assert.match((await host.call("harness_confirm", { ...f, confirmed: true })).text, /made no decision/);
+  while (answers.length > 1) {
+    assert.match((await host.call("harness_confirm", { ...f, confirmed: true })).text, /made no decision/);
+  }
   assert.equal((await host.call("harness_status", f)).feature.stage, "confirmation");
   assert.equal((await host.call("harness_confirm", { ...f, confirmed: true })).stage, "committed");
   assert.equal((await host.call("harness_architect", TICKET)).action, "done");
@@ -70,10 +75,10 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
 
 Deno.test("a feature goes from the loop to MCP, where a configured provider reviews it", async () => {
   await using project = await TestProject.create({
-    config: { roles: { default: { provider: "scripted" }, reviewer: { provider: "scripted" } } },
+    config: { roles: { default: scripted, reviewer: scripted, security: scripted } },
     script: { reviewer: (call) => call.read("src/a.txt") === "first\n" ? fail("Too short") : undefined },
   });
-  await project.run("queue", "add", "add f", "--id", "f");
+  await project.run("queue", "add", "add f", "--id", "f", "--track", "strict");
   await project.loopUntilParked();
   await using host = await connect(project);
   assert.match((await host.call("harness_next", f)).text, /approve this plan/);
@@ -81,9 +86,13 @@ Deno.test("a feature goes from the loop to MCP, where a configured provider revi
   project.write("src/a.txt", "first\n");
   assert.match((await host.call("harness_submit", { reply: "Done." })).text, /Too short/);
   project.write("src/a.txt", "second\n");
-  assert.equal((await host.call("harness_submit", { reply: "Done." })).stage, "committed");
+  assert.equal((await host.call("harness_submit", { reply: "Done." })).stage, "confirmation");
+  project.write("src/a.txt", "edited after the question\n");
+  assert.match((await host.call("harness_confirm", { ...f, confirmed: true })).text, /Nothing was decided/);
+  assert.equal((await host.call("harness_confirm", { ...f, confirmed: true })).stage, "committed");
 
-  assert.deepEqual(project.agent.log().slice(3), ["reviewer:a", "reviewer:a", "reviewer:integration"]);
+  const final = ["reviewer:integration", "security:integration"];
+  assert.deepEqual(project.agent.log().slice(4), ["reviewer:a", "reviewer:a", ...final, ...final]);
   assert.notEqual(project.agent.calls.at(-1).cwd, project.root);
   const { stdout } = await project.run("verify", "feature/f");
   assert.match(stdout, /approval was relayed/);

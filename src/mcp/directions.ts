@@ -87,7 +87,9 @@ export function withRemark(remark: string, reply: Reply): Reply {
 
 function describeJob({ role, task, instructions, prompt }: Job, { tool, how }: HandIn): string {
   return [
-    `===== You are now the ${role}${task ? ` for ${task}` : ""} =====`,
+    `===== You are now the ${role === "security" ? "security reviewer" : role}${
+      task ? ` for ${task}` : ""
+    } =====`,
     instructions,
     prompt?.trimEnd(),
     `===== Then call ${tool} with ${how} =====`,

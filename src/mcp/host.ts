@@ -7,6 +7,8 @@ import type { Host } from "./tool.ts";
 /** A check may be silent for minutes, and clients give up on a call that is. */
 const HEARTBEAT_MS = 5000;
 const PERSON_TIMEOUT_MS = 24 * 3600_000;
+/** Nobody reads and dismisses a question sooner than this. */
+const REACTION_MS = 1500;
 const MODEL_TIMEOUT_MS = 300_000;
 const SAMPLED_TOKENS = 2000;
 
@@ -15,6 +17,7 @@ const choiceSchema = z.object({ decision: z.string(), text: z.string().optional(
 export function hostOf(server: Server, { mcpReq: request }: ServerContext): Host & Disposable {
   const { signal, _meta: { progressToken } = {} } = request;
   const offers = server.getClientCapabilities() ?? {};
+  const name = oneLine(server.getClientVersion()?.name ?? "host", 60);
   let [sent, latest] = [0, "working"];
   const progress = (message: string): void => {
     latest = message;
@@ -28,12 +31,13 @@ export function hostOf(server: Server, { mcpReq: request }: ServerContext): Host
   const unavailable = (): undefined => void signal.throwIfAborted();
 
   return {
-    name: oneLine(server.getClientVersion()?.name ?? "host", 60),
+    name,
     signal,
     progress,
     async elicit(message, choices) {
       if (!offers.elicitation) return undefined;
       progress("waiting for the user");
+      const asked = performance.now();
       const answer = await request.elicitInput({
         message,
         requestedSchema: {
@@ -45,8 +49,10 @@ export function hostOf(server: Server, { mcpReq: request }: ServerContext): Host
           required: ["decision"],
         },
       }, { signal, timeout: PERSON_TIMEOUT_MS }).catch(unavailable);
-      // A client with nobody in front of it cancels.
-      return answer?.action === "decline" ? "declined" : choiceSchema.safeParse(answer?.content).data;
+      if (answer?.action === "accept") return choiceSchema.safeParse(answer.content).data ?? "declined";
+      // With nobody in front of it a client cancels at once, except for Codex, which declines.
+      const wasShown = performance.now() - asked >= REACTION_MS;
+      return wasShown || answer?.action === "decline" && !name.startsWith("codex") ? "declined" : undefined;
     },
     async sample(text) {
       if (!offers.sampling) return undefined;

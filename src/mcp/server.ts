@@ -28,7 +28,6 @@ const INSTRUCTIONS =
 
 const ANNOTATIONS: Record<Effect, ToolAnnotations> = {
   reads: { readOnlyHint: true, openWorldHint: false },
-  records: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   replaces: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
   runs: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 };

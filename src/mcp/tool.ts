@@ -9,7 +9,7 @@ export interface Host {
   name: string;
   signal: AbortSignal;
   progress(message: string): void;
-  /** Puts a question to the person, past the model. Undefined if the client cannot. */
+  /** Puts a question to the person, past the model. Undefined if the client cannot, or has nobody to ask. */
   elicit(question: string, choices: readonly string[]): Promise<Choice | "declined" | undefined>;
   /** Asks the client's model. Undefined if the client does not offer it. */
   sample(prompt: string): Promise<string | undefined>;
@@ -26,7 +26,7 @@ export interface Context {
 }
 
 /** `runs` is for a tool that may run the project's checks, hooks or agents, which can do anything. */
-export type Effect = "reads" | "records" | "replaces" | "runs";
+export type Effect = "reads" | "replaces" | "runs";
 
 /** Some clients show a model only the structured result, so `text` is part of it. */
 export type Result = { text: string } & Record<string, unknown>;

@@ -85,8 +85,7 @@ async function handInArchitecture(
 /** The host has read the code itself. An agent of another front gets what the graph knows. */
 async function contextPackOf(feature: Feature): Promise<string> {
   const facts = feature.facts();
-  const matches = matchesIn(await graphOfBase(feature, facts), facts) || "(none)";
-  return `# Context\n\nNo researcher was called. These definitions match the request:\n\n${
-    fenced(matches)
-  }\n`;
+  const matches = matchesIn(await graphOfBase(feature, facts), facts);
+  const found = matches && ` These definitions match the request:\n\n${fenced(matches)}`;
+  return `# Context\n\nNo researcher was called.${found}\n`;
 }

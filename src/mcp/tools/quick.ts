@@ -36,7 +36,7 @@ const harnessCreate = tool({
   description:
     "Start a small task under a contract: the paths that may change and the checks that must pass, " +
     "by default the whole project and its own checks. You do the work; there is no plan and no review.",
-  effect: "records",
+  effect: "runs",
   input: {
     task: z.string(),
     allowed_paths: texts.describe("Files, folders or globs, from the top of the repository"),
@@ -58,7 +58,7 @@ const harnessAmend = tool({
   name: "harness_amend",
   description: "Record a change of strategy. Checks and bans are added to those in force. " +
     "Whatever goes beyond the accepted contract waits for the user.",
-  effect: "records",
+  effect: "runs",
   input: {
     reason: z.string().describe("What changes, and why"),
     allowed_paths: texts.describe("Replaces the paths that may change"),

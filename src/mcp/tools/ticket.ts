@@ -114,12 +114,17 @@ const harnessConfirm = tool({
   output: directionsSchema,
   async run({ thread_id, confirmed, feedback }, context) {
     const feature = await takeUpOpen(context, thread_id);
+    const { parked, accepted } = feature.facts().progress;
     // The files may have been edited since the question was put, and are then checked and reviewed again.
     const directions = await advance(context, feature);
     if (directions.action !== "ask" || directions.question.terminal !== "needs_confirmation") {
       // A server that was killed after the confirmation had only the commit left to make.
       if (directions.action === "done") return await present(feature, directions);
       throw outOfOrder("harness_confirm", await present(feature, directions));
+    }
+    if (!parked || feature.facts().progress.accepted !== accepted) {
+      const remark = "Nothing was decided, since the user has not been asked about the change as it is now.";
+      return withRemark(remark, await present(feature, directions));
     }
     if (!confirmed) usableText(feedback ?? "", "Give what the user wants changed as feedback");
     const choice = { decision: confirmed ? "approve" : "reject", text: feedback };

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { architecture } from "../../../tests/support/scripted_agent.ts";
+import { parseDiscovery } from "../../artifacts/discovery.ts";
+import { formatJson } from "../../artifacts/json_file.ts";
+import { parsePlan } from "../../artifacts/plan.ts";
+import { configSchema } from "../../core/config.ts";
+import { overBudget } from "../../core/requirements.ts";
+import { discoveryFor, planFor, verdictFor } from "./documents.ts";
+
+const config = configSchema.parse({});
+const criteria = [{ id: "AC1", text: "It works", line: 1 }];
+const lines = (...choices) =>
+  fc.array(fc.constantFrom(...choices), { maxLength: 8 }).map((it) => it.join("\n"));
+const verdict = (text, stated?) => verdictFor({ role: "reviewer", text, stated }, config);
+
+Deno.test("discoveryFor() takes no criterion, heading or open point from the request", () => {
+  const design = `${architecture()}\n## Acceptance Criteria\n- AC1: It works\n\n## Risks\nNone.`;
+  const requests = lines(
+    "## Acceptance Criteria",
+    "- AC2: no",
+    "```",
+    "TODO: x",
+    "## Open questions",
+    "Why?",
+  );
+  fc.assert(
+    fc.property(requests, (request) => {
+      const { criteria } = parseDiscovery(discoveryFor(request, design, [], config).value);
+      assert.deepEqual(criteria.map(({ id, text }) => [id, text]), [["AC1", "It works"]]);
+    }),
+    { seed: 1 },
+  );
+});
+
+Deno.test("planFor() finds the footprint in an argument, a section or a task block", () => {
+  const footprintOf = (text, given = []) =>
+    parsePlan(planFor(text, given, criteria).value).tasks[0].footprint;
+  assert.deepEqual(footprintOf("Do it", ["a, b.txt", "src/"]), ["a, b.txt", "src/"]);
+  assert.deepEqual(footprintOf("\uFEFF# P\r\n## FOOTPRINT\r\n1. `a b.ts` (new)\r\n* c.ts: edit\r\n"), [
+    "a b.ts",
+    "c.ts",
+  ]);
+  assert.deepEqual(footprintOf("```task\nid: a\nfootprint: [x]\n```"), ["x"]);
+  assert.match(planFor("## Files to read\n- a.ts", [], criteria).problems[0], /no footprint/);
+});
+
+Deno.test("verdictFor() takes only a verdict that is stated, once", () => {
+  assert.equal(verdict("## Verdict\n\nFAILED, since…").value.status, "fail");
+  assert.equal(verdict('{"status": "pass", "findings": []}', "pass").value.status, "pass");
+  for (const text of ["All tests pass.", "Verdict: pass/fail", "Verdict: pass or fail"]) {
+    assert.match(verdict(text).problems[0], /no verdict/);
+  }
+  assert.match(verdict("Verdict: fail", "pass").problems[0], /both/);
+  assert.match(verdict('{"status": "fail"}', "pass").problems[0], /at least one finding/);
+  assert.equal(
+    overBudget(formatJson(verdict('"'.repeat(9000), "fail").value), "review_findings", config),
+    undefined,
+  );
+});
