@@ -6,7 +6,7 @@ import type { Interruption } from "./signals.ts";
 
 export async function loggedRun(
   trail: AuditTrail,
-  stop: Interruption,
+  stop: Pick<Interruption, "exitCode">,
   run: () => Promise<LoopResult>,
 ): Promise<LoopResult> {
   // A second signal and an uncaught error end the process without unwinding this function.

@@ -1,0 +1,101 @@
+/**
+ * Queues features, runs the loop and reads status from a Deno script. See docs/api.md.
+ *
+ * @module
+ */
+import { z } from "zod";
+import { describeIssues } from "./src/artifacts/json_file.ts";
+import { loggedRun } from "./src/cli/logged_run.ts";
+import { HarnessError } from "./src/core/error.ts";
+import type { Entry } from "./src/core/events.ts";
+import { type Track, TRACKS } from "./src/core/next_step.ts";
+import { AuditTrail } from "./src/loop/audit_trail.ts";
+import * as loop from "./src/loop/loop.ts";
+import { featureIds } from "./src/pipeline/catalog.ts";
+import { openProject } from "./src/pipeline/project.ts";
+import { startFeature, type StartOptions } from "./src/pipeline/start.ts";
+import { type FeatureStatus, readStatus, readStatuses } from "./src/pipeline/status.ts";
+import { exportMeanwhile } from "./src/telemetry/background.ts";
+
+export { VERSION } from "./src/system/self.ts";
+export { HarnessError };
+export type { Entry, FeatureStatus };
+export type LoopResult = loop.LoopResult;
+
+/** The options of `queue add`, under the same names. */
+export type AddOptions = Pick<StartOptions, "id" | "track" | "autoApprove" | "base" | "after" | "quick">;
+
+export interface RunOptions
+  extends Pick<loop.LoopOptions, "once" | "autoApprove" | "parallel" | "maxCostUsd" | "signal" | "onNotice"> {
+  /** Hears each line of a feature's journal as it is written. */
+  onEntry?(feature: string, entry: Entry): void;
+}
+
+const texts = z.array(z.string());
+
+// A script may be untyped, and a mistyped limit must not mean no limit.
+const addSchema = z.strictObject({
+  id: z.string(),
+  track: z.enum(Object.keys(TRACKS) as Track[]),
+  autoApprove: z.boolean(),
+  base: z.string(),
+  after: z.string(),
+  quick: z.strictObject({
+    allow: texts,
+    forbid: texts,
+    forbidCommands: texts,
+    checks: texts,
+    testChanges: texts.or(z.literal(false)),
+  }).partial(),
+}).partial();
+
+const runSchema = z.strictObject({
+  once: z.boolean(),
+  autoApprove: z.boolean(),
+  parallel: z.int().positive(),
+  maxCostUsd: z.number().positive(),
+  signal: z.instanceof(AbortSignal),
+  onEntry: z.function(),
+  onNotice: z.function(),
+}).partial();
+
+/** Queues a request in the repository around `dir`, as `queue add` does. */
+export async function addFeature(
+  dir: string,
+  request: string,
+  options: AddOptions = {},
+): Promise<FeatureStatus> {
+  assertFits(addSchema, options);
+  const project = await openProject(dir);
+  return await readStatus(project, (await startFeature(project, request, options)).id);
+}
+
+/** Runs the queue until each feature is committed or parked, as `loop` does. It prints nothing. */
+export async function runLoop(dir: string, options: RunOptions = {}): Promise<LoopResult> {
+  assertFits(runSchema, options);
+  const project = await openProject(dir);
+  const trail = new AuditTrail(project, {});
+  using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
+  return await loggedRun(
+    trail,
+    {},
+    () =>
+      loop.runLoop(project, { ...options, trail, onEntry: (entry, { id }) => options.onEntry?.(id, entry) }),
+  );
+}
+
+/** Where one feature stands. Throws a {@linkcode HarnessError} if there is no such feature. */
+export async function featureStatus(dir: string, id: string): Promise<FeatureStatus> {
+  return await readStatus(await openProject(dir), id);
+}
+
+/** Where every feature stands, as `status --json` prints it. One that cannot be read is under `errors`. */
+export async function allStatuses(dir: string): ReturnType<typeof readStatuses> {
+  const project = await openProject(dir);
+  return await readStatuses(project, featureIds(project));
+}
+
+function assertFits(schema: z.ZodType, options: unknown): void {
+  const { error } = schema.safeParse(options);
+  if (error) throw new HarnessError("usage", `Bad options: ${describeIssues(error).join("; ")}`);
+}
