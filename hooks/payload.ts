@@ -1,7 +1,9 @@
 // A client's hook payload. Codex and the Pi extension use Claude Code's shape, with tools of their own.
 // It is read by hand, since loading zod would double the cost of every tool call.
+import { isAbsolute } from "node:path";
 import type { Target } from "../src/install/layout.ts";
 import { checkoutAround, realPath } from "../src/system/paths.ts";
+import { homeFolder, ownSpelling } from "../src/system/platform.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -30,7 +32,7 @@ export const DISPATCHING_TOOLS: readonly string[] = ["Agent", "Task"];
 
 export function parsePayload(json: string, named?: string): Payload {
   const fields = fieldsOf(JSON.parse(json));
-  const cwd = textOf(fields.cwd) ?? Deno.cwd();
+  const cwd = ownSpelling(textOf(fields.cwd) ?? Deno.cwd());
   const client = named === "codex" || named === "pi" ? named : "claude";
   return {
     client,
@@ -54,7 +56,7 @@ export function parsePayload(json: string, named?: string): Payload {
 export function editedFiles({ client, tool, input, cwd }: Payload): string[] {
   if (tool === "apply_patch") return patchedFiles(textOf(input.command) ?? "", cwd);
   const path = client === "pi"
-    ? (textOf(input.path) ?? "").replace(/^@/, "").replace(/^~(?=\/)/, () => Deno.env.get("HOME") ?? "~")
+    ? (textOf(input.path) ?? "").replace(/^@/, "").replace(/^~(?=\/)/, () => homeFolder() ?? "~")
     : textOf(input.file_path) ?? textOf(input.notebook_path) ?? "";
   return [absolute(path, cwd)];
 }
@@ -75,7 +77,7 @@ export function patchedFiles(patch: string, cwd: string): string[] {
 }
 
 function absolute(path: string, cwd: string): string {
-  return path.startsWith("/") ? path : `${cwd}/${path}`;
+  return isAbsolute(path) ? path : `${cwd}/${path}`;
 }
 
 export function fieldsOf(value: unknown): Fields {

@@ -1,9 +1,10 @@
 // What the bundler does differently from its defaults. Most of it is for the start-up time of hooks.
 import type { Plugin } from "esbuild";
 import { isBuiltin } from "node:module";
+import { join } from "node:path";
 import { ROOT } from "../project.ts";
 
-const isDependency = (path: string): boolean => path.includes("/node_modules/");
+const isDependency = (path: string): boolean => /[\\/]node_modules[\\/]/.test(path);
 
 /**
  * Loading any Node built-in costs a good part of Deno's own start-up, so an unused import is dropped, and a
@@ -24,20 +25,13 @@ const builtins: Plugin = {
   },
 };
 
-const PATH_EXPORTS =
-  "basename, default, delimiter, dirname, extname, isAbsolute, join, normalize, parse, posix, relative, resolve, sep";
-
-/** Our own code gets Node's POSIX path functions as plain JavaScript, which loads at no cost. */
 const plainPath: Plugin = {
   name: "plain-path",
   setup(build): void {
-    build.onResolve({ filter: /^node:path$/ }, ({ path, importer, namespace }) => {
-      return namespace === "file" && !isDependency(importer) ? { path, namespace: "plain" } : undefined;
+    build.onResolve({ filter: /^node:path$/ }, ({ importer, namespace }) => {
+      const isOurs = namespace === "file" && !isDependency(importer);
+      return isOurs ? { path: join(ROOT, "scripts/build/plain_path.ts") } : undefined;
     });
-    build.onLoad({ filter: /./, namespace: "plain" }, () => ({
-      contents: `export { ${PATH_EXPORTS} } from "path-browserify";`,
-      resolveDir: ROOT,
-    }));
   },
 };
 

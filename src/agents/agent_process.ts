@@ -2,7 +2,7 @@
 import { ClippedText } from "../core/clipped_text.ts";
 import { HarnessError } from "../core/error.ts";
 import { oneLine, printable } from "../core/text.ts";
-import { isExecutable } from "../system/executable.ts";
+import { isExecutable, isPath } from "../system/executable.ts";
 import { exists } from "../system/files.ts";
 import { type ProcessOptions, runProcess, StartError } from "../system/process.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
@@ -25,9 +25,7 @@ export interface AgentExit {
 
 export function assertInstalled(program: string, hint: string): void {
   if (isExecutable(program)) return;
-  const message = program.includes("/")
-    ? `No executable file at ${program}`
-    : `Cannot find ${program} on PATH`;
+  const message = isPath(program) ? `No executable file at ${program}` : `Cannot find ${program} on PATH`;
   throw new HarnessError("operational", message, { hint });
 }
 

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
+import { isPath } from "../system/executable.ts";
 import type { Adapter } from "./adapter.ts";
 import { antigravity } from "./antigravity.ts";
 import { claude } from "./claude/claude.ts";
@@ -21,7 +22,7 @@ export function createProvider(name: string, custom: Config["providers"], root: 
   const command = Object.hasOwn(custom, name) ? custom[name]?.command : undefined;
   if (command) {
     const [program = "", ...args] = command;
-    return customProvider(name, [program.includes("/") ? resolve(root, program) : program, ...args]);
+    return customProvider(name, [isPath(program) ? resolve(root, program) : program, ...args]);
   }
   const adapter = BUILT_IN.find((candidate) => candidate.name === name);
   if (adapter) return streamingProvider(adapter, root);

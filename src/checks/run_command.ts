@@ -1,6 +1,7 @@
 // Runs a check or a set-up step, and keeps what is worth reading of its output.
 import { dirname } from "node:path";
 import { ClippedText } from "../core/clipped_text.ts";
+import { posixShell } from "../system/platform.ts";
 import { runProcess, StartError } from "../system/process.ts";
 import { excerpt } from "./excerpt.ts";
 
@@ -48,7 +49,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
   const { ending, exitCode, seconds } = await runProcess({
     ...supervision,
     // One pipe for both streams keeps their lines in order.
-    command: typeof command === "string" ? ["/bin/sh", "-c", `exec 2>&1; ${command}`] : command,
+    command: typeof command === "string" ? [posixShell(), "-c", `exec 2>&1; ${command}`] : command,
     onStdout: onText,
     onStderr: onText,
   }).catch((error: unknown) => {

@@ -16,6 +16,8 @@ import { git } from "../git/git.ts";
 import { openProject } from "../pipeline/project.ts";
 import { startFeature } from "../pipeline/start.ts";
 import { writeAtomic } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
+import { posixShell } from "../system/platform.ts";
 
 export interface SampleOptions {
   /** How many seconds each call of the scripted agent takes. By default it replies at once. */
@@ -70,7 +72,7 @@ export async function createSample({ pace = 0 }: SampleOptions = {}): Promise<st
 
 function temporaryFolder(): string {
   try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "agent-harness-demo-" }));
+    return realPath(Deno.makeTempDirSync({ prefix: "agent-harness-demo-" }));
   } catch (cause) {
     throw new HarnessError("operational", `Cannot make a temporary folder: ${messageOf(cause)}`, {
       hint: "Set TMPDIR to a folder that you can write to",
@@ -83,7 +85,7 @@ function config(pace: number): string {
     checks: { test: "sh test/run.sh" },
     roles: { default: { provider: "scripted" } },
     observability: { enabled: false },
-    providers: { scripted: { command: ["sh", "scripted-agent/agent.sh", String(pace)] } },
+    providers: { scripted: { command: [posixShell(), "scripted-agent/agent.sh", String(pace)] } },
   });
 }
 

@@ -1,11 +1,14 @@
 // The record of an installation. It is committed, so it holds nothing of one machine and none of the user's text.
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { formatJson, parseJson } from "../artifacts/json_file.ts";
 import { normalizeText } from "../core/text.ts";
+import { ownSpelling } from "../system/platform.ts";
 import type { Draft } from "./draft.ts";
 import { initCommand, type KitName, MANIFESTS } from "./layout.ts";
 
-export const isInside = (path: string): boolean => !path.startsWith("/") && !path.split("/").includes("..");
+export const isInside = (path: string): boolean =>
+  !isAbsolute(path) && !ownSpelling(path).split("/").includes("..");
 const path = z.string().refine(isInside, "Expected a path inside the project");
 
 const jsonSchema = z.object({

@@ -3,6 +3,7 @@ import { HarnessError } from "../core/error.ts";
 import { askGit } from "../git/git.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { exists, unlessMissing } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { type KitName, MANIFESTS, type Mode, type Target, TARGETS } from "./layout.ts";
 
 /** Where an installation is, or will be. */
@@ -20,7 +21,7 @@ export async function findSite(dir: string, wanted?: Mode): Promise<Site> {
   if (!info?.isDirectory) {
     throw new HarnessError("usage", `${dir} is not a folder`, { hint: "Name your project's folder" });
   }
-  const folder = Deno.realPathSync(dir);
+  const folder = realPath(dir);
   const isCheckout = await askGit(folder, ["rev-parse", "--is-inside-work-tree"]) === "true";
   const repository = isCheckout ? await findRepository(folder) : undefined;
   const has = (name: KitName): boolean => exists(join(folder, MANIFESTS[name]));

@@ -5,6 +5,7 @@ import { writerFor } from "../core/writer.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Guard } from "../pipeline/in_place/binding.ts";
 import { remove, writeAtomic } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { selfCommand } from "../system/self.ts";
 
 export interface CallGuard extends Disposable {
@@ -17,7 +18,7 @@ export function guardCall(feature: Feature, call: string, step: AgentStep, works
   const guard: Guard = {
     v: 1,
     feature: feature.id,
-    root: Deno.realPathSync(workspace),
+    root: realPath(workspace),
     home: feature.project.repository.root,
     stateDir: feature.project.repository.stateDir,
     calls: [{ call, step, ...writer }],

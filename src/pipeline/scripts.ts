@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { Scripts } from "../core/config.ts";
 import type { Facts } from "../core/facts.ts";
 import { remove, writeAtomic } from "../system/files.ts";
+import { IS_WINDOWS, posixShell } from "../system/platform.ts";
 import type { Project } from "./project.ts";
 
 export class ScriptCopy implements Disposable {
@@ -12,13 +13,16 @@ export class ScriptCopy implements Disposable {
     this.dir = join(repository.stateDir, "scratch", crypto.randomUUID());
     for (const [name, text] of Object.entries(scripts)) {
       writeAtomic(join(this.dir, name), text);
-      Deno.chmodSync(join(this.dir, name), 0o700);
+      if (!IS_WINDOWS) Deno.chmodSync(join(this.dir, name), 0o700);
     }
   }
 
   /** The `#!` line picks the interpreter, and the original needs no executable bit. */
   command(name: string): string[] {
-    return [...this.scripts[name]?.startsWith("#!") ? [] : ["/bin/sh"], join(this.dir, name)];
+    const path = join(this.dir, name);
+    if (!this.scripts[name]?.startsWith("#!")) return [posixShell(), path];
+    // Windows knows no such line, but git's shell does.
+    return IS_WINDOWS ? [posixShell(), "-c", 'exec "$0" "$@"', path] : [path];
   }
 
   [Symbol.dispose](): void {

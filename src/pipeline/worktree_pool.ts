@@ -5,6 +5,8 @@ import type { Repository } from "../git/repository.ts";
 import { Worktree } from "../git/worktree.ts";
 import { listFolder } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
+import { realPath } from "../system/paths.ts";
+import { homeFolder } from "../system/platform.ts";
 import type { Tenant, Workspace } from "./workspace.ts";
 import { type Furnishing, WorktreeWorkspace } from "./worktree_workspace.ts";
 
@@ -29,12 +31,12 @@ export class WorktreePool implements AsyncDisposable {
   private constructor(private readonly repository: Repository, private readonly folder: string) {}
 
   static async open(repository: Repository): Promise<WorktreePool> {
-    const home = Deno.env.get("HOME");
+    const home = homeFolder();
     const cache = Deno.env.get("XDG_CACHE_HOME") ||
       (home ? join(home, ".cache") : Deno.env.get("TMPDIR") || "/tmp");
     const wanted = join(cache, "agent-harness", sha256(repository.commonDir).slice(0, 12));
     Deno.mkdirSync(dirname(wanted), { recursive: true, mode: 0o700 });
-    const pool = new WorktreePool(repository, join(Deno.realPathSync(dirname(wanted)), basename(wanted)));
+    const pool = new WorktreePool(repository, join(realPath(dirname(wanted)), basename(wanted)));
     for (const { name } of listFolder(pool.folder)) {
       using abandoned = pool.#claim(name);
       if (abandoned) await Worktree.removeUnder(repository, join(pool.folder, name));

@@ -1,8 +1,9 @@
 // What a shell script would run, read with a real parser. Nothing is executed.
-import { basename, join, resolve } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { type Command, type CommandArgument, forEachChild, parse, type SyntaxNode } from "unbash";
 import { HarnessError } from "../core/error.ts";
 import { exists } from "../system/files.ts";
+import { homeFolder, ownSpelling } from "../system/platform.ts";
 
 export interface ShellCommand {
   /** The name without its folder, and past wrappers such as `env`. Empty for a bare redirection. */
@@ -98,8 +99,8 @@ function unreadable(cause: string): HarnessError {
 /** The absolute path that an argument names, if that can be told. */
 export function pathOf({ value, isKnown }: Argument, cwd: string | undefined): string | undefined {
   if (!isKnown) return undefined;
-  if (/^~(\/|$)/.test(value)) return join(Deno.env.get("HOME") ?? "/", value.slice(1));
-  return value.startsWith("/") || cwd ? resolve(cwd ?? "/", value) : undefined;
+  if (/^~(\/|$)/.test(value)) return join(homeFolder() ?? "/", value.slice(1));
+  return isAbsolute(value) || cwd ? resolve(cwd ?? "/", ownSpelling(value)) : undefined;
 }
 
 function innerScript(program: string, args: Argument[], { redirects }: Command): string | undefined {

@@ -1,5 +1,5 @@
 // What common programs do to files. This only stops a mistake early: the diff catches what it cannot see.
-import { unlessMissing } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { type Argument, pathOf, type ShellCommand } from "./commands.ts";
 import type { GitCall, ReadCommand } from "./git_calls.ts";
 
@@ -49,7 +49,5 @@ export function broadSearch({ program, args, cwd }: ShellCommand, root: string):
     !value.startsWith("-") && !SEARCH_VALUE.test(args[index - 1]?.value ?? "")
   );
   const paths = places.length > 0 ? places.map((place) => pathOf(place, cwd)) : [cwd];
-  return paths.some((path) => path && unlessMissing(() => Deno.realPathSync(path)) === root)
-    ? pattern?.value
-    : undefined;
+  return paths.some((path) => path && realPath(path) === root) ? pattern?.value : undefined;
 }

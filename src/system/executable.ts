@@ -1,14 +1,27 @@
 import { delimiter, resolve } from "node:path";
+import { IS_WINDOWS, ownSpelling } from "./platform.ts";
+
+/** Windows has no executable bit, and a program's name goes without its extension. */
+const EXTENSIONS = IS_WINDOWS ? ["", ".exe", ".cmd", ".bat"] : [""];
 
 /** Whether `program`, a path or a name on PATH, is a file that can be executed. */
 export function isExecutable(program: string): boolean {
-  const folders = program.includes("/") ? [""] : (Deno.env.get("PATH") ?? "").split(delimiter);
-  return folders.some((folder) => {
-    try {
-      const { isFile, mode } = Deno.statSync(resolve(folder, program));
-      return isFile && ((mode ?? 0) & 0o111) !== 0;
-    } catch {
-      return false;
-    }
-  });
+  const folders = isPath(program) ? [""] : (Deno.env.get("PATH") ?? "").split(delimiter);
+  return folders.some((folder) =>
+    EXTENSIONS.some((extension) => canRun(resolve(folder, program + extension)))
+  );
+}
+
+/** As opposed to a name that is looked up on PATH. */
+export function isPath(program: string): boolean {
+  return ownSpelling(program).includes("/");
+}
+
+function canRun(path: string): boolean {
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && (IS_WINDOWS || ((mode ?? 0) & 0o111) !== 0);
+  } catch {
+    return false;
+  }
 }

@@ -1,8 +1,9 @@
 // OS file locks: the kernel releases them when their holder dies, so none is ever stale.
+// On Windows a locked file can be read and written only through the handle that holds the lock.
 import { dirname } from "node:path";
 
 /** Waits for the lock. Hold it over synchronous work only, or two holders in one process deadlock. */
-export function lock(path: string): Disposable {
+export function lock(path: string): Deno.FsFile {
   const file = open(path);
   file.lockSync(true);
   return file;
@@ -16,7 +17,7 @@ export async function awaitLock(path: string): Promise<Disposable> {
 }
 
 /** Takes the lock for as long as the result is kept, or returns undefined if someone else has it. */
-export function tryLock(path: string): Disposable | undefined {
+export function tryLock(path: string): Deno.FsFile | undefined {
   const file = open(path);
   if (file.tryLockSync(true)) return file;
   file.close();
@@ -25,5 +26,5 @@ export function tryLock(path: string): Disposable | undefined {
 
 function open(path: string): Deno.FsFile {
   Deno.mkdirSync(dirname(path), { recursive: true });
-  return Deno.openSync(path, { create: true, write: true });
+  return Deno.openSync(path, { create: true, read: true, write: true });
 }

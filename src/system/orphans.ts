@@ -1,7 +1,7 @@
 // The registry of running process families: a file for each, named for its marker and locked by its owner.
 // The kernel drops that lock when the owner dies, so an unlocked record is an orphan's.
 import { join } from "node:path";
-import { listFolder, readText, remove } from "./files.ts";
+import { listFolder, remove } from "./files.ts";
 import { lock, tryLock } from "./lock.ts";
 import { endFamily, type Family } from "./process_family.ts";
 
@@ -21,7 +21,7 @@ export function register(registry: string): Registration {
   Deno.renameSync(`${path}.new`, path);
   return {
     marker,
-    recordLeader: ({ pid, started }) => Deno.writeTextFileSync(path, `${pid} ${started}\n`),
+    recordLeader: ({ pid, started }) => held.writeSync(new TextEncoder().encode(`${pid} ${started}\n`)),
     [Symbol.dispose]() {
       remove(path);
       held[Symbol.dispose]();
@@ -39,7 +39,9 @@ export async function endOrphans(registry: string): Promise<number> {
 async function endIfOrphaned(path: string, marker: string): Promise<boolean> {
   using held = tryLock(path);
   if (!held) return false;
-  const [, pid, started] = readText(path)?.match(/^(\d+) (\d+)\n/) ?? [];
+  const record = new Uint8Array(64);
+  held.readSync(record);
+  const [, pid, started] = new TextDecoder().decode(record).match(/^(\d+) (\d+)\n/) ?? [];
   const leader = pid ? { pid: Number(pid), started: Number(started) } : undefined;
   const ended = await endFamily({ marker, leader });
   remove(path);

@@ -1,10 +1,13 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { exists, unlessMissing } from "./files.ts";
+import { ownSpelling } from "./platform.ts";
 
 /** Where a write to this absolute path would land, through `..` and links, whether or not it exists yet. */
-export function realPath(path: string): string {
+export function realPath(given: string): string {
+  const path = ownSpelling(given);
   const real = unlessMissing(() => Deno.realPathSync(path));
-  if (real !== undefined) return real;
+  if (real !== undefined) return ownSpelling(real);
+  if (path === dirname(path)) return path; // A drive that is not there.
   const entry = join(realPath(dirname(path)), basename(path));
   const isDangling = unlessMissing(() => Deno.lstatSync(entry).isSymlink);
   return isDangling ? realPath(resolve(dirname(entry), Deno.readLinkSync(entry))) : entry;

@@ -1,6 +1,7 @@
 // Runs one child process under supervision. However it ends, nothing that it started is left running.
 import { HarnessError, messageOf } from "../core/error.ts";
 import { register } from "./orphans.ts";
+import { IS_WINDOWS } from "./platform.ts";
 import { endFamily, type Family, killFamily } from "./process_family.ts";
 import { findProcess } from "./process_table.ts";
 
@@ -89,7 +90,8 @@ function spawn({ command, cwd, env, stdin }: ProcessOptions, marker: string): De
       cwd,
       clearEnv: true,
       env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
-      detached: true,
+      // Windows has no group to lead, and would open a console for each of the child's children.
+      detached: !IS_WINDOWS,
       stdin: stdin === undefined ? "null" : "piped",
       stdout: "piped",
       stderr: "piped",

@@ -1,4 +1,5 @@
-// What is running on this machine: from /proc where there is one, otherwise from `ps`.
+// What is running on this machine: from /proc on Linux, from PowerShell on Windows, otherwise from `ps`.
+import { IS_WINDOWS } from "./platform.ts";
 
 export interface ProcessEntry {
   pid: number;
@@ -10,16 +11,19 @@ export interface ProcessEntry {
 
 /** Every process that can still act, which leaves out zombies. */
 export function listProcesses(): ProcessEntry[] {
+  if (IS_WINDOWS) return fromPowerShell();
   if (Deno.build.os !== "linux") return fromPs(["-ax"]);
   return [...Deno.readDirSync("/proc")].flatMap(({ name }) => /^\d/.test(name) ? fromProc(Number(name)) : []);
 }
 
 export function findProcess(pid: number): ProcessEntry | undefined {
+  if (IS_WINDOWS) return fromPowerShell().find((entry) => entry.pid === pid);
   return (Deno.build.os === "linux" ? fromProc(pid) : fromPs(["-p", String(pid)]))[0];
 }
 
 /** Whether the process was started with this environment variable. False if it is not ours to look at. */
 export function hasVariable(pid: number, name: string): boolean {
+  if (IS_WINDOWS) return false;
   const environment = Deno.build.os === "linux"
     ? readProc(pid, "environ")
     : ps(["-Eww", "-o", "command=", "-p", String(pid)]);
@@ -55,4 +59,23 @@ function fromPs(selection: string[]): ProcessEntry[] {
 function ps(args: string[]): string {
   const { stdout } = new Deno.Command("/bin/ps", { args, env: { LC_ALL: "C", TZ: "UTC" } }).outputSync();
   return new TextDecoder().decode(stdout);
+}
+
+function fromPowerShell(): ProcessEntry[] {
+  const script = "Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { " +
+    "$_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() -join ' ' }";
+  const args = ["-NoProfile", "-NonInteractive", "-Command", script];
+  return windowsProcesses(
+    new TextDecoder().decode(new Deno.Command("powershell", { args }).outputSync().stdout),
+  );
+}
+
+/** From lines of pid, parent and start. Windows has no groups, and keeps a dead parent's number though it reuses it. */
+export function windowsProcesses(table: string): ProcessEntry[] {
+  const entries = [...table.matchAll(/^(\d+) (\d+) (\d+)/gm)]
+    .map((row) => ({ pid: Number(row[1]), parent: Number(row[2]), group: -1, started: Number(row[3]) }));
+  const starts = new Map(entries.map(({ pid, started }) => [pid, started]));
+  return entries.map((entry) =>
+    (starts.get(entry.parent) ?? Infinity) <= entry.started ? entry : { ...entry, parent: 0 }
+  );
 }

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { HarnessError } from "../core/error.ts";
 import { readText, remove } from "../system/files.ts";
+import { posixShell } from "../system/platform.ts";
 import type { Terminal } from "./ui.ts";
 
 export async function editFile(terminal: Terminal, path: string): Promise<void> {
@@ -9,7 +10,7 @@ export async function editFile(terminal: Terminal, path: string): Promise<void> 
   await terminal.lend(async () => {
     // As git does it: the setting is a shell command, and the path is only ever an argument.
     const args = ["-c", `${editor} "$@"`, editor, path];
-    const { success, code } = await new Deno.Command("/bin/sh", { args }).spawn().status;
+    const { success, code } = await new Deno.Command(posixShell(), { args }).spawn().status;
     if (success) return;
     throw new HarnessError("operational", `The editor "${editor}" exited ${code}`, {
       hint: "Set $EDITOR to the command that opens yours",

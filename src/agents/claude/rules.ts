@@ -1,6 +1,6 @@
 // A role's permissions in Claude Code's terms. The user's and the project's allow rules are merged with ours,
 // so whatever must hold is a tool that is left out, or a deny rule.
-import { unlessMissing } from "../../system/files.ts";
+import { realPath } from "../../system/paths.ts";
 import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, grantedCommands, isClaudeRule } from "../commands.ts";
 import type { Permissions } from "../provider.ts";
 
@@ -51,10 +51,12 @@ function gitRules(verb: string): string[] {
 }
 
 function protect(checkout: string, workspace: string): string[] {
-  const real = (path: string): string => unlessMissing(() => Deno.realPathSync(path)) ?? path;
-  if (`${real(workspace)}/`.startsWith(`${real(checkout)}/`)) return [];
+  if (`${realPath(workspace)}/`.startsWith(`${realPath(checkout)}/`)) return [];
   // A wildcard stands in for each character that means something in a rule or in a list of rules.
-  return [...new Set([checkout, real(checkout)])].map((path) =>
-    `Edit(/${path.replace(/[()[\]{},\\]/g, "*")}/**)`
+  // A rule spells a Windows drive as /c.
+  return [...new Set([checkout, realPath(checkout)])].map((path) =>
+    `Edit(/${
+      path.replace(/^([A-Z]):/i, (_, drive) => `/${drive.toLowerCase()}`).replace(/[()[\]{},\\]/g, "*")
+    }/**)`
   );
 }

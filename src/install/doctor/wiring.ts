@@ -7,6 +7,7 @@ import { oneLine } from "../../core/text.ts";
 import { hasRules } from "../../rules/has_rules.ts";
 import { isExecutable } from "../../system/executable.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
+import { homeFolder, ownSpelling, posixShell } from "../../system/platform.ts";
 import { VERSION } from "../../system/self.ts";
 import { satisfies } from "../compat.ts";
 import { hookEvents, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
@@ -65,7 +66,7 @@ export async function probe(line: string, file: string): Promise<Finding> {
     writeAtomic(join(folder, MARKER), `${MARKER_PREFIX}1}\n`);
   };
   const { stdout, fault } = await runInScratch(
-    ["/bin/sh", "-c", line],
+    [posixShell(), "-c", line],
     '{"hook_event_name":"Ping"}',
     activate,
   );
@@ -89,7 +90,7 @@ export async function probe(line: string, file: string): Promise<Finding> {
 /** The other settings that decide whether Claude Code runs the project's hooks. */
 export function* checkOtherSettings(site: Site): Iterable<Finding> {
   if (site.mode === "plugin") return;
-  const home = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(Deno.env.get("HOME") ?? "", ".claude");
+  const home = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(homeFolder() ?? "", ".claude");
   const [local, shared] = [join(site.root, LOCAL_SETTINGS), join(site.root, SETTINGS_FILE)];
   // Strongest first: the first file that has the key decides.
   const files = [MANAGED_SETTINGS, local, shared, join(home, "settings.json")]
@@ -107,7 +108,7 @@ export function* checkOtherSettings(site: Site): Iterable<Finding> {
       "Ask your administrator",
     );
   }
-  if (isInstalled && Deno.cwd().startsWith(`${site.root}/`)) {
+  if (isInstalled && ownSpelling(Deno.cwd()).startsWith(`${site.root}/`)) {
     yield info(
       "subfolder",
       "Claude Code loads no hooks when it starts in a subfolder",
