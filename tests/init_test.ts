@@ -26,6 +26,7 @@ Deno.test("detect shows the plan, and init asks before it follows it", async () 
   const added = Object.entries(rig.snapshot()).filter(([path, it]) => it !== "folder" && !(path in before));
   assert.deepEqual(added.map(([path]) => path).sort(), planned.changes.map(({ path }) => path).sort());
   assert.deepEqual(rig.json("harness.config.json").checks, { test: "npm test" });
+  assert.ok(rig.json(rig.json("harness.config.json").$schema).properties.checks);
   assert.equal(installedAgentName(rig.root, "reviewer"), "reviewer");
   assert.doesNotMatch(rig.json(SETTINGS).permissions.allow.join(), /approve|clear|uninstall|harness \*/);
   assert.match((await rig.ok("init")).stdout, /Nothing to change/);

@@ -17,7 +17,7 @@ ${NOTICE}
 }
 \`\`\`
 
-\`init\` writes [the JSON Schema](config.schema.json) to \`.harness/config.schema.json\`, and names it under \`$schema\` in a config that it creates. An editor then completes and checks the keys.`;
+\`init\` writes [the JSON Schema](config.schema.json) to \`.harness/config.schema.json\`, and names it under \`$schema\` in a config that it creates. An editor then completes and checks the keys. For a config of your own, add \`"$schema": "./.harness/config.schema.json"\` and run \`init\` again.`;
 
 export interface Key {
   path: string;

@@ -10,6 +10,11 @@ import type { Draft } from "./draft.ts";
 import { STAMP } from "./layout.ts";
 import type { Manifest } from "./manifest.ts";
 
+export const SCHEMA_FILE = ".harness/config.schema.json";
+
+/** They serve every target, and are no one kit's own. */
+export const SHARED_FILES: readonly string[] = [CONFIG_FILE, SCHEMA_FILE];
+
 export interface GeneratedFiles {
   /** Each file's text, by its path. */
   files: Map<string, string>;
@@ -61,7 +66,7 @@ export function addGenerated(
   force = false,
 ): void {
   for (const [path, recorded] of Object.entries(manifest.files)) {
-    if (files.has(path) || path === CONFIG_FILE) continue;
+    if (files.has(path) || SHARED_FILES.includes(path)) continue;
     removeIfUntouched(draft, path, recorded);
     delete manifest.files[path];
   }

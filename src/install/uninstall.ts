@@ -1,7 +1,6 @@
 // Plans `uninstall`: whatever `init` wrote and nobody has changed since goes, and all else stays.
-import { CONFIG_FILE } from "../artifacts/config.ts";
 import { Draft } from "./draft.ts";
-import { removeIfUntouched, stateOf } from "./generated.ts";
+import { removeIfUntouched, SHARED_FILES, stateOf } from "./generated.ts";
 import { removeGitHook } from "./git_hook.ts";
 import { KITS } from "./kits/kits.ts";
 import { type KitName, MANIFESTS, type Target } from "./layout.ts";
@@ -22,11 +21,13 @@ export async function planUninstall(site: Site, target?: Target): Promise<Draft>
 function removeKit(draft: Draft, name: KitName, heir: KitName | undefined): void {
   const manifest = readManifest(draft, name);
   KITS[name].unwire?.(draft, manifest);
-  const config = manifest.files[CONFIG_FILE];
-  if (heir && config) {
+  for (const path of SHARED_FILES) {
+    const checksum = manifest.files[path];
+    if (!heir || !checksum) continue;
     const record = readManifest(draft, heir);
-    writeManifest(draft, heir, { ...record, files: { ...record.files, [CONFIG_FILE]: config } });
-    delete manifest.files[CONFIG_FILE];
+    const folders = [...record.folders, ...manifest.folders.filter((it) => path.startsWith(`${it}/`))];
+    writeManifest(draft, heir, { ...record, folders, files: { ...record.files, [path]: checksum } });
+    delete manifest.files[path];
   }
   // A stamp still tells a generated file if the manifest is lost.
   const stamped = [...KITS[name].files(draft.root).keys()].filter((path) =>

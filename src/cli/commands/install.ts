@@ -13,12 +13,12 @@ interface InitOptions extends InstallOptions {
 
 export function addInstallCommands(program: Command): void {
   withInstallOptions(program.command("detect"))
-    .description("Show what init would change, and write nothing")
+    .description("show what init would change, and write nothing")
     .addHelpText("after", "\nExample:\n  agent-harness detect --git-hook")
     .action((dir: string, options: InitOptions) => install(dir, options, true));
 
   withInstallOptions(program.command("init"))
-    .description("Set a project up for Claude Code, Codex or Pi, or upgrade that set-up")
+    .description("set a project up for Claude Code, Codex or Pi, or upgrade that set-up")
     .option("-y, --yes", "do not ask")
     .addHelpText(
       "after",
@@ -27,7 +27,7 @@ export function addInstallCommands(program: Command): void {
     .action((dir: string, options: InitOptions) => install(dir, options, false));
 
   program.command("uninstall")
-    .description("Remove what init wrote, keeping specs/ and whatever you changed since")
+    .description("remove what init wrote, keeping specs/ and whatever you changed since")
     .argument("[dir]", "the project or plugin", ".")
     .addOption(new Option("--target <client>", "only what is installed for this client").choices(TARGETS))
     .option("-y, --yes", "do not ask")
