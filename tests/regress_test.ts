@@ -168,6 +168,7 @@ Deno.test("a failed security review is replayed by that role, and a flag may cho
   await project.queuePlanned(undefined, "f", "--track", "strict");
   await project.loopUntilParked();
   project.agent.calls.length = 0;
+  project.write(".harness/skills/owners.md", "Ask who owns it\n");
   assert.deepEqual(await replay(project, "--reviewer-model", "keen"), [
     0,
     "f/integration.1 same failed",
@@ -178,4 +179,5 @@ Deno.test("a failed security review is replayed by that role, and a flag may cho
     ["reviewer", "keen"],
     ["security", undefined],
   ]);
+  assert.match(project.agent.calls[0].prompt, /Ask who owns it/);
 });

@@ -37,8 +37,13 @@ export function incidentsOf(entries: readonly Entry[]): Incident[] {
     if (entry.type === "judged") {
       const { task, attempt, source, verdict } = entry;
       latest.set(task, entry);
-      if (verdict.status === "pass") resolve("fixed", (incident) => incident.task === task);
-      else if (source === "review" || source === "security") {
+      if (verdict.status === "pass") {
+        // What the security review found is settled only by another.
+        resolve(
+          "fixed",
+          (incident) => incident.task === task && (!incident.role || incident.role === source),
+        );
+      } else if (source === "review" || source === "security") {
         const [name, failure_class] = [`${task}.${attempt}`, verdict.failure_class ?? "mechanical"];
         incidents.push({ ...common, name, kind: "review", task, failure_class, verdict, ...roleOf(entry) });
       }

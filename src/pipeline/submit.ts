@@ -85,8 +85,8 @@ export async function submit(
   const source = step.role === "security" ? "security" : "review";
   const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
   const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
-  if (source === "security") return recordSecurityVerdict(feature, assignment, verdict, ended);
-  await recordVerdict(feature, { task: step.task, source: "review", changeset: shown, verdict }, ended);
+  if (source === "security") recordSecurityVerdict(feature, assignment, verdict, ended);
+  else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended);
   if (verdict.status === "fail") await keepCases(feature);
 }
 

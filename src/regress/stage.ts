@@ -1,8 +1,9 @@
 // Brings a case back to life as a feature in a scratch folder, which no queue, status or export ever sees.
 import { cpSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readDocuments } from "../artifacts/documents.ts";
 import { Journal, JOURNAL_FILE } from "../artifacts/journal.ts";
+import { SKILLS_FOLDER } from "../artifacts/skills.ts";
 import { chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { normalizeEntry } from "../core/footprint.ts";
@@ -63,14 +64,16 @@ export class Stage implements Disposable {
     remove(this.scratch.repository.stateDir);
   }
 
-  /** Stands in for the checkout as the place of the chain and the ledgers, and as the source of `workspace.copy`. */
+  /** Stands in for the checkout as the place of the chain and the ledgers, and as the source of skills and copies. */
   #makeHome(): string {
     const { repository: { root }, config } = this.project;
-    const home = join(this.scratch.repository.stateDir, "home");
+    const home = join(this.scratch.repository.stateDir, "home", basename(root));
     remove(home);
     // Only a sign that the folder is still there: git is never run in it.
     writeAtomic(join(home, ".git"), "");
-    for (const path of config.workspace.copy.flatMap((entry) => normalizeEntry(entry) ?? [])) {
+    for (
+      const path of [SKILLS_FOLDER, ...config.workspace.copy].flatMap((entry) => normalizeEntry(entry) ?? [])
+    ) {
       if (path === "." || !exists(join(root, path))) continue;
       Deno.mkdirSync(dirname(join(home, path)), { recursive: true });
       cpSync(join(root, path), join(home, path), { recursive: true, dereference: true });
