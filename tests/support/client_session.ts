@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { outputOf, type ProjectOptions, type Ran, TestProject } from "./project.ts";
-import { discovery, PASS, plan } from "./scripted_agent.ts";
+import { architecture, discovery, PASS, plan } from "./scripted_agent.ts";
 
 export interface Verdict {
   decision: "allow" | "deny" | "ask";
@@ -102,8 +102,10 @@ export class ClientSession {
     const replies = {
       interviewer: discovery(),
       researcher: "# Context\nText files.",
+      architect: architecture(),
       planner: tasks,
       reviewer: PASS,
+      security: PASS,
     };
     for (;;) {
       const directions = await this.next();

@@ -126,7 +126,7 @@ async function ruleOnHarness(
     return refused({ rule: "verdict", evidence, next: "agent-harness next" });
   }
   const isPlainApproval = words.filter((word) => word !== "--json").join(" ") === `approve ${guard.feature}`;
-  if (!isPersons || isPlainApproval && await choseAutoApproval(guard)) return undefined;
+  if (!isPersons || isPlainApproval && await isApprovalWaived(guard)) return undefined;
   return {
     decision: "asked",
     rule: "person",
@@ -135,13 +135,15 @@ async function ruleOnHarness(
   };
 }
 
-async function choseAutoApproval({ root, feature }: Guard): Promise<boolean> {
-  const [{ openProject }, { readFacts }] = await Promise.all([
+/** Auto-approval is of the plan. It does not stand in for a sign-off that the user asked for. */
+async function isApprovalWaived({ root, feature }: Guard): Promise<boolean> {
+  const [{ openProject }, { readFacts }, { isArchitectureDue }] = await Promise.all([
     import("../project.ts"),
     import("../catalog.ts"),
+    import("../architecture.ts"),
   ]);
-  const { progress, config } = await readFacts(await openProject(root), feature);
-  return progress.opened.auto_approve || config.loop.auto_approve;
+  const facts = await readFacts(await openProject(root), feature);
+  return (facts.progress.opened.auto_approve || facts.config.loop.auto_approve) && !isArchitectureDue(facts);
 }
 
 function spell({ program, args }: ReadCommand): string {
