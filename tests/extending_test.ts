@@ -148,15 +148,18 @@ Deno.test("in place, the scripts are those from before the agent began", async (
   assert.deepEqual(logOf(project), ["mine", "mine", "done"]);
 });
 
-Deno.test("a quick task in place meets the validators and a blocking script", async () => {
+Deno.test("a quick task in place meets the skills, the validators and a blocking script", async () => {
   await using project = await TestProject.create({
     files: {
       ".harness/validators/words.sh": '! grep "^+todo" "$1"\n',
+      ".harness/skills/tidy.md": "Leave no todo\n",
       ".harness/hooks/pre_test-blocking.sh": "test -f src/a.txt\n",
       ".harness/hooks/completed.sh": logging("echo done"),
     },
   });
-  await project.run("use", "--new", "fix it", "--track", "quick", "--check", "true");
+  await project.run("use", "--new", "fix it", "--track", "quick", "--check", "true", "--id", "f");
+  assert.match((await project.run("next")).stdout, /must pass:\n {2}true\n\n.*## tidy\n\nLeave no todo/s);
+  assert.deepEqual(project.journal().at(-1).skills, ["tidy"]);
   assert.match((await project.try("complete")).stderr, /\[script\] pre_test-blocking.sh exited 1/);
   project.write("src/a.txt", "todo\n");
   assert.match((await project.try("complete")).stderr, /validator:words.sh/);

@@ -45,6 +45,7 @@ function partsOf(directions: Directions, root: string): string[] {
       return [
         `Do this task yourself. You may change: ${directions.scope}`,
         `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
+        ...directions.skills ? [directions.skills] : [],
         "When it is done, run: agent-harness complete\nAdd --commit only if the user asked for a commit.",
       ];
     case "complete":

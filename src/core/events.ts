@@ -182,6 +182,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** What an agent says of its own work. It gates nothing. */
   event("noted", { text }),
+  /** The project skills that an agent was given for a quick task that it does by itself, with no call. */
+  event("briefed", { skills: texts }),
 
   /** A developer's tree. Unless `submitted`, the call was cut short and the next one starts from here. */
   event("worked", {

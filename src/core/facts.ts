@@ -52,6 +52,11 @@ export function checksOf(facts: Settings & Pick<Facts, "chain">, task?: string):
   return [...validators, ...checks.values()];
 }
 
+/** The checks that an agent can run by itself, which a validator is not. */
+export function commandsOf(facts: Settings & Pick<Facts, "chain">, task?: string): string[] {
+  return checksOf(facts, task).filter(({ validator }) => !validator).map(({ command }) => command);
+}
+
 /** They run on every track. A file that is no script, or whose name starts with `_`, is only there for the others. */
 function validatorsOf({ validators = {}, scripts }: Config): Check[] {
   return Object.entries(validators)

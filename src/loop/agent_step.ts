@@ -6,7 +6,7 @@ import { createProvider } from "../agents/providers.ts";
 import { allowanceOf, isOverBudget, spendOf } from "../core/budget.ts";
 import { roleSettings } from "../core/config.ts";
 import type { Event } from "../core/events.ts";
-import { checksOf, type Facts, setupOf } from "../core/facts.ts";
+import { commandsOf, type Facts, setupOf } from "../core/facts.ts";
 import { dispatchGate } from "../core/gates.ts";
 import type { AgentStep } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
@@ -139,7 +139,7 @@ async function callAgent(
     const now = feature.note({ type: "call_used", call, usage: event.usage });
     if (isOverBudget(now) || (event.usage.cost_usd ?? 0) > dollars) spent.abort();
   };
-  const commands = [...checksOf(facts, step.task), setupOf(facts)].flatMap((check) => check?.command ?? []);
+  const commands = commandsOf(facts, step.task).concat(setupOf(facts)?.command ?? []);
   using guard = guardCall(feature, call, step, cwd);
   const result = await createProvider(provider, config.providers, repository.root).call({
     role,

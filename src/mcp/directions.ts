@@ -52,6 +52,7 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
         "harness_update",
         `Do this task yourself. You may change: ${directions.scope}`,
         `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
+        ...directions.skills ? [directions.skills] : [],
         'When it is done, call harness_update with status "completed". Set commit only if the user asked for one.',
       );
     case "ask": {

@@ -44,6 +44,15 @@ export function skillsFor(
   };
 }
 
+/** For an agent that does a quick task by itself, and so gets no prompt. Empty if there are none. */
+export function soloSkills(feature: Feature): string {
+  const { names: skills, section: [title, text] } = skillsFor(feature, "developer", "");
+  if (skills.length === 0) return "";
+  const given = feature.entries().findLast((entry) => entry.type === "briefed")?.skills;
+  if (String(given) !== String(skills)) feature.record({ type: "briefed", skills });
+  return `# ${title}\n\n${text}`;
+}
+
 /** A skill never pushes a developer's prompt past the limit at which it would be refused. */
 function roomFor({ budgets }: Config, role: Role, prompt: string): number {
   const limit = (tokens: number): number => tokens > 0 ? tokens : Infinity;

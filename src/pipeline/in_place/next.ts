@@ -4,7 +4,7 @@ import { HOST } from "../../core/bypasses.ts";
 import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry, Park } from "../../core/events.ts";
-import { checksOf, type Facts, plannedTasks } from "../../core/facts.ts";
+import { commandsOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
 import { type AgentStep, isAgentStep, type Next, nextSteps, type Step } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
@@ -18,6 +18,7 @@ import { park } from "../decisions.ts";
 import type { Feature } from "../feature.ts";
 import { perform } from "../perform.ts";
 import type { Project } from "../project.ts";
+import { soloSkills } from "../skills.ts";
 import { Active, leaseOf, noneActive } from "./active.ts";
 import { hasFlag, removeBinding, runningCalls } from "./binding.ts";
 import { followBranch } from "./branch.ts";
@@ -41,7 +42,7 @@ export type Directions =
     | { action: "dispatch" | "work" | "wait"; jobs: Job[] }
     | { action: "ask"; question: Park }
     /** A quick task, which the orchestrator does itself. */
-    | { action: "edit"; scope: string; checks: string[] }
+    | { action: "edit"; scope: string; checks: string[]; skills?: string }
     | { action: "complete" }
     | { action: "done"; branch: string; commit: string | null }
   );
@@ -262,12 +263,14 @@ function edit(active: Active): Directions {
   const facts = active.feature.facts();
   active.update({ solo: soloCall(facts) });
   const scope = plannedTasks(facts).map(describeScope).join("; ");
+  const skills = soloSkills(active.feature);
   return {
     feature: facts.id,
     stage: "tasks",
     action: "edit",
     scope,
-    checks: checksOf(facts).map(({ command }) => command),
+    checks: commandsOf(facts),
+    ...skills && { skills },
   };
 }
 
