@@ -12,6 +12,11 @@ export const CONFIG_FILE = "harness.config.json";
 export function loadConfig(root: string): Config {
   const text = readText(join(root, CONFIG_FILE)) ?? "";
   const config = parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
+  return withPolicyFiles(root, config);
+}
+
+/** Adds the rules and scripts that the checkout has now. Where it has none, those in `config` stay. */
+export function withPolicyFiles(root: string, config: Config): Config {
   const { scripts } = config;
   const validators = readScripts(root, "validators", scripts.validators ?? Deno.env.get("VALIDATORS_DIR"));
   const hooks = readScripts(root, "hooks", scripts.hooks ?? Deno.env.get("HOOKS_DIR"));

@@ -1,6 +1,6 @@
 // Takes features from the queue, one lease each, so that two loops never run the same one.
 import { join } from "node:path";
-import { CONFIG_FILE, loadConfig } from "../artifacts/config.ts";
+import { CONFIG_FILE, loadConfig, withPolicyFiles } from "../artifacts/config.ts";
 import { questionsOf, queueOf } from "../artifacts/queue.ts";
 import { takeFeature } from "../pipeline/catalog.ts";
 import { takeOver } from "../pipeline/claim.ts";
@@ -35,7 +35,8 @@ export function reconcileQueue(project: Project): void {
 /** The project with its config as it is now. A file that was cleaned away leaves the last one in force. */
 export function withLatestConfig(project: Project): Project {
   const { root } = project.repository;
-  return exists(join(root, CONFIG_FILE)) ? { ...project, config: loadConfig(root) } : project;
+  const config = exists(join(root, CONFIG_FILE)) ? loadConfig(root) : withPolicyFiles(root, project.config);
+  return { ...project, config };
 }
 
 /** Undefined if the feature is another process's, is active in a checkout, or has to wait for another. */
