@@ -1,5 +1,6 @@
 // Project skills, validators, test suites and lifecycle scripts, and taking them over from other tools.
 import assert from "node:assert/strict";
+import { connect, DESIGN, TICKET } from "./support/mcp_client.ts";
 import { TestProject } from "./support/project.ts";
 import { PASS, plan } from "./support/scripted_agent.ts";
 
@@ -166,6 +167,26 @@ Deno.test("a quick task in place meets the skills, the validators and a blocking
   project.write("src/a.txt", "fixed\n");
   await project.run("complete");
   assert.deepEqual(logOf(project), ["done"]);
+});
+
+Deno.test("an MCP ticket fires a script at each edge, and tells a validator its service", async () => {
+  const phases = ["architect", "plan", "code", "test", "review", "security_review"];
+  const events = phases.flatMap((phase) => [`pre_${phase}`, `post_${phase}`]);
+  await using project = await TestProject.create({
+    files: {
+      ...Object.fromEntries(events.map((event) => [`.harness/hooks/${event}.sh`, logging(`echo ${event}`)])),
+      ".harness/validators/service.sh": 'test "$2" = notes && grep -q "^+done" "$1"\n',
+    },
+  });
+  await using host = await connect(project);
+  const f = { thread_id: "f" };
+  await host.call("harness_architect", TICKET);
+  await host.call("harness_code", DESIGN);
+  project.write("src/a.txt", "done\n");
+  await host.call("harness_test", { ...f, code: "" });
+  await host.call("harness_review", { ...f, review: "Good.", verdict: "pass" });
+  await host.call("harness_security", { ...f, security_report: "Low risk.", verdict: "pass" });
+  assert.deepEqual([...new Set(logOf(project))], events);
 });
 
 Deno.test("import takes over .sdd/ and .ctx/rules.toml once, and overwrites nothing", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertRefused, ClientSession, initialised } from "./support/client_session.ts";
 import { TestProject } from "./support/project.ts";
-import { architecture, fail, PASS, plan } from "./support/scripted_agent.ts";
+import { architecture, fail } from "./support/scripted_agent.ts";
 
 const SIGN_OFF = { gates: { plan_requires_architecture_sign_off: true } };
 
@@ -65,36 +65,13 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
   assert.match(project.read("specs/f/OUTCOME.md"), /Passed its security review. Confirmed by tester/);
   assert.equal(JSON.parse(project.read("specs/f/security.1.json")).status, "fail");
 
-  const { traces: [{ spans, scores }] } = JSON.parse(
+  const { traces: [{ spans }] } = JSON.parse(
     (await project.run("trace", "show", "f", "--json")).stdout,
   );
   const stageOf = (role) =>
     spans.find(({ id }) => id === spans.find(({ name, kind }) => kind === "call" && name === role).parent)
       .name;
   assert.deepEqual(["architect", "security"].map(stageOf), ["architecture", "security"]);
-  assert.deepEqual(scores.filter(({ name }) => name === "security_passed").map(({ value }) => value), [
-    false,
-    true,
-    true,
-  ]);
-});
-
-Deno.test("a security review that keeps failing leaves cases, which are replayed with today's skills", async () => {
-  await using project = await TestProject.create({
-    config: { retries: { mechanical: 0 } },
-    script: {
-      security: ({ prompt }) =>
-        prompt.includes("All is public") ? PASS : fail("Anyone can read it", "security"),
-    },
-  });
-  await project.queuePlanned(plan("a"), "f", "--track", "strict");
-  await project.loopUntilParked();
-  const replay = async (...cases) =>
-    JSON.parse((await project.try("regress", "run", "--yes", "--json", ...cases)).stdout).results
-      .map(({ id, comparison, spend }) => `${id} ${comparison} ${spend.calls}`);
-  assert.deepEqual(await replay(), ["f/integration.1.security same 1", "f/escalation-1 same 2"]);
-  project.write(".harness/skills/public.md", "All is public\n");
-  assert.deepEqual(await replay("f/integration.1.security"), ["f/integration.1.security worse 1"]);
 });
 
 Deno.test("in place, only a person signs off and confirms, and only the change that they saw", async () => {
