@@ -11,6 +11,7 @@ import { type BumpOptions, planBump, undoBump } from "../versioning/bump.ts";
 import { type Level, versionImpact } from "../versioning/impact.ts";
 import { changesIn } from "./dependencies.ts";
 import type { Feature } from "./feature.ts";
+import { markMilestone } from "./milestones.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Settled = Pick<EventOf<"versioned">, "tree" | "previous" | "version" | "skipped">;
@@ -28,7 +29,9 @@ export interface VersionOptions {
 export async function settleVersion(feature: Feature, options: VersionOptions = {}): Promise<void> {
   const { snapshots } = feature;
   const facts = feature.facts();
-  const { accepted, version: last } = facts.progress;
+  const { accepted, version: last, milestones } = facts.progress;
+  // A crash can come between an approval and its milestone, and the commit needs one.
+  if (milestones.length === 0) markMilestone(feature, "versioned");
   const chosen = options.level ?? (last?.level_chosen ? last.level : undefined);
   const level = chosen ?? versionImpact(facts.chain.plan?.text ?? "");
   const changes = await changesIn(feature, accepted);
