@@ -22,7 +22,7 @@ const DOCUMENTS = {
 
 const pathOf = (index: number): string => `src/${Math.floor(index / 100)}/${index}.txt`;
 
-export async function benchHooks(): Promise<Figure[]> {
+async function benchHooks(): Promise<Figure[]> {
   using repository = await scratchRepository((root) => {
     for (let index = 0; index < FILES; index++) writeAtomic(join(root, pathOf(index)), `File ${index}\n`);
     writeAtomic(join(root, "harness.config.json"), JSON.stringify({ checks: { test: "true" } }));

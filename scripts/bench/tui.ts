@@ -32,7 +32,7 @@ else: os.waitpid(pid, 0)
 print(1000 * (time.perf_counter() - start))
 if sys.argv[1]: os.kill(pid, 9); os.waitpid(pid, 0)`;
 
-export async function benchTui(): Promise<Figure[]> {
+async function benchTui(): Promise<Figure[]> {
   const root = await createSample();
   try {
     await run([PROGRAM, "loop"], root);

@@ -2,7 +2,8 @@
 import type { Argument, Command, Option } from "commander";
 import { sectionsOf, subcommandsOf } from "../../src/cli/overview.ts";
 import { buildProgram } from "../../src/cli/program.ts";
-import { blocks, code, NOTICE, prose, table } from "./markdown.ts";
+import { markdownTable } from "../../src/core/text.ts";
+import { blocks, code, NOTICE, prose } from "./markdown.ts";
 
 const INTRODUCTION = `# Commands
 
@@ -24,7 +25,7 @@ export async function commandsPage(): Promise<string> {
   const link = (command: Command): string => `[${code(command.name())}](#${command.name()})`;
   return blocks([
     INTRODUCTION,
-    table(
+    markdownTable(
       ["Section", "Commands"],
       sections.map(({ title, commands }) => [title, commands.map(link).join(", ")]),
     ),
@@ -40,7 +41,7 @@ function entry(command: Command, parents: string[] = []): string[] {
     `${"#".repeat(path.length + 2)} ${path.join(" ")}`,
     `${code(`agent-harness ${path.join(" ")} ${command.usage()}`)}`,
     `${prose(command.description())}.`,
-    table(["Argument or option", "Meaning"], inputs.map((input) => rowOf(command, input))),
+    markdownTable(["Argument or option", "Meaning"], inputs.map((input) => rowOf(command, input))),
     examples.length > 0 ? ["```sh", ...examples, "```"].join("\n") : "",
     ...subcommandsOf(command).flatMap((inner) => entry(inner, path)),
   ];

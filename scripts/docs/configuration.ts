@@ -1,6 +1,7 @@
 // docs/configuration.md, from the config's JSON Schema.
 import { configJsonSchema, type JsonSchema } from "../../src/artifacts/config_schema.ts";
-import { blocks, code, NOTICE, table } from "./markdown.ts";
+import { markdownTable } from "../../src/core/text.ts";
+import { blocks, code, NOTICE } from "./markdown.ts";
 
 const INTRODUCTION = `# Configuration
 
@@ -32,7 +33,7 @@ export function configurationPage(): string {
     return [
       `## ${top.path}`,
       inner.length > 0 ? `${top.schema.description}.${names ? ` The names are ${names}.` : ""}` : "",
-      table(["Key", "Type", "Default", "Meaning"], rows),
+      markdownTable(["Key", "Type", "Default", "Meaning"], rows),
     ];
   });
   return blocks([INTRODUCTION, ...sections]);

@@ -6,13 +6,6 @@ export function code(text: string): string {
   return `\`${text}\``;
 }
 
-/** Nothing, if there is no row. */
-export function table(header: string[], rows: string[][]): string {
-  if (rows.length === 0) return "";
-  return [header, header.map(() => "---"), ...rows]
-    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
-}
-
 /** Help text as prose, in which a bare `<id>` would be taken for HTML. */
 export function prose(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase())

@@ -1,5 +1,5 @@
 // Which shell commands a developer may run, whatever the CLI: the checks, and the toolchain that they imply.
-import { type Command, parse } from "unbash";
+import { programName, simpleCommands } from "../shell/words.ts";
 import type { Permissions } from "./provider.ts";
 
 /** Git commands that move history or touch what all worktrees share. The harness makes the commit. */
@@ -71,23 +71,15 @@ export function isClaudeRule(entry: string): boolean {
 }
 
 /** Command prefixes. A program that is no known toolchain, such as `sh` or `docker`, gets its own line only. */
-export function toolchainCommands(scripts: string[]): string[] {
+function toolchainCommands(scripts: string[]): string[] {
   const prefixes = scripts.flatMap((script) =>
-    simpleCommands(parse(script)).flatMap(({ pos, end, name }) => {
+    simpleCommands(script).flatMap(({ pos, end, name }) => {
       const program = name?.value ?? "";
-      const toolchain = TOOLCHAINS.find(({ seenAs }) =>
-        seenAs.split(" ").includes(program.replace(/.*\//, ""))
-      );
+      const toolchain = TOOLCHAINS.find(({ seenAs }) => seenAs.split(" ").includes(programName(program)));
       return [script.slice(pos, end), ...toolchain ? [program, ...toolchain.tools.split(" ")] : []];
     })
   );
   return [...new Set([...scripts, ...prefixes].map((prefix) => prefix.trim()))].filter((prefix) =>
     prefix !== ""
   );
-}
-
-function simpleCommands(node: unknown): Command[] {
-  if (typeof node !== "object" || node === null) return [];
-  if ("type" in node && node.type === "Command") return [node as Command];
-  return Object.values(node).flatMap(simpleCommands);
 }

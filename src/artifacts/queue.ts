@@ -95,7 +95,7 @@ export function questionsOf({ repository, config }: Place): Ledger<z.infer<typeo
   return new Ledger(repository, config.loop.answer_queue, questionsSchema);
 }
 
-export const ACTIVE_MARKER = "specs/_active.json";
+const ACTIVE_MARKER = "specs/_active.json";
 
 /** The harness's own files in the checkout, which belong to no feature's change. */
 export function ledgerPaths({ loop }: Config): string[] {

@@ -1,6 +1,7 @@
 // Narrows an approved check to a few tests, without letting the arguments become a new command.
 import { parse } from "unbash";
-import { programName, wordsOf } from "./shell.ts";
+import { shellWord } from "../core/text.ts";
+import { programName, wordsOf } from "../shell/words.ts";
 
 /** Programs that would read an argument as code, a variable or another target. */
 const EVALUATES = /^(?:eval|xargs|ssh|find|g?make|just|task|rake|concurrently)$/;
@@ -32,11 +33,7 @@ export function withArguments(command: string, args: readonly string[]): string 
   if (args.some((arg) => arg.includes("\0"))) return undefined;
   const needsDashes = (words.includes("npm") || words.includes("--run") && words[0] === "node") &&
     !words.includes("--");
-  return [head, ...needsDashes ? ["--"] : [], ...args.map(quoted)].join(" ") + command.slice(last.end);
-}
-
-function quoted(word: string): string {
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return [head, ...needsDashes ? ["--"] : [], ...args.map(shellWord)].join(" ") + command.slice(last.end);
 }
 
 /** Options by what they do, spelled in lower case and without dashes. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fuzz } from "../../tests/support/fuzz.ts";
 import { detectProject } from "./detect.ts";
 import { settingsOf } from "./guard/runner_config.ts";
-import { commandWords } from "./shell.ts";
+import { commandWords } from "../shell/words.ts";
 
 const MANIFESTS = {
   "package.json": '{"scripts": {"test": "jest"}, "jest": {"bail": 1}, "workspaces": ["a"]}',

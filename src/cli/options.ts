@@ -7,6 +7,10 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError("Expected a whole number above 0.");
 }
 
+export function wholeNumberOrZero(text: string): number {
+  return text === "0" ? 0 : wholeNumber(text);
+}
+
 export function dollars(text: string): number {
   const value = Number(text.replace(/^\$/, ""));
   if (Number.isFinite(value) && value > 0) return value;

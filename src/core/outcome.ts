@@ -7,7 +7,7 @@ import { type Entry, FORMAT_VERSION } from "./events.ts";
 import { type Facts, plannedTasks } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
 import { confirmationOf, describeDecider, securityPass } from "./strict.ts";
-import { oneLine, printable } from "./text.ts";
+import { markdownTable, oneLine, printable } from "./text.ts";
 import { describeFinding } from "./verdict.ts";
 
 export interface Outcome {
@@ -121,13 +121,13 @@ export function renderOutcome(outcome: Outcome): string {
   const parts = [
     `# ${plain(outcome.title)}`,
     summary.filter(Boolean).join(" "),
-    table(
+    markdownTable(
       ["Criterion", "Task", "Proof", "Verdict"],
       criteria.map((
         { id, text, tasks, proof, verdict },
       ) => [`${id}: ${plain(text)}`, tasks.join(", "), proof ? code(proof.command) : "review", verdict]),
     ),
-    table(
+    markdownTable(
       ["Task", "Attempts", "Verdict", "Cost"],
       tasks.map(({ id, attempts, verdict, spend }) => [id, String(attempts), verdict, describeSpend(spend)]),
     ),
@@ -154,12 +154,6 @@ export function renderOutcome(outcome: Outcome): string {
     section("Self-reported by the agent, and not verified", outcome.self_reported.map(plain)),
   ];
   return printable(`${parts.filter(Boolean).join("\n\n")}\n`);
-}
-
-function table(head: string[], rows: string[][]): string {
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return rows.length > 0 ? [head, head.map(() => "---"), ...rows].map(line).join("\n") : "";
 }
 
 function section(title: string, items: string[]): string {

@@ -31,6 +31,18 @@ export function nameCharacter(text: string, index: number): string {
   return /^"[!-~]"$/.test(shown) ? shown : `${shown} (U+${code.toString(16).toUpperCase().padStart(4, "0")})`;
 }
 
+/** Text as one word of a POSIX shell, quoted only if it has to be. */
+export function shellWord(text: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Nothing, if there is no row. */
+export function markdownTable(header: string[], rows: string[][]): string {
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return rows.length > 0 ? [header, header.map(() => "---"), ...rows].map(line).join("\n") : "";
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

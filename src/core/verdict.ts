@@ -1,7 +1,7 @@
 // What a review means, whatever the reviewer's own summary of it says.
 import { z } from "zod";
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   id: z.string(),
   severity: z.enum(["error", "warn"]),
   file: z.string().nullable(),

@@ -62,7 +62,7 @@ export class WorkingFiles {
 }
 
 /** Whether `paths` holds this path or a folder above it, written with its final slash. */
-export function isUnder(path: string, paths: ReadonlySet<string>): boolean {
+function isUnder(path: string, paths: ReadonlySet<string>): boolean {
   return paths.has(path) || path.matchAll(/\//g).some(({ index }) => paths.has(path.slice(0, index + 1)));
 }
 

@@ -1,4 +1,5 @@
 // The one table of the client events that the harness serves, and the shell lines that lead from them to it.
+import { shellWord } from "../core/text.ts";
 import { RULES_FILE } from "../rules/has_rules.ts";
 import { VERSION } from "../system/self.ts";
 
@@ -81,7 +82,7 @@ export function hookLine({ client, event, rules }: HookEvent): string {
   // Codex names no project folder, and runs the line wherever it was started, in the user's own shell.
   const findTop = 'd=$PWD; while [ -n "$d" ] && [ ! -e "$d/.git" ]; do d=${d%/*}; done';
   const line = `${findTop}; ${lineIn("$d", [...hookArguments(event), "--client", client], rules)}`;
-  return `exec sh -c '${line.replaceAll("'", "'\\''")}'`;
+  return `exec sh -c ${shellWord(line)}`;
 }
 
 function lineIn(project: string, args: string[], rules: HookEvent["rules"]): string {

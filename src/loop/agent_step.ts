@@ -11,15 +11,14 @@ import { dispatchGate } from "../core/gates.ts";
 import type { AgentStep } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
 import { describeFailedChecks, refusedByGate, setupFailed } from "../core/questions.ts";
-import { oneLine } from "../core/text.ts";
 import { assign, type Assignment } from "../pipeline/assignment.ts";
+import { meterCall } from "../pipeline/call_meter.ts";
 import { park } from "../pipeline/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Surroundings } from "../pipeline/perform.ts";
 import { processRegistry } from "../pipeline/project.ts";
 import { submit } from "../pipeline/submit.ts";
 import type { Workspace } from "../pipeline/workspace.ts";
-import { writeAtomic } from "../system/files.ts";
 import { guardCall } from "./guard.ts";
 import type { AuditTrail } from "./audit_trail.ts";
 import { CallTrail } from "./call_trail.ts";
@@ -123,21 +122,13 @@ async function callAgent(
   const { allow, network } = roleSettings(config, role);
   const facts = feature.record({ type: "call_started", call, role, task, attempt, provider, model, skills });
   const maxCostUsd = Math.min(dollars, dollarsLeft(facts));
-  const spent = new AbortController();
-  const log = feature.liveLog(task ?? role);
-  writeAtomic(log, "");
+  const meter = meterCall(feature, call, task ?? role, dollars);
   const printsEvents = !Object.hasOwn(config.providers, provider);
   using callTrail = new CallTrail(trail, feature, { call, prompt, printsEvents });
 
   const onEvent = (event: CallEvent): void => {
-    if (event.type === "tool") {
-      feature.note({ type: "tool_called", call, name: event.name });
-      callTrail.tool(event.name, event.detail);
-      Deno.writeTextFileSync(log, `${event.name} ${oneLine(event.detail, 300)}\n`, { append: true });
-      return;
-    }
-    const now = feature.note({ type: "call_used", call, usage: event.usage });
-    if (isOverBudget(now) || (event.usage.cost_usd ?? 0) > dollars) spent.abort();
+    meter.take(event);
+    if (event.type === "tool") callTrail.tool(event.name, event.detail);
   };
   const commands = commandsOf(facts, step.task).concat(setupOf(facts)?.command ?? []);
   using guard = guardCall(feature, call, step, cwd);
@@ -156,7 +147,7 @@ async function callAgent(
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,
     processRegistry: processRegistry(feature.project),
-    signal: AbortSignal.any([signal, spent.signal]),
+    signal: AbortSignal.any([signal, meter.spent]),
     onEvent,
     onOutput: (text, stream) => callTrail.output(text, stream),
   });

@@ -1,13 +1,12 @@
 // One call to the interviewer: read-only, in a worktree of the base, journaled and metered like any other.
 import instructions from "../../templates/interview.md" with { type: "text" };
 import { bodyOf, SKILLS } from "../agents/prompts.ts";
-import type { CallEvent, CallOutcome, Provider } from "../agents/provider.ts";
+import type { CallOutcome, Provider } from "../agents/provider.ts";
 import { createProvider } from "../agents/providers.ts";
 import { allowanceOf, describeAllowance, isOverBudget } from "../core/budget.ts";
 import { roleSettings } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
-import { oneLine } from "../core/text.ts";
-import { writeAtomic } from "../system/files.ts";
+import { meterCall } from "./call_meter.ts";
 import { takeOver } from "./claim.ts";
 import type { Feature } from "./feature.ts";
 import { processRegistry, type Project } from "./project.ts";
@@ -38,17 +37,7 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
   const call = crypto.randomUUID().slice(0, 8);
   const attempt = feature.facts().progress.calls.size + 1;
   feature.record({ type: "call_started", call, role, attempt, provider, model });
-  const log = feature.liveLog(role);
-  writeAtomic(log, "");
-  const spent = new AbortController();
-  const onEvent = (event: CallEvent): void => {
-    if (event.type === "tool") {
-      feature.note({ type: "tool_called", call, name: event.name });
-      Deno.writeTextFileSync(log, `${event.name} ${oneLine(event.detail, 300)}\n`, { append: true });
-    } else if (isOverBudget(feature.note({ type: "call_used", call, usage: event.usage }))) {
-      spent.abort();
-    }
-  };
+  const meter = meterCall(feature, call, role);
   const { outcome, usage } = await interviewer.call({
     role,
     feature: feature.id,
@@ -61,8 +50,8 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
     timeout: project.config.loop.agent_timeout,
     idleTimeout: project.config.loop.idle_timeout,
     processRegistry: processRegistry(project),
-    signal: AbortSignal.any([stop, spent.signal]),
-    onEvent,
+    signal: AbortSignal.any([stop, meter.spent]),
+    onEvent: meter.take,
   });
   feature.record({ type: "call_ended", call, outcome: outcome.kind, usage });
   if (outcome.kind === "replied") return outcome.reply;

@@ -12,7 +12,7 @@ export interface Duplicate extends Place {
   also: Place;
 }
 
-export const RUN_LENGTH = 6;
+const RUN_LENGTH = 6;
 /** Licence headers, import blocks and closing brackets repeat without anything having been copied. */
 const LEAST_CODE = RUN_LENGTH / 2;
 const NOT_CODE = [

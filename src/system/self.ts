@@ -1,5 +1,6 @@
 // How this program knows its version and starts itself: as a compiled binary, a bundle or from source.
 import manifest from "../../deno.json" with { type: "json" };
+import { shellWord } from "../core/text.ts";
 
 export const VERSION: string = manifest.version;
 
@@ -20,7 +21,7 @@ export function selfCommand(): string[] {
 
 /** The script that starts a bundle. It finds `bundle/` and `runtime/` in `home`, or else beside itself. */
 export function launcherScript(home?: string): string {
-  const folder = home === undefined ? '"${0%/*}"' : `'${home.replaceAll("'", "'\\''")}'`;
+  const folder = home === undefined ? '"${0%/*}"' : shellWord(home);
   // Every hook pays for this script, so only a link or a bare name costs a fork.
   const findSelf = 'case $0 in */*) [ -L "$0" ] ;; esac && exec "$(command -p readlink -f -- "$0")" "$@"';
   // Without the last flag, Deno reads every chunk before it runs the first.

@@ -25,7 +25,7 @@ export function traceOf(facts: Facts, entries: readonly Entry[], isOver = false)
   return builder.trace;
 }
 
-export function traceIdOf({ id, progress: { opened } }: Facts): string {
+function traceIdOf({ id, progress: { opened } }: Facts): string {
   return stableId(32, id, opened.at, opened.by);
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { treeOf } from "../core/tree.ts";
+import { treeOf } from "../../tests/support/memory_tree.ts";
 import { type BumpOptions, planBump, undoBump } from "./bump.ts";
 import { versionImpact } from "./impact.ts";
 

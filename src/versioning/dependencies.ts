@@ -17,7 +17,7 @@ export interface DependencyChange {
   severity: Severity;
 }
 
-export const MANIFEST_NAMES: readonly string[] = [
+const MANIFEST_NAMES: readonly string[] = [
   "package.json",
   "deno.json",
   "requirements.txt",

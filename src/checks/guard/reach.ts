@@ -1,7 +1,7 @@
 // Which files the checks look in for tests, so that a move out of their sight is noticed.
 import picomatch from "picomatch";
 import { ancestors, folderOf, isInside, joinPath } from "../../graph/paths.ts";
-import { programName } from "../shell.ts";
+import { programName } from "../../shell/words.ts";
 import type { IsLost } from "./compare.ts";
 import { blocks, type Settings } from "./runner_config.ts";
 import { type Invocation, optionValues } from "./scripts.ts";

@@ -5,7 +5,7 @@ import { salvageJson } from "../../artifacts/json_file.ts";
 import { normalizeText } from "../../core/text.ts";
 import type { Tree } from "../../core/tree.ts";
 import { ancestors, fileName, folderOf, joinPath } from "../../graph/paths.ts";
-import { commandWords, programName } from "../shell.ts";
+import { commandWords, programName } from "../../shell/words.ts";
 import { expand, parseMakefile } from "./makefile.ts";
 import { isTestFile, NOT_RUN } from "./test_files.ts";
 

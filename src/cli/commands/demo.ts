@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { dirname } from "node:path";
+import { shellWord } from "../../core/text.ts";
 import { isExecutable } from "../../system/executable.ts";
 import { selfCommand } from "../../system/self.ts";
 import { subcommand } from "../options.ts";
@@ -54,8 +55,8 @@ async function playPlainly(): Promise<Played> {
 function whatNext({ folder, stage }: Played): string[] {
   const [program = ""] = selfCommand();
   const enter = [
-    ...isExecutable("agent-harness") ? [] : [`export PATH=${quote(dirname(program))}:"$PATH"`],
-    `cd ${quote(folder)}`,
+    ...isExecutable("agent-harness") ? [] : [`export PATH=${shellWord(dirname(program))}:"$PATH"`],
+    `cd ${shellWord(folder)}`,
   ];
   if (stage === "unfinished") return [...enter, "agent-harness"];
   const answer = [
@@ -70,8 +71,4 @@ function whatNext({ folder, stage }: Played): string[] {
     "git merge --no-edit feature/sales-tax",
     "echo Scone,12,2.00 | sh receipt.sh --tax",
   ];
-}
-
-function quote(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { wholeNumber, wholeNumberOrZero } from "../options.ts";
 
 const actions = () => import("./graph_actions.ts");
 
@@ -12,7 +13,7 @@ export function addGraphCommands(program: Command): void {
     reporting(...args).option(
       "--budget <tokens>",
       "the most tokens to print (default: 2000)",
-      wholeNumber(1),
+      wholeNumber,
     );
 
   reporting("index", "bring the index up to date and say what it holds", "index")
@@ -28,15 +29,8 @@ export function addGraphCommands(program: Command): void {
     "list what depends on files, folders or globs",
     "impact src/loans.ts --depth 2",
   )
-    .option("--depth <imports>", "how far to follow (default: dependency_depth, or 1)", wholeNumber(0))
+    .option("--depth <imports>", "how far to follow (default: dependency_depth, or 1)", wholeNumberOrZero)
     .action(async (paths, options) => await (await actions()).impact(paths, options));
   budgeted("map", "outline the most used files and definitions", "map --budget 1000")
     .action(async (options) => await (await actions()).map(options));
-}
-
-function wholeNumber(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Expected a whole number from ${least} to 999999999`);
-  };
 }

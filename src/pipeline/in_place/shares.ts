@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { footprintOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { taskProgress } from "../../core/progress.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, shellWord } from "../../core/text.ts";
 import type { Change } from "../../git/snapshots.ts";
 import type { Assignment } from "../assignment.ts";
 import type { Feature } from "../feature.ts";
@@ -88,7 +88,7 @@ async function savePatch({ dir, snapshots }: Feature, from: string, to: string):
 }
 
 function reversal(patch: string): string {
-  return `git apply -R '${patch.replaceAll("'", "'\\''")}'`;
+  return `git apply -R ${shellWord(patch)}`;
 }
 
 function suspect(authors: Author[], path: string): Author | undefined {
