@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fuzz } from "../tests/support/fuzz.ts";
-import { editedFile, parsePayload } from "./payload.ts";
+import { editedFiles, parsePayload } from "./payload.ts";
 import { readTranscript } from "./transcript.ts";
 
 const PAYLOAD = JSON.stringify({
@@ -20,7 +20,7 @@ function isJson(text) {
 
 Deno.test("a damaged payload that is still JSON gives text wherever the gates expect it", () =>
   fuzz([PAYLOAD], (text) => isJson(text) ? parsePayload(text) : parsePayload("null"), (payload) => {
-    for (const text of [payload.event, payload.tool, editedFile(payload)]) {
+    for (const text of [payload.event, payload.tool, ...editedFiles(payload)]) {
       assert.equal(typeof text, "string");
     }
   }));

@@ -151,7 +151,11 @@ Deno.test("Claude Code takes a request on minimist through a failed check and a 
       "integration review pass",
     ],
   );
-  assert.deepEqual(await project.committedFiles(), ["README.md", "index.js", "test/keep_strings.js"]);
+  const bumped = ["CHANGELOG.md", "package-lock.json", "package.json"];
+  assert.deepEqual(
+    await project.committedFiles(),
+    [...bumped, "README.md", "index.js", "test/keep_strings.js"].sort(),
+  );
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.ok(!project.has("node_modules"), "The set-up ran in the user's checkout");
 
