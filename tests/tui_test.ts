@@ -80,6 +80,57 @@ Deno.test("an idea goes through interview, approval, a park and an answer to a c
   assert.match(project.agent.calls.findLast(({ role }) => role === "developer").prompt, /Vous, 丁寧に/);
 });
 
+Deno.test("a strict feature is debated, signed off, refused once, confirmed and landed", async () => {
+  await using project = await TestProject.create({
+    config: { gates: { plan_requires_architecture_sign_off: true } },
+    script: {
+      developer(call) {
+        call.write("src/a.txt", `${call.task}\n`);
+        return "Done.";
+      },
+    },
+  });
+  await using terminal = await openUi(project);
+  await terminal.press("a", "Tab");
+  await terminal.waitFor("● strict");
+  await terminal.enter("greet");
+  await terminal.waitFor("Queued greet");
+  await terminal.press("s");
+  await terminal.waitFor("Enter review the architecture");
+  await terminal.press("Enter");
+  await terminal.waitFor("• A folder", "One file, since nothing else reads it");
+  await terminal.press("d");
+  await terminal.enter("Keep it in ASCII");
+  await terminal.waitFor("tester: Keep it in ASCII");
+  await terminal.press("a", "y");
+
+  await terminal.waitFor("Enter review the plan");
+  await terminal.press("Enter");
+  await terminal.waitFor("Tasks, in order", "judged by review");
+  await terminal.press("a", "y");
+
+  await terminal.waitFor("Enter review the change");
+  await terminal.press("Enter");
+  await terminal.waitFor(/Security review.*\n.*Passed/);
+  await terminal.press("r");
+  await terminal.enter("Say who wrote it");
+  await terminal.waitFor("Enter review the change");
+  await terminal.press("Enter");
+  await terminal.waitFor("• Say who wrote it");
+  await terminal.press("a", "y");
+  await terminal.waitFor("Press L to land it");
+  await terminal.press("L");
+  await terminal.waitFor("Land greet on main?");
+  await terminal.press("y");
+  await terminal.waitFor("Landed on main");
+
+  const [first, second] = project.agent.calls.filter(({ role }) => role === "developer");
+  assert.match(first.prompt, /Keep it in ASCII/);
+  assert.match(second.prompt, /Say who wrote it/);
+  assert.equal(project.read("src/a.txt"), "integration\n");
+  await project.run("verify");
+});
+
 Deno.test("with no agent the questionnaire asks, survives a quit, and takes pastes and $EDITOR", async () => {
   await using project = await TestProject.create({
     config: { roles: {} },

@@ -83,6 +83,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** What validators and lifecycle scripts are told that the change is to. */
     service: text.optional(),
   }),
+  /** The track that was chosen at the end of an interview. */
+  event("track_chosen", { by: text, track: z.enum(["standard", "strict"]) }),
   event("based", {
     ref: text,
     commit: text,

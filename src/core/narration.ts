@@ -11,6 +11,8 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
   switch (entry.type) {
     case "opened":
       return `queued by ${entry.by}`;
+    case "track_chosen":
+      return `put on track ${entry.track} by ${entry.by}`;
     case "based":
       return `starts from ${entry.ref} at ${entry.commit.slice(0, 7)}`;
     case "imported":

@@ -147,6 +147,9 @@ export function apply(progress: Progress, entry: Entry): void {
   progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
   followTaskCommits(progress, entry);
   switch (entry.type) {
+    case "track_chosen":
+      progress.opened = { ...progress.opened, track: entry.track };
+      break;
     case "based":
       if (entry.commit !== progress.base.commit) {
         Object.assign(progress, { accepted: entry.tree, dependencies: undefined });

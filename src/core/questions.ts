@@ -289,6 +289,17 @@ function widerFootprint(
   };
 }
 
+/** An amendment that no task is stopped for, so that it parks nothing. */
+export function needsAmendment({ id }: Facts, { by, reason, loosens }: EntryOf<"amendment_requested">): Park {
+  return {
+    terminal: "needs_approval",
+    reasons: ["amendment"],
+    question: `${by} asks to amend the plan: ${sentence(reason, 400)} Do you approve?`,
+    evidence: loosens.map((change) => `Approving ${change}`),
+    next: `agent-harness approve ${id}, or agent-harness reject ${id} "<why not>"`,
+  };
+}
+
 function footprintLeft(facts: Facts): Asked {
   const strays = facts.progress.strays.slice(-facts.progress.sinceResume.strays);
   const task = strays.at(-1)?.task;

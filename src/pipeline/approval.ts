@@ -16,7 +16,7 @@ import { syncLedgers } from "./ledgers.ts";
 import { currentUser } from "./project.ts";
 import { proofCommandProblems } from "./proofs.ts";
 import { schedule } from "./schedule.ts";
-import { pendingRequest, signingOf } from "./signing.ts";
+import { offeredSignature, pendingRequest, signingOf } from "./signing.ts";
 
 export interface ApproveOptions extends Decider {
   budget?: number;
@@ -86,7 +86,8 @@ function grantRequest(feature: Feature, by: string): Event[] {
   }];
 }
 
-function assertUnchanged({ id, signature }: Facts, shown = signature): void {
+function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
+  const [{ id }, signature] = [facts, offeredSignature(facts)];
   const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
   if (changed.length === 0) return;
   throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {

@@ -174,9 +174,9 @@ export class Feature {
     const known = this.#facts;
     if (!known) return this.#facts = factsFrom(this.project, this.id, entries, { contracts: {} });
     for (const entry of entries) apply(known.progress, entry);
-    // The checks that are detected on the base are signed too.
-    const rebased = entries.some(({ type }) => type === "based");
-    return this.#facts = rebased ? { ...known, signature: signatureOf(signedParts(known)) } : known;
+    // The checks that are detected on the base are signed too, and the track says which documents are.
+    const isStale = entries.some(({ type }) => type === "based" || type === "track_chosen");
+    return this.#facts = isStale ? { ...known, signature: signatureOf(signedParts(known)) } : known;
   }
 
   #syncDocuments(closed: boolean): Documents {

@@ -8,7 +8,7 @@ import { documentIn } from "../artifacts/replies.ts";
 import { DRAFTS, type Problem } from "../core/chain.ts";
 import { titleOf } from "../core/commit_message.ts";
 import { HarnessError } from "../core/error.ts";
-import { FORMAT_VERSION, type Park } from "../core/events.ts";
+import { type EventOf, FORMAT_VERSION, type Park } from "../core/events.ts";
 import { discoveryProblems } from "../core/requirements.ts";
 import { oneLine } from "../core/text.ts";
 import { readText, writeAtomic } from "../system/files.ts";
@@ -17,7 +17,7 @@ import { requeue, usableText } from "./decisions.ts";
 import type { Feature } from "./feature.ts";
 import { callInterviewer, interviewerOf } from "./interview_call.ts";
 import { answerIn, QUESTIONNAIRE, questionsIn, withAnswer, withOpenQuestions } from "./interview_document.ts";
-import type { Project } from "./project.ts";
+import { currentUser, type Project } from "./project.ts";
 import { startFeature } from "./start.ts";
 
 const REASON = "interview";
@@ -152,10 +152,13 @@ export class Interview {
   }
 
   /** Queues the feature, if the requirements gate lets it. */
-  async finish(): Promise<void> {
+  async finish(track: EventOf<"track_chosen">["track"]): Promise<void> {
     this.#assertUnfinished();
     const [problem] = this.feature.project.config.requirements.enabled ? this.problems : [];
     if (problem) throw new HarnessError("refusal", `Not ready to queue. ${problem.message}`);
+    this.feature.update(({ progress }) =>
+      progress.opened.track === track ? [] : [{ type: "track_chosen", by: currentUser(), track }]
+    );
     await requeue(this.feature);
   }
 

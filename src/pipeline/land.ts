@@ -14,7 +14,7 @@ import { awaitLock } from "../system/lock.ts";
 import { planBump } from "../versioning/bump.ts";
 import { readFacts } from "./catalog.ts";
 import type { Feature } from "./feature.ts";
-import { currentUser, processRegistry } from "./project.ts";
+import { currentUser, processRegistry, type Project } from "./project.ts";
 import { asApproved, runChecks } from "./run_checks.ts";
 import { bumpOptions, withoutBump } from "./version.ts";
 import type { Tenant, Workspace } from "./workspace.ts";
@@ -97,6 +97,23 @@ export async function land(
   return { ...landing, version, commit: result, how: merged ? "merge" : "fast-forward", checks: results };
 }
 
+/** The branch that a feature is bound for: where it started, or where the first of its predecessors did. */
+export async function destinationOf(
+  project: Project,
+  { progress: { opened, base } }: Facts,
+): Promise<string> {
+  if (!opened.after) return opened.onto ?? base.ref;
+  return await destinationOf(project, await readFacts(project, opened.after));
+}
+
+export function describeLanding({ feature, onto, commit, how, version, checks }: Landing): string {
+  if (how === "already") return `${feature} is on ${onto} already`;
+  const passed = checks.map(({ name }) => name).join(", ");
+  return `Landed ${feature} on ${onto} at ${commit.slice(0, 7)} (${how}${
+    version ? `, version ${version}` : ""
+  }). Passed: ${passed}`;
+}
+
 async function plan(feature: Feature, wanted: string | undefined): Promise<Journey> {
   const { id, home, project } = feature;
   const facts = feature.facts();
@@ -106,9 +123,7 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
       hint: `See: agent-harness status ${id}`,
     });
   }
-  let first = facts;
-  while (first.progress.opened.after) first = await readFacts(project, first.progress.opened.after);
-  const onto = wanted ?? first.progress.opened.onto ?? first.progress.base.ref;
+  const onto = wanted ?? await destinationOf(project, facts);
   const [tip, own] = await Promise.all([tipOf(home, onto), tipOf(home, feature.branch)]);
   if (onto === feature.branch) {
     throw new HarnessError("usage", `${onto} is the feature's own branch`, {

@@ -1,6 +1,7 @@
 // What an approval puts on record, and how the documents have changed since.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { join } from "node:path";
+import { parsePlan } from "../artifacts/plan.ts";
 import { sha256, signedParts } from "../artifacts/signature.ts";
 import { DRAFTS } from "../core/chain.ts";
 import type { EntryOf, EventOf } from "../core/events.ts";
@@ -43,6 +44,17 @@ export function pendingRequest(
   { progress: { request }, signature }: Facts,
 ): EntryOf<"amendment_requested"> | undefined {
   return request?.replaces === signature.plan ? request : undefined;
+}
+
+/** The facts with the plan that a pending amendment asks for. */
+export function asRequested(facts: Facts): Facts {
+  const request = facts.progress.closed ? undefined : pendingRequest(facts);
+  return request ? { ...facts, chain: { ...facts.chain, plan: parsePlan(request.plan) } } : facts;
+}
+
+/** The hashes of all that `approve` would sign now, a pending amendment included. */
+export function offeredSignature(facts: Facts): Facts["signature"] {
+  return { ...facts.signature, amendment: sha256(pendingRequest(facts)?.plan ?? "") };
 }
 
 /** A unified diff of what `approve` would sign against what was signed last. */

@@ -7,6 +7,7 @@ import { paste, receive } from "./input.ts";
 import { accent, type Line, stack, styled, wrap } from "./lines.ts";
 import { Pane, Row, type Size } from "./pane.tsx";
 import { Approval } from "./screens/approval.tsx";
+import { Change } from "./screens/change.tsx";
 import { Help } from "./screens/help.tsx";
 import { Inbox } from "./screens/inbox.tsx";
 import { InterviewScreen } from "./screens/interview.tsx";
@@ -20,6 +21,7 @@ const SCREENS: Record<ScreenName, (props: ScreenProps) => ReactNode> = {
   inbox: Inbox,
   metrics: Metrics,
   approval: Approval,
+  change: Change,
   interview: InterviewScreen,
   help: Help,
 };
@@ -68,7 +70,8 @@ function dialogLines(dialog: Dialog, { width, height }: Size): Line[] {
   if (dialog.kind !== "prompt") return text.slice(0, height);
   const typed = dialog.field.lines(width - 2, Math.max(1, Math.floor(height / 3)))
     .map((line, row): Line => [accent(row === 0 ? "> " : "  "), ...line]);
-  return stack(text.slice(0, Math.max(0, Math.min(5, height - typed.length - 1))), typed);
+  const form = stack(typed, dialog.tracks?.lines(width)).slice(0, height);
+  return stack(text.slice(0, Math.max(0, Math.min(5, height - form.length - 1))), form);
 }
 
 type GuardProps = Size & { children: ReactNode };

@@ -65,7 +65,7 @@ export class Board {
   /** Reads what has changed, and says whether anything had. `watched` is looked at for certain. */
   async refresh(watched?: string): Promise<boolean> {
     const listed = this.#refreshList();
-    const open = this.cards.filter(({ facts }) => !facts.progress.closed);
+    const open = this.cards.filter(({ id, facts }) => !facts.progress.closed || id === watched);
     const share = this.#turn++ % Math.ceil(open.length / QUIET_LOOKS);
     for (const [index, card] of open.entries()) {
       const running = card.status.status === "running";

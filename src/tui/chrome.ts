@@ -6,7 +6,7 @@ import { MAIN_SCREENS, type Ui } from "./ui.ts";
 import { spinner } from "./views/marks.ts";
 
 export function headerLine(ui: Ui, width: number): Line {
-  const waiting = ui.parked.length;
+  const waiting = ui.waiting.length;
   const tabs = MAIN_SCREENS.flatMap((name, index): Line => {
     const isCurrent = name === ui.main && !ui.overlay;
     const badge = name === "inbox" && waiting > 0 ? styled("asks", `◆${waiting} `) : "";

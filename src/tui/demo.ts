@@ -19,9 +19,9 @@ export async function playDemo(folder: string, signal: AbortSignal): Promise<Boa
   return board;
 }
 
-function guidance({ parked, board, dialog }: Ui): string {
+function guidance({ waiting, board, dialog }: Ui): string {
   if (dialog) return "Demo: the agent is a script, and knows only these two features. Try 8.5%";
-  if (parked.length > 0) return "Demo: one feature stopped to ask, not guess. Answer it in the inbox (2)";
+  if (waiting.length > 0) return "Demo: one feature stopped to ask, not guess. Answer it in the inbox (2)";
   if (board.cards.every(({ facts }) => facts.progress.closed)) {
     return "Demo: that is all. Look through the tabs, or press q to see how to merge";
   }

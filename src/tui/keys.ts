@@ -1,7 +1,11 @@
 // The one table of keys. It drives the handlers, the footer, the help screen and the key sheet in the docs.
 import { DRAFTS } from "../core/chain.ts";
+import type { Facts } from "../core/facts.ts";
+import { isArchitectureDue } from "../pipeline/architecture.ts";
 import { isInterview } from "../pipeline/interview.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
+import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
+import { acceptChange, landFeature, openChange, refuseChange } from "./actions/change.ts";
 import { acceptDialog } from "./actions/dialogs.ts";
 import { responseTo, retry } from "./actions/inbox.ts";
 import { askForIdea, editDiscovery, leaveInterview, proceed, useQuestionnaire } from "./actions/interview.ts";
@@ -16,7 +20,8 @@ import {
 import type { Card } from "./board.ts";
 import type { Conversation } from "./conversation.ts";
 import { editText } from "./editor.ts";
-import { MAIN_SCREENS, type ScreenName, type Ui } from "./ui.ts";
+import { MAIN_SCREENS, type Review, type ScreenName, type Ui } from "./ui.ts";
+import { verdictDue } from "./waiting.ts";
 
 export interface Binding {
   keys: string[];
@@ -66,7 +71,15 @@ function bind<Subject>(keys: string, help: string, options: BindingOptions<Subje
 const always = (): true => true;
 const open = ({ selected }: Ui): Card | Absent => !selected?.facts.progress.closed && selected;
 const parked = ({ selected }: Ui): Card | Absent => selected?.status.status === "parked" && selected;
-const reviewing = (ui: Ui): Ui["review"] | Absent => open(ui) && ui.review;
+const waiting = ({ selected }: Ui): Card | Absent => responseTo(selected) && selected;
+const judging = ({ selected }: Ui): Card | Absent => selected && verdictDue(selected.facts) && selected;
+const reviewing = (fits: (facts: Facts) => boolean) => (ui: Ui): Review | Absent => {
+  const card = open(ui);
+  return card && fits(card.facts) && ui.review;
+};
+const reviewingPlan = reviewing((facts) => !isArchitectureDue(facts));
+const reviewingArchitecture = reviewing(isArchitectureDue);
+const reviewingDesigned = reviewing(({ chain }) => chain.architecture !== undefined);
 const listening = ({ conversation }: Ui): Conversation | Absent =>
   !conversation?.thinkingSince && conversation;
 const choosing = ({ conversation }: Ui): Conversation | Absent => !!conversation?.suggestion && conversation;
@@ -148,6 +161,17 @@ export const KEYS: KeyGroup[] = [
     ],
   },
   {
+    title: "Queueing",
+    scopes: ["dialog", "interview"],
+    bindings: [
+      bind("Tab", "Choose the track, for a request or at the end of an interview", {
+        label: "track",
+        on: (ui) => ui.tracks,
+        run: (_, tracks) => tracks.next(),
+      }),
+    ],
+  },
+  {
     title: "Typing",
     scopes: ["field"],
     bindings: [
@@ -171,21 +195,77 @@ export const KEYS: KeyGroup[] = [
     title: "Approval",
     scopes: ["approval"],
     bindings: [
-      bind("a", "Approve the plan, its checks and its budget", {
+      bind("a", "Approve the plan, its checks and its budget; or the amendment that waits", {
         label: "approve",
-        on: reviewing,
+        on: reviewingPlan,
         run: (ui, review) => ui.selected && approvePlan(ui, review, ui.selected),
       }),
-      bind("r", "Reject it, with feedback for the planner", {
+      bind("r", "Reject it, with feedback", {
         label: "reject",
-        on: reviewing,
+        on: (ui) => reviewingPlan(ui) && open(ui),
         run: rejectPlan,
       }),
-      bind("b", "Change the budget", { label: "budget", on: reviewing, run: changeBudget }),
+      bind("b", "Change the budget", { label: "budget", on: reviewingPlan, run: changeBudget }),
       bind("e E", "Edit plan.md, or discovery.md, in $EDITOR", {
         label: "edit",
-        on: open,
+        on: (ui) => reviewingPlan(ui) && open(ui),
         run: (ui, card, index) => editDocument(ui, card, index === 0 ? DRAFTS.planner : DRAFTS.interviewer),
+      }),
+    ],
+  },
+  {
+    title: "Architecture",
+    scopes: ["approval"],
+    bindings: [
+      bind("a", "Sign it off, if no plan is on show", {
+        label: "sign off",
+        on: reviewingArchitecture,
+        run: signArchitecture,
+      }),
+      bind("R r", "Send it back to the architect, with feedback", {
+        label: (ui) => reviewingPlan(ui) ? "redesign" : "send back",
+        on: reviewingDesigned,
+        run: reviseArchitecture,
+      }),
+      bind("d", "Add a remark to its discussion, for later agents", {
+        label: (ui) => reviewingArchitecture(ui) && "discuss",
+        on: reviewingDesigned,
+        run: remarkOnArchitecture,
+      }),
+      bind("e", "Edit architecture.md in $EDITOR, if no plan is on show", {
+        label: "edit",
+        on: (ui) => reviewingArchitecture(ui) && open(ui),
+        run: (ui, card) => editDocument(ui, card, DRAFTS.architect),
+      }),
+    ],
+  },
+  {
+    title: "The change",
+    scopes: ["change"],
+    bindings: [
+      bind("a", "Confirm it, or accept its major dependency changes", {
+        label: (_, { facts }) => verdictDue(facts) === "confirmation" ? "confirm" : "accept",
+        on: judging,
+        run: acceptChange,
+        otherwise: "This change is not waiting for you",
+      }),
+      bind("r", "Refuse it, with feedback for a developer", {
+        label: "refuse",
+        on: judging,
+        run: refuseChange,
+        otherwise: "This change is not waiting for you",
+      }),
+    ],
+  },
+  {
+    title: "A committed feature",
+    scopes: ["monitor", "change"],
+    bindings: [
+      bind("L", "Land it on its base branch, if the checks pass there", {
+        label: (_, { status }) => status.next !== null && "land",
+        on: ({ selected }) => !!selected?.status.commit && selected.feature.exists && selected,
+        run: landFeature,
+        otherwise: "Only a feature that was committed in this clone can be landed",
       }),
     ],
   },
@@ -195,10 +275,10 @@ export const KEYS: KeyGroup[] = [
     bindings: [
       bind(
         "Enter",
-        "Give the feature what it waits for: an answer, an approval or the rest of its interview",
+        "Give the feature what it waits for: an answer, a decision or the rest of its interview",
         {
           label: (_, card) => responseTo(card)?.label,
-          on: parked,
+          on: waiting,
           run: (ui, card) => responseTo(card)?.run(ui, card),
           otherwise: "This feature is not waiting for you",
         },
@@ -236,11 +316,19 @@ export const KEYS: KeyGroup[] = [
         run: stopLoop,
         otherwise: "No loop is running",
       }),
-      bind("v", "View the plan", {
+      bind("v", "View the plan and the architecture", {
         label: (_, card) => responseTo(card)?.run !== openReview && "plan",
-        on: ({ selected }) => selected?.facts.chain.plan && selected.feature.exists && selected,
+        on: ({ selected }) =>
+          (selected?.facts.chain.plan ?? selected?.facts.chain.architecture) && selected.feature.exists &&
+          selected,
         run: openReview,
         otherwise: "There is no plan to show yet",
+      }),
+      bind("c", "View the change, with its proofs, reviews and dependencies", {
+        label: (_, { status }) => status.status === "done" && "change",
+        on: ({ selected }) => selected?.facts.progress.approval && selected,
+        run: openChange,
+        otherwise: "Nothing is changed before the plan is approved",
       }),
       bind("K J", "Move the feature up or down the queue", {
         on: open,
@@ -257,7 +345,7 @@ export const KEYS: KeyGroup[] = [
   },
   {
     title: "Getting around",
-    scopes: [...MAIN_SCREENS, "approval", "interview", "help"],
+    scopes: [...MAIN_SCREENS, "approval", "change", "interview", "help"],
     bindings: [
       bind("↑ ↓ k j", "Select a feature, or scroll", {
         label: (ui) =>

@@ -24,13 +24,22 @@ export function patchOf(card: Card, onReady: () => void): string | undefined {
 async function readPatch({ id, feature, facts, status: { commit } }: Card): Promise<string> {
   const { base, accepted, tasks, closed } = facts.progress;
   if (commit) {
-    const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-commit-id"];
-    const patch = await git(feature.home, ["-c", "core.quotePath=false", "diff-tree", ...options, commit]);
+    const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv"];
+    // From the base, since each task may have a commit of its own.
+    const patch = await git(feature.home, [
+      "-c",
+      "core.quotePath=false",
+      "diff-tree",
+      ...options,
+      base.commit,
+      commit,
+    ]);
     return patch.split(/^(?=diff --git )/m).filter((file) =>
       !file.startsWith(`diff --git a/${chainFolder(id)}`)
     )
       .join("");
   }
+  if (closed?.type === "completed") return "It was done in place, and not committed. See: git diff";
   if (closed) return `This feature is closed. What is left of it is in ${chainFolder(id)}`;
   const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
   return await feature.snapshots.patch(

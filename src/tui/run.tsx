@@ -44,7 +44,7 @@ export async function runUi(project: Project, { signal, open }: UiOptions): Prom
     }
     if (quit.signal.reason?.error) throw quit.signal.reason.error;
   } finally {
-    await ui.conversation?.leave();
+    await ui.close();
   }
   return ui;
 }

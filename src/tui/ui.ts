@@ -9,7 +9,9 @@ import { describeError } from "./format.ts";
 import type { Tone } from "./lines.ts";
 import { LoopControl } from "./loop_control.ts";
 import type { TextField } from "./text_field.ts";
+import type { TrackChoice } from "./track_choice.ts";
 import { Viewport } from "./viewport.ts";
+import { waitOf } from "./waiting.ts";
 
 /** The screens in the header. Each of the others opens over one of these. */
 export const MAIN_SCREENS = ["monitor", "inbox", "metrics"] as const;
@@ -24,7 +26,14 @@ export interface Review {
   maxCostUsd?: number;
 }
 
-export type Overlay = Review | { name: "interview"; conversation: Conversation };
+export interface Inspection {
+  name: "change";
+  id: string;
+  /** The changeset that the person has had the chance to read. */
+  shown: string;
+}
+
+export type Overlay = Review | Inspection | { name: "interview"; conversation: Conversation };
 export type ScreenName = MainScreen | Overlay["name"] | "help";
 
 export type Dialog =
@@ -32,7 +41,7 @@ export type Dialog =
   & (
     | { kind: "notice" }
     | { kind: "confirm"; accept(): unknown }
-    | { kind: "prompt"; field: TextField; accept(text: string): unknown }
+    | { kind: "prompt"; field: TextField; tracks?: TrackChoice; accept(text: string): unknown }
   );
 
 /** What only the running app can do. */
@@ -67,6 +76,8 @@ export class Ui {
 
   #chosen: string | undefined;
   #asked: Set<string> | undefined;
+  readonly #closing = new AbortController();
+  #jobs: Promise<unknown> | undefined;
 
   constructor(project: Project, readonly terminal: Terminal) {
     this.board = new Board(project);
@@ -85,6 +96,10 @@ export class Ui {
     return this.overlay?.name === "approval" ? this.overlay : undefined;
   }
 
+  get inspection(): Inspection | undefined {
+    return this.overlay?.name === "change" ? this.overlay : undefined;
+  }
+
   get conversation(): Conversation | undefined {
     return this.overlay?.name === "interview" ? this.overlay.conversation : undefined;
   }
@@ -95,18 +110,24 @@ export class Ui {
     return this.help ? undefined : this.conversation?.activeField;
   }
 
-  get parked(): Card[] {
-    return this.board.cards.filter(({ status }) => status.status === "parked");
+  /** The choice of a track, wherever one is on show. */
+  get tracks(): TrackChoice | undefined {
+    if (this.dialog) return this.dialog.kind === "prompt" ? this.dialog.tracks : undefined;
+    return this.conversation?.isAtEnd ? this.conversation.tracks : undefined;
+  }
+
+  get waiting(): Card[] {
+    return this.board.cards.filter(({ facts }) => waitOf(facts));
   }
 
   /** The features that the main screen lists. */
   get listed(): string[] {
-    return this.main === "inbox" ? this.parked.map(({ id }) => id) : this.board.ids;
+    return this.main === "inbox" ? this.waiting.map(({ id }) => id) : this.board.ids;
   }
 
   get selectedId(): string | undefined {
     const { listed } = this;
-    return this.review?.id ?? listed.find((id) => id === this.#chosen) ?? listed[0];
+    return (this.review ?? this.inspection)?.id ?? listed.find((id) => id === this.#chosen) ?? listed[0];
   }
 
   get selected(): Card | undefined {
@@ -158,6 +179,18 @@ export class Ui {
     this.onChange();
   }
 
+  /** Runs a job that starts processes. Quitting stops it, and waits until it has tidied up. */
+  whileOpen(job: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const running = job(this.#closing.signal);
+    this.#jobs = Promise.allSettled([this.#jobs, running]);
+    return running;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([this.#jobs, this.conversation?.leave()]);
+  }
+
   /** Catches up with the files, and says whether the picture has changed. */
   async refresh(): Promise<boolean> {
     const changed = await this.board.refresh(this.selectedId);
@@ -173,10 +206,10 @@ export class Ui {
   }
 
   #announceQuestions(): void {
-    const keyOf = ({ id, facts }: Card): string => `${id} ${facts.progress.parked?.at}`;
+    const keyOf = ({ id, facts }: Card): string => `${id} ${waitOf(facts)?.at}`;
     const known = this.#asked;
-    this.#asked = new Set(this.parked.map(keyOf));
-    const fresh = known && this.parked.find((card) => !known.has(keyOf(card)));
+    this.#asked = new Set(this.waiting.map(keyOf));
+    const fresh = known && this.waiting.find((card) => !known.has(keyOf(card)));
     if (!fresh || fresh.id === this.conversation?.interview.feature.id) return;
     this.say(`${fresh.id} needs you${fresh.id === this.selectedId ? "" : ". Press 2 for the inbox"}`, "asks");
     this.terminal.alert(`${fresh.id} needs you`);

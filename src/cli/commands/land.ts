@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { land, type Landing } from "../../pipeline/land.ts";
+import { describeLanding, land } from "../../pipeline/land.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { subcommand } from "../options.ts";
 import { notice, report } from "../output.ts";
@@ -21,15 +21,7 @@ export function addLandCommand(program: Command): void {
       report(
         flags,
         await land(feature, { onto: flags.onto, signal: stop.signal, onProgress: notice }),
-        describe,
+        describeLanding,
       );
     });
-}
-
-function describe({ feature, onto, commit, how, version, checks }: Landing): string {
-  if (how === "already") return `${feature} is on ${onto} already`;
-  const passed = checks.map(({ name }) => name).join(", ");
-  return `Landed ${feature} on ${onto} at ${commit.slice(0, 7)} (${how}${
-    version ? `, version ${version}` : ""
-  }). Passed: ${passed}`;
 }

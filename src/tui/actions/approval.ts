@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { dollars, wholeNumber } from "../../cli/options.ts";
 import { type Allowance, defaultBudget, describeAllowance } from "../../core/budget.ts";
 import { currentGraph, type Facts } from "../../core/facts.ts";
-import { chainProblems, isForceable } from "../../core/requirements.ts";
+import { isForceable, problemsOf } from "../../core/requirements.ts";
 import { approve, reject } from "../../pipeline/approval.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
+import type { Feature } from "../../pipeline/feature.ts";
 import { schedule } from "../../pipeline/schedule.ts";
+import { offeredSignature, pendingRequest } from "../../pipeline/signing.ts";
 import type { Card } from "../board.ts";
 import { editFile } from "../editor.ts";
 import type { Review, Ui } from "../ui.ts";
@@ -28,24 +30,44 @@ export function offeredBudget({ budget, maxCostUsd }: Review, facts: Facts): All
 
 export function approvePlan(ui: Ui, review: Review, { facts }: Card): void {
   const { id, shown, budget, maxCostUsd } = review;
-  const text = `Agents may then write the files listed, run the checks, and spend up to ` +
-    `${describeAllowance(offeredBudget(review, facts))} in all.`;
-  confirm(ui, `Approve ${id}?`, text, async () => {
-    try {
-      await decide(ui, id, `Approved ${id}`, (feature) => approve(feature, { shown, budget, maxCostUsd }));
-    } catch (error) {
-      await lookAgain(ui, review);
-      throw error;
-    }
-  });
+  const request = pendingRequest(facts);
+  const text = `${
+    request
+      ? "The amended plan takes effect, and agents may"
+      : "Agents may then write the files listed, run the checks, and"
+  } spend up to ${describeAllowance(offeredBudget(review, facts))} in all.`;
+  confirm(
+    ui,
+    request ? `Approve the amendment of ${id}?` : `Approve ${id}?`,
+    text,
+    () => sign(ui, review, `Approved ${id}`, (feature) => approve(feature, { shown, budget, maxCostUsd })),
+  );
 }
 
-export function rejectPlan(ui: Ui, { id }: Review): void {
+/** If the signature is refused, what is on show now is what the next try signs. */
+export async function sign(
+  ui: Ui,
+  review: Review,
+  done: string,
+  act: (feature: Feature) => unknown,
+): Promise<void> {
+  try {
+    await decide(ui, review.id, done, act);
+  } catch (error) {
+    await lookAgain(ui, review);
+    throw error;
+  }
+}
+
+export function rejectPlan(ui: Ui, { id, facts }: Card): void {
+  const [title, text, done] = pendingRequest(facts)
+    ? ["Turn down the amendment", "Why not? The approved plan stays in force.", "Turned down the amendment"]
+    : ["Reject the plan", "What should the planner do differently?", "Sent the plan back to the planner"];
   prompt(
     ui,
-    `Reject the plan of ${id}`,
-    "What should the planner do differently?",
-    (feedback) => decide(ui, id, "Sent the plan back to the planner", (feature) => reject(feature, feedback)),
+    `${title} of ${id}`,
+    text,
+    (feedback) => decide(ui, id, done, (feature) => reject(feature, feedback)),
   );
 }
 
@@ -67,8 +89,8 @@ export async function editDocument(ui: Ui, { id, feature }: Card, name: string):
 async function lookAgain(ui: Ui, review: Review): Promise<void> {
   const feature = await takeFeature(ui.board.project, review.id);
   const facts = feature.facts();
-  const runnable = chainProblems(facts.chain, facts.config).every(isForceable);
+  const runnable = problemsOf(facts).every(isForceable);
   if (runnable && !currentGraph(facts) && !facts.progress.closed) await schedule(feature);
   await ui.board.read(review.id);
-  review.shown = (ui.board.card(review.id)?.facts ?? facts).signature;
+  review.shown = offeredSignature(ui.board.card(review.id)?.facts ?? facts);
 }

@@ -2,14 +2,21 @@
 import { takeFeature } from "../../pipeline/catalog.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { TextField } from "../text_field.ts";
+import type { TrackChoice } from "../track_choice.ts";
 import type { Ui } from "../ui.ts";
 
 export function confirm(ui: Ui, title: string, text: string, accept: () => unknown): void {
   ui.dialog = { kind: "confirm", title, text, accept };
 }
 
-export function prompt(ui: Ui, title: string, text: string, accept: (text: string) => unknown): void {
-  ui.dialog = { kind: "prompt", title, text, field: new TextField(), accept };
+export function prompt(
+  ui: Ui,
+  title: string,
+  text: string,
+  accept: (text: string) => unknown,
+  tracks?: TrackChoice,
+): void {
+  ui.dialog = { kind: "prompt", title, text, field: new TextField(), tracks, accept };
 }
 
 /** The dialog closes at once, so that it cannot be accepted twice. A prompt comes back if its text is refused. */
@@ -41,7 +48,7 @@ export async function queued(ui: Ui, id: string, done: string): Promise<void> {
   await ui.board.read(id);
   await ui.refresh();
   ui.loop.nudge();
-  const next = ui.main === "inbox" && ui.parked.length > 0 ? "inbox" : "monitor";
+  const next = ui.main === "inbox" && ui.waiting.length > 0 ? "inbox" : "monitor";
   ui.show(next);
   ui.select(id);
   if (ui.board.card(id)?.activeIn) ui.say(`${done}. Tell its session to go on`);

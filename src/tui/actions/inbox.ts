@@ -1,10 +1,13 @@
-// Responding to a parked feature. A new kind of park needs one more row in RESPONSES, or none.
+// Responding to a feature that waits. A new kind of park needs one more row in RESPONSES, or none.
 import type { Park } from "../../core/events.ts";
 import { answer, requeue } from "../../pipeline/decisions.ts";
 import { isInterview } from "../../pipeline/interview.ts";
+import { pendingRequest } from "../../pipeline/signing.ts";
 import type { Card } from "../board.ts";
 import type { Ui } from "../ui.ts";
+import { verdictDue, waitOf } from "../waiting.ts";
 import { openReview } from "./approval.ts";
+import { openChange } from "./change.ts";
 import { decide, prompt } from "./dialogs.ts";
 import { resumeInterview } from "./interview.ts";
 
@@ -18,6 +21,30 @@ interface Response {
 
 const RESPONSES: (Response & { fits(park: Park, card: Card): boolean })[] = [
   { fits: isInterview, need: "interview", label: "go on", run: (ui, { id }) => resumeInterview(ui, id) },
+  {
+    fits: ({ reasons }) => reasons.includes("architecture_sign_off"),
+    need: "architecture",
+    label: "review the architecture",
+    run: openReview,
+  },
+  {
+    fits: ({ terminal }, { facts }) => terminal === "needs_approval" && pendingRequest(facts) !== undefined,
+    need: "amendment",
+    label: "review the amendment",
+    run: openReview,
+  },
+  {
+    fits: (_, { facts }) => verdictDue(facts) === "dependencies",
+    need: "dependencies",
+    label: "review the dependencies",
+    run: openChange,
+  },
+  {
+    fits: (_, { facts }) => verdictDue(facts) === "confirmation",
+    need: "confirmation",
+    label: "review the change",
+    run: openChange,
+  },
   {
     fits: ({ terminal }) => terminal === "needs_approval",
     need: "approval",
@@ -45,7 +72,7 @@ const ANSWER: Response = {
 };
 
 export function responseTo(card: Card | undefined): Response | undefined {
-  const park = card?.facts.progress.parked?.park;
+  const park = card && waitOf(card.facts)?.park;
   return card && park && (RESPONSES.find(({ fits }) => fits(park, card)) ?? ANSWER);
 }
 

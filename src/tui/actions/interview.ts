@@ -31,7 +31,7 @@ export function proceed(ui: Ui, conversation: Conversation): Promise<void> | voi
   if (failure && !turn) return conversation.advance();
   if (!isAtEnd || field.text.trim()) return conversation.submit();
   const { id } = interview.feature;
-  return interview.finish().then(() => queued(ui, id, `Queued ${id}`));
+  return interview.finish(conversation.tracks.track).then(() => queued(ui, id, `Queued ${id}`));
 }
 
 export function useQuestionnaire(conversation: Conversation): void {

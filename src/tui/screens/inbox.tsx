@@ -5,6 +5,7 @@ import type { Card } from "../board.ts";
 import { clock } from "../format.ts";
 import { accent, faint, type Line, section, stack, strong, wrap } from "../lines.ts";
 import { inside, Pane } from "../pane.tsx";
+import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
 const EMPTY = "When a feature needs an answer or an approval it shows here, and the terminal rings.";
@@ -27,14 +28,14 @@ export function Inbox(props: ScreenProps): ReactNode {
 }
 
 function questionLines(card: Card, width: number): Line[] {
-  const { parked } = card.facts.progress;
-  if (!parked) return [];
-  const { question, evidence, reasons, next } = parked.park;
+  const wait = waitOf(card.facts);
+  if (!wait) return [];
+  const { question, evidence, reasons, next } = wait.park;
   return stack(
     [
       ...wrap(strong(question), width),
       ...wrap(
-        faint(`Parked at ${clock(parked.at)}, at stage ${card.status.stage}: ${reasons.join(", ")}`),
+        faint(`Asked at ${clock(wait.at)}, at stage ${card.status.stage}: ${reasons.join(", ")}`),
         width,
       ),
     ],

@@ -64,7 +64,10 @@ function talkLines(conversation: Conversation, { width, height }: Size): Line[] 
   const typed = activeField?.lines(width - 2, Math.max(1, height >> 1))
     .map((line, row): Line => [accent(row === 0 ? "> " : "  "), ...line]);
   if (activeField?.text === "") typed?.[0]?.push(faint(placeholder(conversation)));
-  return stack(...earlier, promptLines(conversation, width), suggestionLines(conversation, width), typed);
+  const offers = conversation.isAtEnd
+    ? conversation.tracks.lines(width)
+    : suggestionLines(conversation, width);
+  return stack(...earlier, promptLines(conversation, width), offers, typed);
 }
 
 function promptLines({ interview, turn, thinkingSince, failure }: Conversation, width: number): Line[] {

@@ -77,7 +77,7 @@ function stateOf(card: Card): Span {
   const { status, stage, tasks, hold_up } = card.status;
   const need = responseTo(card)?.need;
   if (need) return styled("asks", need);
-  if (card.facts.progress.closed) return faint(stage);
+  if (card.facts.progress.closed) return faint(card.status.landed ? "landed" : stage);
   if (hold_up) return styled("warn", "held up");
   if (status === "pending" && card.status.spend.calls === 0 && !card.activeIn) return "queued";
   const planned = tasks.filter(({ id }) => id !== INTEGRATION);

@@ -11,11 +11,12 @@ import type { Ui } from "../ui.ts";
 import { burndownChart } from "../views/burndown.ts";
 import { diffLines } from "../views/documents.ts";
 import { activityLines, findingLines, outputLines } from "../views/evidence.ts";
-import { gauges, headline, taskLines } from "../views/overview.ts";
+import { endingLines, gauges, headline, taskLines } from "../views/overview.ts";
 import { cardTraceLines } from "../views/trace.ts";
+import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
-interface Tab {
+export interface Tab {
   name: string;
   lines(card: Card, size: Size, ui: Ui): Line[];
   /** Shown in place of no lines. */
@@ -47,26 +48,28 @@ const BURNDOWN: Tab = {
   lines: ({ facts }, { width, height }) => burndownChart(burndownOf(facts), width, Math.min(height, 21)),
 };
 
-const TABS: [Tab, ...Tab[]] = [
-  OVERVIEW,
-  ACTIVITY,
-  OUTPUT,
-  {
-    name: "Findings",
-    lines: (card, { width }) => findingLines(card, width),
-    empty: "No check or review has found anything.",
+export const FINDINGS: Tab = {
+  name: "Findings",
+  lines: (card, { width }) => findingLines(card, width),
+  empty: "No check or review has found anything.",
+};
+
+const TRACE: Tab = {
+  name: "Trace",
+  lines: (card, { width }) => cardTraceLines(card, width),
+  empty: "Nothing has run yet.",
+};
+
+export const DIFF: Tab = {
+  name: "Diff",
+  lines(card, { width }, ui) {
+    const patch = patchOf(card, ui.onChange);
+    return patch === undefined ? [[faint("Reading the change…")]] : patch ? diffLines(patch, width) : [];
   },
-  { name: "Trace", lines: (card, { width }) => cardTraceLines(card, width), empty: "Nothing has run yet." },
-  {
-    name: "Diff",
-    lines(card, { width }, ui) {
-      const patch = patchOf(card, ui.onChange);
-      return patch === undefined ? [[faint("Reading the change…")]] : patch ? diffLines(patch, width) : [];
-    },
-    empty: "Nothing is changed yet. A task's work shows here once its developer has finished.",
-  },
-  BURNDOWN,
-];
+  empty: "Nothing is changed yet. A task's work shows here once its developer has finished.",
+};
+
+const TABS: [Tab, ...Tab[]] = [OVERVIEW, ACTIVITY, OUTPUT, FINDINGS, TRACE, DIFF, BURNDOWN];
 
 /** A pane that would be lower than this is left out. */
 const LEAST_HEIGHT = 4;
@@ -116,14 +119,15 @@ function TabPane({ ui, card, tab, ...size }: ScreenProps & { card: Card; tab: Ta
   return <Pane {...size} title={tab.name} lines={linesOf(tab, card, size, ui)} follows={tab.follows} />;
 }
 
-function linesOf(tab: Tab, card: Card, size: Size, ui: Ui): Line[] {
+export function linesOf(tab: Tab, card: Card, size: Size, ui: Ui): Line[] {
   const lines = tab.lines(card, inside(size), ui);
   return lines.length > 0 ? lines : wrap(faint(tab.empty ?? ""), inside(size).width);
 }
 
 /** What the person can do about the feature now. */
 function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
-  const { status, question, next, commit, branch } = card.status;
+  const { status, next } = card.status;
+  const question = waitOf(card.facts)?.park;
   const response = responseTo(card);
   if (question && response) {
     return [
@@ -137,12 +141,7 @@ function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
       ],
     ];
   }
-  if (commit) {
-    return [
-      ...wrap(styled("good", `Committed ${commit.slice(0, 7)} to ${branch}`), width),
-      ...next ? wrap(accent(next), width, [faint("To take it: ")]) : [],
-    ];
-  }
+  if (card.facts.progress.closed) return endingLines(card, width);
   if (card.activeIn) return wrap(faint(`An agent's session runs it in place, in ${card.activeIn}`), width);
   if (status !== "pending" || isAtWork(card)) return [];
   if (next !== "agent-harness loop") return next ? wrap(accent(next), width, [faint("Next: ")]) : [];

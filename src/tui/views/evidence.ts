@@ -21,7 +21,13 @@ export function activityLines({ history, facts }: Card, width: number): Line[] {
 
 export function toneOfEntry(entry: Entry): Tone | undefined {
   if (entry.type === "judged") return entry.verdict.status === "pass" ? "good" : "bad";
-  const tones: Record<string, Tone> = { parked: "asks", committed: "good", warned: "warn", stalled: "bad" };
+  const tones: Record<string, Tone> = {
+    parked: "asks",
+    committed: "good",
+    completed: "good",
+    warned: "warn",
+    stalled: "bad",
+  };
   return tones[entry.type];
 }
 
@@ -45,9 +51,10 @@ export function outputLines(card: Card, height: number): Line[] {
 export function findingLines({ history }: Card, width: number): Line[] {
   return stack(
     ...history.read().toReversed().map((entry) => {
-      if (entry.type === "checked" && !entry.passed) {
+      if ((entry.type === "checked" && !entry.passed) || (entry.type === "landed" && !entry.commit)) {
+        const subject = entry.type === "landed" ? `landing on ${entry.onto}` : entry.task ?? "base";
         return [
-          [mark("failed"), strong(` ${entry.task ?? "base"}`), faint(" checks")],
+          [mark("failed"), strong(` ${subject}`), faint(" checks")],
           ...describeFailedChecks(entry.results).flatMap((text) => wrap(text, width, ["  "])),
         ];
       }

@@ -28,7 +28,8 @@ export function mark(status: string): Span {
 export function stageLines(subject: Subject, width: number): Line[] {
   const { facts, status } = subject;
   if (status.status === "abandoned") return [[mark("abandoned"), faint(" abandoned")]];
-  const stages: readonly string[] = TRACKS[facts.progress.opened.track];
+  const track: readonly string[] = TRACKS[facts.progress.opened.track];
+  const stages = track.filter((stage) => stage !== "commit" || status.stage !== "completed");
   const current = status.status === "done" ? stages.length : stages.indexOf(status.stage);
   const parts = (gap: string): Line[] =>
     stages.map((stage, index) => {

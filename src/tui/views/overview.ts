@@ -50,6 +50,25 @@ export function gauges(card: Glance, width: number): Line[] {
   ];
 }
 
+/** What became of a feature that is done. */
+export function endingLines(
+  { facts, status: { commit, branch, next, pull_request } }: Glance,
+  width: number,
+): Line[] {
+  const { closed, landed } = facts.progress;
+  const good = (text: string): Line[] => wrap(styled("good", text), width);
+  if (closed?.type === "completed") {
+    return good("Completed in place. Its checks passed, and nothing was committed");
+  }
+  if (!commit) return [];
+  return [
+    ...good(`Committed ${commit.slice(0, 7)} to ${branch}`),
+    ...landed?.commit ? good(`Landed on ${landed.onto} at ${landed.commit.slice(0, 7)}`) : [],
+    ...pull_request ? wrap(pull_request, width, [faint("Pull request: ")]) : [],
+    ...next ? wrap(accent(next), width, [faint("Press "), accent("L"), faint(" to land it, or: ")]) : [],
+  ];
+}
+
 /** A row for each task, and one for whatever runs outside a task. */
 export function taskLines(card: Glance): Line[] {
   const { facts, status } = card;

@@ -1,15 +1,32 @@
 // What an approval signs, laid out for the person who signs it.
 import { type Allowance, describeAllowance, describeSpend, spendOf } from "../../core/budget.ts";
-import { describeProblem } from "../../core/chain.ts";
+import { describeProblem, type Problem } from "../../core/chain.ts";
+import type { EntryOf } from "../../core/events.ts";
 import { currentGraph, type Facts, plannedTasks, setupOf, signedChecks } from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
-import { chainProblems } from "../../core/requirements.ts";
+import { describeProof, proofFor } from "../../core/proofs.ts";
+import { describeScope } from "../../core/terms.ts";
+import { oneLine } from "../../core/text.ts";
 import { signedParts } from "../../artifacts/signature.ts";
 import { compact, specialty } from "../format.ts";
 import { accent, faint, type Line, section, stack, strong, styled, wrap } from "../lines.ts";
 import { markdownLines } from "./documents.ts";
 import { mark } from "./marks.ts";
 import { graphRows } from "./schedule.ts";
+
+export function problemLines(problems: Problem[], width: number): Line[] {
+  return problems.flatMap((problem) =>
+    wrap(styled("bad", describeProblem(problem)), width, [mark("failed"), " "])
+  );
+}
+
+export function requestLines({ by, reason, loosens }: EntryOf<"amendment_requested">, width: number): Line[] {
+  return [
+    ...wrap(`${by} asks: ${reason}`, width, [mark("parked"), " "]),
+    ...loosens.flatMap((change) => wrap(styled("warn", `Approving ${change}`), width, ["  "])),
+    [],
+  ];
+}
 
 export function termsLines(facts: Facts, budget: Allowance, width: number): Line[] {
   const field = (label: string, texts: string[]): Line[] =>
@@ -21,9 +38,9 @@ export function termsLines(facts: Facts, budget: Allowance, width: number): Line
     ...factor === 1 ? [] : [`forecast ×${factor} from past tasks`],
   ];
   const setup = setupOf(facts);
+  const design = facts.chain.architecture?.recommendation;
   return [
-    ...chainProblems(facts.chain, facts.config)
-      .flatMap((problem) => wrap(styled("bad", describeProblem(problem)), width, [mark("failed"), " "])),
+    ...field("Design", design ? [oneLine(design, 200)] : []),
     ...field("Budget", [describeAllowance(budget) + (notes.length > 0 ? ` (${notes.join("; ")})` : "")]),
     ...field("Checks", signedChecks(facts).map(({ name, command }) => `${name}: ${command}`)),
     ...field("Set-up", setup ? [setup.command] : []),
@@ -51,7 +68,7 @@ export function scheduleLines(facts: Facts, width: number): Line[] {
         faint(`  ${about.filter(Boolean).join(" · ")}`),
         styled("good", taskProgress(facts.progress, id).done ? "  ✓ done, and kept" : ""),
       ],
-      ...detail("writes", task?.footprint.join(", ") ?? ""),
+      ...detail("writes", task ? describeScope(task) : ""),
       ...graph.edges.filter(({ to }) => to === id).flatMap(({ from, reason }) =>
         detail("after", `${from} (${reason})`)
       ),
@@ -67,7 +84,9 @@ export function coverageLines(facts: Facts, width: number): Line[] {
     );
     const lead = [mark(tasks.length > 0 ? "done" : "failed"), strong(` ${id} `)];
     const cover = tasks.length > 0 ? faint(`by ${tasks.join(", ")}`) : styled("bad", "by no task");
-    return [...wrap(text, width, lead), ...wrap(cover, width, [" ".repeat(id.length + 3)])];
+    const indent = [" ".repeat(id.length + 3)];
+    const proof = faint(describeProof(proofFor(facts, id)));
+    return [...wrap(text, width, lead), ...wrap(cover, width, indent), ...wrap(proof, width, indent)];
   });
   return section("Criteria", lines);
 }

@@ -1,0 +1,17 @@
+// What a feature wants of a person. A park stops it; an amendment waits while the work goes on.
+import type { Park } from "../core/events.ts";
+import type { Facts } from "../core/facts.ts";
+import { needsAmendment } from "../core/questions.ts";
+import { pendingRequest } from "../pipeline/signing.ts";
+
+export function waitOf(facts: Facts): { at: string; park: Park } | undefined {
+  const { parked, closed } = facts.progress;
+  const request = closed ? undefined : pendingRequest(facts);
+  return parked ?? (request && { at: request.at, park: needsAmendment(facts, request) });
+}
+
+/** Which verdict on its finished change a feature waits for, if any. */
+export function verdictDue({ progress: { parked } }: Facts): "confirmation" | "dependencies" | undefined {
+  if (parked?.park.terminal === "needs_confirmation") return "confirmation";
+  return parked?.park.reasons.includes("major_dependency") ? "dependencies" : undefined;
+}
