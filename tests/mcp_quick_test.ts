@@ -24,6 +24,8 @@ Deno.test("a quick task completes only when its checks pass and nothing has stra
 
   const wider = await host.call("harness_amend", { reason: "it needs docs", add_paths: ["docs/"] });
   assert.equal(wider.applied, false);
+  assert.match((await host.call("harness_read")).text, /waits for the user[^]*docs\//);
+  assert.match(await host.refused("harness_decide", { decision: "reject" }), /Ask the user what they want/);
   assert.match(await host.refused("harness_update", completed), /drift/);
   assert.match((await host.call("harness_decide", { decision: "approve" })).text, /docs\//);
   const stricter = await host.call("harness_amend", {

@@ -13,6 +13,7 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
     files: {
       "package.json": '{ "name": "sample", "version": "1.0.0" }\n',
       ".harness/skills/house.md": "---\nphases: [architect]\n---\nWe keep to one folder.\n",
+      ".harness/skills/steps.md": "---\nphases: [plan]\n---\nWe plan tests first.\n",
     },
     config: { gates: { plan_requires_architecture_sign_off: true } },
   });
@@ -29,16 +30,19 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
   const first = await host.call("harness_architect", TICKET);
   assert.match(
     first.text,
-    /Acceptance Criteria[^]*one folder[^]*for notes\n\nclear the TODO[^]*harness_code/,
+    /Acceptance Criteria[^]*one folder[^]*tests first[^]*for notes\n\nclear the TODO[^]*harness_code/,
   );
   assert.match(await host.refused("harness_architect", { task: "more", service: "x" }), /f is active/);
   assert.match((await host.call("harness_architect", { ...TICKET, task: "more" })).text, /not taken/);
+  assert.deepEqual(await host.call("harness_architect", { ...TICKET, thread_id: undefined }), first);
   assert.match(await host.refused("harness_test", { ...f, code: "" }), /next call is harness_code/);
+  assert.match(await host.refused("harness_submit", { reply: architecture() }), /next call is harness_code/);
 
   const lacking = (more) => host.refused("harness_code", { ...DESIGN, ...more });
   assert.match(await lacking({ architecture: undefined }), /0 weighed alternatives/);
   assert.match(await lacking({ architecture: architecture() }), /0 acceptance criteria/);
   assert.match(await lacking({ footprint: [] }), /no footprint/);
+  assert.match(await lacking({ footprint: ["../a"] }), /outside the repository[^]*Nothing was stored/);
   assert.match((await host.call("harness_code", DESIGN)).text, /plan was not stored[^]*sign off/);
   assert.match((await host.call("harness_decide", { decision: "approve" })).text, /Cover the empty file/);
   const revised = { ...DESIGN, architecture: `${DESIGN.architecture}- AC2: It may be empty\n` };
@@ -68,7 +72,7 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
 
   assert.match(await project.git("show", "feature/f:package.json"), /"1\.(1\.0|0\.1)"/);
   const { stdout } = await project.run("verify", "feature/f");
-  assert.match(stdout, /Self-review.* reviewer for ticket[^]*Self-review.* security/);
+  assert.match(stdout, /Self-review.* review of ticket[^]*Self-review.* security review/);
   assert.doesNotMatch(stdout, /relayed/);
   assert.deepEqual(project.agent.log(), []);
 });
@@ -128,6 +132,17 @@ Deno.test("a check reports progress and is cancelled, and the loop finishes what
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["reviewer:integration"]);
   assert.equal(await project.git("show", "feature/f:src/a.txt"), "by the host");
+});
+
+Deno.test("a ticket may mend a check that fails on the base", async () => {
+  await using project = await TestProject.create({ files: { "src/a.txt": "BROKEN\n" } });
+  await using host = await connect(project);
+  await host.call("harness_architect", TICKET);
+  const asked = await host.call("harness_code", { ...DESIGN, footprint: [`${project.root}/src/a.txt`] });
+  assert.match(asked.text, /already fails[^]*requeue or red_base/);
+  assert.equal((await host.call("harness_decide", { decision: "red_base" })).next_tool, "harness_test");
+  project.write("src/a.txt", "mended\n");
+  assert.equal((await host.call("harness_test", { ...f, code: "" })).next_tool, "harness_review");
 });
 
 Deno.test("the map's narrative is sampled or handed in, and reaches the architect", async () => {

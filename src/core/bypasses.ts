@@ -93,7 +93,12 @@ function selfReviewsIn(entries: readonly Entry[]): Map<string, string> {
   return new Map(
     calls.flatMap(({ call, role, task }) =>
       task && role !== "developer" && isOwn(task)
-        ? [[call, `Self-review: the host that wrote the code was also its ${role} for ${task}`]]
+        ? [[
+          call,
+          `Self-review: the host that wrote the code also gave the ${
+            role === "security" ? "security " : ""
+          }review of ${task}`,
+        ]]
         : []
     ),
   );

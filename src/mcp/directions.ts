@@ -61,7 +61,7 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
         ? ["harness_confirm", "confirmed true, or false with their feedback"]
         : [
           "harness_decide",
-          `decision ${choicesFor(directions.question).join(" or ")}, and their words as text`,
+          `decision ${choicesFor(directions.question).join(" or ")}, and any words of theirs as text`,
         ];
       return reply(
         "ask",
@@ -78,7 +78,8 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
   }
 }
 
-export function choicesFor({ terminal }: Pick<Park, "terminal">): readonly string[] {
+export function choicesFor({ terminal, reasons }: Pick<Park, "terminal" | "reasons">): readonly string[] {
+  if (reasons.includes("red_base")) return ["requeue", "red_base"];
   return terminal.startsWith("needs_") ? ["approve", "reject"] : ["answer", "requeue"];
 }
 
@@ -100,10 +101,15 @@ function describeJob({ role, task, instructions, prompt }: Job, { tool, how }: H
 const TOOL_NAMES: [command: RegExp, tool: string][] = [
   [/agent-harness use --new '<request>'/g, "harness_next with a request"],
   [/agent-harness use (\S+)/g, 'harness_next with thread_id "$1"'],
+  [/agent-harness queue add "[^"]*"/g, "harness_next with a request"],
+  [/agent-harness status (\S+)/g, 'harness_status with thread_id "$1"'],
   [/agent-harness next/g, "harness_next"],
   [/agent-harness complete( --commit)?/g, "harness_update"],
   [/agent-harness amend \S+ "<why>" --allow <path>/g, "harness_amend with add_paths"],
+  [/agent-harness amend \S+ "[^"]*"/g, "harness_amend with a reason"],
   [/with --task/g, "with task"],
+  [/--id\b/g, "thread_id"],
+  [/without --commit/g, "without commit"],
   [/--check ("[^"]*")/g, "validation_commands [$1]"],
 ];
 

@@ -6,17 +6,27 @@ import { nextSteps } from "../core/next_step.ts";
 import { approve, reject } from "../pipeline/approval.ts";
 import type { Decider } from "../pipeline/architecture.ts";
 import { confirm } from "../pipeline/confirmation.ts";
-import { answer, requeue } from "../pipeline/decisions.ts";
+import { answer, requeue, usableText } from "../pipeline/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { refreshSolo } from "../pipeline/in_place/use.ts";
 import { currentUser } from "../pipeline/project.ts";
 import { pendingRequest } from "../pipeline/signing.ts";
 import { choicesFor, type Reply, withRemark } from "./directions.ts";
+import { proceed } from "./ticket/view.ts";
 import type { Choice, Context } from "./tool.ts";
 
-export const DECISIONS = ["approve", "reject", "answer", "requeue"] as const;
+export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
 
-type Question = Pick<Park, "terminal" | "question" | "evidence">;
+type Question = Pick<Park, "terminal" | "reasons" | "question" | "evidence">;
+
+/** Takes the decision that the host says was made, and goes on from there. */
+export async function passOn(context: Context, feature: Feature, relayed: Choice): Promise<Reply> {
+  const isDecided = await decide(context, feature, relayed);
+  const reply = await proceed(context, feature);
+  return isDecided
+    ? reply
+    : withRemark("The user was asked, and made no decision. Stop, and wait for what they say.", reply);
+}
 
 /** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
 export async function decide(context: Context, feature: Feature, relayed?: Choice): Promise<boolean> {
@@ -45,13 +55,18 @@ export async function decide(context: Context, feature: Feature, relayed?: Choic
   const decider: Decider = own ? { by: currentUser() } : relayer(context);
   // A person who only picks the same choice has given their words to the host already.
   const text = choice.text || (decision === relayed?.decision && relayed.text) || "";
+  if (decision === "reject" || decision === "answer") {
+    usableText(text, "Nothing was decided. Ask the user what they want, and call again with their words");
+  }
   if (question.terminal === "needs_confirmation") {
     confirm(feature, { ...decider, shown: accepted, refusal: decision === "reject" ? text : undefined });
   } else if (decision === "approve") await approve(feature, { ...decider, shown: facts.signature });
   else {
+    const redBase = decision === "red_base";
     if (decision === "reject") reject(feature, text, decider.by);
-    else await (decision === "answer" ? answer(feature, text) : requeue(feature));
-    if (!own) feature.record({ type: "relayed", host: host.name, decision });
+    else if (decision === "answer") await answer(feature, text);
+    else await requeue(feature, { redBase });
+    if (!own) feature.record({ type: "relayed", host: host.name, decision: redBase ? "requeue" : decision });
   }
   await refreshSolo(project);
   return true;
@@ -61,16 +76,13 @@ export function relayer({ host }: Context): Decider {
   return { by: `${currentUser()} via ${host.name}`, relayed: true };
 }
 
-export function unheard(reply: Reply): Reply {
-  return withRemark("The user was asked, and made no decision. Stop, and wait for what they say.", reply);
-}
-
 function openQuestion(facts: Facts): Question {
   const request = pendingRequest(facts);
   if (request) {
     const evidence = request.loosens.map((change) => `Approving ${change}`);
     return {
       terminal: "needs_approval",
+      reasons: [],
       question: `Do you grant this amendment? ${request.reason}`,
       evidence,
     };

@@ -8,6 +8,7 @@ import { readFacts } from "../pipeline/catalog.ts";
 import { Feature } from "../pipeline/feature.ts";
 import { bindingIn } from "../pipeline/in_place/active.ts";
 import type { Project } from "../pipeline/project.ts";
+import { pendingRequest } from "../pipeline/signing.ts";
 import { readStatus } from "../pipeline/status.ts";
 
 export const standingSchema = z.object({
@@ -23,6 +24,8 @@ export const standingSchema = z.object({
     scope: z.array(z.string()),
     checks: z.array(z.string()),
     amendments: z.array(z.string()),
+    /** What an amendment would loosen, while it waits for the user. */
+    requested: z.array(z.string()),
     self_reported_notes: z.array(z.string()),
     question: z.string().nullable(),
   }).nullable(),
@@ -50,6 +53,7 @@ export async function standingOf(project: Project, named?: string): Promise<z.in
     scope: plannedTasks(facts).map(describeScope),
     checks: checksOf(facts).map(({ command }) => command),
     amendments: facts.progress.amendments.map(({ reason }) => reason),
+    requested: pendingRequest(facts)?.loosens ?? [],
     self_reported_notes: notes.slice(-NOTES_SHOWN).map(({ text }) => text),
     question: status.question?.question ?? null,
   };
@@ -57,6 +61,7 @@ export async function standingOf(project: Project, named?: string): Promise<z.in
     "May change": feature.scope,
     "Checks": feature.checks,
     "Amendments": feature.amendments,
+    "An amendment waits for the user (harness_decide). It": feature.requested,
     "Notes, self-reported": feature.self_reported_notes,
   }).flatMap(([title, items]) => items.length > 0 ? `${title}\n${list(items)}` : []);
   const next = facts.progress.closed ? status.next : `harness_next with thread_id "${id}"`;

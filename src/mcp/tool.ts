@@ -1,8 +1,10 @@
 // What a tool is, and what it may ask of its host. Only server.ts knows how either crosses the wire.
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
 import { openProject, type Project } from "../pipeline/project.ts";
 import { exists } from "../system/files.ts";
+import { pathWithin } from "../system/paths.ts";
 
 export interface Host {
   /** The client's name for itself. */
@@ -65,6 +67,11 @@ export function tool<Shape extends z.ZodRawShape, Output extends z.ZodObject>(
       return await run(z.object(input).parse(given), { project, host });
     },
   };
+}
+
+/** A host's own tools take absolute paths, so it sends those too. One that leads outside is left to be refused. */
+export function fromTop({ repository: { root } }: Project, paths: string[] = []): string[] {
+  return paths.map((path) => isAbsolute(path) && pathWithin(root, path) || path);
 }
 
 function projectAt(folder: string | undefined): Promise<Project> {

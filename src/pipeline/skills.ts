@@ -17,15 +17,21 @@ const PHASE_OF: Partial<Record<Role, SkillPhase>> = {
 /** Kept free for the section's title, and for what a front adds to a developer's prompt. */
 const MARGIN = 300;
 
-/** Whole skills, by priority, as far as they fit beside `prompt`. They are read from the user's checkout. */
+/**
+ * Whole skills, by priority, as far as they fit beside `prompt`, which may hold those named in `given` already.
+ * They are read from the user's checkout.
+ */
 export function skillsFor(
   feature: Feature,
   role: Role,
   prompt: string,
+  given: string[] = [],
 ): { names: string[]; section: Section } {
   const phase = PHASE_OF[role];
   const all = phase ? readSkills(feature.home) : [];
-  const wanted = all.filter(({ phases, body }) => body && phases.some((each) => each === phase));
+  const wanted = all.filter(({ name, phases, body }) =>
+    body && phases.some((each) => each === phase) && !given.includes(name)
+  );
   let room = roomFor(feature.project.config, role, prompt);
   const taken = wanted.filter((skill) => {
     const size = countTokens(textOf(skill)) + 1;

@@ -12,12 +12,12 @@ import { usableText } from "../../pipeline/decisions.ts";
 import { storeDraft } from "../../pipeline/drafts.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { type Reply, withRemark } from "../directions.ts";
-import { advance, handIn } from "../drive.ts";
+import { handIn } from "../drive.ts";
 import { relayer } from "../person.ts";
-import type { Context } from "../tool.ts";
+import { type Context, fromTop } from "../tool.ts";
 import { discoveryFor, planFor } from "./documents.ts";
 import { awaitedRole, whole } from "./order.ts";
-import { isDesigning, isTicket, present } from "./view.ts";
+import { isDesigning, isTicket, present, proceed } from "./view.ts";
 
 export const designSchema = z.object({
   plan: z.string().trim().min(1),
@@ -44,7 +44,8 @@ export async function handInDesign(
   // Requirements that an interviewer or a person wrote are theirs.
   const requirements = isTicket(facts) || !facts.chain.discovery ? discovery : undefined;
   const criteria = requirements ? parseDiscovery(requirements).criteria : earlier;
-  const task = whole(planFor(plan, footprint, criteria), "`footprint`");
+  const paths = fromTop(context.project, footprint);
+  const task = whole(planFor(plan, paths, criteria, facts.config), "`plan` or `footprint`");
   const remark = arch_feedback?.trim() && usableText(arch_feedback, "Shorten arch_feedback");
 
   if (design !== undefined) await handInArchitecture(context, feature, design, requirements);
@@ -52,7 +53,7 @@ export async function handInDesign(
   const isNew = !progress.discussion.some((turn) => turn.type === "discussed" && turn.text === remark);
   if (remark && isNew && chain.architecture) discussArchitecture(feature, remark, relayer(context));
   if (awaitedRole(context) !== "planner") {
-    const reply = await present(feature, await advance(context, feature));
+    const reply = await proceed(context, feature);
     return withRemark("The plan was not stored yet. Send it again when it is asked for.", reply);
   }
   const reply = await present(feature, await handIn(context, feature, task));

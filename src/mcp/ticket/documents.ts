@@ -4,10 +4,10 @@ import { parseDiscovery } from "../../artifacts/discovery.ts";
 import { fenced, outline, textOf } from "../../artifacts/markdown.ts";
 import { parsePlan } from "../../artifacts/plan.ts";
 import { quoted } from "../../artifacts/plan_edits.ts";
-import { type Parsed, verdictIn } from "../../artifacts/replies.ts";
+import { type Parsed, planIn, verdictIn } from "../../artifacts/replies.ts";
 import type { Criterion } from "../../core/chain.ts";
 import type { Config } from "../../core/config.ts";
-import { architectureProblems, discoveryProblems } from "../../core/requirements.ts";
+import { architectureProblems, discoveryProblems, planProblems } from "../../core/requirements.ts";
 import { normalizeText, oneLine } from "../../core/text.ts";
 import type { Verdict } from "../../core/verdict.ts";
 
@@ -15,6 +15,7 @@ const STATED_VERDICT = /^[ \t*_#>-]*verdict[\s*_:]+(pass|fail)(?:ed)?\b(?![ \t]*
 const FOOTPRINT_TITLE = /^[\W\d]*(?:footprint\b|files(?: to (?:change|touch|modify))?\W*$)/i;
 /** The path that opens a list item, in backticks or bare. */
 const LISTED_PATH = /^\s*(?:[-*+]|\d+[.)])\s+(?:`([^`\n]+)`|([^\s:,]+))/gm;
+const BARE_JSON = /^(?:```\w*\s*)?\{.*\}(?:\s*```)?$/s;
 const FINDING_LENGTH = 1500;
 /** The characters of a verdict that are not its finding. */
 const VERDICT_OVERHEAD = 250;
@@ -43,9 +44,22 @@ export function discoveryFor(
 }
 
 /** A plan that has a task block stands as it is. Any other becomes one task that satisfies every criterion. */
-export function planFor(text: string, footprint: string[], criteria: readonly Criterion[]): Parsed<string> {
+export function planFor(
+  text: string,
+  footprint: string[],
+  criteria: readonly Criterion[],
+  config: Config,
+): Parsed<string> {
   const { tasks, problems } = parsePlan(text);
-  if (tasks.length + problems.length > 0) return { value: text };
+  const plan = tasks.length + problems.length > 0 ? { value: text } : withTask(text, footprint, criteria);
+  if (plan.problems) return plan;
+  const parts = planIn(plan.value);
+  const faults = parts.problems ??
+    planProblems(parsePlan(parts.value.plan), config).map(({ message }) => message);
+  return faults.length > 0 ? { problems: faults } : plan;
+}
+
+function withTask(text: string, footprint: string[], criteria: readonly Criterion[]): Parsed<string> {
   const paths = footprint.length > 0 ? footprint : footprintIn(text);
   if (paths.length === 0) {
     return { problems: ["The plan has no footprint: list the files, folders or globs that it may change"] };
@@ -98,4 +112,9 @@ export function verdictFor({ role, text, stated }: Review, { budgets }: Config):
       findings: [{ id: "F1", severity: fails ? "error" : "warn", file: null, detail }],
     },
   };
+}
+
+/** Whether the verdict lacks some of the review: prose that was cut, or that stood around the JSON. */
+export function omitsProse({ findings }: Verdict, text: string): boolean {
+  return !BARE_JSON.test(text) && findings[0]?.detail !== oneLine(text, Infinity);
 }

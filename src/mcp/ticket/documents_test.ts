@@ -6,7 +6,7 @@ import { formatJson } from "../../artifacts/json_file.ts";
 import { parsePlan } from "../../artifacts/plan.ts";
 import { configSchema } from "../../core/config.ts";
 import { overBudget } from "../../core/requirements.ts";
-import { discoveryFor, planFor, verdictFor } from "./documents.ts";
+import { discoveryFor, omitsProse, planFor, verdictFor } from "./documents.ts";
 
 const config = configSchema.parse({});
 const criteria = [{ id: "AC1", text: "It works", line: 1 }];
@@ -35,14 +35,39 @@ Deno.test("discoveryFor() takes no criterion, heading or open point from the req
 
 Deno.test("planFor() finds the footprint in an argument, a section or a task block", () => {
   const footprintOf = (text, given = []) =>
-    parsePlan(planFor(text, given, criteria).value).tasks[0].footprint;
+    parsePlan(planFor(text, given, criteria, config).value).tasks[0].footprint;
   assert.deepEqual(footprintOf("Do it", ["a, b.txt", "src/"]), ["a, b.txt", "src/"]);
   assert.deepEqual(footprintOf("\uFEFF# P\r\n## FOOTPRINT\r\n1. `a b.ts` (new)\r\n* c.ts: edit\r\n"), [
     "a b.ts",
     "c.ts",
   ]);
   assert.deepEqual(footprintOf("```task\nid: a\nfootprint: [x]\n```"), ["x"]);
-  assert.match(planFor("## Files to read\n- a.ts", [], criteria).problems[0], /no footprint/);
+  assert.match(planFor("## Files to read\n- a.ts", [], criteria, config).problems[0], /no footprint/);
+});
+
+Deno.test("planFor() names what the pipeline would refuse the plan for", () => {
+  const fault = (text, given) => planFor(text, given, criteria, config).problems[0];
+  assert.match(fault("Do it", ["../a"]), /outside the repository/);
+  assert.match(fault("Do it", ["harness.config.json"]), /sets the gates/);
+  assert.match(fault("```js\nnever closed", ["a"]), /close the fence/);
+});
+
+Deno.test("omitsProse() tells whether a review has more to keep than its verdict", () => {
+  const json = '{"status": "pass", "findings": []}';
+  const reviews = [
+    json,
+    `\`\`\`json\n${json}\n\`\`\``,
+    "Short.\n\nGood.",
+    `I read it all.\n${json}`,
+    "long ".repeat(999),
+  ];
+  assert.deepEqual(reviews.map((text) => omitsProse(verdict(text, "pass").value, text)), [
+    false,
+    false,
+    false,
+    true,
+    true,
+  ]);
 });
 
 Deno.test("verdictFor() takes only a verdict that is stated, once", () => {

@@ -6,9 +6,9 @@ import type { Feature } from "../../pipeline/feature.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { runningCalls } from "../../pipeline/in_place/binding.ts";
 import { type Reply, withRemark } from "../directions.ts";
-import { advance, takeUpOpen } from "../drive.ts";
+import { takeUpOpen } from "../drive.ts";
 import type { Context } from "../tool.ts";
-import { present, TICKET_STEPS } from "./view.ts";
+import { proceed, TICKET_STEPS } from "./view.ts";
 
 /** Runs `work` only if the host has had the prompt that this tool answers. */
 export async function step(
@@ -23,7 +23,7 @@ export async function step(
     return role !== undefined && TICKET_STEPS[role].tool === name;
   };
   if (isDue()) return await work(feature);
-  const reply = await present(feature, await advance(context, feature));
+  const reply = await proceed(context, feature);
   if (!isDue()) throw outOfOrder(name, reply);
   // As when a call is repeated after a crash, and its checks have failed meanwhile.
   return withRemark("Nothing of this call was stored, since you had not seen this prompt.", reply);

@@ -7,7 +7,10 @@ import type { Feature } from "../../pipeline/feature.ts";
 import { Active } from "../../pipeline/in_place/active.ts";
 import { prepareCall } from "../../pipeline/in_place/calls.ts";
 import type { Directions, Job } from "../../pipeline/in_place/next.ts";
+import { skillsFor } from "../../pipeline/skills.ts";
 import { type HandIn, type Reply, replyFor } from "../directions.ts";
+import { advance } from "../drive.ts";
+import type { Context } from "../tool.ts";
 
 const DESIGN: HandIn = {
   tool: "harness_code",
@@ -41,16 +44,25 @@ export async function present(feature: Feature, directions: Directions): Promise
   return replyFor({ ...directions, jobs }, ({ role }) => TICKET_STEPS[role]);
 }
 
-/** One prompt stands for the interview, the research and the architecture. */
+export async function proceed(context: Context, feature: Feature): Promise<Reply> {
+  return await present(feature, await advance(context, feature));
+}
+
+/** One prompt stands for the interview, the research, the architecture and the plan. */
 async function designJob(feature: Feature): Promise<Job> {
   using active = await Active.require(feature.project);
-  const { agent, prompt } = await prepareCall(active, { kind: "draft", role: "architect" });
+  const { agent, prompt, skills } = await prepareCall(active, { kind: "draft", role: "architect" });
+  const { section: [title, planning] } = skillsFor(feature, "planner", prompt, skills);
   const { description, service } = feature.facts().progress.opened;
   return {
     role: "architect",
     task: null,
     agent,
     instructions: `${instructionsFor(agent)}\n\n${addendum.trim()}`,
-    prompt: `${prompt}\n# Request, for ${service}\n\n${description}`,
+    prompt: [
+      prompt.trimEnd(),
+      planning && `# ${title}, for the plan\n\n${planning}`,
+      `# Request, for ${service}\n\n${description}`,
+    ].filter(Boolean).join("\n\n"),
   };
 }

@@ -7,7 +7,7 @@ import type { Directions } from "../../pipeline/in_place/next.ts";
 import type { Reply } from "../directions.ts";
 import { handIn } from "../drive.ts";
 import type { Context } from "../tool.ts";
-import { type Review, verdictFor } from "./documents.ts";
+import { omitsProse, type Review, verdictFor } from "./documents.ts";
 import { whole } from "./order.ts";
 import { present } from "./view.ts";
 
@@ -21,7 +21,7 @@ export async function handInCode(context: Context, feature: Feature, code: strin
 
 export async function handInReview(context: Context, feature: Feature, review: Review): Promise<Reply> {
   const verdict = whole(verdictFor(review, feature.project.config), "the verdict");
-  if (verdict.findings[0]?.detail.endsWith("…")) note(feature, review.text);
+  if (omitsProse(verdict, review.text)) note(feature, review.text);
   const since = feature.entries().length;
   let directions = await handIn(context, feature, JSON.stringify(verdict));
   if (review.role === "reviewer" && isSameChange(feature, directions, since)) {

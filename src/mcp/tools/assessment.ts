@@ -61,8 +61,8 @@ function shown(assessment: Assessment | undefined): z.infer<typeof output> {
   const { task, advice } = assessment;
   const parts = advice
     ? [
-      `Evidence\n${list(advice.evidence)}`,
-      `There already\n${list(advice.existing_primitives)}`,
+      `Evidence\n${list(advice.evidence) || "None given"}`,
+      `There already\n${list(advice.existing_primitives) || "Nothing"}`,
       `Recommendation\n${advice.recommendation}`,
     ]
     : [

@@ -13,7 +13,7 @@ import {
   readNarrative,
   writeNarrative,
 } from "../../pipeline/narrative.ts";
-import { type Context, type Tool, tool } from "../tool.ts";
+import { type Context, fromTop, type Tool, tool } from "../tool.ts";
 
 const mapSchema = z.object({
   files: z.number(),
@@ -71,7 +71,7 @@ const queryGraph = tool({
       throw new HarnessError("usage", "There is nothing to look for", { hint: "Give query or impact_of" });
     }
     const graph = await graphOf(context);
-    const entries = paths.map((path) => normalizeEntry(path) ?? path);
+    const entries = fromTop(context.project, paths).map((path) => normalizeEntry(path) ?? path);
     const impact = graph.impact(entries, context.project.config.dependency_depth);
     const parts = [
       query?.trim() && (graph.query(query, { budget }) || "No definition matches within the budget."),

@@ -4,11 +4,12 @@ import { HarnessError } from "../../core/error.ts";
 import { type Track, TRACKS } from "../../core/next_step.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { complete } from "../../pipeline/in_place/next.ts";
-import { useNew } from "../../pipeline/in_place/use.ts";
 import { directionsSchema } from "../directions.ts";
-import { advance, askerOf, handIn, takeUp, takeUpOpen } from "../drive.ts";
-import { decide, DECISIONS, unheard } from "../person.ts";
-import { present } from "../ticket/view.ts";
+import { askerOf, handIn, takeUp, takeUpOpen } from "../drive.ts";
+import { startOrResume } from "../open.ts";
+import { DECISIONS, passOn } from "../person.ts";
+import { awaitedRole, outOfOrder } from "../ticket/order.ts";
+import { isDesigning, isTicket, present, proceed } from "../ticket/view.ts";
 import { threadId, type Tool, tool } from "../tool.ts";
 
 const harnessNext = tool({
@@ -23,16 +24,13 @@ const harnessNext = tool({
   },
   output: directionsSchema,
   async run({ request, track, thread_id }, context) {
-    if (request === undefined && track !== undefined) {
+    if (request !== undefined) return await startOrResume(context, request, { id: thread_id, track });
+    if (track !== undefined) {
       throw new HarnessError("usage", "A track is chosen when a feature starts", {
         hint: "Give a request too",
       });
     }
-    const id = request === undefined
-      ? thread_id
-      : (await useNew(context.project, request, undefined, { id: thread_id, track })).feature;
-    const feature = await takeUp(context, id);
-    return await present(feature, await advance(context, feature));
+    return await proceed(context, await takeUp(context, thread_id));
   },
 });
 
@@ -50,6 +48,10 @@ const harnessSubmit = tool({
   output: directionsSchema,
   async run({ reply, task, thread_id }, context) {
     const feature = await takeUpOpen(context, thread_id);
+    // Its prompt asked for several documents at once, and the reply would be taken for the first.
+    if (isTicket(feature.facts()) && isDesigning(awaitedRole(context))) {
+      throw outOfOrder("harness_submit", await proceed(context, feature));
+    }
     return await present(
       feature,
       bindingIn(context.project)?.solo
@@ -66,16 +68,15 @@ const harnessDecide = tool({
     "they are asked directly where the client can, and otherwise it is recorded as relayed by you.",
   effect: "runs",
   input: {
-    decision: z.enum(DECISIONS).describe("requeue tries again with no answer"),
+    decision: z.enum(DECISIONS).describe(
+      "requeue tries again with no answer; red_base goes on from failing checks",
+    ),
     text: z.string().optional().describe("Their words; needed to reject or answer"),
     thread_id: threadId.optional(),
   },
   output: directionsSchema,
   async run({ thread_id, ...relayed }, context) {
-    const feature = await takeUpOpen(context, thread_id);
-    const isDecided = await decide(context, feature, relayed);
-    const reply = await present(feature, await advance(context, feature));
-    return isDecided ? reply : unheard(reply);
+    return await passOn(context, await takeUpOpen(context, thread_id), relayed);
   },
 });
 

@@ -6,12 +6,13 @@ import { usableText } from "../../pipeline/decisions.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { complete } from "../../pipeline/in_place/next.ts";
 import { refreshSolo, useNew } from "../../pipeline/in_place/use.ts";
+import type { Project } from "../../pipeline/project.ts";
 import type { QuickTerms } from "../../pipeline/quick_plan.ts";
 import { directionsSchema, replyFor } from "../directions.ts";
 import { advance, askerOf, takeUp, takeUpOpen } from "../drive.ts";
 import { decide } from "../person.ts";
 import { standingOf, standingSchema } from "../standing.ts";
-import { threadId, type Tool, tool } from "../tool.ts";
+import { fromTop, threadId, type Tool, tool } from "../tool.ts";
 
 const texts = z.array(z.string()).optional();
 
@@ -22,10 +23,10 @@ const termsSchema = z.object({
   allow_test_changes: z.boolean().optional().describe("False bans every change to a test file"),
 });
 
-function termsOf(given: z.infer<typeof termsSchema>): QuickTerms {
+function termsOf(project: Project, given: z.infer<typeof termsSchema>): QuickTerms {
   return {
     checks: given.validation_commands,
-    forbid: given.forbidden_paths,
+    forbid: fromTop(project, given.forbidden_paths),
     forbidCommands: given.forbidden_commands,
     testChanges: given.allow_test_changes === undefined ? undefined : given.allow_test_changes && [],
   };
@@ -44,12 +45,10 @@ const harnessCreate = tool({
     thread_id: threadId.optional(),
   },
   output: directionsSchema,
-  async run({ task, allowed_paths: allow, thread_id: id, ...terms }, context) {
-    await useNew(context.project, task, undefined, {
-      id,
-      track: "quick",
-      quick: { allow, ...termsOf(terms) },
-    });
+  async run({ task, allowed_paths, thread_id: id, ...terms }, context) {
+    const { project } = context;
+    const quick = { allow: fromTop(project, allowed_paths), ...termsOf(project, terms) };
+    await useNew(project, task, undefined, { id, track: "quick", quick });
     return replyFor(await advance(context, await takeUp(context)));
   },
 });
@@ -73,19 +72,20 @@ const harnessAmend = tool({
     loosens: z.array(z.string()),
     text: z.string(),
   }),
-  async run({ reason, allowed_paths: only, add_paths: allow, task, thread_id, ...terms }, context) {
+  async run({ reason, allowed_paths, add_paths, task, thread_id, ...terms }, context) {
+    const { project, host } = context;
     const feature = await takeUpOpen(context, thread_id);
     const before = feature.facts().progress.amendments.length;
     const { loosens } = await amend(feature, {
       reason,
-      only,
-      allow,
+      only: fromTop(project, allowed_paths),
+      allow: fromTop(project, add_paths),
       task,
-      by: context.host.name,
-      ...termsOf(terms),
+      by: host.name,
+      ...termsOf(project, terms),
     });
     const isDecided = loosens.length === 0 || await decide(context, feature);
-    await refreshSolo(context.project);
+    await refreshSolo(project);
     const version = feature.facts().progress.amendments.length;
     const text = version > before
       ? `Recorded amendment ${version} of ${feature.id}.`
@@ -112,6 +112,11 @@ const harnessUpdate = tool({
   },
   output: directionsSchema,
   async run({ status, note, evidence = [], commit, thread_id }, context) {
+    if (commit && status !== "completed") {
+      throw new HarnessError("usage", "Only a completed task is committed", {
+        hint: 'Give status "completed" too',
+      });
+    }
     const feature = await takeUpOpen(context, thread_id);
     if (!bindingIn(context.project)?.solo) {
       throw new HarnessError("refusal", `Feature ${feature.id} is not a quick task that you do by yourself`, {

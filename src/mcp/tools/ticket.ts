@@ -1,13 +1,9 @@
 // The ticket tools. Each is harness_next or harness_submit, for one step of a strict feature of one task.
 import { z } from "zod";
-import { isFeatureId } from "../../core/feature_id.ts";
-import { normalizeText, oneLine } from "../../core/text.ts";
-import { usableText } from "../../pipeline/decisions.ts";
-import { Feature } from "../../pipeline/feature.ts";
-import { useNew } from "../../pipeline/in_place/use.ts";
 import { directionsSchema, withRemark } from "../directions.ts";
-import { advance, takeUp, takeUpOpen } from "../drive.ts";
-import { decide, unheard } from "../person.ts";
+import { advance, takeUpOpen } from "../drive.ts";
+import { startOrResume } from "../open.ts";
+import { passOn } from "../person.ts";
 import { standingOf, standingSchema } from "../standing.ts";
 import { designSchema, handInDesign } from "../ticket/design.ts";
 import { outOfOrder, step } from "../ticket/order.ts";
@@ -26,21 +22,9 @@ const harnessArchitect = tool({
     thread_id: threadId.optional(),
   },
   output: directionsSchema,
-  async run({ task, service, thread_id: id }, context) {
-    const isKnown = id !== undefined && isFeatureId(id) && new Feature(context.project, id).exists;
-    // The person's word is asked for at the end, and on the architecture if the config says so.
-    const options = { id, service, track: "strict", autoApprove: true } as const;
-    const feature = await takeUp(
-      context,
-      isKnown ? id : (await useNew(context.project, task, undefined, options)).feature,
-    );
-    const reply = await present(feature, await advance(context, feature));
-    if (!isKnown) return reply;
-    const { description } = feature.facts().progress.opened;
-    return description === normalizeText(task).trim()
-      ? reply
-      : withRemark(`Your task was not taken: this thread is for "${oneLine(description, 200)}".`, reply);
-  },
+  // The person's word is asked for at the end, and on the architecture if the config says so.
+  run: ({ task, service, thread_id: id }, context) =>
+    startOrResume(context, task, { id, service, track: "strict", autoApprove: true }),
 });
 
 const harnessCode = tool({
@@ -126,11 +110,7 @@ const harnessConfirm = tool({
       const remark = "Nothing was decided, since the user has not been asked about the change as it is now.";
       return withRemark(remark, await present(feature, directions));
     }
-    if (!confirmed) usableText(feedback ?? "", "Give what the user wants changed as feedback");
-    const choice = { decision: confirmed ? "approve" : "reject", text: feedback };
-    const isDecided = await decide(context, feature, choice);
-    const reply = await present(feature, await advance(context, feature));
-    return isDecided ? reply : unheard(reply);
+    return await passOn(context, feature, { decision: confirmed ? "approve" : "reject", text: feedback });
   },
 });
 
