@@ -3,6 +3,7 @@ import { DRAFTS } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
 import { isArchitectureDue } from "../pipeline/architecture.ts";
 import { isInterview } from "../pipeline/interview.ts";
+import { pendingRequest } from "../pipeline/signing.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
 import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
 import { acceptChange, landFeature, openChange, refuseChange } from "./actions/change.ts";
@@ -21,7 +22,7 @@ import type { Card } from "./board.ts";
 import type { Conversation } from "./conversation.ts";
 import { editText } from "./editor.ts";
 import { MAIN_SCREENS, type Review, type ScreenName, type Ui } from "./ui.ts";
-import { verdictDue } from "./waiting.ts";
+import { isAboutArchitecture, verdictDue } from "./waiting.ts";
 
 export interface Binding {
   keys: string[];
@@ -77,8 +78,10 @@ const reviewing = (fits: (facts: Facts) => boolean) => (ui: Ui): Review | Absent
   const card = open(ui);
   return card && fits(card.facts) && ui.review;
 };
-const reviewingPlan = reviewing((facts) => !isArchitectureDue(facts));
-const reviewingArchitecture = reviewing(isArchitectureDue);
+const reviewingPlan = reviewing((facts) => !isAboutArchitecture(facts));
+/** An edit while an amendment waits would be to the plan in force, not the one on show, and would void it. */
+const reviewingUnamended = reviewing((facts) => !isAboutArchitecture(facts) && !pendingRequest(facts));
+const reviewingArchitecture = reviewing(isAboutArchitecture);
 const reviewingDesigned = reviewing(({ chain }) => chain.architecture !== undefined);
 const listening = ({ conversation }: Ui): Conversation | Absent =>
   !conversation?.thinkingSince && conversation;
@@ -208,7 +211,7 @@ export const KEYS: KeyGroup[] = [
       bind("b", "Change the budget", { label: "budget", on: reviewingPlan, run: changeBudget }),
       bind("e E", "Edit plan.md, or discovery.md, in $EDITOR", {
         label: "edit",
-        on: (ui) => reviewingPlan(ui) && open(ui),
+        on: (ui) => reviewingUnamended(ui) && open(ui),
         run: (ui, card, index) => editDocument(ui, card, index === 0 ? DRAFTS.planner : DRAFTS.interviewer),
       }),
     ],
@@ -219,11 +222,16 @@ export const KEYS: KeyGroup[] = [
     bindings: [
       bind("a", "Sign it off, if no plan is on show", {
         label: "sign off",
-        on: reviewingArchitecture,
+        on: reviewing(isArchitectureDue),
         run: signArchitecture,
       }),
-      bind("R r", "Send it back to the architect, with feedback", {
-        label: (ui) => reviewingPlan(ui) ? "redesign" : "send back",
+      bind("r", "Send it back to the architect with feedback, if no plan is on show", {
+        label: "send back",
+        on: reviewingArchitecture,
+        run: reviseArchitecture,
+      }),
+      bind("R", "Send it back, and have the plan revised to follow", {
+        label: (ui) => reviewingPlan(ui) && "redesign",
         on: reviewingDesigned,
         run: reviseArchitecture,
       }),

@@ -172,6 +172,7 @@ export class Ui {
       }
     } catch (error) {
       const text = describeError(error);
+      this.toast = undefined;
       // A prompt stays open over its own error, so that what was typed is not lost.
       if (this.dialog || this.field) this.say(text.replaceAll("\n", ". "), "bad");
       else this.dialog = { kind: "notice", title: "That did not work", text };

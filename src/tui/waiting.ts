@@ -2,12 +2,19 @@
 import type { Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { needsAmendment } from "../core/questions.ts";
+import { isArchitectureDue } from "../pipeline/architecture.ts";
 import { pendingRequest } from "../pipeline/signing.ts";
 
 export function waitOf(facts: Facts): { at: string; park: Park } | undefined {
   const { parked, closed } = facts.progress;
   const request = closed ? undefined : pendingRequest(facts);
   return parked ?? (request && { at: request.at, park: needsAmendment(facts, request) });
+}
+
+/** Whether the approval screen is about the architecture alone, since no plan follows from it yet. */
+export function isAboutArchitecture(facts: Facts): boolean {
+  const { architecture, plan } = facts.chain;
+  return architecture !== undefined && (!plan || isArchitectureDue(facts));
 }
 
 /** Which verdict on its finished change a feature waits for, if any. */

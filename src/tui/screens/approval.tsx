@@ -4,7 +4,6 @@ import type { ReactNode } from "react";
 import { isApproved } from "../../core/facts.ts";
 import { architectureProblems } from "../../core/requirements.ts";
 import { approvalProblems } from "../../pipeline/approval.ts";
-import { isArchitectureDue } from "../../pipeline/architecture.ts";
 import { asRequested, differenceFromSigned, pendingRequest } from "../../pipeline/signing.ts";
 import { offeredBudget } from "../actions/approval.ts";
 import type { Card } from "../board.ts";
@@ -22,6 +21,7 @@ import {
   scheduleLines,
   termsLines,
 } from "../views/plan.ts";
+import { isAboutArchitecture } from "../waiting.ts";
 import { type ScreenProps, WIDE } from "./layout.tsx";
 
 interface Page {
@@ -35,7 +35,7 @@ type Pages = [Page, Page, ...Page[]];
 export function Approval({ ui, width, height }: ScreenProps): ReactNode {
   const { review, selected: card } = ui;
   if (!review || !card) return null;
-  const pages = isArchitectureDue(card.facts) ? architecturePages(card) : planPages(card, review);
+  const pages = isAboutArchitecture(card.facts) ? architecturePages(card) : planPages(card, review);
   const [, beside] = pages;
   const { tab } = openTab(pages, ui.tab, width);
   const side = { width: width >= WIDE && tab !== beside ? Math.floor(width * 0.4) : 0, height };

@@ -14,7 +14,10 @@ const EVIDENCE: Tab = {
   lines(card, { width }): Line[] {
     const asked = verdictDue(card.facts) && card.status.question?.question;
     const standing = asked ? wrap(asked, width, [styled("asks", "◆ ")]) : endingLines(card, width);
-    return stack([...headline(card, width), ...standing], changeLines(card, width));
+    return stack(
+      [...headline(card, width), ...standing],
+      changeLines(card.facts, card.history.read(), width),
+    );
   },
 };
 

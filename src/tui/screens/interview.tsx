@@ -64,10 +64,14 @@ function talkLines(conversation: Conversation, { width, height }: Size): Line[] 
   const typed = activeField?.lines(width - 2, Math.max(1, height >> 1))
     .map((line, row): Line => [accent(row === 0 ? "> " : "  "), ...line]);
   if (activeField?.text === "") typed?.[0]?.push(faint(placeholder(conversation)));
-  const offers = conversation.isAtEnd
-    ? conversation.tracks.lines(width)
-    : suggestionLines(conversation, width);
-  return stack(...earlier, promptLines(conversation, width), offers, typed);
+  const tracks = conversation.isAtEnd && conversation.tracks.lines(width);
+  return stack(
+    ...earlier,
+    promptLines(conversation, width),
+    suggestionLines(conversation, width),
+    typed,
+    tracks,
+  );
 }
 
 function promptLines({ interview, turn, thinkingSince, failure }: Conversation, width: number): Line[] {

@@ -1,12 +1,12 @@
 // The evidence for a feature's change as a whole, for the person who lets it go further.
 import { INTEGRATION } from "../../core/chain.ts";
+import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { type Outcome, outcomeOf } from "../../core/outcome.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { isStrict, securityPass } from "../../core/strict.ts";
 import { describeFinding, errorsOf } from "../../core/verdict.ts";
 import { awaitingAcknowledgement, describeChange } from "../../core/version.ts";
-import type { Card } from "../board.ts";
 import { faint, type Line, section, type Span, stack, strong, styled, wrap } from "../lines.ts";
 import { mark } from "./marks.ts";
 
@@ -18,8 +18,8 @@ const CRITERION_VERDICTS: Record<Outcome["criteria"][number]["verdict"], string>
 };
 
 /** What may need a decision comes first. */
-export function changeLines({ facts, history }: Card, width: number): Line[] {
-  const outcome = outcomeOf(facts, history.read());
+export function changeLines(facts: Facts, entries: readonly Entry[], width: number): Line[] {
+  const outcome = outcomeOf(facts, entries);
   const list = (texts: string[]): Line[] => texts.flatMap((text) => wrap(text, width, [faint("• ")]));
   const refusals = facts.progress.confirmations.flatMap(({ refusal }) => refusal ?? []);
   const { version } = outcome;
