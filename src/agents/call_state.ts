@@ -1,4 +1,4 @@
-import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/limits.ts";
 import type { Report } from "./adapter.ts";
 import { tidy } from "./agent_process.ts";
 import type { CallOutcome, CallRequest, CallResult } from "./provider.ts";

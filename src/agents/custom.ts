@@ -1,5 +1,5 @@
 // Any command as an agent: the prompt on stdin, the reply on stdout, and a non-zero exit for a failure.
-import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/limits.ts";
 import { assertInstalled, runAgent, wholePrompt } from "./agent_process.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
 

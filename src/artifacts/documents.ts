@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import { type Chain, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
-import { normalizeText } from "../core/text.ts";
-import { exists, listFolder, readText, remove, unlessMissing, writeAtomic } from "../system/files.ts";
+import { assertFits, FILE_LIMITS } from "../core/limits.ts";
+import { countBytes, normalizeText } from "../core/text.ts";
+import { exists, listFolder, readLimited, remove, writeAtomic } from "../system/files.ts";
 import { parseArchitecture } from "./architecture.ts";
 import { parseDiscovery } from "./discovery.ts";
 import { parsePlan } from "./plan.ts";
@@ -12,7 +13,6 @@ import { parsePlan } from "./plan.ts";
 export type Documents = ReadonlyMap<string, string>;
 
 export const CONTRACTS = "contracts/";
-export const MAX_DOCUMENT_BYTES = 1_000_000;
 
 export function readDocuments(folder: string): Documents {
   const names = [...Object.values(DRAFTS), ...filesUnder(folder, CONTRACTS)];
@@ -70,15 +70,21 @@ export function filesUnder(folder: string, prefix = ""): string[] {
     );
 }
 
+/** A document that could not be read back would lock its feature, since the mirror is read first. */
+export function assertStorable(name: string, text: string): void {
+  assertFits(`The new ${name}`, countBytes(text), FILE_LIMITS.document);
+  assertText(`The new ${name}`, text);
+}
+
 function readDocument(path: string): string | undefined {
-  if ((unlessMissing(() => Deno.statSync(path).size) ?? 0) > MAX_DOCUMENT_BYTES) {
-    throw new HarnessError("operational", `${path} is over the limit of 1 MB for a document`, {
-      hint: "Shorten it, then run the command again",
-    });
-  }
-  const text = readText(path);
-  if (!text?.includes("\0")) return text;
-  throw new HarnessError("operational", `${path} is not UTF-8 text`, {
+  const text = readLimited(path, FILE_LIMITS.document);
+  if (text !== undefined) assertText(path, text);
+  return text;
+}
+
+function assertText(name: string, text: string): void {
+  if (!text.includes("\0")) return;
+  throw new HarnessError("operational", `${name} is not UTF-8 text`, {
     hint: "Save it as UTF-8, then run the command again",
   });
 }

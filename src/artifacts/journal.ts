@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { HarnessError, messageOf } from "../core/error.ts";
 import { type Entry, entrySchema, type Event, FORMAT_VERSION } from "../core/events.ts";
-import { unlessMissing } from "../system/files.ts";
+import { sizeOf, unlessMissing } from "../system/files.ts";
 
 export const JOURNAL_FILE = "journal.jsonl";
 const NEWLINE = 0x0a;
@@ -15,7 +15,7 @@ export class Journal {
 
   /** The entries added since the last call. A last line that a crash cut short is not yet an entry. */
   readNew(): Entry[] {
-    const size = unlessMissing(() => Deno.statSync(this.path).size) ?? 0;
+    const size = sizeOf(this.path);
     if (size === this.#offset) return [];
     if (size < this.#offset) {
       // To append at the old end would fill the gap with zeros.

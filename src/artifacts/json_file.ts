@@ -2,39 +2,57 @@
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
+import { MAX_JSON_DEPTH } from "../core/limits.ts";
 import { nameCharacter, normalizeText } from "../core/text.ts";
-
-const MAX_JSON_LENGTH = 50_000_000;
 
 /** Parses `text` against `schema`. `name` and `hint` go into the error if it does not fit. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, hint: string): T {
-  if (text.length > MAX_JSON_LENGTH) {
-    throw new HarnessError("operational", `${name}: The file is over the limit of 50 MB`, { hint });
-  }
   if (text.includes("\0")) {
     throw new HarnessError("operational", `${name} is not UTF-8 text`, {
       hint: "Save it as UTF-8, then run the command again",
     });
   }
-  const source = normalizeText(text);
+  const value = readValue(normalizeText(text), name, hint);
+  if (isDeeperThan(MAX_JSON_DEPTH, value)) throw tooDeep(name, hint);
+  const result = schema.safeParse(value ?? {});
+  if (result.success) return result.data;
+  throw new HarnessError("operational", `${name}: ${describeIssues(result.error).join("; ")}`, { hint });
+}
+
+function readValue(source: string, name: string, hint: string): unknown {
+  try {
+    // Many times faster on a long queue. Only a file with comments or a fault needs the other parser.
+    return JSON.parse(source);
+  } catch {
+    return readLeniently(source, name, hint);
+  }
+}
+
+function readLeniently(source: string, name: string, hint: string): unknown {
   const errors: ParseError[] = [];
   let value: unknown;
   try {
     value = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  } catch (cause) {
+  } catch {
     // The parser reports every fault but a stack overflow.
-    throw new HarnessError("operational", `${name}: The JSON is nested too deeply`, { hint, cause });
+    throw tooDeep(name, hint);
   }
-  if (errors[0]) {
-    const lines = source.slice(0, errors[0].offset).split("\n");
-    const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
-    const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
-    const found = cause === "invalid symbol" ? ` ${nameCharacter(source, errors[0].offset)}` : "";
-    throw new HarnessError("operational", `${name}:${position}: Not valid JSON: ${cause}${found}`, { hint });
-  }
-  const result = schema.safeParse(value ?? {});
-  if (result.success) return result.data;
-  throw new HarnessError("operational", `${name}: ${describeIssues(result.error).join("; ")}`, { hint });
+  if (!errors[0]) return value;
+  const lines = source.slice(0, errors[0].offset).split("\n");
+  const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
+  const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+  const found = cause === "invalid symbol" ? ` ${nameCharacter(source, errors[0].offset)}` : "";
+  throw new HarnessError("operational", `${name}:${position}: Not valid JSON: ${cause}${found}`, { hint });
+}
+
+function tooDeep(name: string, hint: string): HarnessError {
+  const message = `${name}: The JSON is nested more than ${MAX_JSON_DEPTH} levels deep`;
+  return new HarnessError("operational", message, { hint });
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 /** What can be made out of a file that may be half edited, where a fault is not ours to report. */

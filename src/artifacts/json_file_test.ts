@@ -21,9 +21,9 @@ Deno.test("parseJson names the file, the place and the cause", () => {
       ['{"names": ["a", 1]}', /^a.json: names.1: .*string/],
       ['{"names":\u00A0[]}', /^a.json:1:10: .*invalid symbol .*U\+00A0/],
       ["```json\n{}\n```", 'a.json:1:1: Not valid JSON: invalid symbol "`"'],
-      [" ".repeat(50_000_001), /^a.json: .*limit of 50 MB/],
       ["[]", /^a.json: top level: /],
-      ["[".repeat(1_000_000), /^a.json: .*too deeply/],
+      ["[".repeat(1_000_000), /^a.json: .*100 levels/],
+      ["[".repeat(101) + "]".repeat(101), /^a.json: .*100 levels/],
     ] as const
   ) assert.throws(() => read(text), { kind: "operational", hint: "Mend it", message });
 });

@@ -42,6 +42,17 @@ export interface Outline {
 const parser = new MarkdownIt({ html: true })
   .disable(["code", "reference", "blockquote", "inline", "text_join"]);
 
+/** Twenty lists, each with an item. At level 100 the parser would drop the rest of the document without a word. */
+const DEEPEST_LEVEL = 40;
+
+parser.block.ruler.before("list", "deep_prose", (state, line) => {
+  if (state.level < DEEPEST_LEVEL) return false;
+  const content = state.getLines(line, line + 1, state.blkIndent, false).trim();
+  Object.assign(state.push("inline", "", 0), { content, map: [line, line + 1], children: [] });
+  state.line = line + 1;
+  return true;
+});
+
 export function outline(text: string): Outline {
   const source = normalizeText(text);
   const lines = source.split("\n");

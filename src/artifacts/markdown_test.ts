@@ -12,6 +12,12 @@ Deno.test("a section runs to the next heading of its level or above", () => {
   assert.equal(textWithout(document, document.sections.slice(1, 4)), "# A\n# E");
 });
 
+Deno.test("a list hides nothing, however deep it is", () => {
+  const { prose, sections, fences } = outline(`${"- ".repeat(200)}TBD\n\n# A\n\`\`\`task\n\`\`\``);
+  assert.match(prose[0]?.lines[0] ?? "", /TBD$/);
+  assert.deepEqual([sections[0]?.title, fences[0]?.info], ["A", "task"]);
+});
+
 Deno.test("code spans are blanked, line for line, and a stray backtick hides nothing", () => {
   assert.deepEqual(outline("a `b` ``c`\nd`` e ` f").prose[0]?.words, ["a         ", "    e ` f"]);
 });

@@ -1,6 +1,7 @@
 // Reads the tasks of plan.md.
 import { DRAFTS, INTEGRATION, type Plan, type Problem, type Task } from "../core/chain.ts";
 import { normalizeEntry } from "../core/footprint.ts";
+import { MAX_PATH_LENGTH } from "../core/limits.ts";
 import { oneLine } from "../core/text.ts";
 import { criterionIds } from "./discovery.ts";
 import {
@@ -17,7 +18,6 @@ import { checkFences, readChecks, readProofs } from "./plan_terms.ts";
 import { type Complain, isValue, readFields, type Value } from "./task_block.ts";
 
 export const MAX_TASKS = 500;
-const MAX_ENTRY_LENGTH = 500;
 const KEYS = ("id agent footprint produces consumes satisfies est_tokens " +
   "forbidden forbidden_commands test_changes model reviewer_model").split(" ");
 /** As the value of `test_changes`, this bans every change to a test file. */
@@ -92,8 +92,8 @@ function readTask(fence: Fence, complain: Complain): Omit<Task, "entry" | "check
   const paths = (key: string): string[] => [
     ...new Set(
       values(key).flatMap(({ text, line }) => {
-        if (text.length > MAX_ENTRY_LENGTH) {
-          complain(line, `Task "${id}" names a path of more than ${MAX_ENTRY_LENGTH} characters`);
+        if (text.length > MAX_PATH_LENGTH) {
+          complain(line, `Task "${id}" names a path of more than ${MAX_PATH_LENGTH} characters`);
           return [];
         }
         const entry = normalizeEntry(text);

@@ -5,15 +5,18 @@ import { z } from "zod";
 import type { Config } from "../core/config.ts";
 import { FORMAT_VERSION } from "../core/events.ts";
 import { isFeatureId } from "../core/feature_id.ts";
+import { assertFits, FILE_LIMITS, MAX_REQUEST_LENGTH } from "../core/limits.ts";
+import { countBytes } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
-import { readText, removeHalfWritten, unlessMissing, writeAtomic } from "../system/files.ts";
+import { readText, removeHalfWritten, sizeOf, unlessMissing, writeAtomic } from "../system/files.ts";
 import { lock } from "../system/lock.ts";
 import { formatJson, ignoringNulls, parseJson } from "./json_file.ts";
 import { sha256 } from "./signature.ts";
 
 const entrySchema = z.looseObject({
   id: z.string().refine(isFeatureId, "Not a usable feature id"),
-  description: z.string("Expected the request, as text"),
+  description: z.string("Expected the request, as text")
+    .max(MAX_REQUEST_LENGTH, `Over the limit of ${MAX_REQUEST_LENGTH} characters`),
   status: z.string().trim().toLowerCase().pipe(z.enum(["pending", "parked", "done", "abandoned"])).default(
     "pending",
   ),
@@ -41,6 +44,8 @@ const questionsSchema = z.looseObject({
 
 export type QueueEntry = z.infer<typeof entrySchema>;
 
+const ROOM_FOR_NOTES = 1_000_000;
+
 /** By path. A loop looks at the queue before each step, and to parse a long one costs more than the step. */
 const lastSeen = new Map<string, { bytes: Buffer; content: object }>();
 
@@ -56,6 +61,7 @@ export class Ledger<T extends object> {
 
   /** The result is shared with later reads, so it is not to be changed. */
   read(): T {
+    assertFits(this.name, sizeOf(this.#path), FILE_LIMITS.ledger);
     const bytes = unlessMissing(() => Deno.readFileSync(this.#path)) ?? new Uint8Array();
     const known = lastSeen.get(this.#path);
     if (known?.bytes.equals(bytes)) return known.content as T;
@@ -64,6 +70,12 @@ export class Ledger<T extends object> {
     const content = parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
     if (own && text === own) lastSeen.set(this.#path, { bytes: Buffer.from(bytes), content });
     return content;
+  }
+
+  /** Refuses `text` while the file can still be read, with room left for what the loop notes in it. */
+  assertRoomFor(text: string): void {
+    const size = sizeOf(this.#path) + countBytes(JSON.stringify(text)) + ROOM_FOR_NOTES;
+    assertFits(`With this request, ${this.name}`, size, FILE_LIMITS.ledger);
   }
 
   /** Lets `change` edit the content in place, with no other writer in between. */

@@ -3,13 +3,13 @@ import { join, resolve } from "node:path";
 import type { Scripts } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import { eventOf, TASK_PHASES } from "../core/lifecycle.ts";
+import { FILE_LIMITS } from "../core/limits.ts";
 import { TRACKS } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
-import { exists, listFolder, readText, unlessMissing } from "../system/files.ts";
+import { exists, listFolder, readLimited, unlessMissing } from "../system/files.ts";
 
 const SCRIPT_FOLDERS = { validators: ".harness/validators", hooks: ".harness/hooks" };
 
-const MAX_SCRIPT_BYTES = 200_000;
 const SET_ASIDE = /^[.#]|(?:~|\.(?:bak|disabled|md|orig|sample|tmp))$/i;
 
 /** Every file of the folder, helpers included. Undefined if there is none. */
@@ -29,9 +29,9 @@ export function readScripts(
     const info = SET_ASIDE.test(name) ? undefined : unlessMissing(() => Deno.statSync(join(dir, name)));
     if (!info?.isFile) return [];
     const path = join(folder, name);
-    const text = info.size <= MAX_SCRIPT_BYTES ? readText(join(dir, name)) : undefined;
-    if (text === undefined || text.includes("\0")) {
-      throw new HarnessError("operational", `${path} is not a UTF-8 script of at most 200 KB`, {
+    const text = readLimited(join(dir, name), FILE_LIMITS.script, path) ?? "";
+    if (text.includes("\0")) {
+      throw new HarnessError("operational", `${path} is not a UTF-8 script`, {
         hint: "Keep it elsewhere, and call it from a script",
       });
     }

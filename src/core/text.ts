@@ -4,6 +4,10 @@ export function countTokens(text: string): number {
   return Math.floor((text.length - pairs) / 4);
 }
 
+export function countBytes(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
 /** Text as the harness compares and signs it: LF line ends, whatever the editor or checkout used. */
 export function normalizeText(text: string): string {
   return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");

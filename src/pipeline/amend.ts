@@ -1,4 +1,5 @@
 // A versioned change to an approved plan. One that stays within the accepted terms needs nobody's signature.
+import { assertStorable } from "../artifacts/documents.ts";
 import { NO_TEST_CHANGES, parsePlan } from "../artifacts/plan.ts";
 import { withChecks, withLists } from "../artifacts/plan_edits.ts";
 import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Plan, type Task } from "../core/chain.ts";
@@ -54,6 +55,7 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
     amendment.plan === undefined ? facts.chain.plan : parsePlan(amendment.plan),
     amendment,
   );
+  assertStorable(DRAFTS.planner, plan.text);
   const proposed = { ...facts, chain: { ...facts.chain, plan } };
   await assertWorkable(feature, proposed);
   const loosens = loosenings(

@@ -1,12 +1,13 @@
 // Validates what a drafting role returned, and stores it in the chain. Agents never write there themselves.
 import { parseArchitecture } from "../artifacts/architecture.ts";
 import { parseDiscovery } from "../artifacts/discovery.ts";
-import { CONTRACTS, type Documents, MAX_DOCUMENT_BYTES } from "../artifacts/documents.ts";
+import { CONTRACTS, type Documents } from "../artifacts/documents.ts";
 import { parsePlan } from "../artifacts/plan.ts";
 import { withChecksOf } from "../artifacts/plan_edits.ts";
 import { documentIn, type Parsed, planIn } from "../artifacts/replies.ts";
 import { describeProblem, type Drafter, DRAFTS, type Problem } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
+import { FILE_LIMITS } from "../core/limits.ts";
 import {
   architectureProblems,
   contextProblems,
@@ -14,6 +15,7 @@ import {
   planProblems,
   structureProblems,
 } from "../core/requirements.ts";
+import { countBytes } from "../core/text.ts";
 import type { Feature } from "./feature.ts";
 import { proofCommandProblems } from "./proofs.ts";
 
@@ -31,9 +33,7 @@ const READERS: Record<Drafter, Reader> = {
 export function storeDraft(feature: Feature, role: Drafter, reply: string): string[] {
   if (reply.trim() === "") return [`The reply is empty: it must be the whole of ${DRAFTS[role]}`];
   if (reply.includes("\0")) return ["The reply is not text"];
-  if (new TextEncoder().encode(reply).length > MAX_DOCUMENT_BYTES / 2) {
-    return ["The reply is over the limit of 500 KB"];
-  }
+  if (countBytes(reply) > FILE_LIMITS.document.bytes / 2) return ["The reply is over the limit of 500 KB"];
   const facts = feature.facts();
   let problems: string[] = [];
   feature.writeDocuments((documents) => {

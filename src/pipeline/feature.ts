@@ -1,6 +1,7 @@
 // One feature on disk: its journal, the documents of its chain, and the views that follow from them.
 import { join } from "node:path";
 import {
+  assertStorable,
   type Documents,
   parseChain,
   readDocuments,
@@ -119,7 +120,9 @@ export class Feature {
   /** Stores documents by their path in the chain, in the order given. Undefined deletes one. */
   writeDocuments(edit: (documents: Documents) => [name: string, text: string | undefined][]): void {
     using _held = this.#lock();
-    for (const [name, text] of edit(this.#syncDocuments(false))) {
+    const edits = edit(this.#syncDocuments(false));
+    for (const [name, text = ""] of edits) assertStorable(name, text);
+    for (const [name, text] of edits) {
       for (const path of [join(this.folder, name), join(this.#mirror, name)]) {
         if (text === undefined) remove(path);
         else writeAtomic(path, text);

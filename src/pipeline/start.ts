@@ -1,10 +1,12 @@
 // Opens a feature from a request, and puts it in the queue.
 import { join } from "node:path";
+import { assertStorable } from "../artifacts/documents.ts";
 import { queueOf } from "../artifacts/queue.ts";
 import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event, Park } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
+import { MAX_REQUEST_LENGTH } from "../core/limits.ts";
 import type { Track } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
 import { exclude } from "../git/exclude.ts";
@@ -19,8 +21,6 @@ import { Feature, featuresDir } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
 import { currentUser, type Project } from "./project.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
-
-export const MAX_REQUEST_LENGTH = 500_000;
 
 export interface StartOptions {
   id?: string;
@@ -60,6 +60,7 @@ export async function startFeature(
     : await footingOn(project, branch, options);
 
   using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
+  queueOf(project).assertRoomFor(description);
   if (branch) assertUnclaimed(project, branch);
   const feature = new Feature(project, await chooseId(project, description, options));
   const { track = "standard", autoApprove: auto_approve = false, after, issue, redBase = false } = options;
@@ -69,14 +70,13 @@ export async function startFeature(
   const plan = track === "quick"
     ? quickPlan(description, options.quick ?? {}, checks, project.config)
     : undefined;
+  const documents = Object.entries({ ...plan && { [DRAFTS.planner]: plan }, ...prepared?.documents });
+  for (const [name, text] of documents) assertStorable(name, text);
   // A base on the predecessor's branch is the sign that the wait is over, and it has not even begun.
   const isPremature = after && base.ref === branchOf(after, predecessor?.progress.opened.branch);
   const based = await basedOn(feature, isPremature ? { ...base, ref: base.commit } : base, redBase);
   exclude(project.repository, feature.ownPaths);
-  if (plan) writeAtomic(join(feature.folder, DRAFTS.planner), plan);
-  for (const [name, text] of Object.entries(prepared?.documents ?? {})) {
-    writeAtomic(join(feature.folder, name), text);
-  }
+  for (const [name, text] of documents) writeAtomic(join(feature.folder, name), text);
   feature.create([
     {
       type: "opened",
@@ -152,7 +152,7 @@ async function chooseId(
   };
   const key = wanted.toLowerCase();
   if (!isFeatureId(wanted)) {
-    refuse(`"${wanted}" cannot name a folder and a branch`, "Use letters, digits and dashes");
+    refuse(`"${wanted}" cannot name a folder and a branch`, "Use letters, digits and dashes, up to 100");
   }
   if (features.has(key) || wasRunElsewhere(project, wanted)) {
     refuse(`Feature ${wanted} exists already`, `Choose another --id, or see: agent-harness status ${wanted}`);

@@ -5,7 +5,7 @@ import { sha256 } from "../artifacts/signature.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import type { Event, EventOf } from "../core/events.ts";
 import { failuresOf, taskProgress } from "../core/progress.ts";
-import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/reply_limit.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/limits.ts";
 import { overBudget } from "../core/requirements.ts";
 import { oneLine } from "../core/text.ts";
 import { failure, settle, type Verdict } from "../core/verdict.ts";

@@ -26,6 +26,7 @@ Deno.test("damaged conditions are refused, and none is dropped", () =>
     for (const { holds } of conditions) assert.equal(typeof holds(metrics), "boolean");
   }));
 
-Deno.test("a rules file past the limit is refused", () => {
-  assert.throws(() => parseRules("\n".repeat(1_000_001), "rules.toml"), /rules.toml: .*limit of 1 MB/);
+Deno.test("a glob past the limit is refused", () => {
+  const rules = `layers.a = "${"*".repeat(501)}"`;
+  assert.throws(() => parseRules(rules, "rules.toml"), /rules.toml: layers.a.0: .*500 characters/);
 });

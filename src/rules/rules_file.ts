@@ -5,17 +5,16 @@ import { z } from "zod";
 import { describeIssues } from "../artifacts/json_file.ts";
 import { HarnessError, messageOf } from "../core/error.ts";
 import { normalizeEntry } from "../core/footprint.ts";
+import { FILE_LIMITS, MAX_PATH_LENGTH } from "../core/limits.ts";
 import { nameCharacter, normalizeText } from "../core/text.ts";
-import { readText } from "../system/files.ts";
+import { readLimited } from "../system/files.ts";
 import { RULES_FILE } from "./has_rules.ts";
-
-const MAX_LENGTH = 1_000_000;
 
 const listOf = <T>(item: z.ZodType<T>) =>
   z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(item));
 
 const globs = listOf(
-  z.string().trim().min(1)
+  z.string().trim().min(1).max(MAX_PATH_LENGTH, `A glob has at most ${MAX_PATH_LENGTH} characters`)
     .refine((glob) => !glob.startsWith("!"), "A glob cannot be negated")
     .transform(normalizeEntry).pipe(z.string("Expected a path inside the repository")),
 );
@@ -52,9 +51,9 @@ export function loadRules(dir: string, file?: string): Rules | undefined {
   const name = file ?? RULES_FILE;
   let text: string | undefined;
   try {
-    text = readText(resolve(dir, name));
+    text = readLimited(resolve(dir, name), FILE_LIMITS.rules, name);
   } catch (cause) {
-    throw invalidRules(name, messageOf(cause));
+    throw cause instanceof HarnessError ? cause : invalidRules(name, messageOf(cause));
   }
   if (text !== undefined) return parseRules(text, name);
   if (file === undefined) return undefined;
@@ -64,7 +63,6 @@ export function loadRules(dir: string, file?: string): Rules | undefined {
 }
 
 export function parseRules(text: string, file: string): Rules {
-  if (text.length > MAX_LENGTH) throw invalidRules(file, "The file is over the limit of 1 MB");
   if (text.includes("\0")) throw invalidRules(file, "The file is not UTF-8 text");
   const result = rulesSchema.safeParse(readToml(normalizeText(text), file));
   if (!result.success) throw invalidRules(file, describeIssues(result.error).join("; "));

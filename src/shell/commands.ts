@@ -92,7 +92,7 @@ export function commandsIn(script: string, start: string | undefined, nesting = 
   return found;
 }
 
-function unreadable(cause: string): HarnessError {
+export function unreadable(cause: string): HarnessError {
   return new HarnessError("refusal", `The command ${cause}`, { hint: "split it into simpler commands" });
 }
 

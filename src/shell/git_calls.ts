@@ -1,7 +1,7 @@
 // Reads the git and gh commands of a script: where each acts, and what it does once aliases are expanded.
 import { dirname } from "node:path";
 import { askGit } from "../git/git.ts";
-import { type Argument, commandsIn, pathOf, type ShellCommand } from "./commands.ts";
+import { type Argument, commandsIn, pathOf, type ShellCommand, unreadable } from "./commands.ts";
 import { PLAIN_GIT_VERBS } from "./glance.ts";
 
 export interface GitCall {
@@ -34,7 +34,9 @@ export async function readScript(
 
 async function expand(command: ShellCommand, home: string, depth: number): Promise<ReadCommand[]> {
   if (command.program !== "git") return [command];
-  if (depth > MAX_ALIASES) throw new Error("A git alias leads back to itself");
+  if (depth > MAX_ALIASES) {
+    throw unreadable(`goes through more than ${MAX_ALIASES} git aliases, or a circle of them`);
+  }
   const { git, options, settings } = gitCall(command);
   const { verb, args, dir } = git;
   const isBuiltIn = !verb || [...PLAIN_GIT_VERBS, ...COMMITTING_VERBS, "commit"].includes(verb);

@@ -20,8 +20,9 @@ export function mayTouchHarness(script: string, feature: string): boolean {
   return /harness|\.claude|specs\/_/i.test(text) || text.includes(`specs/${feature}`);
 }
 
+/** Only a nudge hangs on this, so the start of a long script is enough. */
 export function maySearch(script: string): boolean {
-  return /\brg\b|grep\b.{0,500} -(?:[a-z]*r|-recursive)/i.test(script);
+  return /\brg\b|grep\b.{0,500} -(?:[a-z]*r|-recursive)/i.test(script.slice(0, 10_000));
 }
 
 function unquoted(script: string): string {

@@ -1,8 +1,20 @@
 import { dirname } from "node:path";
+import { assertFits, type FileLimit } from "../core/limits.ts";
 
 /** The file's text less any BOM, or undefined if there is no such file. */
 export function readText(path: string): string | undefined {
   return unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)));
+}
+
+/** As `readText`, but a file past the limit is refused unread. */
+export function readLimited(path: string, limit: FileLimit, name = path): string | undefined {
+  assertFits(name, sizeOf(path), limit);
+  return readText(path);
+}
+
+/** In bytes; 0 if there is no such file. */
+export function sizeOf(path: string): number {
+  return unlessMissing(() => Deno.statSync(path).size) ?? 0;
 }
 
 export function exists(path: string): boolean {

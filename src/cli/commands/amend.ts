@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../core/error.ts";
+import { FILE_LIMITS } from "../../core/limits.ts";
 import { amend } from "../../pipeline/amend.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { refreshSolo } from "../../pipeline/in_place/use.ts";
 import { openProject } from "../../pipeline/project.ts";
-import { readText } from "../../system/files.ts";
+import { readLimited } from "../../system/files.ts";
 import { subcommand } from "../options.ts";
 import { report } from "../output.ts";
 import { repeatable, type TermFlags, termsOf, withTermFlags } from "../term_flags.ts";
@@ -35,7 +36,7 @@ export function addAmendCommand(program: Command): void {
 
 async function run(id: string, words: string[], flags: Flags): Promise<void> {
   const project = await openProject();
-  const plan = flags.file === undefined ? undefined : readText(flags.file);
+  const plan = flags.file === undefined ? undefined : readLimited(flags.file, FILE_LIMITS.document);
   if (flags.file !== undefined && plan === undefined) {
     throw new HarnessError("usage", `There is no file ${flags.file}`, {
       hint: "Check the path after --file",

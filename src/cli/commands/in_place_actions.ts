@@ -3,7 +3,7 @@ import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
 import type { Track } from "../../core/next_step.ts";
-import { REPLY_LIMIT } from "../../core/reply_limit.ts";
+import { REPLY_LIMIT } from "../../core/limits.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { type Asker, complete, type Directions, next, submitReply } from "../../pipeline/in_place/next.ts";
 import { clear, use, useNew } from "../../pipeline/in_place/use.ts";

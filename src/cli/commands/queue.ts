@@ -1,13 +1,14 @@
 import { type Command, Option } from "commander";
 import { queueOf } from "../../artifacts/queue.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
+import { MAX_REQUEST_LENGTH } from "../../core/limits.ts";
 import { checksOf } from "../../core/facts.ts";
 import { TRACKS } from "../../core/next_step.ts";
 import { readIssue } from "../../git/github.ts";
 import { assertKnown, featureIds } from "../../pipeline/catalog.ts";
 import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { openProject } from "../../pipeline/project.ts";
-import { MAX_REQUEST_LENGTH, startFeature, type StartOptions } from "../../pipeline/start.ts";
+import { startFeature, type StartOptions } from "../../pipeline/start.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { readInput } from "../input.ts";
 import { subcommand, wholeNumber } from "../options.ts";

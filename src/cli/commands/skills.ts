@@ -46,6 +46,8 @@ async function list(flags: { json?: boolean }): Promise<void> {
   );
   const problems = skills.flatMap(({ file, problems }) => problems.map((problem) => `${file}: ${problem}`));
   if (problems.length > 0) {
-    throw new HarnessError("refusal", problems.join("\n"), { hint: "Correct the front matter" });
+    throw new HarnessError("refusal", problems.join("\n"), {
+      hint: "Correct the file, then run: agent-harness skills",
+    });
   }
 }

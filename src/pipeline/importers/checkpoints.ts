@@ -2,17 +2,17 @@
 import { isAbsolute, join, relative } from "node:path";
 import { documentsOf, type Link, linksOf, requestOf } from "../../artifacts/checkpoint_chain.ts";
 import { type CheckpointFile, parseCheckpointFile } from "../../artifacts/checkpoint_file.ts";
-import { MAX_DOCUMENT_BYTES } from "../../artifacts/documents.ts";
 import { chainFolder, DRAFTS } from "../../core/chain.ts";
 import { roleSettings } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { idFor } from "../../core/feature_id.ts";
+import { FILE_LIMITS } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import { PASS } from "../../core/verdict.ts";
 import { git } from "../../git/git.ts";
-import { exists, listFolder, readText, unlessMissing } from "../../system/files.ts";
+import { exists, listFolder, readLimited, readText, unlessMissing } from "../../system/files.ts";
 import { featureIds, readFacts, wasRunElsewhere } from "../catalog.ts";
 import { branchProblem } from "../chosen_branch.ts";
 import { Feature } from "../feature.ts";
@@ -20,9 +20,6 @@ import type { Project } from "../project.ts";
 import { ALWAYS_FORBIDDEN } from "../quick_plan.ts";
 import { startFeature } from "../start.ts";
 import type { Imported, Importer } from "./importer.ts";
-
-/** Leaves room for what the documents add to the file's words. */
-const MAX_FILE_BYTES = MAX_DOCUMENT_BYTES / 2;
 
 export const checkpointImporter: Importer = {
   usualPath: "plan_checkpoints.json",
@@ -83,12 +80,7 @@ async function importCheckpoints(project: Project, path: string): Promise<Import
 async function readFile({ repository }: Project, path: string, source: string): Promise<CheckpointFile> {
   const info = unlessMissing(() => Deno.statSync(path));
   if (!info?.isFile) throw new HarnessError("usage", `${source} is not a file`);
-  if (info.size > MAX_FILE_BYTES) {
-    throw new HarnessError("usage", `${source} is over the limit of 500 KB`, {
-      hint: "Move long text into the document that plan_file names",
-    });
-  }
-  const file = parseCheckpointFile(readText(path) ?? "", source);
+  const file = parseCheckpointFile(readLimited(path, FILE_LIMITS.checkpoints, source) ?? "", source);
   const problem = await branchProblem(repository.root, file.branch);
   if (!problem) return file;
   throw new HarnessError("usage", `${source}: branch: ${problem}`, {
