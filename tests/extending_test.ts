@@ -30,6 +30,7 @@ Deno.test("skills reach their phases by priority, within the budget, and the jou
     "does not fit",
   ]);
   assert.equal((await project.try("skills")).code, 1);
+  assert.match((await project.try("doctor")).stdout, /warning +skill_invalid +\S+b\.md: "reveiw"/);
 });
 
 Deno.test("the starters are sound, and adding one again keeps the user's edit", async () => {
@@ -201,11 +202,12 @@ Deno.test("import takes over .sdd/ and .ctx/rules.toml once, and overwrites noth
       ".harness/skills/b.md": "Mine\n",
       ".sdd/skills/a.md": "Theirs\n",
       ".sdd/skills/b.md": "Theirs\n",
+      ".sdd/codebase/map.md": "One folder.\n",
       ".sdd/config.json": "{",
       ".ctx/rules.toml": '[[rules.limit]]\nmetric = "lines"\nmax = 500\n',
     },
   });
-  assert.match((await project.try("import")).stderr, /\.sdd\/config.json:1:2/);
+  assert.match((await project.try("import", ".sdd/config.json")).stderr, /\.sdd\/config.json:1:2/);
   assert.equal(await project.git("status", "--porcelain"), "");
 
   project.write(".sdd/config.json", JSON.stringify({ tests }));
@@ -218,6 +220,7 @@ Deno.test("import takes over .sdd/ and .ctx/rules.toml once, and overwrites noth
     project.read("harness.config.json"),
     /mine.*"lint".*\t\t"unit": {\s+"command": "sh unit.sh",\s+"timeout": 120/s,
   );
+  assert.equal(project.read(".harness/map.md"), "One folder.\n");
   assert.equal(project.read(".harness/rules.toml"), project.read(".ctx/rules.toml"));
 
   project.write(".harness/rules.toml", "# mine\n");

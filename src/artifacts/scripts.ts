@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path";
 import type { Scripts } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
-import { eventOf, TASK_PHASES } from "../core/lifecycle.ts";
+import { eventOf, isBlocking, NOTICES, TASK_PHASES } from "../core/lifecycle.ts";
 import { FILE_LIMITS } from "../core/limits.ts";
 import { TRACKS } from "../core/next_step.ts";
 import { normalizeText } from "../core/text.ts";
@@ -35,18 +35,21 @@ export function readScripts(
         hint: "Keep it elsewhere, and call it from a script",
       });
     }
-    if (kind === "hooks") assertKnownEvent(path, eventOf(name));
+    if (kind === "hooks") assertKnownEvent(path, name);
     return [[name, normalizeText(text)]];
   });
   return files.length > 0 ? Object.fromEntries(files) : undefined;
 }
 
-/** A misspelt guard would otherwise protect nothing, silently. */
-function assertKnownEvent(path: string, event: string): void {
+/** A misspelt guard would otherwise protect nothing, silently. Any other name is a helper's. */
+function assertKnownEvent(path: string, name: string): void {
+  const event = eventOf(name);
   const phases = [...TRACKS.strict, ...TASK_PHASES];
-  const phase = /^(?:pre|post)(?:_|$)(.*)/.exec(event)?.[1];
-  if (phase === undefined || phases.includes(phase)) return;
+  const events = [...phases.flatMap((phase) => [`pre_${phase}`, `post_${phase}`]), ...NOTICES];
+  const isMeantForOne = isBlocking(name) || ["pre", "post", ...NOTICES].includes(event.split("_")[0] ?? "");
+  if (events.includes(event) || !isMeantForOne) return;
   throw new HarnessError("operational", `${path} is named for no event`, {
-    hint: `Start its name with pre_ or post_ and one of: ${phases.join(", ")}`,
+    hint: `Name it ${NOTICES.join(", ")}, or pre_ or post_ and one of: ${phases.join(", ")}. ` +
+      "Anything may follow a dash",
   });
 }

@@ -10,6 +10,9 @@ const PHASES = ["architect", "plan", "code", "review", "security_review"] as con
 const PRIORITIES = ["high", "medium", "low"] as const;
 const OTHER_NAMES: Record<string, SkillPhase> = { architecture: "architect", security: "security_review" };
 const MAX_SKILL_BYTES = 200_000;
+/** Under a title, `---` opens front matter only if one of our keys follows. Otherwise it is a rule. */
+const FRONT_MATTER =
+  /^(?:#[^\n]*\n+(?=---[ \t]*\n(?:name|description|phases?|priority):))?---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/is;
 
 export type SkillPhase = typeof PHASES[number];
 
@@ -31,6 +34,10 @@ export function readSkills(root: string): Skill[] {
     .sort((a, b) => rank(a) - rank(b) || compareText(a.name, b.name));
 }
 
+export function skillProblems(skills: Pick<Skill, "file" | "problems">[]): string[] {
+  return skills.flatMap(({ file, problems }) => problems.map((problem) => `${file}: ${problem}`));
+}
+
 /** A name that starts with `_`, as the template's does, is set aside. */
 export function skillFiles(dir: string): string[] {
   return listFolder(dir).filter(({ name, isDirectory }) =>
@@ -47,13 +54,15 @@ function readSkill(dir: string, file: string): Skill {
 
 export function parseSkill(file: string, source: string): Skill {
   const text = normalizeText(source).trim();
-  const [, content = "", body = text] = /^---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/s.exec(text) ?? [];
+  const [, content = "", body = text] = FRONT_MATTER.exec(text) ?? [];
   const problems = text.startsWith("---") && body === text ? ["Its front matter has no closing ---"] : [];
   const fence = { content, start: 0, end: 0, markup: "", info: "" };
-  const fields = readFields(fence, () => {}, ["name", "description", "phases", "priority"]);
+  const fields = readFields(fence, () => {}, ["name", "phase", "phases", "priority"]);
   const values = (key: string): string[] => fields.get(key)?.values.map(({ text }) => text) ?? [];
 
-  const named = values("phases").map((name) => name.toLowerCase().replace(/[- ]/g, "_"))
+  const named = [...values("phases"), ...values("phase")].map((name) =>
+    name.toLowerCase().replace(/[- ]/g, "_")
+  )
     .map((name) => OTHER_NAMES[name] ?? name);
   for (const name of named.filter((name) => name !== "all" && !PHASES.some((phase) => phase === name))) {
     problems.push(`"${oneLine(name, 40)}" is none of the phases all, ${PHASES.join(", ")}`);
@@ -64,10 +73,16 @@ export function parseSkill(file: string, source: string): Skill {
   return {
     file: `${SKILLS_FOLDER}/${file}`,
     name: oneLine(values("name").join(", ") || file.replace(/\.md$/i, "")),
-    description: values("description").join(", "),
+    description: descriptionIn(content),
     phases: PHASES.filter((phase) => named.length === 0 || named.includes("all") || named.includes(phase)),
     priority: priority ?? "medium",
     body: body.trim(),
     problems,
   };
+}
+
+/** It is prose and no list, and may be folded over several lines. */
+function descriptionIn(frontMatter: string): string {
+  const [, text = ""] = /^description:[ \t]*(?:[>|][+-]?$)?(.*(?:\n+[ \t].*)*)/im.exec(frontMatter) ?? [];
+  return oneLine(text, Infinity).replace(/^(["'])(.*)\1$/, "$2");
 }

@@ -17,6 +17,9 @@ const PHASE_OF_STEP: Record<string, string> = { implement: "code", check: "test"
 
 export const TASK_PHASES = Object.values(PHASE_OF_STEP);
 
+/** The events that tell of what has happened, which no script can take back. */
+export const NOTICES = ["parked", "committed", "completed"] as const;
+
 const OTHER_NAMES: Record<string, string> = {
   pre_architect: "pre_architecture",
   post_architect: "post_architecture",

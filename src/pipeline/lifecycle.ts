@@ -2,7 +2,7 @@
 import { stateView } from "../artifacts/views.ts";
 import { spendOf } from "../core/budget.ts";
 import type { CheckResult } from "../core/events.ts";
-import { isBlocking, scriptsFor, type ScriptStep } from "../core/lifecycle.ts";
+import { isBlocking, type NOTICES, scriptsFor, type ScriptStep } from "../core/lifecycle.ts";
 import { narrate } from "../core/narration.ts";
 import { nextSteps } from "../core/next_step.ts";
 import type { Phase } from "../core/progress.ts";
@@ -23,8 +23,7 @@ export async function crossEdge(
   return blocker;
 }
 
-/** Tells of something that has happened, which no script can take back. */
-export async function notify(feature: Feature, event: "parked" | "committed" | "completed"): Promise<void> {
+export async function notify(feature: Feature, event: typeof NOTICES[number]): Promise<void> {
   const results = await runScripts(feature, event, new AbortController().signal);
   if (results.length > 0) feature.record({ type: "scripts_ran", event, results });
 }

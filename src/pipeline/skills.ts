@@ -1,5 +1,5 @@
 // Picks the project skills that go into one prompt.
-import { readSkills, type Skill, type SkillPhase } from "../artifacts/skills.ts";
+import { readSkills, type Skill, type SkillPhase, skillProblems } from "../artifacts/skills.ts";
 import type { Config } from "../core/config.ts";
 import type { Role } from "../core/roles.ts";
 import { countTokens } from "../core/text.ts";
@@ -40,7 +40,7 @@ export function skillsFor(
     return true;
   });
   warnOnce(feature, [
-    ...all.flatMap(({ file, problems }) => problems.map((problem) => `${file}: ${problem}`)),
+    ...skillProblems(all),
     ...wanted.filter((skill) => !taken.includes(skill))
       .map(({ name }) => `Skill ${name} does not fit in the ${role}'s prompt; see budgets.skills`),
   ]);

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { readSkills, SKILLS_FOLDER } from "../../artifacts/skills.ts";
+import { readSkills, skillProblems, SKILLS_FOLDER } from "../../artifacts/skills.ts";
 import { HarnessError } from "../../core/error.ts";
 import { countTokens, plural } from "../../core/text.ts";
 import { findRepository } from "../../git/repository.ts";
@@ -44,7 +44,7 @@ async function list(flags: { json?: boolean }): Promise<void> {
     () =>
       table(rows) || `No skills yet. Start with: agent-harness skills add ${Object.keys(STARTERS).join(" ")}`,
   );
-  const problems = skills.flatMap(({ file, problems }) => problems.map((problem) => `${file}: ${problem}`));
+  const problems = skillProblems(skills);
   if (problems.length > 0) {
     throw new HarnessError("refusal", problems.join("\n"), {
       hint: "Correct the file, then run: agent-harness skills",

@@ -7,7 +7,7 @@ import { installedKits, type Site } from "../site.ts";
 import { checkClaudeServer, checkCodexServer, checkCodexTrust, checkPi } from "./clients.ts";
 import { checkBlock, checkFiles, checkInstalled, checkOlderTool } from "./files.ts";
 import { type Check, error, type Finding } from "./finding.ts";
-import { checkConfig, checkProgram, checkProviders, checkRules } from "./project.ts";
+import { checkConfig, checkProgram, checkProviders, checkRules, checkSkills } from "./project.ts";
 import { checkHookLines, checkOtherSettings } from "./wiring.ts";
 
 /** A check, with the code under which it is reported if it cannot read what it checks. */
@@ -28,6 +28,7 @@ function checksFor(site: Site): Coded[] {
     ["binary_version", checkProgram],
     ["config_invalid", checkConfig],
     ["rules_invalid", checkRules],
+    ["skill_invalid", checkSkills],
     ["provider_missing", checkProviders],
     ["manifest_invalid", checkInstalled],
     ["older_tool", checkOlderTool],

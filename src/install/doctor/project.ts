@@ -3,6 +3,7 @@ import { playersOf } from "../../agents/casting.ts";
 import { createProvider } from "../../agents/providers.ts";
 import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
 import { unknownKeyWarnings } from "../../artifacts/config_keys.ts";
+import { readSkills, skillProblems } from "../../artifacts/skills.ts";
 import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { ROLES } from "../../core/roles.ts";
@@ -38,6 +39,10 @@ export function* checkRules({ root, mode }: Site): Iterable<Finding> {
   if (mode === "local" && !loadRules(root)) {
     yield info("rules_missing", `There is no ${RULES_FILE}, so no architecture rule applies`);
   }
+}
+
+export function checkSkills({ root }: Site): Finding[] {
+  return skillProblems(readSkills(root)).map((problem) => warning("skill_invalid", problem));
 }
 
 /** Only `loop` starts agent CLIs, so a missing one is a fault only where the config asks for it. */

@@ -14,7 +14,7 @@ export const ctxImporter: Importer = {
     Promise.resolve([importCtxRules(project, path.endsWith(".toml") ? path : join(path, "rules.toml"))]),
 };
 
-export function importCtxRules({ repository: { root } }: Project, path: string): Imported {
+function importCtxRules({ repository: { root } }: Project, path: string): Imported {
   const source = relative(root, path);
   const unchanged = { source, feature: null, changed: false, notes: [], next: null };
   const [theirs, ours] = [readText(path), readText(join(root, RULES_FILE))];

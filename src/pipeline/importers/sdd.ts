@@ -1,6 +1,6 @@
-// Takes over the skills and the test commands of an sdd-harness `.sdd/` folder.
+// Takes over the skills, the test commands and the map's narrative of an sdd-harness `.sdd/` folder.
 import { applyEdits, modify, parse } from "jsonc-parser";
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
 import { CONFIG_FILE } from "../../artifacts/config.ts";
 import { parseJson } from "../../artifacts/json_file.ts";
@@ -8,6 +8,7 @@ import { skillFiles, SKILLS_FOLDER } from "../../artifacts/skills.ts";
 import { LONGEST_TIMEOUT } from "../../core/config.ts";
 import { normalizeText, plural } from "../../core/text.ts";
 import { exists, listFolder, readText, writeAtomic } from "../../system/files.ts";
+import { MAX_NARRATIVE_LENGTH, NARRATIVE_FILE } from "../narrative.ts";
 import type { Project } from "../project.ts";
 import type { Imported, Importer } from "./importer.ts";
 
@@ -21,15 +22,22 @@ const configSchema = z.object({
   tests: z.object({ unit: suiteSchema.optional(), integration: suiteSchema.optional() }).default({}),
 });
 
+const MAP = "codebase/map.md";
+
 type Suites = z.infer<typeof configSchema>["tests"];
 
 export const sddImporter: Importer = {
   usualPath: ".sdd",
-  accepts: (path) => basename(path) === ".sdd",
-  run: (project, path) => Promise.resolve([importSdd(project, path)]),
+  accepts: (path) => basename(folderOf(path)) === ".sdd",
+  run: (project, path) => Promise.resolve([importSdd(project, folderOf(path))]),
 };
 
-export function importSdd(project: Project, folder: string): Imported {
+/** Naming its `config.json` or its `skills/` means the folder. */
+function folderOf(path: string): string {
+  return basename(dirname(path)) === ".sdd" ? dirname(path) : path;
+}
+
+function importSdd(project: Project, folder: string): Imported {
   const { root } = project.repository;
   const source = relative(root, folder);
   // Read first, so that a broken file leaves nothing half done.
@@ -40,9 +48,15 @@ export function importSdd(project: Project, folder: string): Imported {
     "Correct the file, then import again",
   );
   const notes: string[] = [];
-  const skills = copySkills(root, join(folder, "skills"), notes);
+  const copy = (from: string, to: string): boolean => copyOnce(join(folder, from), root, to, notes);
+  const skills = skillFiles(join(folder, "skills"))
+    .filter((name) => copy(join("skills", name), `${SKILLS_FOLDER}/${name}`)).length;
+  const hasMap = exists(join(folder, MAP)) && copy(MAP, NARRATIVE_FILE);
+  if (hasMap && (readText(join(folder, MAP)) ?? "").length > MAX_NARRATIVE_LENGTH) {
+    notes.push(`Prompts take only the first ${MAX_NARRATIVE_LENGTH} characters of ${NARRATIVE_FILE}`);
+  }
   const checks = addChecks(project, tests, notes);
-  const changed = skills + checks > 0;
+  const changed = skills + checks > 0 || hasMap;
   if (changed && listFolder(join(folder, "tasks")).length > 0) {
     notes.push(`${source}/tasks/ stays as it is; queue an unfinished task again with --track strict`);
   }
@@ -51,25 +65,22 @@ export function importSdd(project: Project, folder: string): Imported {
     feature: null,
     changed,
     summary: changed
-      ? `took over ${plural(skills, "skill")} and ${plural(checks, "check")}`
+      ? `took over ${hasMap ? "the map, " : ""}${plural(skills, "skill")} and ${plural(checks, "check")}`
       : "nothing new to take over",
     notes,
     next: changed ? 'agent-harness queue add "<request>" --track strict' : null,
   };
 }
 
-function copySkills(root: string, folder: string, notes: string[]): number {
-  let copied = 0;
-  for (const name of skillFiles(folder)) {
-    const [from, to] = [join(folder, name), join(root, SKILLS_FOLDER, name)];
-    if (!exists(to)) {
-      writeAtomic(to, Deno.readFileSync(from));
-      copied++;
-    } else if (normalizeText(readText(to) ?? "") !== normalizeText(readText(from) ?? "")) {
-      notes.push(`${SKILLS_FOLDER}/${name} differs, and was kept`);
-    }
+/** Returns whether it was copied. A file that is there already is kept. */
+function copyOnce(from: string, root: string, target: string, notes: string[]): boolean {
+  const to = join(root, target);
+  const isNew = !exists(to);
+  if (isNew) writeAtomic(to, Deno.readFileSync(from));
+  else if (normalizeText(readText(to) ?? "") !== normalizeText(readText(from) ?? "")) {
+    notes.push(`${target} differs, and was kept`);
   }
-  return copied;
+  return isNew;
 }
 
 /** Edits the config's text, so that its comments and its other keys stay. */
