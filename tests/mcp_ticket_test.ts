@@ -21,6 +21,7 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
   const answers = [
     accept("reject", "Cover the empty file"),
     accept("approve"),
+    accept("approve"),
     { action: "decline" },
     // As when the person reads the question, and presses Escape.
     { action: "cancel", after: 1600 },
@@ -48,6 +49,10 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
   const revised = { ...DESIGN, architecture: `${DESIGN.architecture}- AC2: It may be empty\n` };
   await host.call("harness_code", revised);
   assert.equal((await host.call("harness_decide", { decision: "approve" })).next_tool, "harness_code");
+  await project.run("reject", "f", "--architecture", "Name the encoding");
+  assert.match((await host.call("harness_next")).text, /now the architect[^]*Name the encoding/);
+  await host.call("harness_code", revised);
+  await host.call("harness_decide", { decision: "approve" });
   const coding = await host.call("harness_code", { ...f, plan: "Write it.\n\n## Files\n- `src/a.txt`: new" });
   assert.match(coding.text, /AC2: It may be empty[^]*Keep it plain[^]*harness_test/);
 

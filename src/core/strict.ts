@@ -8,10 +8,16 @@ export function isStrict({ opened }: Progress): boolean {
   return opened.track === "strict";
 }
 
-/** Whether a person has signed the architecture as it stands, on its own or with a plan. */
+/** Whether a person has signed the architecture as it stands, on its own or with a plan, and not objected since. */
 export function isSignedOff({ progress: { discussion, approval }, signature }: Facts): boolean {
-  return discussion.some((turn) => turn.type === "signed_off" && turn.hash === signature.architecture) ||
-    (approval?.auto === false && approval.signature.architecture === signature.architecture);
+  const objection = discussion.findLast((turn) => turn.type === "discussed" && turn.revise);
+  const signings = [
+    ...discussion.filter((turn) => turn.type === "signed_off" && turn.hash === signature.architecture),
+    ...approval?.auto === false && approval.signature.architecture === signature.architecture
+      ? [approval]
+      : [],
+  ];
+  return signings.some(({ at }) => !objection || at > objection.at);
 }
 
 /** The security review that stands. Any later verdict on the whole change, or its reopening, voids it. */

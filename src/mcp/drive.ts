@@ -1,12 +1,14 @@
 // Moves a feature on in place, with the host as its every agent.
 import { HarnessError } from "../core/error.ts";
 import { narrate } from "../core/narration.ts";
+import { isAgentStep, nextSteps } from "../core/next_step.ts";
 import { readFacts } from "../pipeline/catalog.ts";
 import { assertOpen } from "../pipeline/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { bindingIn, featureInPlace, noneActive } from "../pipeline/in_place/active.ts";
 import { describeStep } from "../pipeline/in_place/bearings.ts";
-import { runningCalls } from "../pipeline/in_place/binding.ts";
+import { type Binding, runningCalls } from "../pipeline/in_place/binding.ts";
+import { isSameStep } from "../pipeline/in_place/calls.ts";
 import {
   type Asker,
   complete,
@@ -16,7 +18,7 @@ import {
   submitReply,
 } from "../pipeline/in_place/next.ts";
 import { use } from "../pipeline/in_place/use.ts";
-import { processRegistry } from "../pipeline/project.ts";
+import { processRegistry, type Project } from "../pipeline/project.ts";
 import { endOrphans } from "../system/orphans.ts";
 import { Reviewers } from "./reviewers.ts";
 import type { Context } from "./tool.ts";
@@ -33,9 +35,17 @@ export async function takeUp({ project }: Context, id?: string): Promise<Feature
   }
   // The checks of a server that was killed may still be running, on the files that are about to be checked.
   await endOrphans(processRegistry(project));
-  const isOurs = binding?.feature === wanted && !binding.session;
-  if (!isOurs && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
+  const isCurrent = binding?.feature === wanted && !binding.session && !awaitsStaleDraft(project, binding);
+  if (!isCurrent && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
   return featureInPlace(project, wanted);
+}
+
+/** While the host holds a prompt, a person may write that document themselves, or reject the one before it. */
+function awaitsStaleDraft(project: Project, binding: Binding): boolean {
+  const due = nextSteps(featureInPlace(project, binding.feature).facts()).steps.filter(isAgentStep);
+  return runningCalls(binding).some(({ step }) =>
+    step.kind === "draft" && !due.some((it) => isSameStep(it, step))
+  );
 }
 
 /** Runs all that needs no agent, the commit included. */
