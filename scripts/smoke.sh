@@ -36,7 +36,7 @@ expect "the code graph parses a file" "greet.py" sh -c \
 expect "init installs" ".claude/settings.json" agent-harness init --yes --git-hook
 git add --all
 git commit --quiet --message "Install the harness"
-expect "a hook line reaches the program" "A hook line ran" agent-harness doctor
+expect "a hook line reaches the program" "hook_ran" agent-harness doctor
 
 agent-harness queue add "add coupons" --id coupons >/dev/null
 agent-harness use coupons >/dev/null

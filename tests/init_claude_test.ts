@@ -18,7 +18,7 @@ async function claude(rig, server, args, stdin = "") {
 /** Types `command`, runs `next` and dispatches the reviewer, with a recorder in the program's place. */
 async function assertWired(rig, command, args = []) {
   rig.write(MARKER, '{"v":1}\n');
-  rig.replaceProgram('cat >/dev/null; echo "$@" >>"$HOME/calls"');
+  rig.replaceProgram('[ "$1" = mcp ] || cat >/dev/null; echo "$@" >>"$HOME/calls"');
   const subagent_type = installedAgentName(rig.root, "reviewer");
   const steps = [
     { name: "Bash", input: { command: "agent-harness use --new 'add loans'" } },
@@ -42,7 +42,7 @@ async function assertWired(rig, command, args = []) {
   const hooks = HOOK_EVENTS.filter(({ event }) => !unfired.includes(event))
     .map(({ event }) => hookArguments(event).join(" "));
   const calls = new Set(rig.read("../../calls").trim().split("\n"));
-  assert.deepEqual(calls, new Set([...hooks, "use --new add loans", "next"]));
+  assert.deepEqual(calls, new Set([...hooks, "mcp", "use --new add loans", "next"]));
 }
 
 Deno.test("Claude Code runs /feature, its hooks and its reviewer", async () => {
