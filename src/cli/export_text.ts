@@ -1,10 +1,16 @@
 // The state of the export, as `trace export` and `doctor` put it.
+import { loadConfig } from "../artifacts/config.ts";
+import { HarnessError } from "../core/error.ts";
 import { plural } from "../core/text.ts";
 import { type Finding, info, warning } from "../install/doctor/finding.ts";
 import type { Site } from "../install/site.ts";
-import { loadConfig } from "../artifacts/config.ts";
-import { HarnessError } from "../core/error.ts";
-import { type Backlog, type Counts, Exporter, type ExportReport, totalOf } from "../pipeline/export.ts";
+import {
+  type Backlog,
+  type Counts,
+  Exporter,
+  type ExportReport,
+  totalOf,
+} from "../pipeline/records/export.ts";
 import { destinationsOf } from "../telemetry/destinations.ts";
 import { LANES } from "../telemetry/parcels.ts";
 

@@ -6,7 +6,7 @@ import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { perform, type Surroundings } from "../pipeline/perform.ts";
-import type { WorktreePool } from "../pipeline/worktree_pool.ts";
+import type { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
 import { type Night, runAgentStep } from "./agent_step.ts";
 import type { Claim } from "./intake.ts";
 import { isPastUntil } from "./overrides.ts";

@@ -9,7 +9,7 @@ import { tidyUp } from "../pipeline/closing.ts";
 import { syncLedgers } from "../pipeline/ledgers.ts";
 import { announceLoop } from "../pipeline/presence.ts";
 import { processRegistry, type Project } from "../pipeline/project.ts";
-import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
 import { explained, isOutOfSpace } from "../system/failure.ts";
 import { endOrphans } from "../system/orphans.ts";
 import type { Night } from "./agent_step.ts";

@@ -3,9 +3,9 @@ import { HarnessError, messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { featureIds } from "../pipeline/catalog.ts";
+import { openWantedPullRequest } from "../pipeline/delivery/pull_request.ts";
 import { Feature } from "../pipeline/feature.ts";
 import type { Project } from "../pipeline/project.ts";
-import { openWantedPullRequest } from "../pipeline/pull_request.ts";
 import type { LoopResult } from "./loop.ts";
 
 export class PullRequests {

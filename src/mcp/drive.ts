@@ -3,7 +3,7 @@ import { HarnessError } from "../core/error.ts";
 import { narrate } from "../core/narration.ts";
 import { isAgentStep, nextSteps } from "../core/next_step.ts";
 import { readFacts } from "../pipeline/catalog.ts";
-import { assertOpen } from "../pipeline/decisions.ts";
+import { assertOpen } from "../pipeline/decisions/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { bindingIn, featureInPlace, noneActive } from "../pipeline/in_place/active.ts";
 import { describeStep } from "../pipeline/in_place/bearings.ts";

@@ -8,7 +8,7 @@ import { takeOver } from "../pipeline/claim.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Outsiders } from "../pipeline/in_place/next.ts";
 import type { Project } from "../pipeline/project.ts";
-import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
 
 export class Reviewers implements Outsiders {
   readonly #limits = new UsageLimits();

@@ -3,12 +3,12 @@ import { z } from "zod";
 import { featureDetail } from "../cli/status_text.ts";
 import { checksOf, plannedTasks } from "../core/facts.ts";
 import { describeScope } from "../core/terms.ts";
-import { list } from "../pipeline/brief.ts";
+import { list } from "../pipeline/calls/brief.ts";
 import { readFacts } from "../pipeline/catalog.ts";
+import { pendingRequest } from "../pipeline/decisions/signing.ts";
 import { Feature } from "../pipeline/feature.ts";
 import { bindingIn } from "../pipeline/in_place/active.ts";
 import type { Project } from "../pipeline/project.ts";
-import { pendingRequest } from "../pipeline/signing.ts";
 import { readStatus } from "../pipeline/status.ts";
 
 export const standingSchema = z.object({

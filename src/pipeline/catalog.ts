@@ -11,7 +11,7 @@ import { isFeatureId } from "../core/feature_id.ts";
 import { oneLine } from "../core/text.ts";
 import { exists, listFolder } from "../system/files.ts";
 import { factsFrom, Feature, featuresDir } from "./feature.ts";
-import { importFeature, previewImport } from "./import.ts";
+import { importFeature, previewImport } from "./importers/loop_harness.ts";
 import type { Project } from "./project.ts";
 
 /** The queue's features in its order, then the others by name. */

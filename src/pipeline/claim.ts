@@ -5,11 +5,11 @@ import { predecessorGone } from "../core/questions.ts";
 import { exclude } from "../git/exclude.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { readFacts } from "./catalog.ts";
-import { followChosenBranch } from "./chosen_branch.ts";
-import { park } from "./decisions.ts";
+import { park } from "./decisions/decisions.ts";
+import { followChosenBranch } from "./delivery/chosen_branch.ts";
+import { reconcileTaskCommits } from "./delivery/task_commit.ts";
 import type { Feature } from "./feature.ts";
 import { awaitedFeature } from "./status.ts";
-import { reconcileTaskCommits } from "./task_commit.ts";
 
 /** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
 export async function takeOver(feature: Feature): Promise<boolean> {

@@ -7,11 +7,11 @@ import { unexclude } from "../git/exclude.ts";
 import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove, removeHalfWritten } from "../system/files.ts";
 import { handOver } from "../telemetry/background.ts";
-import { noteActuals } from "./calibration.ts";
-import { keepCases } from "./cases.ts";
 import type { Feature } from "./feature.ts";
 import { syncLedgers } from "./ledgers.ts";
-import { workedTree } from "./trees.ts";
+import { noteActuals } from "./records/calibration.ts";
+import { keepCases } from "./records/cases.ts";
+import { workedTree } from "./workspaces/trees.ts";
 
 export const ABANDONED_PATCH = "abandoned.patch";
 

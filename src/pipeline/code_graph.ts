@@ -4,7 +4,7 @@ import type { Drafter } from "../core/chain.ts";
 import { titleOf } from "../core/commit_message.ts";
 import type { Facts } from "../core/facts.ts";
 import type { Graph } from "../graph/graph.ts";
-import type { Section } from "./brief.ts";
+import type { Section } from "./calls/brief.ts";
 import type { Feature } from "./feature.ts";
 import { readNarrative } from "./narrative.ts";
 

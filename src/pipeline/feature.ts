@@ -20,8 +20,8 @@ import { apply, type Progress, startProgress } from "../core/progress.ts";
 import { Snapshots } from "../git/snapshots.ts";
 import { exists, readText, remove, writeAtomic } from "../system/files.ts";
 import { lock, tryLock } from "../system/lock.ts";
-import { calibrationOf } from "./calibration.ts";
 import type { Project } from "./project.ts";
+import { calibrationOf } from "./records/calibration.ts";
 
 /** What a call spent counts even if the feature was abandoned under it. */
 const AFTER_CLOSING: Event["type"][] = ["call_ended", "pull_request", "landed", "scripts_ran"];

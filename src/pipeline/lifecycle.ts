@@ -6,8 +6,8 @@ import { isBlocking, type NOTICES, scriptsFor, type ScriptStep } from "../core/l
 import { narrate } from "../core/narration.ts";
 import { nextSteps } from "../core/next_step.ts";
 import type { Phase } from "../core/progress.ts";
+import { runCheck } from "./checking/run_checks.ts";
 import type { Feature } from "./feature.ts";
-import { runCheck } from "./run_checks.ts";
 import { ScriptCopy, serviceOf } from "./scripts.ts";
 
 /** Returns the failure of a blocking script, after which the same scripts are still due. */

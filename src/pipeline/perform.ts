@@ -4,19 +4,19 @@ import type { AgentStep, Step } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
 import { faultyDocument, haltedByScript } from "../core/questions.ts";
 import { PASS } from "../core/verdict.ts";
-import { approve } from "./approval.ts";
-import { keepCases } from "./cases.ts";
-import { checkBase, checkTask } from "./checks.ts";
-import { commitFeature } from "./commit.ts";
-import { park } from "./decisions.ts";
+import { recordVerdict } from "./calls/submit.ts";
+import { checkBase, checkTask } from "./checking/checks.ts";
+import { proofCommandProblems } from "./checking/proofs.ts";
+import { approve } from "./decisions/approval.ts";
+import { park } from "./decisions/decisions.ts";
+import { commitFeature } from "./delivery/commit.ts";
+import { commitTask } from "./delivery/task_commit.ts";
+import { settleVersion } from "./delivery/version.ts";
 import type { Feature } from "./feature.ts";
 import { crossEdge } from "./lifecycle.ts";
-import { proofCommandProblems } from "./proofs.ts";
+import { keepCases } from "./records/cases.ts";
 import { schedule } from "./schedule.ts";
-import { recordVerdict } from "./submit.ts";
-import { commitTask } from "./task_commit.ts";
-import { settleVersion } from "./version.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspaces/workspace.ts";
 
 export interface Surroundings {
   /** Called only by a step that needs files. */

@@ -14,11 +14,11 @@ import { type Night, runAgentStep } from "../loop/agent_step.ts";
 import { AuditTrail } from "../loop/audit_trail.ts";
 import { Halt, Purse, UsageLimits } from "../loop/night.ts";
 import { Departures } from "../loop/overrides.ts";
-import type { Case } from "../pipeline/cases.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { perform, type Surroundings } from "../pipeline/perform.ts";
 import type { Project } from "../pipeline/project.ts";
-import { WorktreePool } from "../pipeline/worktree_pool.ts";
+import type { Case } from "../pipeline/records/cases.ts";
+import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
 import { Stage } from "./stage.ts";
 
 export interface Replayed {

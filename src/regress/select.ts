@@ -3,9 +3,9 @@ import { Journal } from "../artifacts/journal.ts";
 import { HarnessError } from "../core/error.ts";
 import { type Incident, incidentsOf } from "../core/incidents.ts";
 import { oneLine } from "../core/text.ts";
-import { type Case, caseDir, readCases } from "../pipeline/cases.ts";
 import { Feature } from "../pipeline/feature.ts";
 import type { Project } from "../pipeline/project.ts";
+import { type Case, caseDir, readCases } from "../pipeline/records/cases.ts";
 
 export type ListedCase = Case & Partial<Pick<Incident, "attempts" | "resolution">> & { folder: string };
 

@@ -1,5 +1,5 @@
 // An interview on screen: which question is up, what is being typed, and the wait for the interviewer.
-import type { Interview, Turn } from "../pipeline/interview.ts";
+import type { Interview, Turn } from "../pipeline/interview/interview.ts";
 import { describeError } from "./format.ts";
 import { TextField } from "./text_field.ts";
 import { TrackChoice } from "./track_choice.ts";

@@ -1,9 +1,9 @@
 // The one table of keys. It drives the handlers, the footer, the help screen and the key sheet in the docs.
 import { DRAFTS } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
-import { isArchitectureDue } from "../pipeline/architecture.ts";
-import { isInterview } from "../pipeline/interview.ts";
-import { pendingRequest } from "../pipeline/signing.ts";
+import { isArchitectureDue } from "../pipeline/decisions/architecture.ts";
+import { pendingRequest } from "../pipeline/decisions/signing.ts";
+import { isInterview } from "../pipeline/interview/interview.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
 import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
 import { acceptChange, landFeature, openChange, refuseChange } from "./actions/change.ts";

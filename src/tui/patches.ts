@@ -2,7 +2,7 @@
 import { chainFolder } from "../core/chain.ts";
 import { messageOf } from "../core/error.ts";
 import { git } from "../git/git.ts";
-import { workOf } from "../pipeline/trees.ts";
+import { workOf } from "../pipeline/workspaces/trees.ts";
 import type { Card } from "./board.ts";
 
 let latest: { id: string; key: string; patch: string | undefined } | undefined;

@@ -2,8 +2,8 @@
 import type { Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { needsAmendment } from "../core/questions.ts";
-import { isArchitectureDue } from "../pipeline/architecture.ts";
-import { pendingRequest } from "../pipeline/signing.ts";
+import { isArchitectureDue } from "../pipeline/decisions/architecture.ts";
+import { pendingRequest } from "../pipeline/decisions/signing.ts";
 
 export function waitOf(facts: Facts): { at: string; park: Park } | undefined {
   const { parked, closed } = facts.progress;

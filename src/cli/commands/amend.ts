@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../core/error.ts";
 import { FILE_LIMITS } from "../../core/limits.ts";
-import { amend } from "../../pipeline/amend.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
+import { amend } from "../../pipeline/decisions/amend.ts";
 import { refreshSolo } from "../../pipeline/in_place/use.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { readLimited } from "../../system/files.ts";

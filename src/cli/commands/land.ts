@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { describeLanding, land } from "../../pipeline/land.ts";
+import { describeLanding, land } from "../../pipeline/delivery/land.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { subcommand } from "../options.ts";
 import { notice, report } from "../output.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../core/error.ts";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../core/metrics.ts";
-import { calibrationOf } from "../../pipeline/calibration.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { Feature } from "../../pipeline/feature.ts";
-import { History } from "../../pipeline/history.ts";
 import { openProject } from "../../pipeline/project.ts";
+import { calibrationOf } from "../../pipeline/records/calibration.ts";
+import { History } from "../../pipeline/records/history.ts";
 import { subcommand } from "../options.ts";
 import { notice, report } from "../output.ts";
 import { NO_FEATURES } from "../status_text.ts";

@@ -1,11 +1,11 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
 import { chainFolder, describeProblem, DRAFTS } from "../../core/chain.ts";
-import { approvalProblems } from "../../pipeline/approval.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
+import { approvalProblems } from "../../pipeline/decisions/approval.ts";
+import { differenceFromSigned } from "../../pipeline/decisions/signing.ts";
 import { Feature } from "../../pipeline/feature.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
-import { differenceFromSigned } from "../../pipeline/signing.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { subcommand } from "../options.ts";
 import { report } from "../output.ts";

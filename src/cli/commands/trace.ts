@@ -26,7 +26,7 @@ export function addTraceCommands(program: Command): void {
 }
 
 async function show(id: string, options: { tools?: boolean; json?: boolean }): Promise<void> {
-  const { findTraces } = await import("../../pipeline/traces.ts");
+  const { findTraces } = await import("../../pipeline/records/traces.ts");
   const { plainText, stack } = await import("../../tui/lines.ts");
   const { traceLines } = await import("../../tui/views/trace.ts");
   const traces = await findTraces(await openProject(), id);
@@ -42,7 +42,7 @@ async function exportBacklog(
   dir: string | undefined,
   options: { dryRun?: boolean; follow?: boolean; json?: boolean },
 ): Promise<void> {
-  const { Exporter, totalOf } = await import("../../pipeline/export.ts");
+  const { Exporter, totalOf } = await import("../../pipeline/records/export.ts");
   const { describeExport } = await import("../export_text.ts");
   const project = await openProject(dir);
   const { destinations, faults } = destinationsOf(project.config, Deno.env.toObject());

@@ -3,19 +3,19 @@ import { HarnessError } from "../../core/error.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { describeChange } from "../../core/version.ts";
 import { readFacts, takeFeature } from "../../pipeline/catalog.ts";
-import { assertOpen } from "../../pipeline/decisions.ts";
-import { acknowledgeDependencies, baselineDependencies } from "../../pipeline/dependencies.ts";
-import { Feature } from "../../pipeline/feature.ts";
-import { bindingIn } from "../../pipeline/in_place/active.ts";
-import { snapshotHistory } from "../../pipeline/milestones.ts";
-import { openProject, type Project } from "../../pipeline/project.ts";
+import { assertOpen } from "../../pipeline/decisions/decisions.ts";
+import { acknowledgeDependencies, baselineDependencies } from "../../pipeline/delivery/dependencies.ts";
 import {
   bumpNow,
   currentTree,
   liveVersionStatus,
   type VersionStatus,
   versionStatus,
-} from "../../pipeline/version_actions.ts";
+} from "../../pipeline/delivery/version_actions.ts";
+import { Feature } from "../../pipeline/feature.ts";
+import { bindingIn } from "../../pipeline/in_place/active.ts";
+import { openProject, type Project } from "../../pipeline/project.ts";
+import { snapshotHistory } from "../../pipeline/records/milestones.ts";
 import type { Level } from "../../versioning/impact.ts";
 import { subcommand } from "../options.ts";
 import { report, table } from "../output.ts";

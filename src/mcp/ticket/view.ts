@@ -3,11 +3,11 @@ import addendum from "../../../templates/ticket_architect.md" with { type: "text
 import { instructionsFor } from "../../agents/prompts.ts";
 import { type Facts, plannedTasks } from "../../core/facts.ts";
 import type { Role } from "../../core/roles.ts";
+import { skillsFor } from "../../pipeline/calls/skills.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { Active } from "../../pipeline/in_place/active.ts";
 import { prepareCall } from "../../pipeline/in_place/calls.ts";
 import type { Directions, Job } from "../../pipeline/in_place/next.ts";
-import { skillsFor } from "../../pipeline/skills.ts";
 import { type HandIn, type Reply, replyFor } from "../directions.ts";
 import { advance } from "../drive.ts";
 import type { Context } from "../tool.ts";

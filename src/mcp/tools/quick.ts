@@ -1,8 +1,8 @@
 // The quick track: a contract of paths and checks, which the host works under by itself.
 import { z } from "zod";
 import { HarnessError } from "../../core/error.ts";
-import { amend } from "../../pipeline/amend.ts";
-import { usableText } from "../../pipeline/decisions.ts";
+import { amend } from "../../pipeline/decisions/amend.ts";
+import { usableText } from "../../pipeline/decisions/decisions.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { complete } from "../../pipeline/in_place/next.ts";
 import { refreshSolo, useNew } from "../../pipeline/in_place/use.ts";

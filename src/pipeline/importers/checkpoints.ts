@@ -14,7 +14,7 @@ import { PASS } from "../../core/verdict.ts";
 import { git } from "../../git/git.ts";
 import { exists, listFolder, readLimited, readText, unlessMissing } from "../../system/files.ts";
 import { featureIds, readFacts, wasRunElsewhere } from "../catalog.ts";
-import { branchProblem } from "../chosen_branch.ts";
+import { branchProblem } from "../delivery/chosen_branch.ts";
 import { Feature } from "../feature.ts";
 import type { Project } from "../project.ts";
 import { ALWAYS_FORBIDDEN } from "../quick_plan.ts";

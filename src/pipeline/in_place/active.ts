@@ -1,11 +1,11 @@
 // The feature that is active in a checkout, opened for one action.
 import { join } from "node:path";
-import { HarnessError } from "../../core/error.ts";
 import { INTEGRATION } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { listFolder } from "../../system/files.ts";
 import { awaitLock } from "../../system/lock.ts";
-import { noticeCommit } from "../commit.ts";
+import { noticeCommit } from "../delivery/commit.ts";
 import { Feature, featuresDir } from "../feature.ts";
 import { openProject, type Project } from "../project.ts";
 import { type Binding, markedBinding, readBinding, removeBinding, writeBinding } from "./binding.ts";

@@ -5,9 +5,9 @@ import { breakerTripped } from "../../core/questions.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git } from "../../git/git.ts";
-import { park } from "../decisions.ts";
+import { park } from "../decisions/decisions.ts";
+import { reconcileTaskCommits } from "../delivery/task_commit.ts";
 import type { Feature } from "../feature.ts";
-import { reconcileTaskCommits } from "../task_commit.ts";
 
 /** The branch that is checked out, or else the commit. */
 export async function headOf(root: string): Promise<string> {

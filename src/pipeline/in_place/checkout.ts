@@ -9,7 +9,7 @@ import type { Change } from "../../git/snapshots.ts";
 import { copyIndex, WorkingFiles } from "../../git/working_files.ts";
 import { exists, readText, writeAtomic } from "../../system/files.ts";
 import type { Feature } from "../feature.ts";
-import { leftOutOf, type Workspace } from "../workspace.ts";
+import { leftOutOf, type Workspace } from "../workspaces/workspace.ts";
 import { deskOf, foreignEdits } from "./binding.ts";
 
 interface Held {

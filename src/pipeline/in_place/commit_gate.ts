@@ -9,7 +9,7 @@ import { copyIndex } from "../../git/working_files.ts";
 import { onlyReads } from "../../shell/effects.ts";
 import { commitOptions, type GitCall, type ReadCommand } from "../../shell/git_calls.ts";
 import { remove } from "../../system/files.ts";
-import { seal } from "../seal.ts";
+import { seal } from "../delivery/seal.ts";
 import { type Active, openActive } from "./active.ts";
 import { deskOf } from "./binding.ts";
 import { headOf } from "./branch.ts";

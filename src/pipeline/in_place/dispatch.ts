@@ -6,7 +6,7 @@ import { dispatchGate } from "../../core/gates.ts";
 import { isAgentStep, nextSteps } from "../../core/next_step.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import type { Role } from "../../core/roles.ts";
-import type { Assignment } from "../assignment.ts";
+import type { Assignment } from "../calls/assignment.ts";
 import type { Active } from "./active.ts";
 import { assignmentOf, isSameStep, prepareCall, startCall } from "./calls.ts";
 

@@ -5,7 +5,7 @@ import { covers } from "../../core/footprint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { oneLine, shellWord } from "../../core/text.ts";
 import type { Change } from "../../git/snapshots.ts";
-import type { Assignment } from "../assignment.ts";
+import type { Assignment } from "../calls/assignment.ts";
 import type { Feature } from "../feature.ts";
 import type { Checkout } from "./checkout.ts";
 import { pathsOf } from "./drift.ts";

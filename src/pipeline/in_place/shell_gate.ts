@@ -140,7 +140,7 @@ async function isApprovalWaived({ root, feature }: Guard): Promise<boolean> {
   const [{ openProject }, { readFacts }, { isArchitectureDue }] = await Promise.all([
     import("../project.ts"),
     import("../catalog.ts"),
-    import("../architecture.ts"),
+    import("../decisions/architecture.ts"),
   ]);
   const facts = await readFacts(await openProject(root), feature);
   return (facts.progress.opened.auto_approve || facts.config.loop.auto_approve) && !isArchitectureDue(facts);

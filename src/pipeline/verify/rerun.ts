@@ -5,11 +5,11 @@ import { chainFolder } from "../../core/chain.ts";
 import type { CheckResult, ProofResult } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import type { Snapshots } from "../../git/snapshots.ts";
+import { prove } from "../checking/proofs.ts";
+import { asApproved, runChecks } from "../checking/run_checks.ts";
 import type { Project } from "../project.ts";
-import { prove } from "../proofs.ts";
-import { asApproved, runChecks } from "../run_checks.ts";
-import type { Tenant } from "../workspace.ts";
-import { WorktreePool } from "../worktree_pool.ts";
+import type { Tenant } from "../workspaces/workspace.ts";
+import { WorktreePool } from "../workspaces/worktree_pool.ts";
 
 export interface Rerun {
   passed: boolean;

@@ -1,7 +1,7 @@
 // A person's part in a strict feature's architecture.
-import { approve } from "../../pipeline/approval.ts";
-import { discussArchitecture, rejectArchitecture } from "../../pipeline/architecture.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
+import { approve } from "../../pipeline/decisions/approval.ts";
+import { discussArchitecture, rejectArchitecture } from "../../pipeline/decisions/architecture.ts";
 import type { Review, Ui } from "../ui.ts";
 import { sign } from "./approval.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";

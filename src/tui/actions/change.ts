@@ -2,10 +2,10 @@
 import { plural } from "../../core/text.ts";
 import { awaitingAcknowledgement } from "../../core/version.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { confirm as confirmChange } from "../../pipeline/confirmation.ts";
-import { answer } from "../../pipeline/decisions.ts";
-import { acknowledgeDependencies } from "../../pipeline/dependencies.ts";
-import { describeLanding, destinationOf, land } from "../../pipeline/land.ts";
+import { confirm as confirmChange } from "../../pipeline/decisions/confirmation.ts";
+import { answer } from "../../pipeline/decisions/decisions.ts";
+import { acknowledgeDependencies } from "../../pipeline/delivery/dependencies.ts";
+import { describeLanding, destinationOf, land } from "../../pipeline/delivery/land.ts";
 import type { Card } from "../board.ts";
 import type { Ui } from "../ui.ts";
 import { verdictDue } from "../waiting.ts";

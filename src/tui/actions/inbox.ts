@@ -1,8 +1,8 @@
 // Responding to a feature that waits. A new kind of park needs one more row in RESPONSES, or none.
 import type { Park } from "../../core/events.ts";
-import { answer, requeue } from "../../pipeline/decisions.ts";
-import { isInterview } from "../../pipeline/interview.ts";
-import { pendingRequest } from "../../pipeline/signing.ts";
+import { answer, requeue } from "../../pipeline/decisions/decisions.ts";
+import { pendingRequest } from "../../pipeline/decisions/signing.ts";
+import { isInterview } from "../../pipeline/interview/interview.ts";
 import type { Card } from "../board.ts";
 import type { Ui } from "../ui.ts";
 import { verdictDue, waitOf } from "../waiting.ts";

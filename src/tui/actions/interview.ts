@@ -1,6 +1,6 @@
 // Opening, leaving and finishing an interview.
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { Interview } from "../../pipeline/interview.ts";
+import { Interview } from "../../pipeline/interview/interview.ts";
 import { Conversation } from "../conversation.ts";
 import { editFile } from "../editor.ts";
 import type { Ui } from "../ui.ts";

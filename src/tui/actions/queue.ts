@@ -1,7 +1,7 @@
 // Adding, ordering and abandoning features, and running the loop.
 import { chainFolder } from "../../core/chain.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { abandon } from "../../pipeline/decisions.ts";
+import { abandon } from "../../pipeline/decisions/decisions.ts";
 import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { startFeature } from "../../pipeline/start.ts";
 import type { Card } from "../board.ts";

@@ -1,7 +1,7 @@
 // What the selected feature cost, and all features together.
 import type { ReactNode } from "react";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../core/metrics.ts";
-import { calibrationOf } from "../../pipeline/calibration.ts";
+import { calibrationOf } from "../../pipeline/records/calibration.ts";
 import type { Card } from "../board.ts";
 import { faint, type Line, stack, strong, wrap } from "../lines.ts";
 import { inside, openTab, Pane } from "../pane.tsx";

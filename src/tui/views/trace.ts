@@ -1,7 +1,7 @@
 // A feature's trace as a waterfall.
+import { traceFrom } from "../../pipeline/records/traces.ts";
 import type { Span, Trace } from "../../telemetry/span.ts";
 import { waterfall } from "../../telemetry/waterfall.ts";
-import { traceFrom } from "../../pipeline/traces.ts";
 import type { Card } from "../board.ts";
 import { columns, faint, type Line, styled, type Tone } from "../lines.ts";
 

@@ -1,0 +1,144 @@
+// Runs each criterion's tests twice: on the final tree, and on the base code with those tests laid over it.
+import { unsafeArgument, withArguments } from "../../checks/arguments.ts";
+import { isTestFile, NOT_RUN } from "../../checks/guard/test_files.ts";
+import { runCommand } from "../../checks/run_command.ts";
+import { testsRan } from "../../checks/test_count.ts";
+import { DRAFTS, type Problem, type Proof } from "../../core/chain.ts";
+import type { ProofResult } from "../../core/events.ts";
+import { type Check, checksOf, type Facts } from "../../core/facts.ts";
+import { covers } from "../../core/footprint.ts";
+import { faultOnBase, faultOnFinal, type ProofRun, runnableProofs } from "../../core/proofs.ts";
+import type { Change } from "../../git/snapshots.ts";
+import type { Tenant, Workspace } from "../workspaces/workspace.ts";
+import { checkOptions } from "./run_checks.ts";
+
+export interface ProveOptions {
+  /** The final tree, which the workspace holds and has been set up for, and the tree before the change. */
+  changeset: string;
+  base: string;
+  signal: AbortSignal;
+}
+
+type Run = ProofRun & { output: string };
+
+const KEPT_OUTPUT = 2000;
+
+/** A proof is an approved check with arguments, and never free shell. */
+export function proofCommandProblems(facts: Facts): Problem[] {
+  return runnableProofs(facts).flatMap((proof) => {
+    const checks = checksOf(facts).filter(({ validator }) => !validator);
+    const check = checks.find(({ name }) => name === proof.check);
+    const unsafe = proof.args.find(unsafeArgument);
+    const inline = proof.tests.find((path) => path.endsWith(".rs") && !isTestFile(path));
+    const message = !check
+      ? `The proof's check "${proof.check}" is none of: ${checks.map(({ name }) => name).join(", ")}`
+      : unsafe
+      ? `The proof's argument "${unsafe}" ${unsafeArgument(unsafe)}`
+      : inline
+      ? `The tests in ${inline} cannot be run without its code: put them under tests/, or use "kind: review"`
+      : !commandOf(proof, check)
+      ? `The check "${check.name}" cannot take arguments: leave "args" out, and the whole check is the proof`
+      : undefined;
+    return message ? [{ rule: "plan" as const, file: DRAFTS.planner, line: proof.line, message }] : [];
+  });
+}
+
+export async function prove(
+  tenant: Tenant,
+  workspace: Workspace,
+  options: ProveOptions,
+): Promise<ProofResult[]> {
+  const { changeset, base, signal } = options;
+  const facts = tenant.facts();
+  const checks = checksOf(facts);
+  const run = async (check: Check, tree: string): Promise<Run> => {
+    const key = `${tree} ${check.command}`;
+    const known = runs.get(key) ?? await runOnce(tenant, workspace, check, signal);
+    runs.set(key, known);
+    return known;
+  };
+  // Criteria often share their tests.
+  const runs = new Map<string, Run>();
+  const files = runnableProofs(facts).length > 0 ? await tenant.snapshots.files(changeset) : [];
+
+  // Built files are ignored by git, so each tree needs its own build, or it would run another's.
+  const build = async (): Promise<void> => {
+    for (const check of checks.filter(({ name }) => /^(build|compile)/i.test(name))) {
+      await runOnce(tenant, workspace, check, signal);
+    }
+  };
+
+  await build();
+  const trials = [];
+  for (const proof of runnableProofs(facts)) {
+    const approved = checks.find(({ name }) => name === proof.check);
+    const command = approved && commandOf(proof, approved);
+    const check = approved && command ? { ...approved, command } : undefined;
+    const missing = proof.tests.filter((entry) => !files.some(({ path }) => covers([entry], path)));
+    const final = check && missing.length === 0 ? await run(check, changeset) : undefined;
+    const fault = final
+      ? faultOnFinal(final)
+      : check
+      ? `cannot find ${missing.join(", ")}`
+      : "is no approved check";
+    trials.push({ proof, check, fault, output: final?.output ?? "" });
+  }
+
+  // The final tree's dependencies stay, so that the tests fail for want of the code and nothing else.
+  const runOn = async (check: Check, tree: string): Promise<Run> => {
+    if (!runs.has(`${tree} ${check.command}`)) {
+      await workspace.show(tree);
+      await build();
+    }
+    return await run(check, tree);
+  };
+  const { snapshots } = tenant;
+  const [changes, reverse] = [
+    await snapshots.changes(base, changeset),
+    await snapshots.changes(changeset, base),
+  ];
+  for (const trial of trials) {
+    const { proof, check } = trial;
+    if (trial.fault || !check) continue;
+    // Helpers and fixtures go too, or a test would fail on the base for want of those.
+    const isTest = ({ path }: Change): boolean =>
+      covers(proof.tests, path) || isTestFile(path) || NOT_RUN.test(path);
+    const before = await runOn(check, await snapshots.overlay(base, changes.filter(isTest)));
+    Object.assign(trial, { fault: faultOnBase(proof, before), output: before.output });
+    const isNew = changes.some(({ path, added }) => added && covers(proof.tests, path));
+    if (!trial.fault || proof.kind !== "preserved" || isNew) continue;
+    // A file that also tests the new code may not even load on the base. Its old tests then have to hold on both.
+    const asItWas = await snapshots.overlay(changeset, reverse.filter(isTest));
+    if (!faultOnFinal(await runOn(check, base)) && !faultOnFinal(await runOn(check, asItWas))) {
+      trial.fault = undefined;
+    }
+  }
+
+  return trials.map(({ proof: { criteria, kind, tests, check: name }, check, fault, output }) => ({
+    criteria,
+    kind,
+    command: check?.command ?? name,
+    tests,
+    proven: !fault,
+    outcome: fault ??
+      (kind === "new" ? "fails before the change and passes after" : "passes before and after"),
+    output: fault ? output.slice(-KEPT_OUTPUT) : "",
+  }));
+}
+
+function commandOf({ args }: Proof, { command }: Check): string | undefined {
+  return args.length > 0 ? withArguments(command, args) : command;
+}
+
+async function runOnce(
+  tenant: Tenant,
+  { dir }: Workspace,
+  { command, timeout, base_url }: Check,
+  signal: AbortSignal,
+): Promise<Run> {
+  const options = checkOptions(tenant, "proofs", { base_url });
+  const result = await runCommand({ ...options, command, timeout, cwd: dir, signal });
+  signal.throwIfAborted();
+  const exitCode = result.ending === "exited" ? result.exitCode : undefined;
+  return { exitCode, tests: testsRan(result.tail)?.ran, output: result.output };
+}

@@ -1,0 +1,147 @@
+// Signing a plan, and sending it back.
+import { defaultBudget } from "../../core/budget.ts";
+import { chainFolder, describeProblem, DRAFTS, type Problem } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
+import type { Event, EventOf } from "../../core/events.ts";
+import { checksOf, currentGraph, type Facts } from "../../core/facts.ts";
+import { taskProgress } from "../../core/progress.ts";
+import { noChecks } from "../../core/questions.ts";
+import { isForceable, problemsOf } from "../../core/requirements.ts";
+import { proofCommandProblems } from "../checking/proofs.ts";
+import { baselineDependencies } from "../delivery/dependencies.ts";
+import type { Feature } from "../feature.ts";
+import { syncLedgers } from "../ledgers.ts";
+import { currentUser } from "../project.ts";
+import { markMilestone } from "../records/milestones.ts";
+import { schedule } from "../schedule.ts";
+import { type Decider, isArchitectureDue, rejectArchitecture, signOff } from "./architecture.ts";
+import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { offeredSignature, pendingRequest, signingOf } from "./signing.ts";
+
+export interface ApproveOptions extends Decider {
+  budget?: number;
+  maxCostUsd?: number;
+  /** Overrides the requirements gate, and logs what it overrode. */
+  force?: boolean;
+  /** Set when no person looked. */
+  auto?: boolean;
+  /** The signature of what the person was shown. Approval is refused if that has changed since. */
+  shown?: Facts["signature"];
+}
+
+/** Signs the plan or, while that is what the feature waits for, the architecture. */
+export async function approve(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
+  const { auto = false, by = auto ? "auto-approve" : currentUser() } = options;
+  assertUnchanged(feature.facts(), options.shown);
+  if (!auto && isArchitectureDue(feature.facts())) return signOff(feature, options);
+  const granted = auto ? [] : grantRequest(feature, by);
+  const { signature } = feature.facts();
+  overriddenProblems(feature.facts(), options.force);
+  if (!currentGraph(feature.facts())) await schedule(feature);
+  feature.update((facts): Event[] => {
+    assertUnchanged(facts, signature);
+    const approval: EventOf<"approved"> = {
+      ...signingOf(feature, facts),
+      by,
+      relayed: options.relayed,
+      auto,
+      ...options.budget === undefined
+        ? defaultBudget(facts, auto)
+        : { budget: options.budget, budget_chosen: true },
+      max_cost_usd: options.maxCostUsd ?? facts.progress.approval?.max_cost_usd ?? null,
+      forced: overriddenProblems(facts, options.force),
+    };
+    return [
+      approval,
+      ...facts.progress.parked || granted.length > 0 ? resumption(facts, by) : [],
+      ...granted,
+    ];
+  });
+  await baselineDependencies(feature);
+  markMilestone(feature, "approved");
+  syncLedgers(feature);
+  return feature.facts();
+}
+
+/** Puts in place the plan that a pending amendment asks for. Returns what follows once that is signed. */
+function grantRequest(feature: Feature, by: string): Event[] {
+  const facts = feature.facts();
+  const request = pendingRequest(facts);
+  if (!request) return [];
+  const { plan, reason, loosens, task, finished } = request;
+  feature.writeDocuments(() => [[DRAFTS.planner, plan]]);
+  feature.record({ type: "amended", by, reason, loosens, version: facts.progress.amendments.length + 1 });
+  const { work, attempts } = taskProgress(facts.progress, task ?? "");
+  if (!work) return [];
+  const { from, tree, digest, denied } = work;
+  return [{
+    type: "worked",
+    task: work.task,
+    attempt: attempts + 1,
+    from,
+    tree,
+    digest,
+    denied,
+    submitted: finished === true,
+  }];
+}
+
+function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
+  const [{ id }, signature] = [facts, offeredSignature(facts)];
+  const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
+  if (changed.length === 0) return;
+  throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {
+    hint: `Look again: agent-harness status ${id}`,
+  });
+}
+
+/** Sends the plan or the architecture back with this feedback, or turns down the amendment that is pending. */
+export function reject(feature: Feature, feedback: string, by: string = currentUser()): void {
+  const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
+  if (isArchitectureDue(feature.facts())) return void rejectArchitecture(feature, text, { by });
+  const request = pendingRequest(feature.facts());
+  if (request) addAnswer(feature, request.reason, `No. ${text}`);
+  feature.update((facts) => {
+    assertOpen(facts);
+    if (request) return resumption(facts, by);
+    if (facts.progress.opened.track === "quick") {
+      throw new HarnessError("refusal", `Feature ${facts.id} is a quick task, which has no planner`, {
+        hint: `Change its terms with agent-harness amend, or close it: agent-harness abandon ${facts.id}`,
+      });
+    }
+    if (!facts.chain.plan) {
+      throw new HarnessError("refusal", `Feature ${facts.id} has no plan to reject yet`, {
+        hint: `See: agent-harness status ${facts.id}`,
+      });
+    }
+    return [{ type: "rejected", by, feedback: text }, ...resumption(facts, by)];
+  });
+  syncLedgers(feature);
+}
+
+/** Throws unless the plan may be signed. Returns the problems that signing it overrides. */
+function overriddenProblems(facts: Facts, force = false): string[] {
+  assertOpen(facts);
+  const { id, chain } = facts;
+  const problems = approvalProblems(facts);
+  const described = problems.map((problem) => describeProblem(problem, chainFolder(id)));
+  const forceable = problems.every(isForceable);
+  if (problems.length > 0 && !(force && forceable)) {
+    const override = forceable
+      ? `; or override them, on the record: agent-harness approve ${id} --force`
+      : "";
+    throw new HarnessError("refusal", [`Cannot approve ${id}:`, ...described].join("\n  "), {
+      hint: chain.plan
+        ? `Correct these, then approve again${override}`
+        : "Have it planned first: agent-harness loop",
+    });
+  }
+  if (checksOf(facts).length > 0) return described;
+  const { evidence, next } = noChecks(facts);
+  throw new HarnessError("refusal", `Cannot approve ${id}: ${evidence[0]}`, { hint: next });
+}
+
+/** Everything that stands between the feature and its approval. */
+export function approvalProblems(facts: Facts): Problem[] {
+  return [...problemsOf(facts), ...proofCommandProblems(facts)];
+}

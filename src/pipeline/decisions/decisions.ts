@@ -1,0 +1,130 @@
+// What a person does with a feature that waits for them: answer it, requeue it or give it up.
+import { appendAnswer } from "../../artifacts/discovery.ts";
+import { knownSecrets } from "../../audit/known_secrets.ts";
+import { redact } from "../../audit/redact.ts";
+import { DRAFTS, INTEGRATION } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
+import type { Event, Park } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import { isAnswered } from "../../core/next_step.ts";
+import { hasWork, taskProgress } from "../../core/progress.ts";
+import { failure } from "../../core/verdict.ts";
+import { basedOn, resolveBase } from "../base.ts";
+import { tidyUp } from "../closing.ts";
+import type { Feature } from "../feature.ts";
+import { activeRoot } from "../in_place/binding.ts";
+import { pinHooks } from "../in_place/pinned_hooks.ts";
+import { syncLedgers } from "../ledgers.ts";
+import { notify } from "../lifecycle.ts";
+import { currentUser } from "../project.ts";
+
+const MAX_ANSWER_LENGTH = 20_000;
+
+export async function park(feature: Feature, park: Park): Promise<void> {
+  let isNews = false;
+  feature.update(({ progress, chain }) => {
+    isNews = !progress.parked && !progress.closed;
+    return isNews ? [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }] : [];
+  });
+  syncLedgers(feature);
+  if (isNews) await notify(feature, "parked");
+}
+
+/** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
+export async function answer(feature: Feature, text: string): Promise<void> {
+  const answer = usableText(text, `agent-harness answer ${feature.id} "<your answer>"`);
+  const facts = feature.facts();
+  assertOpen(facts);
+  const park = facts.progress.parked?.park;
+  if (!park) {
+    throw new HarnessError(
+      "refusal",
+      `Feature ${feature.id} is not parked, so it has no question to answer`,
+      {
+        hint: `See: agent-harness status ${feature.id}`,
+      },
+    );
+  }
+  if (park.terminal === "needs_confirmation" || park.reasons.includes("architecture_sign_off")) {
+    throw new HarnessError("refusal", `Feature ${feature.id} waits for a yes or a no, not for an answer`, {
+      hint: park.next,
+    });
+  }
+  // The question may quote a finding or a check, and discovery.md is committed as it stands.
+  addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
+  await requeue(feature);
+}
+
+export function addAnswer(feature: Feature, question: string, answer: string): void {
+  feature.writeDocuments((documents) => [
+    [DRAFTS.interviewer, appendAnswer(documents.get(DRAFTS.interviewer) ?? "", question, answer)],
+  ]);
+}
+
+/** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
+export async function requeue(feature: Feature, { redBase = false } = {}): Promise<void> {
+  const facts = feature.facts();
+  assertOpen(facts);
+  const { base, parked } = facts.progress;
+  const movable = parked && !hasWork(facts.progress);
+  // A base branch that has been deleted leaves the recorded commit in force.
+  const latest = movable ? await resolveBase(feature.project, base.ref).catch(() => base) : base;
+  const { ref, commit, detected } = latest;
+  const rebased = commit !== base.commit || (redBase && !base.red)
+    ? [await basedOn(feature, { ref, commit, detected }, redBase || base.red)]
+    : [];
+  // The person may have mended the very script that halted it.
+  const wasHalted = parked?.park.reasons[0]?.startsWith("script:");
+  if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
+  feature.update((facts) => [...rebased, ...resumption(facts, currentUser())]);
+  syncLedgers(feature);
+}
+
+/** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
+export async function abandon(feature: Feature): Promise<void> {
+  feature.update((facts) => {
+    assertOpen(facts);
+    return [{ type: "abandoned", by: currentUser() }];
+  });
+  using lease = feature.lease();
+  if (lease) await tidyUp(feature);
+  else syncLedgers(feature);
+}
+
+export function resumption(facts: Facts, by: string): Event[] {
+  const { progress, chain } = facts;
+  const { parked, sinceResume, accepted } = progress;
+  const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : isAnswered(facts);
+  // A drafter that gave no usable reply has yet to act on the earlier answer.
+  const owed = sinceResume.answered && sinceResume.refusedReplies.some(({ task }) => task === undefined);
+  const resumed: Event = { type: "resumed", by, answered: answered || owed };
+  // An answer to a refused commit, or to a major dependency change, is work for a developer.
+  const detail = sinceResume.commitRefusal
+    ? `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`
+    : parked?.park.reasons.includes("major_dependency")
+    ? `A person did not accept these dependency changes; follow their answer: ${
+      parked.park.evidence.join(", ")
+    }`
+    : undefined;
+  if (!answered || !detail) return [resumed];
+  const source = sinceResume.commitRefusal ? "commit_hook" : "person";
+  const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
+  const verdict = failure("mechanical", [{ detail }]);
+  return [
+    { type: "judged", task: INTEGRATION, attempt, source, changeset: accepted, verdict },
+    resumed,
+  ];
+}
+
+export function assertOpen({ id, progress: { closed } }: Facts): void {
+  if (!closed) return;
+  throw new HarnessError("refusal", `Feature ${id} is ${closed.type}`, {
+    hint: 'Further work is a new feature: agent-harness queue add "<request>"',
+  });
+}
+
+export function usableText(text: string, hint: string): string {
+  if (text.trim() === "") throw new HarnessError("usage", "The text is empty", { hint });
+  if (text.length <= MAX_ANSWER_LENGTH) return text.trim();
+  throw new HarnessError("usage", `The text is over the limit of ${MAX_ANSWER_LENGTH} characters`, { hint });
+}

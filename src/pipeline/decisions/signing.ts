@@ -1,0 +1,97 @@
+// What an approval puts on record, and how the documents have changed since.
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { join } from "node:path";
+import { parsePlan } from "../../artifacts/plan.ts";
+import { sha256, signedParts } from "../../artifacts/signature.ts";
+import { DRAFTS } from "../../core/chain.ts";
+import type { EntryOf, EventOf } from "../../core/events.ts";
+import { checksOf, type Facts, lapsedParts, plannedTasks, setupOf } from "../../core/facts.ts";
+import { readText, writeAtomic } from "../../system/files.ts";
+import { substanceOf } from "../calls/slice.ts";
+import type { Feature } from "../feature.ts";
+
+type Signing = Pick<
+  EventOf<"approved">,
+  "type" | "plan_hash" | "signature" | "relaxed" | "checks" | "setup" | "tasks"
+>;
+
+/** The part of an approval that says what is signed. The signed texts are kept, for showing later changes. */
+export function signingOf(feature: Feature, facts: Facts): Signing {
+  for (const text of Object.values(signedParts(facts))) writeAtomic(signedPath(feature, sha256(text)), text);
+  return {
+    type: "approved",
+    plan_hash: sha256(Deno.readFileSync(join(feature.folder, DRAFTS.planner))),
+    signature: facts.signature,
+    relaxed: relaxations(facts),
+    checks: checksOf(facts),
+    setup: setupOf(facts)?.command,
+    tasks: Object.fromEntries(
+      plannedTasks(facts).map((task) => [task.id, sha256(substanceOf(facts, task)).slice(0, 16)]),
+    ),
+  };
+}
+
+export function signedText(
+  feature: Feature,
+  approval: EntryOf<"approved"> | undefined,
+  part: string,
+): string {
+  return readText(signedPath(feature, approval?.signature[part] ?? "")) ?? "";
+}
+
+/** The amendment that waits for a person, unless the plan that it would replace has changed since. */
+export function pendingRequest(
+  { progress: { request }, signature }: Facts,
+): EntryOf<"amendment_requested"> | undefined {
+  return request?.replaces === signature.plan ? request : undefined;
+}
+
+/** The facts with the plan that a pending amendment asks for. */
+export function asRequested(facts: Facts): Facts {
+  const request = facts.progress.closed ? undefined : pendingRequest(facts);
+  return request ? { ...facts, chain: { ...facts.chain, plan: parsePlan(request.plan) } } : facts;
+}
+
+/** The hashes of all that `approve` would sign now, a pending amendment included. */
+export function offeredSignature(facts: Facts): Facts["signature"] {
+  return { ...facts.signature, amendment: sha256(pendingRequest(facts)?.plan ?? "") };
+}
+
+/** A unified diff of what `approve` would sign against what was signed last. */
+export function differenceFromSigned(feature: Feature, facts: Facts): string {
+  const request = pendingRequest(facts);
+  const now: Record<string, string> = { ...signedParts(facts), ...request && { plan: request.plan } };
+  return [...new Set([...lapsedParts(facts), ...request ? ["plan"] : []])].map((part) => {
+    const [before = "", after = ""] = [signedText(feature, facts.progress.approval, part), now[part] ?? ""]
+      .map((text) => `${text.trimEnd()}\n`);
+    const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+    return createTwoFilesPatch(
+      `${part} as signed`,
+      `${part} now`,
+      before,
+      after,
+      undefined,
+      undefined,
+      options,
+    );
+  }).join("").trimEnd();
+}
+
+function signedPath({ dir }: Feature, hash: string): string {
+  return join(dir, "signed", `${hash}.txt`);
+}
+
+function relaxations(facts: Facts): string[] {
+  const { requirements, gates, versioning } = facts.config;
+  const switches = {
+    "requirements.enabled": requirements.enabled,
+    "requirements.require_coverage": requirements.require_coverage,
+    "gates.commit_requires_version": gates.commit_requires_version,
+    "versioning.require_major_dep_ack": versioning.require_major_dep_ack,
+  };
+  return [
+    ...Object.entries(switches).filter(([, on]) => !on).map(([key]) => `${key} is off`),
+    ...plannedTasks(facts).filter(({ testChanges }) => testChanges.length > 0)
+      .map(({ id, testChanges }) => `Task ${id} may weaken the tests in ${testChanges.join(", ")}`),
+  ];
+}
