@@ -9,6 +9,7 @@ import { loggedRun } from "./src/cli/logged_run.ts";
 import { HarnessError } from "./src/core/error.ts";
 import type { Entry } from "./src/core/events.ts";
 import { type Track, TRACKS } from "./src/core/next_step.ts";
+import { forgetInheritedRepository } from "./src/git/environment.ts";
 import { AuditTrail } from "./src/loop/audit_trail.ts";
 import * as loop from "./src/loop/loop.ts";
 import { featureIds } from "./src/pipeline/catalog.ts";
@@ -70,9 +71,13 @@ export async function addFeature(
   return await readStatus(project, (await startFeature(project, request, options)).id);
 }
 
-/** Runs the queue until each feature is committed or parked, as `loop` does. It prints nothing. */
+/**
+ * Runs the queue until each feature is committed or parked, as `loop` does. It prints nothing.
+ * It removes `GIT_DIR` and the like from this process's environment.
+ */
 export async function runLoop(dir: string, options: RunOptions = {}): Promise<LoopResult> {
   assertFits(runSchema, options);
+  forgetInheritedRepository();
   const project = await openProject(dir);
   const trail = new AuditTrail(project, {});
   using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);

@@ -1,3 +1,4 @@
+import { forgetInheritedRepository } from "./git/environment.ts";
 import { restoreEnvironment } from "./system/self.ts";
 
 restoreEnvironment();
@@ -6,5 +7,7 @@ if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.i
   const { runHook } = await import("../hooks/main.ts");
   Deno.exit(await runHook(Deno.args.slice(1)));
 }
+// Not for a hook, which has to see the index that git is about to commit.
+forgetInheritedRepository();
 const { runCli } = await import("./cli/program.ts");
 Deno.exit(await runCli(Deno.args));

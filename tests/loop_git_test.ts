@@ -1,7 +1,7 @@
 // The loop beside a user's checkout: their edits, their hooks, their set-up, and agents that use git.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { TestProject } from "./support/project.ts";
+import { PROGRAM, TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
 const hook = (project: TestProject, body: string, path = ".git/hooks/pre-commit") =>
@@ -53,10 +53,12 @@ Deno.test("the user's uncommitted and staged edits are untouched, unseen and not
   project.write("README.md", "staged\n");
   await project.git("add", "README.md");
   project.write("notes.txt", "untracked\n");
-  const before = await project.git("status", "--porcelain");
+  const before = await project.git("status", "--porcelain", "--branch");
   await project.queuePlanned();
-  await project.loopUntilDone();
-  assert.equal(await project.git("status", "--porcelain"), before);
+  // As when a git hook or alias starts the loop.
+  const env = { GIT_DIR: join(project.root, ".git"), GIT_INDEX_FILE: join(project.root, ".git/index") };
+  assert.equal((await project.exec([PROGRAM, "loop"], { env })).code, 0);
+  assert.equal(await project.git("status", "--porcelain", "--branch"), before);
   assert.equal(project.read("src/a.txt"), "BROKEN, and mine\n");
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
 });
