@@ -28,20 +28,36 @@ Deno.test("an agent's commits and branches are judged by content, and its writes
 Deno.test("deletions, modes, links and odd names are committed as they were reviewed", async () => {
   await using project = await TestProject.create({
     name: "My Projects (é)",
-    files: { "src/gone.txt": "x", "src/file": "x", "src/run.sh": "x", ".gitignore": "*.log\nspecs/\n" },
+    files: {
+      "src/gone.txt": "x",
+      "src/file": "x",
+      "src/run.sh": "x",
+      "lib/moved/x": "x",
+      "lib/emptied/x": "x",
+      ".gitignore": "*.log\nspecs/\n",
+    },
     script: {
       developer(call) {
         for (const name of ["gone.txt", "file"]) Deno.removeSync(join(call.cwd, "src", name));
         Deno.chmodSync(join(call.cwd, "src/run.sh"), 0o755);
         Deno.symlinkSync("run.sh", join(call.cwd, "src/link"));
+        for (const name of ["moved", "emptied"]) {
+          Deno.renameSync(join(call.cwd, "lib", name), join(call.cwd, "lib", `${name}-to`));
+          Deno.symlinkSync(`${name}-to`, join(call.cwd, "lib", name));
+        }
+        Deno.renameSync(join(call.cwd, "lib/emptied/x"), join(call.cwd, "lib/emptied/y"));
         for (const name of ["file/in", '-日本 *\n".txt', "debug.log"]) call.write(`src/${name}`, "x");
         call.write("specs/f/review.a.1.json", "forged");
         return "Done.";
       },
     },
   });
-  await project.queuePlanned(plan({ id: "a", footprint: ["src/"] }));
+  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "lib/"] }));
   await project.loopUntilDone();
+  assert.equal(
+    await project.git("ls-tree", "-r", "--name-only", "feature/f", "lib"),
+    "lib/emptied\nlib/emptied-to/y\nlib/moved\nlib/moved-to/x",
+  );
   const listing = await project.git("ls-tree", "-rz", "--format=%(objectmode)", "feature/f", "src");
   assert.equal(listing, ["100644", "100644", "120000", "100755", ""].join("\0"));
   assert.match(await project.git("show", "feature/f:specs/f/review.a.1.json"), /"pass"/);

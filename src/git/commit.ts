@@ -5,7 +5,7 @@ import { HarnessError } from "../core/error.ts";
 import { isExecutable } from "../system/executable.ts";
 import { exists, remove } from "../system/files.ts";
 import { askGit, git, joinNul, splitNul, tryGit } from "./git.ts";
-import { copyIndex } from "./working_files.ts";
+import { copyIndex, stageable } from "./working_files.ts";
 
 export interface CommitOptions {
   /** The checkout to commit in, and the one against which a relative `core.hooksPath` is resolved. */
@@ -79,7 +79,7 @@ async function withStaged<T>(
     await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
     await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       env,
-      input: joinNul(paths),
+      input: joinNul(stageable(cwd, paths)),
     });
     return await work(env);
   } finally {

@@ -1,4 +1,5 @@
 // Reads and sets the files of a checkout through an index of our own. Its HEAD and index stay untouched.
+import { unlessMissing } from "../system/files.ts";
 import { joinNul, splitNul } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
 
@@ -22,7 +23,7 @@ export class WorkingFiles {
     if (paths.length > 0) {
       await this.#git(
         ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-        joinNul(paths.sort()),
+        joinNul(stageable(this.dir, paths).sort()),
       );
       this.#tree = undefined;
     }
@@ -64,6 +65,13 @@ export class WorkingFiles {
 /** Whether `paths` holds this path or a folder above it, written with its final slash. */
 function isUnder(path: string, paths: ReadonlySet<string>): boolean {
   return paths.has(path) || path.matchAll(/\//g).some(({ index }) => paths.has(path.slice(0, index + 1)));
+}
+
+/** Leaves out the files of a folder that has become a link. Git refuses them, and drops them as it adds the link. */
+export function stageable(dir: string, paths: readonly string[]): string[] {
+  const isLink = (path: string) => unlessMissing(() => Deno.lstatSync(`${dir}/${path}`).isSymlink);
+  const links = new Set(paths.filter(isLink).map((path) => `${path}/`));
+  return paths.filter((path) => !isUnder(path, links));
 }
 
 /** Keeps the copy's time, by which git knows which entries are too fresh to trust. */
