@@ -239,6 +239,14 @@ Deno.test("when git cannot commit, the cause is named, the work is kept and a re
   assert.equal(project.agent.calls.length, 3);
 });
 
+Deno.test("a branch of the user's under the feature's name is not taken for the feature's", async () => {
+  await using project = await TestProject.create();
+  await project.queuePlanned();
+  await project.git("switch", "--quiet", "--create", "feature/f/mine");
+  assert.match((await project.try("loop")).stderr, /feature\/f\/mine' exists/);
+  assert.equal(await project.git("rev-parse", "HEAD"), await project.git("rev-parse", "main"));
+});
+
 Deno.test("a reviewed tree that is committed by hand closes the feature, and its documents are not lost", async () => {
   await using project = await TestProject.create();
   project.agent.script.reviewer = async ({ task, cwd }) => {

@@ -101,7 +101,11 @@ export async function isAncestor(cwd: string, ancestor: string, commit: string):
 
 /** The worktree in which this branch is checked out, if there is one. */
 export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
-  return await git(cwd, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]) || undefined;
+  const ref = `refs/heads/${branch}`;
+  // The pattern also matches the branches under this name, such as feature/a/b for feature/a.
+  const listing = await git(cwd, ["for-each-ref", "--count=1", "--format=%(refname)%00%(worktreepath)", ref]);
+  const [found, checkout] = splitNul(listing);
+  return found === ref ? checkout : undefined;
 }
 
 /**
