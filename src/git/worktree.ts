@@ -1,5 +1,5 @@
 // A detached worktree of the harness's own, outside the repository folder.
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { exists, listFolder, readText, remove } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
 import { askGit, git, splitNul } from "./git.ts";
@@ -40,11 +40,16 @@ export class Worktree {
     remove(folder);
   }
 
-  static async #forget({ commonDir, stateDir }: Repository, folder: string): Promise<void> {
+  static async #forget({ root, commonDir, stateDir }: Repository, folder: string): Promise<void> {
     using _held = await awaitLock(join(stateDir, "worktrees.lock"));
     for (const { name } of listFolder(join(commonDir, "worktrees"))) {
       const gitDir = join(commonDir, "worktrees", name);
-      if (resolve(gitDir, readText(join(gitDir, "gitdir")) ?? "").startsWith(`${folder}/`)) remove(gitDir);
+      const link = readText(join(gitDir, "gitdir"));
+      // A crash or a racing git can leave a stub with no link. Git names ours after the user's folder.
+      const isOurs = link
+        ? resolve(gitDir, link).startsWith(`${folder}/`)
+        : name.replace(/\d+$/, "") === basename(root).replace(/\d+$/, "");
+      if (isOurs) remove(gitDir);
     }
   }
 
