@@ -28,6 +28,12 @@ Deno.test("doctor passes a bare project, and fires a hook line without touching 
   assert.deepEqual(rig.snapshot(), before);
 });
 
+Deno.test("doctor shows the commands of the checks and the set-up", async () => {
+  using rig = new InstallRig();
+  rig.write("harness.config.json", '{"checks": {"lint": "make lint"}, "workspace": {"setup": "make deps"}}');
+  assert.match((await rig.ok("doctor")).stdout, /checks +lint: make lint\ninfo +setup .*: make deps\n/);
+});
+
 Deno.test("doctor reports independent faults in one run", async () => {
   using rig = await installed();
   rig.write("harness.config.json", '{"retries": 3}');

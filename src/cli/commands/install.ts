@@ -60,7 +60,11 @@ async function install(dir: string, options: InitOptions, dryRun: boolean): Prom
   const settings = options.printSettings ? settingsSnippet(site.root, options.deny ?? false) : undefined;
   const isSnippetTheResult = settings !== undefined && !options.json;
   if (isSnippetTheResult) printJson(settings);
-  if (!offer(draft, { ...options, dryRun, planOnStderr: isSnippetTheResult, extra: { settings } })) return;
+  const applied = offer(draft, { ...options, dryRun, planOnStderr: isSnippetTheResult, extra: { settings } });
+  if (dryRun && draft.changes.length > 0 && !options.json) {
+    notice("Nothing was written. To make these changes, run the same command with init in place of detect");
+  }
+  if (!applied) return;
   if (settings) notice(`Merge the settings into ${SETTINGS_FILE}, then run: agent-harness doctor`);
   else notice(`Installed. ${next}`);
 }

@@ -8,7 +8,7 @@ import { isAhead } from "../compat.ts";
 import { Draft } from "../draft.ts";
 import { stateOf } from "../generated.ts";
 import { KITS } from "../kits/kits.ts";
-import type { KitName } from "../layout.ts";
+import { initCommand, type KitName } from "../layout.ts";
 import { readManifest } from "../manifest.ts";
 import { findOlderTool, OLDER_TOOL } from "../older_tool.ts";
 import { installedKits, type Site } from "../site.ts";
@@ -16,10 +16,10 @@ import { error, type Finding, info, runInit, warning } from "./finding.ts";
 
 export function* checkInstalled(site: Site): Iterable<Finding> {
   const kits = installedKits(site);
-  yield kits.length > 0 ? info("installed", `Installed: ${kits.join(", ")}`) : info(
+  yield kits.length > 0 ? info("installed", `Set up for: ${kits.join(", ")}`) : info(
     "harness_not_initialized",
-    "Nothing is installed here, and the loop needs nothing",
-    runInit("claude"),
+    "No agent's own session is set up here. The loop and the terminal UI work without that",
+    `For /feature in Claude Code: ${initCommand("claude")}`,
   );
 }
 

@@ -27,9 +27,14 @@ export function* checkConfig({ root, mode }: Site): Iterable<Finding> {
   if (mode === "plugin") return;
   const config = loadConfig(root);
   for (const message of unknownKeyWarnings(root, config)) yield warning("config_unknown_key", message);
-  const names = Object.keys(config.checks ?? detectAt(root).checks);
-  if (names.length > 0) yield info("checks", `Checks: ${names.join(", ")}`);
-  else {
+  const detected = detectAt(root);
+  const checks = config.checks
+    ? Object.entries(config.checks).map(([name, { command }]) => [name, command] as const)
+    : Object.entries(detected.checks);
+  for (const [name, command] of checks) yield info("checks", `${name}: ${oneLine(command, 300)}`);
+  const setup = (config.workspace.setup ?? detected.setup)?.trim();
+  if (setup) yield info("setup", `Each worktree of the loop first runs: ${oneLine(setup, 300)}`);
+  if (checks.length === 0) {
     const hint = `Add "checks" to ${CONFIG_FILE}`;
     yield info("checks_missing", "Found no check, and a feature cannot complete without one", hint);
   }
