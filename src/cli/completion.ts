@@ -13,8 +13,16 @@ export async function candidatesFor(
   typed: string[],
   featureIds: () => Promise<string[]>,
 ): Promise<Candidate[]> {
-  const current = typed.at(-1) ?? "";
-  const { command, position, awaited } = placeAfter(program, typed.slice(0, -1));
+  const last = typed.at(-1) ?? "";
+  // Bash passes `--track=q` as three words, and zsh and fish as one.
+  const before = typed.slice(0, -1).filter((word) => word !== "=");
+  const [, flag, value = ""] = last.match(/^(--[\w-]+)=(.*)/) ?? [];
+  if (flag) {
+    const values = await candidatesFor(program, [...before, flag, value], featureIds);
+    return values.map(({ word }) => ({ word: `${flag}=${word}` }));
+  }
+  const current = last === "=" ? "" : last;
+  const { command, position, awaited } = placeAfter(program, before);
   const valuesOf = async (slot: Argument | Option | undefined): Promise<Candidate[]> => {
     const isFeature = slot && /^(?:id|after|feature)$/.test(slot.name()) && !isNewName(slot);
     return (isFeature ? await featureIds() : slot?.argChoices ?? []).map((word) => ({ word }));
