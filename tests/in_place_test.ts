@@ -7,7 +7,7 @@ const next = async (project) => JSON.parse((await project.run("next", "--json"))
 
 async function submit(project, reply, ...flags) {
   project.write("../reply.txt", reply);
-  await project.run("submit", "../reply.txt", ...flags);
+  return await project.run("submit", "../reply.txt", ...flags);
 }
 
 async function work(project, isEnough = (_directions) => false) {
@@ -35,7 +35,7 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
   await using project = await TestProject.create();
   assert.equal((await project.try("next")).code, 1);
   assert.equal((await project.try("use")).code, 2);
-  await project.run("use", "--new", "add f", "--id", "f");
+  assert.match((await project.run("use", "--new", "add f", "--id", "f")).stdout, /feature\/f, from main/);
   assert.match((await project.try("use", "--new", "another")).stderr, /f is active/);
   assert.match(
     (await project.run("next")).stdout,
@@ -45,9 +45,9 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
   assert.match((await next(project)).jobs[0].prompt, /longer than 1000000 characters/);
   await submit(project, discovery());
   await next(project);
-  await submit(project, "too long ".repeat(2000));
+  assert.match((await submit(project, "too long ".repeat(2000))).stdout, /reply cannot be used:\n {2}\S/);
   assert.match((await next(project)).jobs[0].prompt, /context_pack|over/);
-  await submit(project, "# Context\nShort.");
+  assert.match((await submit(project, "# Context\nShort.")).stdout, /^Took/);
   await next(project);
   await submit(project, plan("a"));
   assert.equal((await next(project)).question.terminal, "needs_approval");
@@ -55,8 +55,9 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
 
   await project.run("approve", "f");
   assert.equal((await work(project)).action, "complete");
-  await project.run("complete");
+  assert.match((await project.run("complete")).stdout, /agent-harness land f/);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
+  assert.match((await project.run("land", "f")).stderr, /still on feature\/f.*git checkout main/);
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.deepEqual(project.agent.log(), []);
 });
@@ -116,7 +117,7 @@ Deno.test("the checkout follows a base that was mended, and an abandoned feature
   assert.equal((await next(project)).jobs[0].role, "developer");
   assert.equal(project.read("src/old.txt"), "mended\n");
 
-  await project.run("abandon", "f");
+  assert.match((await project.run("abandon", "f")).stderr, /still on feature\/f.*git checkout main/);
   assert.equal((await next(project)).stage, "abandoned");
   assert.ok(!project.has("specs/_active.json"));
 });

@@ -62,7 +62,9 @@ export function describeEnd({ feature, stage, commit, branch }: Directions & { a
     ? `The task is complete: its checks passed, and nothing was committed. Its record is in ${
       chainFolder(feature)
     }`
-    : `The feature is finished: ${commit ? `commit ${commit.slice(0, 7)}` : "committed"} on ${branch}.`;
+    : `The feature is finished: ${commit ? `commit ${commit.slice(0, 7)}` : "committed"} on ${branch}.\n` +
+      `Merging it is the user's decision: agent-harness land ${feature}\n` +
+      "Tell them too that a new feature starts from the branch that is checked out.";
 }
 
 function describeWork(job: Job): string {

@@ -17,6 +17,7 @@ import type { Feature } from "../../pipeline/feature.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { type FeatureStatus, readStatus } from "../../pipeline/status.ts";
 import { exists } from "../../system/files.ts";
+import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
 import { notice, report, table } from "../output.ts";
 import { paragraphs } from "../status_text.ts";
@@ -149,6 +150,7 @@ async function decide(
   if (flags.json) return;
   if (status.question) notice(`It still waits on this: ${status.question.question}`);
   if (status.next) notice(`Next: ${status.next}`);
+  if (status.status === "abandoned") await noticeIfLeftOnBranch(project, status);
 }
 
 async function showChange(id: string, flags: Json): Promise<void> {

@@ -5,6 +5,8 @@ import { narrate } from "../../core/narration.ts";
 import type { Track } from "../../core/next_step.ts";
 import { REPLY_LIMIT } from "../../core/limits.ts";
 import { oneLine, plural } from "../../core/text.ts";
+import { readFacts } from "../../pipeline/catalog.ts";
+import { bindingIn, featureInPlace, noneActive } from "../../pipeline/in_place/active.ts";
 import { type Asker, complete, type Directions, next, submitReply } from "../../pipeline/in_place/next.ts";
 import { clear, use, useNew } from "../../pipeline/in_place/use.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
@@ -36,9 +38,10 @@ export async function runUse(
       quick: quickTermsOf(flags),
     })
     : await use(project, id, clientSession());
+  const { base } = (await readFacts(project, used.feature)).progress;
   report(flags, used, ({ feature, branch, held }) =>
     [
-      `Feature ${feature} is active, on branch ${branch}.`,
+      `Feature ${feature} is active, on branch ${branch}${base.ref === branch ? "" : `, from ${base.ref}`}.`,
       ...held.length > 0 ? [`These uncommitted files stay out of it: ${oneLine(held.join(", "), 300)}`] : [],
       "Now run: agent-harness next",
     ].join("\n"));
@@ -68,8 +71,26 @@ export async function runComplete(flags: Json & { commit?: boolean; note?: strin
 export async function runSubmit(file: string | undefined, flags: Json & { task?: string }): Promise<void> {
   const project = await openProject();
   const outcome = { kind: "replied", reply: await readReply(file) } as const;
+  const id = bindingIn(project)?.feature;
+  if (id === undefined) throw noneActive();
+  const feature = featureInPlace(project, id);
+  const before = feature.entries().length;
   const job = await submitReply(project, flags.task, { outcome });
-  report(flags, job, ({ role }) => `Took the ${role}'s reply. Now run: agent-harness next`);
+  const problems = feature.entries().slice(before).flatMap((entry) =>
+    entry.type === "reply_refused" && entry.role === job.role && (entry.task ?? null) === job.task
+      ? entry.problems
+      : []
+  );
+  report(
+    flags,
+    { ...job, problems },
+    ({ role }) =>
+      problems.length === 0 ? `Took the ${role}'s reply. Now run: agent-harness next` : [
+        `The ${role}'s reply cannot be used:`,
+        ...problems.map((problem) => `  ${problem}`),
+        "Now run: agent-harness next",
+      ].join("\n"),
+  );
 }
 
 async function direct(

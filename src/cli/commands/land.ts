@@ -2,6 +2,8 @@ import type { Command } from "commander";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { describeLanding, land } from "../../pipeline/delivery/land.ts";
 import { openProject } from "../../pipeline/project.ts";
+import { readStatus } from "../../pipeline/status.ts";
+import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
 import { subcommand } from "../options.ts";
 import { notice, report } from "../output.ts";
 import { interruption } from "../signals.ts";
@@ -23,5 +25,6 @@ export function addLandCommand(program: Command): void {
         await land(feature, { onto: flags.onto, signal: stop.signal, onProgress: notice }),
         describeLanding,
       );
+      if (!flags.json) await noticeIfLeftOnBranch(feature.project, await readStatus(feature.project, id));
     });
 }

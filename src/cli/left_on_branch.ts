@@ -1,0 +1,14 @@
+// Work in place leaves the checkout on the feature's branch, where the next feature would start unnoticed.
+import { headOf } from "../pipeline/in_place/branch.ts";
+import type { Project } from "../pipeline/project.ts";
+import type { FeatureStatus } from "../pipeline/status.ts";
+import { notice } from "./output.ts";
+
+export async function noticeIfLeftOnBranch(project: Project, status: FeatureStatus): Promise<void> {
+  const { branch } = status;
+  const back = status.landed ?? status.base.ref;
+  if (back === branch || await headOf(project.repository.root) !== branch) return;
+  notice(
+    `The checkout is still on ${branch}, where a new feature would start. To leave: git checkout ${back}`,
+  );
+}
