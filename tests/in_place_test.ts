@@ -129,6 +129,10 @@ Deno.test("stashed work is missed, not committed away, and the user's later file
   await project.git("stash", "-u");
   assert.match((await project.try("next")).stderr, /gone from the checkout: src\/a\.txt, src\/b\.txt/);
   await project.git("stash", "pop");
+  const theirs = await project.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
+  await project.git("merge", "--no-commit", "--no-ff", theirs);
+  assert.match((await project.try("complete")).stderr, /a merge is under way.*git merge --abort/s);
+  await project.git("merge", "--abort");
   project.write("my-notes.txt", "mine\n");
   assert.match((await project.try("complete")).stderr, /left out of the commit: my-notes\.txt/);
   await project.run("complete");

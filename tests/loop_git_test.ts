@@ -9,6 +9,10 @@ const hook = (project: TestProject, body: string, path = ".git/hooks/pre-commit"
 
 Deno.test("an agent's commits and branches are judged by content, and its writes elsewhere are not its work", async () => {
   await using project = await TestProject.create();
+  const unmerged = await project.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
+  project.agent.script.reviewer = async ({ cwd }) => {
+    await project.exec(["git", "merge", "--no-commit", "--strategy=ours", "--no-ff", unmerged], { cwd });
+  };
   project.agent.script.developer = async (call) => {
     call.write(`src/${call.task}.txt`, "work\n");
     project.write("src/elsewhere.txt", "in the user's checkout\n");

@@ -24,6 +24,20 @@ export type CommitResult = { commit: string } | { commit?: undefined; hookOutput
 
 const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 
+/** While one of these files is in the git directory, a commit takes another parent or author from it. */
+export const UNFINISHED_OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick" };
+
+/** Our commit would conclude the user's merge without its changes, and git would then never bring them in. */
+export async function assertNothingUnfinished(cwd: string): Promise<void> {
+  const gitDir = await git(cwd, ["rev-parse", "--absolute-git-dir"]);
+  for (const [file, operation] of Object.entries(UNFINISHED_OPERATIONS)) {
+    if (!exists(join(gitDir, file))) continue;
+    throw new HarnessError("refusal", `Cannot commit while a ${operation} is under way in ${cwd}`, {
+      hint: `A person ends it first: git ${operation} --abort`,
+    });
+  }
+}
+
 /** Throws if git itself cannot commit here. A hook's refusal is a result. */
 export async function commitPaths(options: CommitOptions): Promise<CommitResult> {
   const { cwd, hooksFrom, paths, message, ...supervision } = options;

@@ -2,6 +2,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { exists, listFolder, readText, remove } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
+import { UNFINISHED_OPERATIONS } from "./commit.ts";
 import { askGit, git, splitNul } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
@@ -73,7 +74,7 @@ export class Worktree {
 
   /** Undoes whatever an agent did to HEAD, and leaves the files as they are. */
   async detachAt(commit: string): Promise<void> {
-    remove(join(this.gitDir, "index.lock"));
+    for (const file of ["index.lock", ...Object.keys(UNFINISHED_OPERATIONS)]) remove(join(this.gitDir, file));
     if (readText(join(this.gitDir, "HEAD"))?.trim() === commit) return;
     await this.#git(["update-ref", "--no-deref", "HEAD", commit]);
     await this.#git(["reset", "--quiet"]);

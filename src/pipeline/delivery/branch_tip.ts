@@ -5,6 +5,7 @@ import { HarnessError } from "../../core/error.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import {
   advanceBranch,
+  assertNothingUnfinished,
   checkoutOf,
   commitPaths,
   type CommitResult,
@@ -26,6 +27,7 @@ export async function commitOnTop(
   { paths, message }: Contents,
   signal: AbortSignal,
 ): Promise<CommitResult> {
+  await assertNothingUnfinished(dir);
   const { base, taskCommits: { made } } = feature.facts().progress;
   const last = made.at(-1)?.commit;
   // A worktree of ours is kept at the base, so that agents see the whole change as a diff.
