@@ -59,7 +59,9 @@ export async function planBump(tree: Tree, options: BumpOptions): Promise<Bump |
     };
     edits.set(changelog.file, addRelease(changelog.file, changelog.text, entry));
   }
-  return { previous, version, edits };
+  // Bytes that could not be decoded would be written back as this character.
+  const [garbled] = [...await tree.read([...edits.keys()])].find(([, text]) => text.includes("\uFFFD")) ?? [];
+  return garbled ? { skipped: `${garbled} is not UTF-8 text` } : { previous, version, edits };
 }
 
 /**

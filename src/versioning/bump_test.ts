@@ -199,3 +199,11 @@ Deno.test("versionImpact reads the plan's line as people write it", () => {
   };
   for (const [plan, level] of Object.entries(rows)) assert.equal(versionImpact(plan), level, plan);
 });
+
+Deno.test("a changelog in another encoding is left alone, since writing it would garble its old entries", async () => {
+  const latin1 = new TextDecoder().decode(
+    Uint8Array.from("## 2.3.1\n\n- By José\n", (it) => it.charCodeAt(0)),
+  );
+  const tree = treeOf({ "VERSION": "2.3.1\n", "CHANGELOG.md": latin1 });
+  assert.deepEqual(await planBump(tree, OPTIONS), { skipped: "CHANGELOG.md is not UTF-8 text" });
+});
