@@ -56,8 +56,12 @@ Deno.test("deletions, modes, links and odd names are committed as they were revi
       },
     },
   });
-  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "lib/"] }));
-  await project.loopUntilDone();
+  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "lib/", "src/debug.log", "docs/"] }));
+  assert.match(
+    (await project.run("loop")).stderr,
+    /ignored by git and so left out of the commit: src\/debug\.log$/m,
+  );
+  assert.match(await project.git("show", "feature/f:specs/f/OUTCOME.md"), /commit lacks: src\/debug\.log/);
   assert.equal(
     await project.git("ls-tree", "-r", "--name-only", "feature/f", "lib"),
     "lib/emptied\nlib/emptied-to/y\nlib/moved\nlib/moved-to/x",

@@ -206,7 +206,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** Untracked paths that the checks left behind, which are nobody's work. */
     byproducts: texts,
     proofs: z.array(proofResultSchema).optional(),
-    /** The user's uncommitted files, which the checks saw and the changeset lacks. */
+    /** What the checks saw and the changeset lacks: the user's uncommitted files, and planned ones that git ignores. */
     beside: texts.optional(),
   }),
   /** The end of an attempt. A pass names the feature's tree with this task's work in it. */

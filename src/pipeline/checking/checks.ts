@@ -1,11 +1,15 @@
 // The evidence that needs no agent, cheapest first: the test guard, the checks and, at the end, the proofs.
+import { join } from "node:path";
 import { INTEGRATION } from "../../core/chain.ts";
 import type { Event, EventOf, ProofResult } from "../../core/events.ts";
 import { checksOf, type Facts, plannedTasks, unfinishedTasks } from "../../core/facts.ts";
+import { covers } from "../../core/footprint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { describeUnproven, runnableProofs } from "../../core/proofs.ts";
 import { describeFailedChecks, setupFailed } from "../../core/questions.ts";
+import { oneLine } from "../../core/text.ts";
 import { failure } from "../../core/verdict.ts";
+import { exists, listFolder, unlessMissing } from "../../system/files.ts";
 import { park } from "../decisions/decisions.ts";
 import type { Feature } from "../feature.ts";
 import { withWork } from "../workspaces/trees.ts";
@@ -81,10 +85,13 @@ export async function checkTask(
   const unproven = (proofs ?? []).filter(({ proven }) => !proven).map((proof) => ({
     detail: describeUnproven(proof),
   }));
-  const beside = workspace.held?.length
-    ? workspace.held.slice(0, LISTED_FINDINGS).map(({ path }) => path)
-    : undefined;
+  const untracked = task === INTEGRATION ? await plannedButUntracked(feature, workspace, changeset) : [];
+  const beside = [...new Set([...untracked, ...(workspace.held ?? []).map(({ path }) => path)])];
+  const message = `In the plan and on disk, but ignored by git and so left out of the commit: ${
+    oneLine(untracked.join(", "), 300)
+  }`;
   record([
+    ...untracked.length > 0 ? [{ type: "warned", message } as const] : [],
     {
       type: "checked",
       task,
@@ -92,11 +99,26 @@ export async function checkTask(
       passed: failed.length + unproven.length === 0,
       ...run,
       proofs,
-      beside,
+      beside: beside.length > 0 ? beside.slice(0, LISTED_FINDINGS) : undefined,
     },
     ...fail("checks", failed),
     ...fail("proofs", unproven),
   ]);
+}
+
+/** The footprint entries that the checks could read and no tree holds: ignored paths, and nested repositories. */
+async function plannedButUntracked(
+  feature: Feature,
+  { dir, held = [] }: Workspace,
+  changeset: string,
+): Promise<string[]> {
+  const hasContent = (path: string): boolean =>
+    unlessMissing(() => Deno.lstatSync(path).isDirectory) ? listFolder(path).length > 0 : exists(path);
+  const entries = [...new Set(plannedTasks(feature.facts()).flatMap(({ footprint }) => footprint))]
+    .filter((entry) => entry !== "." && hasContent(join(dir, entry)));
+  if (entries.length === 0) return [];
+  const known = [...await feature.snapshots.files(changeset, entries), ...held].map(({ path }) => path);
+  return entries.filter((entry) => ![...known, ...feature.ownPaths].some((path) => covers([entry], path)));
 }
 
 /** A proof also runs on the base code, which the user's own checkout cannot show. */
