@@ -1,8 +1,7 @@
 // The documents of a chain that people may edit, and the private copy that brings them back if deleted.
 import { join } from "node:path";
 import { type Chain, DRAFTS } from "../core/chain.ts";
-import { HarnessError } from "../core/error.ts";
-import { assertFits, FILE_LIMITS } from "../core/limits.ts";
+import { assertFits, assertText, FILE_LIMITS } from "../core/limits.ts";
 import { countBytes, normalizeText } from "../core/text.ts";
 import { exists, listFolder, readLimited, remove, writeAtomic } from "../system/files.ts";
 import { parseArchitecture } from "./architecture.ts";
@@ -80,11 +79,4 @@ function readDocument(path: string): string | undefined {
   const text = readLimited(path, FILE_LIMITS.document);
   if (text !== undefined) assertText(path, text);
   return text;
-}
-
-function assertText(name: string, text: string): void {
-  if (!text.includes("\0")) return;
-  throw new HarnessError("operational", `${name} is not UTF-8 text`, {
-    hint: "Save it as UTF-8, then run the command again",
-  });
 }

@@ -2,16 +2,12 @@
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
-import { MAX_JSON_DEPTH } from "../core/limits.ts";
+import { assertText, MAX_JSON_DEPTH } from "../core/limits.ts";
 import { nameCharacter, normalizeText } from "../core/text.ts";
 
 /** Parses `text` against `schema`. `name` and `hint` go into the error if it does not fit. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, hint: string): T {
-  if (text.includes("\0")) {
-    throw new HarnessError("operational", `${name} is not UTF-8 text`, {
-      hint: "Save it as UTF-8, then run the command again",
-    });
-  }
+  assertText(name, text);
   const value = readValue(normalizeText(text), name, hint);
   if (isDeeperThan(MAX_JSON_DEPTH, value)) throw tooDeep(name, hint);
   const result = schema.safeParse(value ?? {});

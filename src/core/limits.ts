@@ -39,3 +39,11 @@ export function assertFits(name: string, size: number, { bytes, remedy }: FileLi
     hint: `${remedy}, then run the command again`,
   });
 }
+
+/** A NUL gives away a binary file, or one saved as UTF-16. */
+export function assertText(name: string, text: string): void {
+  if (!text.includes("\0")) return;
+  throw new HarnessError("operational", `${name} is not UTF-8 text`, {
+    hint: "Save it as UTF-8, then run the command again",
+  });
+}

@@ -94,7 +94,7 @@ export const TRACKS = {
 export type Track = keyof typeof TRACKS;
 
 /** One repair request follows an unusable reply; then a person is asked. */
-const REPLIES_PER_STEP = 2;
+export const REPLIES_PER_STEP = 2;
 const HOOK_REWRITES = 2;
 
 export interface Next {

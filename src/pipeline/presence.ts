@@ -1,14 +1,12 @@
 // Which loops are running on this repository. Each holds a lock, so a crashed one is never counted.
 import { join } from "node:path";
 import { listFolder, remove } from "../system/files.ts";
-import { lock, tryLock } from "../system/lock.ts";
+import { createLocked, tryLock } from "../system/lock.ts";
 import type { Project } from "./project.ts";
 
 export function announceLoop(project: Project): Disposable {
   const path = join(folderOf(project), String(Deno.pid));
-  // Locked under another name first, or a look at the wrong moment would take it for a crashed loop's.
-  const held = lock(`${path}.new`);
-  Deno.renameSync(`${path}.new`, path);
+  const held = createLocked(path);
   return {
     [Symbol.dispose]() {
       remove(path);

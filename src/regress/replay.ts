@@ -4,7 +4,7 @@ import { isOverBudget, type Spend, totalSpend } from "../core/budget.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Entry, Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
+import { isAgentStep, nextSteps, REPLIES_PER_STEP, type Step } from "../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../core/progress.ts";
 import { compare, type Comparison, type Outcome } from "../core/replay.ts";
 import { securityPass } from "../core/strict.ts";
@@ -34,8 +34,6 @@ export interface ReplayOptions {
   signal: AbortSignal;
   onEntry?(entry: Entry, facts: Facts, subject: Case): void;
 }
-
-const REPLIES_PER_STEP = 2;
 
 export async function replayCases(
   project: Project,

@@ -24,6 +24,13 @@ export function tryLock(path: string): Deno.FsFile | undefined {
   return undefined;
 }
 
+/** Makes a file that is locked from the moment it appears, so that one found unlocked is a dead process's. */
+export function createLocked(path: string): Deno.FsFile {
+  const held = lock(`${path}.new`);
+  Deno.renameSync(`${path}.new`, path);
+  return held;
+}
+
 function open(path: string): Deno.FsFile {
   Deno.mkdirSync(dirname(path), { recursive: true });
   return Deno.openSync(path, { create: true, read: true, write: true });

@@ -2,7 +2,7 @@
 // The kernel drops that lock when the owner dies, so an unlocked record is an orphan's.
 import { join } from "node:path";
 import { listFolder, remove } from "./files.ts";
-import { lock, tryLock } from "./lock.ts";
+import { createLocked, tryLock } from "./lock.ts";
 import { endFamily, type Family } from "./process_family.ts";
 
 const MARKER = /^HARNESS_PROCESS_[0-9a-f]{32}$/;
@@ -16,9 +16,7 @@ export interface Registration extends Disposable {
 export function register(registry: string): Registration {
   const marker = `HARNESS_PROCESS_${crypto.randomUUID().replaceAll("-", "")}`;
   const path = join(registry, marker);
-  // Locked under another name first, or a second loop could take it for an orphan's.
-  const held = lock(`${path}.new`);
-  Deno.renameSync(`${path}.new`, path);
+  const held = createLocked(path);
   return {
     marker,
     recordLeader: ({ pid, started }) => held.writeSync(new TextEncoder().encode(`${pid} ${started}\n`)),

@@ -17,15 +17,6 @@ export interface DependencyChange {
   severity: Severity;
 }
 
-const MANIFEST_NAMES: readonly string[] = [
-  "package.json",
-  "deno.json",
-  "requirements.txt",
-  "pyproject.toml",
-  "go.mod",
-  "Cargo.toml",
-];
-
 const READABLE = /^(?:package\.json|deno\.jsonc?|pyproject\.toml|go\.mod|Cargo\.toml)$|\.(?:txt|in)$/;
 /** Names that stand for their usual variants too. */
 const VARIANTS: Record<string, string> = {
@@ -34,7 +25,7 @@ const VARIANTS: Record<string, string> = {
 };
 
 /** Reads the manifests with these names, at any depth. Throws a HarnessError for one that does not parse. */
-export async function readDependencies(tree: Tree, manifestNames = MANIFEST_NAMES): Promise<Dependencies> {
+export async function readDependencies(tree: Tree, manifestNames: readonly string[]): Promise<Dependencies> {
   const isNamed = picomatch(manifestNames.map((name) => `**/${VARIANTS[name] ?? name}`), { dot: true });
   const files = tree.paths.filter((path) =>
     READABLE.test(fileName(path)) && !FOREIGN.test(path) && isNamed(path)

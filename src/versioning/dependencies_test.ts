@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { treeOf } from "../../tests/support/memory_tree.ts";
+import { configSchema } from "../core/config.ts";
 import { dependencyChanges, readDependencies } from "./dependencies.ts";
+
+const MANIFESTS = configSchema.parse({}).versioning.manifests;
 import { severityOf } from "./severity.ts";
 
 const PROJECT = {
@@ -30,7 +33,7 @@ Deno.test("every kind of manifest is read, however it is saved", async () => {
     [path, text],
   ) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]);
   for (const files of [PROJECT, Object.fromEntries(windows)]) {
-    assert.deepEqual(await readDependencies(treeOf(files)), {
+    assert.deepEqual(await readDependencies(treeOf(files), MANIFESTS), {
       "package.json:a": ">=1 || ^1.0.0",
       "web/package.json:c": "~2.1.0",
       "deno.jsonc:e": "jsr:@std/e@^1",
@@ -54,10 +57,10 @@ Deno.test("every kind of manifest is read, however it is saved", async () => {
 
 Deno.test("a manifest that does not parse is named", async () => {
   await assert.rejects(
-    readDependencies(treeOf({ "a/package.json": "{\n]" })),
+    readDependencies(treeOf({ "a/package.json": "{\n]" }), MANIFESTS),
     /Cannot read a\/package.json: .* line 2/,
   );
-  await assert.rejects(readDependencies(treeOf({ "Cargo.toml": "[a" })), /Cannot read Cargo.toml/);
+  await assert.rejects(readDependencies(treeOf({ "Cargo.toml": "[a" }), MANIFESTS), /Cannot read Cargo.toml/);
 });
 
 Deno.test("changes are sorted by name, with null for a missing side", () => {
