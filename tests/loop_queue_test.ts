@@ -85,6 +85,8 @@ Deno.test("a paused queue starts nothing; paused during a run, the loop waits fo
   await project.queuePlanned();
   assert.match((await project.run("loop")).stdout, /paused/);
   assert.match((await project.run("loop", "--dry-run")).stdout, /^The queue is paused/);
+  assert.match((await project.run("status")).stdout, /queue resume\n$/);
+  assert.match((await project.run("status", "f")).stdout, /queue resume\n$/);
   await project.run("queue", "resume");
   assert.deepEqual(project.agent.calls, []);
 

@@ -8,6 +8,7 @@ import type { FeatureStatus } from "../pipeline/status.ts";
 import { table } from "./output.ts";
 
 export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<request>"';
+export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
 
 export function featureTable(features: FeatureStatus[]): string {
   const rows = features.map(({ id, status, stage, tasks, spend }) => {

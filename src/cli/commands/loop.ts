@@ -22,7 +22,7 @@ import { loggedRun } from "../logged_run.ts";
 import { dollars, subcommand, wholeNumber } from "../options.ts";
 import { notice, print, printJsonLine } from "../output.ts";
 import { interruption } from "../signals.ts";
-import { featureOutcome, paragraphs } from "../status_text.ts";
+import { featureOutcome, paragraphs, PAUSED } from "../status_text.ts";
 import { isTerminal } from "../terminal.ts";
 import { addRunFlags } from "./loop_flags.ts";
 
@@ -37,7 +37,6 @@ interface Flags extends Overrides, AuditFlags {
   json?: boolean;
 }
 
-const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
 const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
   finished: undefined,
   until: "Stopped at --until. To go on: agent-harness loop",

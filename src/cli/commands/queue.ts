@@ -13,7 +13,7 @@ import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { readInput } from "../input.ts";
 import { subcommand, wholeNumber } from "../options.ts";
 import { notice, print, report } from "../output.ts";
-import { featureTable, NO_FEATURES, paragraphs } from "../status_text.ts";
+import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../status_text.ts";
 import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 
 interface Json {
@@ -77,7 +77,7 @@ export function addQueueCommands(program: Command): void {
   subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
     async () => {
       pauseQueue(await openProject(), true);
-      print("The queue is paused. To go on: agent-harness queue resume");
+      print(PAUSED);
     },
   );
 
@@ -136,7 +136,7 @@ async function list(options: Json): Promise<void> {
         ? NONE_QUEUED
         : NO_FEATURES,
       ...errors.map(({ id, message }) => `${id}: ${message}`),
-      paused && "The queue is paused. To go on: agent-harness queue resume",
+      paused && PAUSED,
     ]));
   if (errors.length > 0) Deno.exitCode = 2;
 }

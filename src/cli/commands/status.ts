@@ -1,5 +1,6 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
+import { queueOf } from "../../artifacts/queue.ts";
 import { chainFolder, describeProblem, DRAFTS } from "../../core/chain.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { approvalProblems } from "../../pipeline/decisions/approval.ts";
@@ -9,7 +10,14 @@ import { openProject, type Project } from "../../pipeline/project.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { subcommand } from "../options.ts";
 import { report } from "../output.ts";
-import { featureDetail, featureOutcome, featureTable, NO_FEATURES, paragraphs } from "../status_text.ts";
+import {
+  featureDetail,
+  featureOutcome,
+  featureTable,
+  NO_FEATURES,
+  paragraphs,
+  PAUSED,
+} from "../status_text.ts";
 
 interface Json {
   json?: boolean;
@@ -46,6 +54,7 @@ async function showAll(project: Project, options: Json): Promise<void> {
       features.length + errors.length > 0 ? featureTable(features) : NO_FEATURES,
       ...features.filter(({ status }) => status === "parked").map(featureOutcome),
       ...errors.map(({ id, message }) => `${id}: ${message}`),
+      queueOf(project).read().paused && PAUSED,
     ]));
   if (errors.length > 0) Deno.exitCode = 2;
 }
@@ -54,7 +63,15 @@ async function showOne(project: Project, id: string, options: Json): Promise<voi
   const status = await readStatus(project, id);
   const facts = await readFacts(project, id);
   const difference = facts.progress.closed ? "" : differenceFromSigned(new Feature(project, id), facts);
-  report(options, { ...status, difference }, () => featureDetail(status, difference));
+  report(
+    options,
+    { ...status, difference },
+    () =>
+      paragraphs([
+        featureDetail(status, difference),
+        status.status === "pending" && queueOf(project).read().paused && PAUSED,
+      ]),
+  );
 }
 
 async function validate(id: string | undefined, options: Json): Promise<void> {
