@@ -1,4 +1,5 @@
 // What every action has in common: asking first, and saying what came of it.
+import { checksOf } from "../../core/facts.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { TextField } from "../text_field.ts";
@@ -42,6 +43,13 @@ export async function decide(
 ): Promise<void> {
   await act(await takeFeature(ui.board.project, id));
   await queued(ui, id, done);
+}
+
+/** Without a check it would park only after its planning was paid for. */
+export async function queuedNew(ui: Ui, id: string): Promise<void> {
+  await queued(ui, id, `Queued ${id}`);
+  if (checksOf((await takeFeature(ui.board.project, id)).facts()).length > 0) return;
+  ui.say('Queued, but no check was found. Add "checks" to harness.config.json', "asks");
 }
 
 export async function queued(ui: Ui, id: string, done: string): Promise<void> {

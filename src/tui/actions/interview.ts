@@ -4,7 +4,7 @@ import { Interview } from "../../pipeline/interview/interview.ts";
 import { Conversation } from "../conversation.ts";
 import { editFile } from "../editor.ts";
 import type { Ui } from "../ui.ts";
-import { prompt, queued } from "./dialogs.ts";
+import { prompt, queuedNew } from "./dialogs.ts";
 
 export function askForIdea(ui: Ui): void {
   const text = "What do you want to build? A sentence will do: the interview draws out the rest.";
@@ -31,7 +31,7 @@ export function proceed(ui: Ui, conversation: Conversation): Promise<void> | voi
   if (failure && !turn) return conversation.advance();
   if (!isAtEnd || field.text.trim()) return conversation.submit();
   const { id } = interview.feature;
-  return interview.finish(conversation.tracks.track).then(() => queued(ui, id, `Queued ${id}`));
+  return interview.finish(conversation.tracks.track).then(() => queuedNew(ui, id));
 }
 
 export function useQuestionnaire(conversation: Conversation): void {

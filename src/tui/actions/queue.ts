@@ -7,14 +7,14 @@ import { startFeature } from "../../pipeline/start.ts";
 import type { Card } from "../board.ts";
 import { TrackChoice } from "../track_choice.ts";
 import type { Ui } from "../ui.ts";
-import { confirm, prompt, queued } from "./dialogs.ts";
+import { confirm, prompt, queuedNew } from "./dialogs.ts";
 
 export function addFeature(ui: Ui): void {
   const text = "Describe the feature. An agent works out the rest, and asks only if it must.";
   const tracks = new TrackChoice(["standard", "strict", "quick"]);
   prompt(ui, "Queue a request", text, async (request) => {
     const { id } = await startFeature(ui.board.project, request, { track: tracks.track });
-    await queued(ui, id, `Queued ${id}`);
+    await queuedNew(ui, id);
   }, tracks);
 }
 
