@@ -139,3 +139,19 @@ Deno.test("stashed work is missed, not committed away, and the user's later file
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
   assert.equal(await project.git("status", "--porcelain"), "?? my-notes.txt");
 });
+
+Deno.test("files that the user hides from git are still seen: the tasks' are committed, and theirs stay out", async () => {
+  const files = Object.fromEntries(["a", "b", "mine", "sparse"].map((name) => [`src/${name}.txt`, "old\n"]));
+  await using project = await planned({ files });
+  await project.git("update-index", "--assume-unchanged", "src/a.txt", "src/mine.txt");
+  await project.git("update-index", "--skip-worktree", "src/b.txt", "src/sparse.txt");
+  project.write("src/mine.txt", "mine\n");
+  Deno.removeSync(`${project.root}/src/sparse.txt`);
+  await project.run("use", "f");
+  await work(project);
+  await project.run("complete");
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
+  assert.equal(await project.git("show", "feature/f:src/b.txt"), "b in place");
+  assert.equal(await project.git("status", "--porcelain"), "");
+  assert.equal(project.read("src/mine.txt"), "mine\n");
+});

@@ -5,7 +5,7 @@ import { HarnessError } from "../core/error.ts";
 import { isExecutable } from "../system/executable.ts";
 import { exists, remove } from "../system/files.ts";
 import { askGit, git, joinNul, splitNul, tryGit } from "./git.ts";
-import { copyIndex, stageable } from "./working_files.ts";
+import { copyIndex, stageable, unhide } from "./working_files.ts";
 
 export interface CommitOptions {
   /** The checkout to commit in, and the one against which a relative `core.hooksPath` is resolved. */
@@ -91,6 +91,8 @@ async function withStaged<T>(
     remove(`${env.GIT_INDEX_FILE}.lock`);
     copyIndex(index, env.GIT_INDEX_FILE);
     await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
+    const own = new Set(paths);
+    await unhide((args, input) => git(cwd, args, { env, input }), cwd, (path) => own.has(path));
     await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       env,
       input: joinNul(stageable(cwd, paths)),

@@ -1,5 +1,5 @@
 // Reads and sets the files of a checkout through an index of our own. Its HEAD and index stay untouched.
-import { unlessMissing } from "../system/files.ts";
+import { exists, unlessMissing } from "../system/files.ts";
 import { joinNul, splitNul } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
 
@@ -43,6 +43,11 @@ export class WorkingFiles {
     this.#tree = tree;
   }
 
+  /** For an index that began as a copy of the user's. */
+  unhide(): Promise<void> {
+    return unhide((args, input) => this.#git(args, input), this.dir, () => true);
+  }
+
   /** What has appeared since the last snapshot, with a new folder as one entry. */
   async untracked(): Promise<string[]> {
     return splitNul(
@@ -65,6 +70,27 @@ export class WorkingFiles {
 /** Whether `paths` holds this path or a folder above it, written with its final slash. */
 function isUnder(path: string, paths: ReadonlySet<string>): boolean {
   return paths.has(path) || path.matchAll(/\//g).some(({ index }) => paths.has(path.slice(0, index + 1)));
+}
+
+/**
+ * Makes an index of ours notice edits to files that the user has marked assume-unchanged or skip-worktree.
+ * Those that a sparse checkout leaves off the disk stay marked, or they would count as deleted.
+ */
+export async function unhide(
+  git: (args: string[], input?: string) => Promise<string>,
+  dir: string,
+  isWanted: (path: string) => boolean,
+): Promise<void> {
+  const marked = splitNul(await git(["ls-files", "-z", "-v"])).filter((line) => line[0] !== "H");
+  const pathsOf = (tag: RegExp): string[] =>
+    marked.filter((line) => tag.test(line)).map((line) => line.slice(2)).filter(isWanted);
+  const marks = {
+    "--no-assume-unchanged": pathsOf(/^[hs]/),
+    "--no-skip-worktree": pathsOf(/^s/i).filter((path) => exists(`${dir}/${path}`)),
+  };
+  for (const [flag, paths] of Object.entries(marks)) {
+    if (paths.length > 0) await git(["update-index", flag, "-z", "--stdin"], joinNul(paths));
+  }
 }
 
 /** Leaves out the files of a folder that has become a link. Git refuses them, and drops them as it adds the link. */

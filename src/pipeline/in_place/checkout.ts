@@ -36,6 +36,7 @@ export class Checkout implements Workspace {
     const index = await gitPath(root, "index");
     if (exists(index)) copyIndex(index, checkout.#path("index"));
     await checkout.#files.assume(base);
+    await checkout.#files.unhide();
     checkout.#save({ ...checkout.#held, base });
     return checkout;
   }
