@@ -155,3 +155,12 @@ Deno.test("files that the user hides from git are still seen: the tasks' are com
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.equal(project.read("src/mine.txt"), "mine\n");
 });
+
+Deno.test("clear leaves a branch that the user had before, though it holds no commit of its own", async () => {
+  await using project = await TestProject.create();
+  await project.git("branch", "mine");
+  await project.queuePlanned(plan("a"), "f", "--branch", "mine", "--base", "main");
+  await project.run("use", "f");
+  await project.run("clear");
+  assert.equal(await project.git("branch"), "* main\n  mine");
+});

@@ -33,7 +33,12 @@ export interface Binding extends Guard {
   /** How many entries the journal had when `next` last reported its warnings. */
   told?: number;
   /** What `clear` puts back: the branch or commit that was checked out, and another tool's marker. */
-  before: { head: string; marker?: string };
+  before: {
+    head: string;
+    marker?: string;
+    /** Set if the branch that was chosen for the feature was there already. */
+    hadBranch?: boolean;
+  };
 }
 
 export interface OpenCall extends Writer {

@@ -8,6 +8,7 @@ import { askGit, git } from "../../git/git.ts";
 import { park } from "../decisions/decisions.ts";
 import { reconcileTaskCommits } from "../delivery/task_commit.ts";
 import type { Feature } from "../feature.ts";
+import type { Binding } from "./binding.ts";
 
 /** The branch that is checked out, or else the commit. */
 export async function headOf(root: string): Promise<string> {
@@ -23,7 +24,11 @@ export async function enterBranch(feature: Feature, root: string): Promise<void>
 }
 
 /** Goes back to `head`, if it is still there, and deletes the branch unless it holds a commit or was there before. */
-export async function leaveBranch(feature: Feature, root: string, head: string): Promise<void> {
+export async function leaveBranch(
+  feature: Feature,
+  root: string,
+  { head, hadBranch }: Binding["before"],
+): Promise<void> {
   const { branch } = feature;
   const { progress, progress: { base } } = feature.facts();
   const tip = await tipOf(root, branch);
@@ -31,7 +36,7 @@ export async function leaveBranch(feature: Feature, root: string, head: string):
   if (await headOf(root) === branch) {
     await askGit(root, ["switch", "--quiet", ...await tipOf(root, head) ? [] : ["--detach"], head]);
   }
-  if (tip === base.commit && base.ref !== branch) await askGit(root, ["branch", "--quiet", "-D", branch]);
+  if (tip === base.commit && !hadBranch) await askGit(root, ["branch", "--quiet", "-D", branch]);
 }
 
 /** Follows a base that `requeue` has moved, and trips the breaker on a commit that went round the gate. */

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { HarnessError } from "../../core/error.ts";
 import { isApproved } from "../../core/facts.ts";
+import { tipOf } from "../../git/commit.ts";
 import type { Change } from "../../git/snapshots.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
 import { readText, remove } from "../../system/files.ts";
@@ -14,7 +15,7 @@ import { currentUser, type Project } from "../project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
 import { committedTree, workedTree } from "../workspaces/trees.ts";
 import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
-import { activeRoot, deskOf, type OpenCall, removeBinding, writeBinding } from "./binding.ts";
+import { activeRoot, type Binding, deskOf, type OpenCall, removeBinding, writeBinding } from "./binding.ts";
 import { enterBranch, headOf, leaveBranch } from "./branch.ts";
 import { dropCalls } from "./calls.ts";
 import { Checkout } from "./checkout.ts";
@@ -64,11 +65,16 @@ export async function use(project: Project, id: string, session?: string): Promi
   await assertFree(feature);
 
   const marker = readText(join(root, MARKER));
-  const before = { head: await headOf(root), marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker };
+  const chosen = feature.facts().progress.opened.branch;
+  const before = {
+    hadBranch: chosen !== undefined && await tipOf(root, chosen) !== undefined,
+    head: await headOf(root),
+    marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker,
+  };
   remove(deskOf(feature.dir));
   pinHooks(feature.dir, project.config);
   const solo = goesSolo(feature.facts()) ? soloCall(feature.facts()) : undefined;
-  const held = await (solo ? takeBaseline(feature, root) : moveIn(feature, root, before.head));
+  const held = await (solo ? takeBaseline(feature, root) : moveIn(feature, root, before));
   const nudge = project.config.retrieval_nudge;
   writeBinding({
     v: 1,
@@ -109,7 +115,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
   feature.record({ type: "cleared", by: currentUser() });
   removeBinding(active.binding);
   handOver(root, feature.project.config);
-  if (!keep) await leaveBranch(feature, root, before.head);
+  if (!keep) await leaveBranch(feature, root, before);
   return { feature: feature.id, head: await headOf(root), withdrawn: pathsOf(withdrawn) };
 }
 
@@ -140,12 +146,12 @@ async function assertFree(feature: Feature): Promise<void> {
   });
 }
 
-async function moveIn(feature: Feature, root: string, head: string): Promise<string[]> {
+async function moveIn(feature: Feature, root: string, before: Binding["before"]): Promise<string[]> {
   await enterBranch(feature, root);
   try {
     return await bringInWork(await Checkout.open(feature, root));
   } catch (error) {
-    await leaveBranch(feature, root, head);
+    await leaveBranch(feature, root, before);
     throw error;
   }
 }
