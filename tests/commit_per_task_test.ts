@@ -122,6 +122,7 @@ Deno.test("in place, tasks are committed past the git hook and a crash, and the 
   assert.deepEqual(await subjects(project), ["Build a", "Build b", "Add f"]);
   assert.equal(await project.git("status", "--porcelain"), " M README.md");
   await project.run("verify", "main..feature/f");
+  assert.equal((await project.status("f")).next, "git checkout main, then git merge feature/f");
 });
 
 Deno.test("a branch that no feature may have is refused, and nothing is queued", async () => {

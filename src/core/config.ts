@@ -36,7 +36,11 @@ const checkSchema = shorthand(
   }, "Expected a command or an object"),
 ).describe("One check. A string is its `command`");
 
-const checksSchema = z.record(z.string(), checkSchema).transform((checks) =>
+const checksSchema = z.record(
+  z.string(),
+  checkSchema,
+  'Expected commands by name, as in {"test": "npm test"}',
+).transform((checks) =>
   Object.fromEntries(
     Object.entries(checks).flatMap(([name, { enabled = true, ...check }]) => enabled ? [[name, check]] : []),
   )

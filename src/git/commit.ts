@@ -168,3 +168,8 @@ async function assertCanCommit(cwd: string, index: string): Promise<void> {
     hint: 'Set them: git config user.name "<name>" && git config user.email "<address>"',
   });
 }
+
+/** Undefined while HEAD is detached. */
+export async function currentBranch(cwd: string): Promise<string | undefined> {
+  return await askGit(cwd, ["branch", "--show-current"]) || undefined;
+}

@@ -1,4 +1,5 @@
 import { HarnessError } from "../core/error.ts";
+import { exists } from "../system/files.ts";
 import { tryGit } from "./git.ts";
 
 export interface Repository {
@@ -16,7 +17,9 @@ export async function findRepository(from: string): Promise<Repository> {
   const [root, commonDir] = stdout.split("\n");
   if (!ok || !root || !commonDir) {
     throw new HarnessError("operational", `Cannot find a git checkout at ${from}: ${stderr.trim()}`, {
-      hint: "Run this inside your project, or start one with: git init",
+      hint: exists(from)
+        ? "Run this inside your project, or start one with: git init"
+        : "Name your project's folder, or run this inside it with none",
     });
   }
   return { root, commonDir, stateDir: `${commonDir}/agent-harness` };

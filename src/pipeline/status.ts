@@ -10,11 +10,13 @@ import type { Park } from "../core/events.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
 import { type Next, nextSteps } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
+import { shellWord } from "../core/text.ts";
+import { currentBranch } from "../git/commit.ts";
 import { exists } from "../system/files.ts";
 import { readFacts } from "./catalog.ts";
 import { Feature } from "./feature.ts";
-import { queueStatusOf } from "./ledgers.ts";
 import { activeRoot } from "./in_place/binding.ts";
+import { queueStatusOf } from "./ledgers.ts";
 import type { Project } from "./project.ts";
 
 export interface FeatureStatus {
@@ -51,13 +53,28 @@ export interface Circumstances {
   inPlace?: boolean;
   /** The checkout holds the feature's commit. */
   merged?: boolean;
+  /** The branch that is checked out. Work in place ends on the feature's own. */
+  head?: string;
 }
 
 export async function readStatus(
   project: Project,
   id: string,
-  queue: QueueEntry[] = queueOf(project).read().features,
 ): Promise<FeatureStatus> {
+  return await statusIn(project, id, await sharedBy(project));
+}
+
+/** What is read once for all features. */
+interface Shared {
+  queue: QueueEntry[];
+  head: string | undefined;
+}
+
+async function sharedBy(project: Project): Promise<Shared> {
+  return { queue: queueOf(project).read().features, head: await currentBranch(project.repository.root) };
+}
+
+async function statusIn(project: Project, id: string, { queue, head }: Shared): Promise<FeatureStatus> {
   const facts = await readFacts(project, id);
   const feature = new Feature(project, id);
   const open = !facts.progress.closed;
@@ -66,6 +83,7 @@ export async function readStatus(
     inPlace: open && activeRoot(feature.dir) !== undefined,
     queued: open && queue.some((entry) => entry.id === id),
     merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
+    head,
   });
 }
 
@@ -74,11 +92,11 @@ export async function readStatuses(
   project: Project,
   ids: string[],
 ): Promise<{ features: FeatureStatus[]; errors: { id: string; message: string }[] }> {
-  const queue = queueOf(project).read().features;
+  const shared = await sharedBy(project);
   const [features, errors]: [FeatureStatus[], { id: string; message: string }[]] = [[], []];
   for (const id of ids) {
     try {
-      features.push(await readStatus(project, id, queue));
+      features.push(await statusIn(project, id, shared));
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
       errors.push({ id, message: error.message });
@@ -146,18 +164,22 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 }
 
 function nextCommand(
-  { id, progress: { opened, closed, imported, landed, pullRequest } }: Facts,
+  { id, progress: { opened, base, closed, imported, landed, pullRequest } }: Facts,
   stage: Next["stage"],
-  { running, queued, merged, inPlace }: Circumstances,
+  { running, queued, merged, inPlace, head }: Circumstances,
 ): string | null {
   if (inPlace && !running) return "/feature in Claude Code, or agent-harness next";
   if (!closed) {
     const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
     return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
   }
-  if (closed.type !== "committed" || !closed.commit || merged || landed || pullRequest?.url) return null;
+  if (closed.type !== "committed" || !closed.commit || landed || pullRequest?.url) return null;
+  const branch = branchOf(id, opened.branch);
+  if (head === branch && base.ref !== branch) {
+    return `git checkout ${shellWord(base.ref)}, then git merge ${branch}`;
+  }
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
-  return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${
-    branchOf(id, opened.branch)
-  }`;
+  return merged
+    ? null
+    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branch}`;
 }

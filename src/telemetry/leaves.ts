@@ -71,7 +71,7 @@ export function taskScores({ attempts, passed, estimate, actual, spend }: TaskMe
 }
 
 function gate(name: string, decision: string, reason: string, output: string): Leaf {
-  const status = `${decision}: ${reason}`;
+  const status = decision === reason ? decision : `${decision}: ${reason}`;
   return { kind: "gate", name, level: "warning", status, attributes: { decision, reason }, output };
 }
 

@@ -7,6 +7,7 @@ import { queueOf } from "../artifacts/queue.ts";
 import { DRAFTS } from "../core/chain.ts";
 import { messageOf } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
+import { currentBranch } from "../git/commit.ts";
 import { withLatestConfig } from "../loop/intake.ts";
 import { featureIds, readFacts } from "../pipeline/catalog.ts";
 import { Feature, featuresDir } from "../pipeline/feature.ts";
@@ -44,6 +45,7 @@ export class Board {
   readonly #stamps = new Map<string, string>();
   readonly #stale = new Set<string>();
   #queued = new Map<string, string>();
+  #head: string | undefined;
   #turn = 0;
 
   constructor(public project: Project) {
@@ -80,6 +82,7 @@ export class Board {
     if (first?.feature.exists && first.feature.isLeased) this.#stale.add(first.id);
 
     const due = new Set([...watched && this.#stale.has(watched) ? [watched] : [], ...this.#stale]);
+    if (listed || watched && due.has(watched)) this.#head = await currentBranch(this.project.repository.root);
     const deadline = performance.now() + SLICE_MS;
     for (const id of due) {
       await this.read(id);
@@ -100,7 +103,7 @@ export class Board {
       const facts = feature.exists ? feature.facts() : await readFacts(this.project, id);
       const running = !facts.progress.closed && feature.exists && feature.isLeased;
       const merged = facts.progress.closed && exists(join(feature.folder, JOURNAL_FILE));
-      const status = statusFrom(facts, { running, merged, queued: this.#queued.has(id) });
+      const status = statusFrom(facts, { running, merged, queued: this.#queued.has(id), head: this.#head });
       this.#cards.set(id, {
         id,
         feature,

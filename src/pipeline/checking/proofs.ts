@@ -30,7 +30,9 @@ export function proofCommandProblems(facts: Facts): Problem[] {
     const check = checks.find(({ name }) => name === proof.check);
     const unsafe = proof.args.find(unsafeArgument);
     const inline = proof.tests.find((path) => path.endsWith(".rs") && !isTestFile(path));
-    const message = !check
+    const message = checks.length === 0
+      ? `The proof names the check "${proof.check}", but there are no checks: add "checks" to harness.config.json`
+      : !check
       ? `The proof's check "${proof.check}" is none of: ${checks.map(({ name }) => name).join(", ")}`
       : unsafe
       ? `The proof's argument "${unsafe}" ${unsafeArgument(unsafe)}`

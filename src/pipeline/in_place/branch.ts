@@ -3,7 +3,7 @@ import { tripsOf } from "../../core/breaker.ts";
 import { HarnessError } from "../../core/error.ts";
 import { breakerTripped } from "../../core/questions.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
-import { isAncestor, tipOf } from "../../git/commit.ts";
+import { currentBranch, isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git } from "../../git/git.ts";
 import { park } from "../decisions/decisions.ts";
 import { reconcileTaskCommits } from "../delivery/task_commit.ts";
@@ -12,7 +12,7 @@ import type { Binding } from "./binding.ts";
 
 /** The branch that is checked out, or else the commit. */
 export async function headOf(root: string): Promise<string> {
-  return await git(root, ["branch", "--show-current"]) || await git(root, ["rev-parse", "HEAD"]);
+  return await currentBranch(root) || await git(root, ["rev-parse", "HEAD"]);
 }
 
 /** Git refuses a switch that would lose an uncommitted edit. */
