@@ -90,8 +90,6 @@ function config(pace: number): string {
 }
 
 async function commitAll(root: string): Promise<void> {
-  // An inherited GIT_DIR or the like would send every command from here on to the user's own repository.
-  for (const name of (await git(root, ["rev-parse", "--local-env-vars"])).split("\n")) Deno.env.delete(name);
   await git(root, ["init", "--template=", "--initial-branch=main"]);
   for (const setting of Object.entries(GIT_SETTINGS)) await git(root, ["config", ...setting]);
   await git(root, ["add", "--all"]);
