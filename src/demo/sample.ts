@@ -90,6 +90,8 @@ function config(pace: number): string {
 }
 
 async function commitAll(root: string): Promise<void> {
+  // Inherited settings, object stores and the like belong to the user's own repository, not to the sample.
+  for (const name of (await git(root, ["rev-parse", "--local-env-vars"])).split("\n")) Deno.env.delete(name);
   await git(root, ["init", "--template=", "--initial-branch=main"]);
   for (const setting of Object.entries(GIT_SETTINGS)) await git(root, ["config", ...setting]);
   await git(root, ["add", "--all"]);
