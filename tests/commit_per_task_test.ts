@@ -125,6 +125,13 @@ Deno.test("in place, tasks are committed past the git hook and a crash, and the 
   assert.equal((await project.status("f")).next, "git checkout main, then git merge feature/f");
 });
 
+Deno.test("a branch's name stays one word in the command that status suggests", async () => {
+  await using project = await TestProject.create();
+  await project.queuePlanned(plan("a"), "f", "--branch", "r&d");
+  await project.loopUntilDone();
+  assert.equal((await project.status("f")).next, "git merge 'r&d'");
+});
+
 Deno.test("a branch that no feature may have is refused, and nothing is queued", async () => {
   await using project = await TestProject.create();
   await project.git("branch", "team/x");

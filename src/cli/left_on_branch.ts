@@ -1,4 +1,5 @@
 // Work in place leaves the checkout on the feature's branch, where the next feature would start unnoticed.
+import { shellWord } from "../core/text.ts";
 import { headOf } from "../pipeline/in_place/branch.ts";
 import type { Project } from "../pipeline/project.ts";
 import type { FeatureStatus } from "../pipeline/status.ts";
@@ -9,6 +10,8 @@ export async function noticeIfLeftOnBranch(project: Project, status: FeatureStat
   const back = status.landed ?? status.base.ref;
   if (back === branch || await headOf(project.repository.root) !== branch) return;
   notice(
-    `The checkout is still on ${branch}, where a new feature would start. To leave: git checkout ${back}`,
+    `The checkout is still on ${branch}, where a new feature would start. To leave: git checkout ${
+      shellWord(back)
+    }`,
   );
 }

@@ -176,10 +176,12 @@ function nextCommand(
   if (closed.type !== "committed" || !closed.commit || landed || pullRequest?.url) return null;
   const branch = branchOf(id, opened.branch);
   if (head === branch && base.ref !== branch) {
-    return `git checkout ${shellWord(base.ref)}, then git merge ${branch}`;
+    return `git checkout ${shellWord(base.ref)}, then git merge ${shellWord(branch)}`;
   }
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
   return merged
     ? null
-    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${branch}`;
+    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${
+      shellWord(branch)
+    }`;
 }

@@ -3,6 +3,7 @@ import { chainFolder } from "../../core/chain.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
+import { shellWord } from "../../core/text.ts";
 import {
   advanceBranch,
   assertNothingUnfinished,
@@ -65,7 +66,7 @@ export async function assertMovable(feature: Feature, dir: string): Promise<void
   if (!tip) return;
   if (!await isAncestor(dir, tip, lastCommitOf(progress).commit)) {
     throw new HarnessError("operational", `The branch ${branch} holds commits that are not this feature's`, {
-      hint: `Move them aside: git branch -m ${branch} <new name>`,
+      hint: `Move them aside: git branch -m ${shellWord(branch)} <new name>`,
     });
   }
   const checkout = await checkoutOf(dir, branch);

@@ -7,6 +7,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { CheckResult } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { describeFailedChecks } from "../../core/questions.ts";
+import { shellWord } from "../../core/text.ts";
 import { advanceBranch, commitPaths, gitPath, isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git, splitNul, tryGit } from "../../git/git.ts";
 import { Snapshots } from "../../git/snapshots.ts";
@@ -87,7 +88,7 @@ export async function land(
       [`Together with ${onto}, ${id} fails its checks. Nothing was changed`, ...describeFailedChecks(results)]
         .join("\n"),
       {
-        hint: `Merge it by hand and mend the result: git merge ${feature.branch}`,
+        hint: `Merge it by hand and mend the result: git merge ${shellWord(feature.branch)}`,
       },
     );
   }
@@ -137,7 +138,7 @@ async function plan(feature: Feature, wanted: string | undefined): Promise<Journ
   }
   if (own && own !== closed.commit && !await isOn(feature, id, closed.commit, tip)) {
     throw new HarnessError("refusal", `${feature.branch} has moved on from the commit that was reviewed`, {
-      hint: `Merge it by hand: git merge ${feature.branch}`,
+      hint: `Merge it by hand: git merge ${shellWord(feature.branch)}`,
     });
   }
   if (opened.after && !await isOn(feature, opened.after, facts.progress.base.commit, tip)) {
@@ -184,7 +185,7 @@ async function merge(
       "refusal",
       [`${feature.id} conflicts with ${onto}. Nothing was changed`, ...conflicts].join("\n  "),
       {
-        hint: `Resolve it by hand, on ${onto}: git merge ${feature.branch}`,
+        hint: `Resolve it by hand, on ${onto}: git merge ${shellWord(feature.branch)}`,
       },
     );
   }
@@ -226,7 +227,7 @@ async function commitMerge(
     ? `refused the merge:\n${result.hookOutput}`
     : "rewrote the checked files";
   throw new HarnessError("refusal", `Nothing was changed, since the repository's commit hook ${cause}`, {
-    hint: `Merge it by hand: git merge ${feature.branch}`,
+    hint: `Merge it by hand: git merge ${shellWord(feature.branch)}`,
   });
 }
 
