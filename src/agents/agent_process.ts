@@ -4,7 +4,7 @@ import { HarnessError } from "../core/error.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { isExecutable, isPath } from "../system/executable.ts";
 import { exists } from "../system/files.ts";
-import { type ProcessOptions, runProcess, StartError } from "../system/process.ts";
+import { type ProcessOptions, StartError } from "../system/process.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
 const LINE_LIMIT = 400;
@@ -30,15 +30,15 @@ export function assertInstalled(program: string, hint: string): void {
 }
 
 export async function runAgent(request: CallRequest, agent: AgentProcess): Promise<AgentExit> {
-  const { cwd, timeout, idleTimeout, processRegistry } = request;
+  const { cwd, timeout, idleTimeout, runner } = request;
   const stderr = new ClippedText(0, LINE_LIMIT);
   try {
-    const { ending, exitCode } = await runProcess({
+    const { ending, exitCode } = await runner.run({
       ...agent,
       cwd,
       timeout,
       idleTimeout,
-      processRegistry,
+      policy: { kind: "agent", workspace: cwd },
       env: { ...agent.env, ...callVariables(request), ...request.env },
       signal: AbortSignal.any([request.signal, agent.enough]),
       onStdout(text) {

@@ -1,5 +1,6 @@
 import type { Role } from "../core/roles.ts";
 import type { Usage } from "../core/usage.ts";
+import type { Runner } from "../exec/runner.ts";
 
 /** One agent CLI. A call is one fresh process that keeps nothing from an earlier one. */
 export interface Provider {
@@ -30,11 +31,10 @@ export interface CallRequest {
   /** Dollars left to spend, for a CLI that can stop itself. */
   maxCostUsd?: number;
   /** Further environment variables for the agent's process. */
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   /** Claude Code's `hooks` settings object, which no project or user setting can turn off. */
   hooks?: Record<string, unknown>;
-  /** Where running process groups are recorded, so that a later start can end them. */
-  processRegistry: string;
+  runner: Runner;
   /** Ends the call early, with the outcome `stopped`. */
   signal: AbortSignal;
   onEvent(event: CallEvent): void;

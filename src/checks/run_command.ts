@@ -1,8 +1,9 @@
 // Runs a check or a set-up step, and keeps what is worth reading of its output.
 import { dirname } from "node:path";
 import { ClippedText } from "../core/clipped_text.ts";
+import type { Policy, Runner } from "../exec/runner.ts";
 import { posixShell } from "../system/platform.ts";
-import { runProcess, StartError } from "../system/process.ts";
+import { StartError } from "../system/process.ts";
 import { excerpt } from "./excerpt.ts";
 
 export interface CommandOptions {
@@ -11,9 +12,10 @@ export interface CommandOptions {
   cwd: string;
   /** In seconds. */
   timeout: number;
-  processRegistry: string;
+  runner: Runner;
+  policy: Policy;
   signal: AbortSignal;
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   stdin?: string;
   /** Replaced, then written as output arrives. Of a flood it gets the start and, at exit, the end. */
   logFile?: string;
@@ -37,7 +39,7 @@ const KEPT_TAIL = 32_000;
 const NOT_FOUND_EXIT_CODE = 127;
 
 export async function runCommand(options: CommandOptions): Promise<CommandResult> {
-  const { command, logFile, onOutput, ...supervision } = options;
+  const { runner, command, logFile, onOutput, ...supervision } = options;
   const output = new ClippedText(KEPT_HEAD, KEPT_TAIL);
   using log = logFile === undefined ? undefined : openLog(logFile);
   const onText = (text: string): void => {
@@ -46,7 +48,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
     onOutput?.(text);
   };
 
-  const { ending, exitCode, seconds } = await runProcess({
+  const { ending, exitCode, seconds } = await runner.run({
     ...supervision,
     // One pipe for both streams keeps their lines in order.
     command: typeof command === "string" ? [posixShell(), "-c", `exec 2>&1; ${command}`] : command,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { AgentRig, until } from "../../tests/support/agent_rig.ts";
+import { runnerIn } from "../../tests/support/runner.ts";
 import { readText } from "../system/files.ts";
 import { type CommandOptions, type CommandResult, runCommand } from "./run_command.ts";
 
@@ -14,7 +15,8 @@ function run(
     command,
     cwd: rig.workspace,
     timeout: 60,
-    processRegistry: rig.registry,
+    runner: runnerIn(rig.folder),
+    policy: { kind: "user" },
     signal,
     ...options,
   });

@@ -92,7 +92,13 @@ export const configSchema = z.object({
     setup_timeout: seconds.default(1800).describe("Seconds that the set-up may run"),
     copy: z.array(z.string().min(1)).default([])
       .describe("Untracked files to copy from your checkout, such as `.env`"),
-  }).describe("How the loop prepares a worktree"),
+    root: name.optional().describe("The folder for workspaces. By default `$TMPDIR`, or `/var/tmp`"),
+  }).describe("The private clones in which agents work and checks run"),
+  sandbox: section({
+    enabled: z.boolean().default(true).describe("Whether agents, the set-up and checks are confined"),
+    writable: z.array(name).default([]).describe("Further folders that they may write to"),
+    network: z.array(name).optional().describe("The only hosts that they may reach. Without this key, any"),
+  }).describe("Confinement by the operating system"),
   retries: z.record(z.string(), count).prefault(DEFAULT_RETRIES)
     .transform((given): Record<string, number> => ({ ...DEFAULT_RETRIES, ...given }))
     .describe(

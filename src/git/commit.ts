@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { runCommand } from "../checks/run_command.ts";
 import { HarnessError } from "../core/error.ts";
+import type { Policy, Runner } from "../exec/runner.ts";
 import { isExecutable } from "../system/executable.ts";
 import { exists, remove } from "../system/files.ts";
 import { askGit, git, joinNul, splitNul, tryGit } from "./git.ts";
@@ -15,7 +16,8 @@ export interface CommitOptions {
   paths: string[];
   message: string;
   timeout: number;
-  processRegistry: string;
+  runner: Runner;
+  policy: Policy;
   logFile: string;
   signal: AbortSignal;
 }

@@ -17,7 +17,7 @@ import { submit } from "../pipeline/calls/submit.ts";
 import { park } from "../pipeline/decisions/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Surroundings } from "../pipeline/perform.ts";
-import { processRegistry } from "../pipeline/project.ts";
+import { createRunner } from "../exec/runner.ts";
 import type { Workspace } from "../pipeline/workspaces/workspace.ts";
 import type { AuditTrail } from "./audit_trail.ts";
 import { CallTrail } from "./call_trail.ts";
@@ -146,7 +146,7 @@ async function callAgent(
     timeout: overrides.timeout ?? config.loop.agent_timeout,
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,
-    processRegistry: processRegistry(feature.project),
+    runner: createRunner(feature.project),
     signal: AbortSignal.any([signal, meter.spent]),
     onEvent,
     onOutput: (text, stream) => callTrail.output(text, stream),

@@ -8,10 +8,10 @@ import { plural } from "../core/text.ts";
 import { tidyUp } from "../pipeline/closing.ts";
 import { syncLedgers } from "../pipeline/ledgers.ts";
 import { announceLoop } from "../pipeline/presence.ts";
-import { processRegistry, type Project } from "../pipeline/project.ts";
+import { createRunner } from "../exec/runner.ts";
+import type { Project } from "../pipeline/project.ts";
 import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
 import { explained, isOutOfSpace } from "../system/failure.ts";
-import { endOrphans } from "../system/orphans.ts";
 import type { Night } from "./agent_step.ts";
 import type { AuditTrail } from "./audit_trail.ts";
 import { FeatureRun } from "./feature_run.ts";
@@ -55,7 +55,7 @@ export async function runLoop(project: Project, options: LoopOptions): Promise<L
 }
 
 async function clearOrphans(project: Project, { onNotice }: LoopOptions): Promise<void> {
-  const orphans = await endOrphans(processRegistry(project));
+  const orphans = await createRunner(project).endOrphans();
   if (orphans > 0) onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
 }
 

@@ -18,8 +18,8 @@ import {
   submitReply,
 } from "../pipeline/in_place/next.ts";
 import { use } from "../pipeline/in_place/use.ts";
-import { processRegistry, type Project } from "../pipeline/project.ts";
-import { endOrphans } from "../system/orphans.ts";
+import { createRunner } from "../exec/runner.ts";
+import type { Project } from "../pipeline/project.ts";
 import { Reviewers } from "./reviewers.ts";
 import type { Context } from "./tool.ts";
 
@@ -34,7 +34,7 @@ export async function takeUp({ project }: Context, id?: string): Promise<Feature
     });
   }
   // The checks of a server that was killed may still be running, on the files that are about to be checked.
-  await endOrphans(processRegistry(project));
+  await createRunner(project).endOrphans();
   const isCurrent = binding?.feature === wanted && !binding.session && !awaitsStaleDraft(project, binding);
   if (!isCurrent && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
   return featureInPlace(project, wanted);

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { loadConfig } from "../artifacts/config.ts";
 import type { Config } from "../core/config.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
@@ -12,11 +11,6 @@ export interface Project {
 export async function openProject(from: string = Deno.cwd()): Promise<Project> {
   const repository = await findRepository(from);
   return { repository, config: loadConfig(repository.root) };
-}
-
-/** Where running agents and checks are recorded, so that a later start can end what a crash left. */
-export function processRegistry({ repository }: Project): string {
-  return join(repository.stateDir, "processes");
 }
 
 /** The name under which a person's decisions are logged. */

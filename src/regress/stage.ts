@@ -8,11 +8,11 @@ import { chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { normalizeEntry } from "../core/footprint.ts";
 import { Feature, featuresDir } from "../pipeline/feature.ts";
-import { processRegistry, type Project } from "../pipeline/project.ts";
+import { createRunner } from "../exec/runner.ts";
+import type { Project } from "../pipeline/project.ts";
 import { type Case, caseDir, regressDir } from "../pipeline/records/cases.ts";
 import { exists, remove, writeAtomic } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
-import { endOrphans } from "../system/orphans.ts";
 
 export class Stage implements Disposable {
   /** The user's checkout and today's config, with state of its own. Nobody is there to approve anything. */
@@ -35,7 +35,7 @@ export class Stage implements Disposable {
       });
     }
     const stage = new Stage(project, lock);
-    await endOrphans(processRegistry(stage.scratch));
+    await createRunner(stage.scratch).endOrphans();
     return stage;
   }
 

@@ -70,7 +70,6 @@ export class AgentRig implements Disposable {
         permissions: { write: true, commands: [], allow: [], network: false },
         timeout: 120,
         idleTimeout: 60,
-        processRegistry: this.registry,
         ...request,
       },
     };

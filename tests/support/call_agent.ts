@@ -1,14 +1,16 @@
 // Makes one provider call in a process of its own, which a test can give a cleared environment, another
 // user or a signal. Takes a `Call` on stdin and prints a `Called`.
+import { dirname } from "node:path";
 import type { CallEvent, CallRequest, CallResult } from "../../src/agents/provider.ts";
 import { createProvider } from "../../src/agents/providers.ts";
 import type { Config } from "../../src/core/config.ts";
+import { runnerIn } from "./runner.ts";
 
 export interface Call {
   provider: string;
   custom: Config["providers"];
   root: string;
-  request: Omit<CallRequest, "signal" | "onEvent" | "onOutput">;
+  request: Omit<CallRequest, "runner" | "signal" | "onEvent" | "onOutput">;
   /** Aborts the call once it has used this many output tokens. */
   stopAtOutput?: number;
   keepOutput?: boolean;
@@ -29,6 +31,7 @@ if (import.meta.main) {
   const stop = new AbortController();
   const result = await createProvider(provider, custom, root).call({
     ...request,
+    runner: runnerIn(dirname(root)),
     signal: stop.signal,
     onOutput: keepOutput ? (text, stream) => output[stream] += text : undefined,
     onEvent(event) {

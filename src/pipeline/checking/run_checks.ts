@@ -6,7 +6,7 @@ import { type Check, checksOf, type Facts } from "../../core/facts.ts";
 import { oneLine } from "../../core/text.ts";
 import { RULES_FILE } from "../../rules/has_rules.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
-import { processRegistry } from "../project.ts";
+import { createRunner } from "../../exec/runner.ts";
 import { ScriptCopy, serviceOf } from "../scripts.ts";
 import type { Tenant, Workspace } from "../workspaces/workspace.ts";
 
@@ -101,7 +101,7 @@ export function checkOptions(
   tenant: Tenant,
   log: string,
   { base_url, env }: Pick<Check, "base_url"> & Pick<CommandOptions, "env"> = {},
-): Pick<CommandOptions, "env" | "processRegistry" | "logFile"> {
+): Pick<CommandOptions, "env" | "runner" | "policy" | "logFile"> {
   return {
     env: {
       // Test runners then neither watch for changes nor write missing snapshots.
@@ -111,7 +111,8 @@ export function checkOptions(
       ...base_url && { TEST_BASE_URL: base_url },
       ...env,
     },
-    processRegistry: processRegistry(tenant.project),
+    runner: createRunner(tenant.project),
+    policy: { kind: "user" },
     logFile: tenant.liveLog(log),
   };
 }

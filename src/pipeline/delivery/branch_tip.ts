@@ -15,7 +15,7 @@ import {
 } from "../../git/commit.ts";
 import { git, joinNul } from "../../git/git.ts";
 import type { Feature } from "../feature.ts";
-import { processRegistry } from "../project.ts";
+import { createRunner } from "../../exec/runner.ts";
 
 interface Contents {
   paths: string[];
@@ -42,7 +42,8 @@ export async function commitOnTop(
     paths,
     message: message(subjects.split("\n")),
     timeout: DEFAULT_CHECK_TIMEOUT,
-    processRegistry: processRegistry(feature.project),
+    runner: createRunner(feature.project),
+    policy: { kind: "user" },
     logFile: feature.liveLog("commit"),
     signal,
   });

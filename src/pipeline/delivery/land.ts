@@ -16,7 +16,8 @@ import { planBump } from "../../versioning/bump.ts";
 import { readFacts } from "../catalog.ts";
 import { asApproved, runChecks } from "../checking/run_checks.ts";
 import type { Feature } from "../feature.ts";
-import { currentUser, processRegistry, type Project } from "../project.ts";
+import { createRunner } from "../../exec/runner.ts";
+import { currentUser, type Project } from "../project.ts";
 import type { Tenant, Workspace } from "../workspaces/workspace.ts";
 import { WorktreePool } from "../workspaces/worktree_pool.ts";
 import { bumpOptions, withoutBump } from "./version.ts";
@@ -216,7 +217,8 @@ async function commitMerge(
     paths: (await store.changes(tip, tree)).map(({ path }) => path),
     message: `Merge branch '${feature.branch}' into ${onto}\n`,
     timeout: DEFAULT_CHECK_TIMEOUT,
-    processRegistry: processRegistry(feature.project),
+    runner: createRunner(feature.project),
+    policy: { kind: "user" },
     logFile: feature.liveLog("land"),
     signal,
   });

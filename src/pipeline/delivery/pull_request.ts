@@ -5,7 +5,8 @@ import { HarnessError } from "../../core/error.ts";
 import { askGit, git } from "../../git/git.ts";
 import { assertGh, openPullRequest } from "../../git/github.ts";
 import type { Feature } from "../feature.ts";
-import { processRegistry, type Project } from "../project.ts";
+import { createRunner } from "../../exec/runner.ts";
+import type { Project } from "../project.ts";
 
 const PUSH_TIMEOUT = 1200;
 /** GitHub refuses a body of more than 65,536 characters. */
@@ -39,7 +40,8 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
     cwd: home,
     env: { GIT_TERMINAL_PROMPT: "0" },
     timeout: PUSH_TIMEOUT,
-    processRegistry: processRegistry(project),
+    runner: createRunner(project),
+    policy: { kind: "user" },
     signal,
   });
   if (ending !== "exited" || exitCode !== 0) {

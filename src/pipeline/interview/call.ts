@@ -9,7 +9,8 @@ import { HarnessError } from "../../core/error.ts";
 import { meterCall } from "../calls/call_meter.ts";
 import { takeOver } from "../claim.ts";
 import type { Feature } from "../feature.ts";
-import { processRegistry, type Project } from "../project.ts";
+import { createRunner } from "../../exec/runner.ts";
+import type { Project } from "../project.ts";
 import { WorktreePool } from "../workspaces/worktree_pool.ts";
 
 const role = "interviewer";
@@ -49,7 +50,7 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
     permissions: { write: false, commands: [], allow, network },
     timeout: project.config.loop.agent_timeout,
     idleTimeout: project.config.loop.idle_timeout,
-    processRegistry: processRegistry(project),
+    runner: createRunner(project),
     signal: AbortSignal.any([stop, meter.spent]),
     onEvent: meter.take,
   });
