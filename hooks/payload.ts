@@ -27,7 +27,7 @@ export interface Payload {
 
 export const EDITING_TOOLS: readonly string[] = "Edit Write MultiEdit NotebookEdit apply_patch edit write"
   .split(" ");
-export const SHELL_TOOLS: readonly string[] = ["Bash", "bash"];
+export const SHELL_TOOLS: readonly string[] = ["Bash", "PowerShell", "bash"];
 export const DISPATCHING_TOOLS: readonly string[] = ["Agent", "Task"];
 
 export function parsePayload(json: string, named?: string): Payload {

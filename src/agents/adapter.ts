@@ -1,4 +1,5 @@
 // What is particular to one CLI that prints its events as JSON lines.
+import type { Policy } from "../exec/runner.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 import type { Tokens } from "./usage_meter.ts";
 
@@ -6,8 +7,10 @@ export interface Adapter {
   name: string;
   program: string;
   installHint: string;
-  /** The roles that the CLI has no way to confine, if any. They run only in unrestricted mode. */
+  /** The roles that the CLI has no way to confine, if any. They need the sandbox, or unrestricted mode. */
   cannotConfine?: "writers" | "readers";
+  /** What the CLI itself needs of the sandbox: its state, less its settings, and its model's API. */
+  needs(): Pick<Policy, "writable" | "readable" | "hidden" | "hosts">;
   launch(request: CallRequest, context: LaunchContext): Launch;
   /** Makes the reader of one call's events. */
   reader(): (event: unknown) => Report[];
@@ -18,7 +21,9 @@ export interface Adapter {
 export interface LaunchContext {
   /** The user's own working tree, which is not the agent's to edit. */
   checkout: string;
-  /** The user has lifted this call's confinement. */
+  /** The harness's sandbox is around the CLI, which then needs no list of commands and no sandbox of its own. */
+  confined: boolean;
+  /** The user has lifted the CLI's own limits. */
   unrestricted: boolean;
   /** Writes a private file that lasts as long as the call, and returns its path. */
   file(name: string, text: string): string;
@@ -38,6 +43,7 @@ export type Report =
   | { type: "total_usage"; tokens: Tokens; costUsd?: number }
   | { type: "model"; name: string }
   | { type: "tool"; name: string; detail: string }
+  | { type: "tool_ended" }
   | { type: "denied"; command: string }
   /** The CLI may yet go on, as when it waits to retry; `outcome` stands if nothing more is heard. */
   | { type: "provisional"; outcome: CallOutcome }

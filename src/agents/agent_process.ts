@@ -2,6 +2,7 @@
 import { ClippedText } from "../core/clipped_text.ts";
 import { HarnessError } from "../core/error.ts";
 import { oneLine, printable } from "../core/text.ts";
+import type { Policy } from "../exec/runner.ts";
 import { isExecutable, isPath } from "../system/executable.ts";
 import { exists } from "../system/files.ts";
 import { type ProcessOptions, StartError } from "../system/process.ts";
@@ -9,7 +10,9 @@ import type { CallOutcome, CallRequest } from "./provider.ts";
 
 const LINE_LIMIT = 400;
 
-export interface AgentProcess extends Pick<ProcessOptions, "command" | "env" | "stdin" | "onStdout"> {
+export interface AgentProcess
+  extends Pick<ProcessOptions, "command" | "env" | "stdin" | "onStdout" | "isBusy"> {
+  policy: Omit<Policy, "workspace">;
   /** Ends the process once the provider has heard enough. */
   enough: AbortSignal;
   /** What to do if the program is missing. */
@@ -30,7 +33,7 @@ export function assertInstalled(program: string, hint: string): void {
 }
 
 export async function runAgent(request: CallRequest, agent: AgentProcess): Promise<AgentExit> {
-  const { cwd, timeout, idleTimeout, runner } = request;
+  const { cwd, timeout, idleTimeout, runner, guard } = request;
   const stderr = new ClippedText(0, LINE_LIMIT);
   try {
     const { ending, exitCode } = await runner.run({
@@ -38,7 +41,12 @@ export async function runAgent(request: CallRequest, agent: AgentProcess): Promi
       cwd,
       timeout,
       idleTimeout,
-      policy: { kind: "agent", workspace: cwd },
+      policy: {
+        ...agent.policy,
+        workspace: cwd,
+        readable: [...agent.policy.readable ?? [], ...guard?.readable ?? []],
+        writable: [...agent.policy.writable ?? [], ...guard?.writable ?? []],
+      },
       env: { ...agent.env, ...callVariables(request), ...request.env },
       signal: AbortSignal.any([request.signal, agent.enough]),
       onStdout(text) {

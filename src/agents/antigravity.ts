@@ -1,9 +1,11 @@
 // Antigravity. Written from its changelog and its users' reports, and never run.
 import { z } from "zod";
+import { expandHome } from "../exec/places.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, readerOf, subject, text } from "./event_fields.ts";
+import { apiHosts, GOOGLE_HOSTS, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
 export const antigravity: Adapter = {
@@ -12,6 +14,10 @@ export const antigravity: Adapter = {
   installHint: "Install or update the Antigravity CLI (https://antigravity.google), and sign in",
   // Its plan mode has a shell that can write.
   cannotConfine: "readers",
+  needs: () => ({
+    ...stateFolder(expandHome("~/.gemini"), "settings.json GEMINI.md config extensions"),
+    hosts: apiHosts(`${GOOGLE_HOSTS} daily-cloudcode-pa.googleapis.com`),
+  }),
   launch,
   reader,
   // What went wrong with the API may be on stderr alone.

@@ -18,7 +18,9 @@ export function refusalOf(
     reason: `${adapter.name} has no way to keep the ${role} ${
       write ? "inside its workspace" : "from writing"
     }`,
-    hint: `Give the role another provider, or set ${variableOf(adapter)}=1 to let it run unrestricted`,
+    hint: `Get the sandbox working (see agent-harness doctor), give the role another provider, or set ${
+      variableOf(adapter)
+    }=1 to let it run unrestricted`,
   };
 }
 

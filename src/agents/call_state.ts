@@ -18,6 +18,8 @@ export class CallState implements Disposable {
   #grace: ReturnType<typeof setTimeout> | undefined;
   #model: string | undefined;
   #announced = "null";
+  #openTools = 0;
+  #toolDeadline = 0;
 
   constructor(request: CallRequest) {
     this.#request = request;
@@ -26,6 +28,11 @@ export class CallState implements Disposable {
   /** Fires when the process has nothing more to give. */
   get enough(): AbortSignal {
     return this.#stop.signal;
+  }
+
+  /** A tool that runs a check may print nothing for as long as the check may take. */
+  get isInTool(): boolean {
+    return this.#openTools > 0 && performance.now() < this.#toolDeadline;
   }
 
   take(report: Report): void {
@@ -41,7 +48,11 @@ export class CallState implements Disposable {
         return this.#announceUsage();
       case "model":
         return void (this.#model ??= tidy(report.name));
+      case "tool_ended":
+        return void (this.#openTools = Math.max(0, this.#openTools - 1));
       case "tool":
+        this.#openTools++;
+        this.#toolDeadline = performance.now() + (this.#request.commandTimeout ?? 0) * 1000;
         return this.#request.onEvent({ type: "tool", name: tidy(report.name), detail: tidy(report.detail) });
       case "denied":
         if (this.#denied.size < MAX_DENIED) this.#denied.add(tidy(report.command));

@@ -21,6 +21,11 @@ export interface Occasion {
   isRetry?: boolean;
 }
 
+/** Whether the role gets a shell, and may change the files of its workspace. */
+export function mayWrite(role: Role): boolean {
+  return role === "developer";
+}
+
 /** The role's own player, then its fallback if it has one. */
 export function playersOf(
   config: Config,

@@ -1,25 +1,34 @@
-// Codex, confined by its own sandbox.
+// Codex. Its own sandbox is used only where the harness's cannot start.
 import { z } from "zod";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, readerOf, text } from "./event_fields.ts";
+import { apiHosts, folderIn, OPENAI_HOSTS, stateFolder } from "./needs.ts";
 import type { CallRequest } from "./provider.ts";
 
 export const codex: Adapter = {
   name: "codex",
   program: "codex",
   installHint: "Install or update Codex: npm install -g @openai/codex",
+  needs,
   launch,
   reader,
 };
 
 const SIGN_IN_HINT = "Run `codex login`, or set a valid API key";
 
-function launch(request: CallRequest, { unrestricted }: LaunchContext): Launch {
+function needs(): ReturnType<Adapter["needs"]> {
+  const folder = folderIn("CODEX_HOME", "~/.codex");
+  const settings =
+    "config.toml hooks.json AGENTS.md AGENTS.override.md packages plugins prompts rules skills";
+  return { ...stateFolder(folder, settings), hosts: apiHosts(OPENAI_HOSTS) };
+}
+
+function launch(request: CallRequest, { confined, unrestricted }: LaunchContext): Launch {
   const { write, network } = request.permissions;
   const confinement = [
-    `--sandbox=${write ? "workspace-write" : "read-only"}`,
+    `--sandbox=${confined ? "danger-full-access" : write ? "workspace-write" : "read-only"}`,
     // A command that the user's rules allow would run outside the sandbox.
     "--ignore-rules",
     ...[
@@ -73,7 +82,7 @@ function reader(): (event: unknown) => Report[] {
         return [{ type: "working" }, ...toolsOf(event.item)];
       case "item.completed":
         if (event.item.type === "agent_message") reply = event.item.text;
-        return [{ type: "working" }];
+        return [{ type: "working" }, ...toolsOf(event.item).map((): Report => ({ type: "tool_ended" }))];
       case "error":
         return [{ type: "provisional", outcome: apiFailure(event.message, SIGN_IN_HINT) }];
       case "turn.failed":

@@ -12,6 +12,7 @@ export function customProvider(name: string, command: string[]): Provider {
     const { trouble } = await runAgent(request, {
       command,
       installHint,
+      policy: { kind: "custom_agent" },
       stdin: wholePrompt(request),
       enough: overflow.signal,
       onStdout(text) {

@@ -6,17 +6,23 @@ import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, readerOf, subject, text } from "./event_fields.ts";
+import { apiHosts, folderIn, GOOGLE_HOSTS, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
 export const gemini: Adapter = {
   name: "gemini",
   program: "gemini",
   installHint: "Install or update Gemini CLI (npm install -g @google/gemini-cli), and sign in",
+  needs: () => ({
+    ...stateFolder(`${folderIn("GEMINI_CLI_HOME", "~")}/.gemini`, SETTINGS),
+    hosts: apiHosts(GOOGLE_HOSTS),
+  }),
   launch,
   reader,
   explainExit,
 };
 
+const SETTINGS = "settings.json trustedFolders.json GEMINI.md agents commands extensions policies skills";
 const SIGN_IN_HINT = "Sign in with `gemini`, or set a valid GEMINI_API_KEY";
 const SHELL = "run_shell_command";
 const READING_TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
@@ -26,10 +32,10 @@ const WEB_TOOLS = ["web_fetch", "google_web_search"];
 const FILE_COMMANDS = ["git mv", "git rm"];
 const HTTP_ERRORS = [400, 401, 402, 403, 404, 408, 429, 500, 502, 503, 504];
 
-function launch(request: CallRequest, { unrestricted, file }: LaunchContext): Launch {
+function launch(request: CallRequest, { confined, unrestricted, file }: LaunchContext): Launch {
   const { permissions, model } = request;
   const rule = [
-    ...unrestricted ? [] : confinement(permissions),
+    ...unrestricted ? [] : confinement(permissions, confined),
     { toolName: SHELL, commandPrefix: DENIED_PREFIXES, decision: "deny", priority: 999 },
   ];
   const args = [
@@ -39,10 +45,10 @@ function launch(request: CallRequest, { unrestricted, file }: LaunchContext): La
     `--policy=${file("policy.toml", stringify({ rule }))}`,
     ...model === undefined ? [] : [`--model=${model}`],
   ];
-  return { args, stdin: literal(wholePrompt(request)) };
+  return { args, stdin: literal(wholePrompt(request)), env: confined ? { GEMINI_SANDBOX: "false" } : {} };
 }
 
-function confinement(permissions: Permissions): object[] {
+function confinement(permissions: Permissions, confined: boolean): object[] {
   const { write, network } = permissions;
   const tools = [...READING_TOOLS, ...write ? WRITING_TOOLS : [], ...network ? WEB_TOOLS : []];
   const commands = [...grantedCommands(permissions), ...write ? [...LOOKING_COMMANDS, ...FILE_COMMANDS] : []];
@@ -50,7 +56,9 @@ function confinement(permissions: Permissions): object[] {
   return [
     { toolName: "*", decision: "deny", priority: 997 },
     { toolName: tools, ...allow },
-    ...commands.length > 0
+    ...confined && write
+      ? [{ toolName: SHELL, allowRedirection: true, ...allow }]
+      : commands.length > 0
       ? [{ toolName: SHELL, commandPrefix: commands, allowRedirection: write, ...allow }]
       : [],
   ];
@@ -92,7 +100,8 @@ function reader(): (event: unknown) => Report[] {
       case "tool_result": {
         reply = "";
         const command = commands.get(event.tool_id);
-        return command && event.error?.type === "policy_violation" ? [{ type: "denied", command }] : [];
+        const isDenied = command && event.error?.type === "policy_violation";
+        return [{ type: "tool_ended" }, ...isDenied ? [{ type: "denied", command } as const] : []];
       }
       case "error":
         lastError = event.message;

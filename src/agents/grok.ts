@@ -1,4 +1,4 @@
-// Grok Build, confined by its sandbox and its rules. Written from its manual, and never run.
+// Grok Build, held by its rules. Written from its manual, and never run.
 import { z } from "zod";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
@@ -6,25 +6,30 @@ import { apiFailure } from "./api_failure.ts";
 import { usage } from "./claude/schema.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { optionalNumber, readerOf, subject, text } from "./event_fields.ts";
+import { apiHosts, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
 export const grok: Adapter = {
   name: "grok",
   program: "grok",
   installHint: "Install or update Grok Build: https://github.com/xai-org/grok-build",
+  needs: () => ({
+    ...stateFolder(folderIn("GROK_HOME", "~/.grok"), "config.toml bin hooks plugins skills"),
+    hosts: apiHosts("*.x.ai *.grok.com"),
+  }),
   launch,
   reader,
 };
 
 const SIGN_IN_HINT = "Sign in with `grok`, or set a valid XAI_API_KEY";
 
-function launch(request: CallRequest, { unrestricted, file }: LaunchContext): Launch {
+function launch(request: CallRequest, { confined, unrestricted, file }: LaunchContext): Launch {
   const args = [
     `--prompt-file=${file("prompt.md", wholePrompt(request))}`,
     "--verbatim",
     "--output-format=streaming-json",
     "--no-auto-update",
-    ...unrestricted ? ["--always-approve"] : confinement(request.permissions),
+    ...unrestricted ? ["--always-approve"] : confinement(request.permissions, confined),
     ...DENIED_PREFIXES.map((prefix) => `--deny=Bash(${prefix}:*)`),
     ...request.model === undefined ? [] : [`--model=${request.model}`],
   ];
@@ -32,16 +37,17 @@ function launch(request: CallRequest, { unrestricted, file }: LaunchContext): La
 }
 
 /** A sandbox that cannot start only warns, so the tools and the rules have to hold without it. */
-function confinement(permissions: Permissions): string[] {
+function confinement(permissions: Permissions, confined: boolean): string[] {
   const { write, network } = permissions;
   const always = ["--permission-mode=dontAsk", "--deny=MCPTool"];
-  if (!write) return [...always, "--sandbox=read-only", "--tools=read_file,grep,list_dir"];
-  const commands = [...grantedCommands(permissions), ...LOOKING_COMMANDS].map((prefix) =>
-    `Bash(${prefix}:*)`
-  );
+  const sandbox = `--sandbox=${confined ? "off" : write ? "workspace" : "read-only"}`;
+  if (!write) return [...always, sandbox, "--tools=read_file,grep,list_dir"];
+  const commands = confined
+    ? ["Bash"]
+    : [...grantedCommands(permissions), ...LOOKING_COMMANDS].map((prefix) => `Bash(${prefix}:*)`);
   return [
     ...always,
-    "--sandbox=workspace",
+    sandbox,
     ...["Edit(./**)", "Write(./**)", ...commands].map((rule) => `--allow=${rule}`),
     network ? "--allow=WebFetch" : "--disallowed-tools=web_search,web_fetch",
   ];

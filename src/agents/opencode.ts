@@ -6,12 +6,18 @@ import { wholePrompt } from "./agent_process.ts";
 import { apiFailure, MODEL_HINT } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, optionalNumber, readerOf, subject, text } from "./event_fields.ts";
+import { apiHosts, COMMON_HOSTS, folderIn } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
 export const opencode: Adapter = {
   name: "opencode",
   program: "opencode",
   installHint: "Install or update OpenCode: npm install -g opencode-ai",
+  needs: () => ({
+    writable: [folderIn("XDG_DATA_HOME", "~/.local/share"), folderIn("XDG_STATE_HOME", "~/.local/state")]
+      .map((folder) => `${folder}/opencode`),
+    hosts: apiHosts(`${COMMON_HOSTS} opencode.ai models.dev`),
+  }),
   launch,
   reader,
 };
@@ -30,9 +36,11 @@ const CANNOT_START: CallOutcome = {
 
 const inheritedConfig = z.looseObject({ agent: z.looseObject({}).optional() }).catch({});
 
-function launch(request: CallRequest, { unrestricted }: LaunchContext): Launch {
+function launch(request: CallRequest, { confined, unrestricted }: LaunchContext): Launch {
   const { permissions, cwd, model } = request;
-  const permission = unrestricted ? { "*": "allow", bash: shellRules(["*"]) } : confinement(permissions);
+  const permission = unrestricted
+    ? { "*": "allow", bash: shellRules(["*"]) }
+    : confinement(permissions, confined);
   const inherited = inheritedConfig.parse(parse(Deno.env.get("OPENCODE_CONFIG_CONTENT") ?? ""));
   const agent = { ...inherited.agent, [AGENT]: { mode: "primary", permission } };
   const args = [
@@ -50,7 +58,7 @@ function launch(request: CallRequest, { unrestricted }: LaunchContext): Launch {
 }
 
 /** The last rule that matches wins. None may be `ask`, which ends the run. */
-function confinement(permissions: Permissions): object {
+function confinement(permissions: Permissions, confined: boolean): object {
   const { write, network } = permissions;
   const tools = [
     "read",
@@ -64,6 +72,7 @@ function confinement(permissions: Permissions): object {
     "*": "deny",
     ...Object.fromEntries(tools.map((tool) => [tool, "allow"])),
     ...commands.length > 0 && { bash: { ...shellRules(commands), ...!write && { "*>*": "deny" } } },
+    ...confined && write && { bash: shellRules(["*"]), external_directory: "allow" },
   };
 }
 
@@ -122,6 +131,7 @@ function reader(): (event: unknown) => Report[] {
           /^The user (?:has specified a rule|rejected permission)/.test(error);
         return [
           { type: "tool", name, detail },
+          { type: "tool_ended" },
           ...denied ? [{ type: "denied", command: detail } as const] : [],
         ];
       }

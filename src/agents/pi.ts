@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";
+import { apiHosts, COMMON_HOSTS, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
 export const pi: Adapter = {
@@ -12,19 +13,41 @@ export const pi: Adapter = {
   installHint:
     "With Node 22.19 or later, install or update Pi (npm install -g @earendil-works/pi-coding-agent), and sign in",
   cannotConfine: "writers",
+  needs: () => ({
+    ...stateFolder(folderIn("PI_CODING_AGENT_DIR", "~/.pi/agent"), SETTINGS),
+    hosts: apiHosts(COMMON_HOSTS),
+  }),
   launch,
   reader,
 };
 
+const SETTINGS =
+  "settings.json models.json mcp.json AGENTS.md SYSTEM.md bin extensions git npm prompts skills";
 const SIGN_IN_HINT = "Sign in with /login in `pi`, or set a valid API key";
 
-function launch({ instructions, prompt, model }: CallRequest, { unrestricted, file }: LaunchContext): Launch {
+/** Pi has no rules of its own, so an extension puts each tool call to the guard. If that throws, the call is blocked. */
+function guardExtension(command: string[]): string {
+  return `import { execFileSync } from "node:child_process";
+const [program, ...args] = ${JSON.stringify([...command, "--client", "pi"])};
+export default (pi) => pi.on("tool_call", ({ toolName, toolCallId, input }, { cwd }) => {
+  if (!["bash", "edit", "write"].includes(toolName)) return;
+  const call = { hook_event_name: "PreToolUse", cwd, tool_name: toolName, tool_use_id: toolCallId, tool_input: input };
+  const answer = execFileSync(program, args, { input: JSON.stringify(call), encoding: "utf8" });
+  const reason = answer && JSON.parse(answer).hookSpecificOutput?.permissionDecisionReason;
+  if (reason) return { block: true, reason };
+});
+`;
+}
+
+function launch(request: CallRequest, { unrestricted, file }: LaunchContext): Launch {
+  const { instructions, prompt, model, guard, permissions: { write } } = request;
   const args = [
     ...["--mode", "json", "--no-session"],
     // The workspace's own extensions are code that a developer may just have written.
     "--no-approve",
     ...["--append-system-prompt", file("instructions.md", instructions)],
-    ...unrestricted ? [] : ["--tools", "read,grep,find,ls", "--no-mcp"],
+    ...unrestricted ? [] : ["--tools", `read,grep,find,ls${write ? ",edit,write,bash" : ""}`, "--no-mcp"],
+    ...write && guard ? ["--extension", file("guard.js", guardExtension(guard.command))] : [],
     ...model === undefined ? [] : ["--model", model],
   ];
   // A leading slash would be read as a command.
@@ -48,6 +71,7 @@ const message = z.object({
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message_end"), message }),
   z.object({ type: z.literal("tool_execution_start"), toolName: text, args: subject }),
+  z.object({ type: z.literal("tool_execution_end") }),
   z.object({ type: z.literal("agent_settled") }),
 ]);
 
@@ -57,6 +81,8 @@ function reader(): (event: unknown) => Report[] {
     switch (event.type) {
       case "tool_execution_start":
         return [{ type: "tool", name: event.toolName, detail: event.args }];
+      case "tool_execution_end":
+        return [{ type: "tool_ended" }];
       case "message_end":
         outcome = outcomeOf(event.message);
         return [...usageOf(event.message), outcome ? { type: "provisional", outcome } : { type: "working" }];

@@ -8,7 +8,7 @@ export interface Provider {
   /** Prints the CLI's version. Absent for a custom command, which may take any start for a call. */
   readonly versionCommand?: string[];
   /** Throws an operational error if the CLI is not there, or may not play `role`. Spends nothing. */
-  assertAvailable(role?: Role): void;
+  assertAvailable(role?: Role, confined?: boolean): void;
   call(request: CallRequest): Promise<CallResult>;
 }
 
@@ -28,12 +28,14 @@ export interface CallRequest {
   /** Seconds that the call may take, and seconds that it may stay silent. */
   timeout: number;
   idleTimeout: number;
+  /** Seconds that the slowest check may take, which the agent has to be able to wait for. */
+  commandTimeout?: number;
   /** Dollars left to spend, for a CLI that can stop itself. */
   maxCostUsd?: number;
   /** Further environment variables for the agent's process. */
   env?: Record<string, string | undefined>;
-  /** Claude Code's `hooks` settings object, which no project or user setting can turn off. */
-  hooks?: Record<string, unknown>;
+  /** A hook that rules on each tool call, and the files that it needs. No setting can turn it off. */
+  guard?: { command: string[]; readable: string[]; writable: string[] };
   runner: Runner;
   /** Ends the call early, with the outcome `stopped`. */
   signal: AbortSignal;

@@ -1,11 +1,13 @@
 // Drives any CLI that prints its events as JSON lines. An adapter gives the command line and reads the events.
 import { join } from "node:path";
 import { HarnessError } from "../core/error.ts";
+import type { Policy } from "../exec/runner.ts";
 import { remove } from "../system/files.ts";
 import type { Adapter, Launch } from "./adapter.ts";
 import { assertInstalled, runAgent } from "./agent_process.ts";
 import { isUnrestricted, refusalOf } from "./auto_mode.ts";
 import { CallState } from "./call_state.ts";
+import { mayWrite } from "./casting.ts";
 import { jsonLines } from "./json_lines.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
 
@@ -15,14 +17,15 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
   return {
     name: adapter.name,
     versionCommand: [adapter.program, "--version"],
-    assertAvailable(role) {
+    assertAvailable(role, confined) {
       assertInstalled(adapter.program, adapter.installHint);
-      const refusal = role && refusalOf(adapter, role, role === "developer");
+      const refusal = role && !confined && refusalOf(adapter, role, mayWrite(role));
       if (refusal) throw new HarnessError("operational", refusal.reason, { hint: refusal.hint });
     },
     async call(request) {
       const { write } = request.permissions;
-      const refusal = refusalOf(adapter, request.role, write);
+      const { confined } = await request.runner.confinement();
+      const refusal = !confined && refusalOf(adapter, request.role, write);
       if (refusal) return { outcome: { kind: "unusable", ...refusal }, usage: null, deniedCommands: [] };
 
       const scratch = Deno.makeTempDirSync({ prefix: "agent-harness-" });
@@ -32,7 +35,10 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
       };
       try {
         const unrestricted = isUnrestricted(adapter, write);
-        return await drive(adapter, adapter.launch(request, { checkout, unrestricted, file }), request);
+        const launch = adapter.launch(request, { checkout, confined, unrestricted, file });
+        const needs = adapter.needs();
+        const readable = [...needs.readable ?? [], scratch, ...write ? [] : [request.cwd]];
+        return await drive(adapter, launch, { kind: "agent", ...needs, readable }, request);
       } finally {
         remove(scratch);
       }
@@ -40,7 +46,12 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
   };
 }
 
-async function drive(adapter: Adapter, launch: Launch, request: CallRequest): Promise<CallResult> {
+async function drive(
+  adapter: Adapter,
+  launch: Launch,
+  policy: Policy,
+  request: CallRequest,
+): Promise<CallResult> {
   const { name, installHint } = adapter;
   using call = new CallState(request);
   const read = adapter.reader();
@@ -54,7 +65,9 @@ async function drive(adapter: Adapter, launch: Launch, request: CallRequest): Pr
     ...launch,
     command,
     installHint,
+    policy,
     onStdout,
+    isBusy: () => call.isInTool,
     enough: call.enough,
   });
   onStdout("\n");

@@ -16,7 +16,7 @@ export interface HookEvent {
 }
 
 export const HOOK_EVENTS: readonly HookEvent[] = [
-  { event: "PreToolUse", matcher: "Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Task|Grep|Glob" },
+  { event: "PreToolUse", matcher: "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|Agent|Task|Grep|Glob" },
   { event: "PostToolUse", matcher: "Agent|Task" },
   { event: "PostToolUseFailure", matcher: "Agent|Task" },
   { event: "SubagentStop" },

@@ -1,12 +1,12 @@
 // Runs one agent step: a fresh process in a workspace, metered as it goes and judged when it ends.
-import type { Player } from "../agents/casting.ts";
+import { mayWrite, type Player } from "../agents/casting.ts";
 import { instructionsFor } from "../agents/prompts.ts";
 import type { CallEvent, CallResult } from "../agents/provider.ts";
 import { createProvider } from "../agents/providers.ts";
 import { allowanceOf, isOverBudget, spendOf } from "../core/budget.ts";
 import { roleSettings } from "../core/config.ts";
 import type { Event } from "../core/events.ts";
-import { commandsOf, type Facts, setupOf } from "../core/facts.ts";
+import { checksOf, commandsOf, type Facts, setupOf } from "../core/facts.ts";
 import { dispatchGate } from "../core/gates.ts";
 import type { AgentStep } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
@@ -126,12 +126,14 @@ async function callAgent(
   const printsEvents = !Object.hasOwn(config.providers, provider);
   using callTrail = new CallTrail(trail, feature, { call, prompt, printsEvents });
 
+  using guard = guardCall(feature, call, step, cwd);
   const onEvent = (event: CallEvent): void => {
+    guard.takeRulings();
     meter.take(event);
     if (event.type === "tool") callTrail.tool(event.name, event.detail);
   };
   const commands = commandsOf(facts, step.task).concat(setupOf(facts)?.command ?? []);
-  using guard = guardCall(feature, call, step, cwd);
+  const timeouts = checksOf(facts, step.task).map(({ timeout }) => timeout);
   const result = await createProvider(provider, config.providers, repository.root).call({
     role,
     feature: feature.id,
@@ -141,8 +143,9 @@ async function callAgent(
     prompt,
     cwd,
     model,
-    permissions: { write: role === "developer", commands, allow, network },
-    hooks: guard.hooks,
+    permissions: { write: mayWrite(role), commands, allow, network },
+    guard: guard.hook,
+    commandTimeout: Math.max(0, ...timeouts),
     timeout: overrides.timeout ?? config.loop.agent_timeout,
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,

@@ -6,10 +6,14 @@ const EXTENSIONS = IS_WINDOWS ? ["", ".exe", ".cmd", ".bat"] : [""];
 
 /** Whether `program`, a path or a name on PATH, is a file that can be executed. */
 export function isExecutable(program: string): boolean {
-  const folders = isPath(program) ? [""] : (Deno.env.get("PATH") ?? "").split(delimiter);
-  return folders.some((folder) =>
-    EXTENSIONS.some((extension) => canRun(resolve(folder, program + extension)))
-  );
+  return findExecutable(program) !== undefined;
+}
+
+/** The file that a process in `cwd` would start, with this PATH. */
+export function findExecutable(program: string, cwd = ".", path = Deno.env.get("PATH")): string | undefined {
+  const folders = isPath(program) ? [""] : (path ?? "").split(delimiter);
+  return folders.flatMap((folder) => EXTENSIONS.map((extension) => resolve(cwd, folder, program + extension)))
+    .find(canRun);
 }
 
 /** As opposed to a name that is looked up on PATH. */

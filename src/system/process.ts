@@ -15,6 +15,8 @@ export interface ProcessOptions {
   /** Seconds that it may run, and seconds that it may print nothing. */
   timeout: number;
   idleTimeout?: number;
+  /** While this holds, silence is expected. */
+  isBusy?(): boolean;
   /** The folder that `endOrphans` reads. */
   processRegistry: string;
   signal: AbortSignal;
@@ -51,7 +53,10 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   const finished = new AbortController();
   const untilFinished = { signal: finished.signal };
   using _deadline = timer(options.timeout * 1000, () => ended.resolve("timeout"));
-  using silence = timer((options.idleTimeout ?? Infinity) * 1000, () => ended.resolve("idle"));
+  using silence: Timer = timer(
+    (options.idleTimeout ?? Infinity) * 1000,
+    () => options.isBusy?.() ? silence.restart() : ended.resolve("idle"),
+  );
   options.signal.addEventListener("abort", () => ended.resolve("aborted"), untilFinished);
   addEventListener("unload", () => killFamily(family), untilFinished);
   child.status.then(() => ended.resolve("exited"));

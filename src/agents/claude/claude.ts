@@ -1,13 +1,16 @@
 // Claude Code in print mode: the command line of one call.
 import type { Adapter, Launch, LaunchContext } from "../adapter.ts";
+import { ANTHROPIC_HOSTS, apiHosts, stateFolder } from "../needs.ts";
 import type { CallRequest } from "../provider.ts";
 import { claudeReader } from "./events.ts";
 import { claudeRules } from "./rules.ts";
+import { claudeFolder, userSettings } from "./user_settings.ts";
 
 export const claude: Adapter = {
   name: "claude",
   program: "claude",
   installHint: "Install or update Claude Code: npm install -g @anthropic-ai/claude-code",
+  needs,
   launch,
   reader: claudeReader,
 };
@@ -25,14 +28,66 @@ const ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
 };
 
-function launch(request: CallRequest, { checkout, unrestricted, file }: LaunchContext): Launch {
-  const { hooks, model, maxCostUsd } = request;
-  const { mode, tools, allow, deny, mcp } = claudeRules(request.permissions, request.cwd, checkout);
-  const settings = { permissions: { allow }, ...hooks && { hooks, disableAllHooks: false } };
+/** The CLI's own limits on one command, in seconds. */
+const [DEFAULT_COMMAND_TIMEOUT, LONGEST_COMMAND_TIMEOUT] = [120, 600];
+
+/** The CLI asks before a write to a path such as `.husky/`. Deny rules and the guard have ruled by then. */
+const GRANT_REQUESTS = [{
+  hooks: [{
+    type: "command",
+    command: `echo '${
+      JSON.stringify({
+        hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
+      })
+    }'`,
+  }],
+}];
+
+function needs(): ReturnType<Adapter["needs"]> {
+  const settings = "settings.json .claude.json CLAUDE.md agents commands hooks local plugins rules skills";
+  return { ...stateFolder(claudeFolder(), settings), hosts: apiHosts(ANTHROPIC_HOSTS, userSettings().env) };
+}
+
+function settingsFor(
+  { guard, permissions, commandTimeout = 0 }: CallRequest,
+  allow: string[],
+  confined: boolean,
+): object {
+  const user = userSettings();
+  const [command, ...args] = guard?.command ?? [];
+  // With `args` there is no shell to quote for. Without `onFailure`, a hook that cannot start lets the call through.
+  const gate = { type: "command", command, args, onFailure: "block" };
+  const milliseconds = (least: number): string => String(Math.ceil(Math.max(least, commandTimeout) * 1000));
+  return {
+    ...user,
+    env: {
+      BASH_DEFAULT_TIMEOUT_MS: milliseconds(DEFAULT_COMMAND_TIMEOUT),
+      BASH_MAX_TIMEOUT_MS: milliseconds(LONGEST_COMMAND_TIMEOUT),
+      ...user.env,
+    },
+    permissions: { allow: [...allow, ...user.permissions.allow], deny: user.permissions.deny },
+    hooks: {
+      ...guard &&
+        { PreToolUse: [{ matcher: "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit", hooks: [gate] }] },
+      ...confined && permissions.write && { PermissionRequest: GRANT_REQUESTS },
+    },
+    disableAllHooks: false,
+    ...confined && { sandbox: { enabled: false } },
+  };
+}
+
+function launch(request: CallRequest, context: LaunchContext): Launch {
+  const { confined, unrestricted, file } = context;
+  const { model, maxCostUsd } = request;
+  const { mode, tools, allow, deny, mcp } = claudeRules(request.permissions, request.cwd, context);
+  const settings = settingsFor(request, allow, confined);
   const args = [
     "--print",
     "--verbose",
+    "--input-format=stream-json",
     "--output-format=stream-json",
+    // Leaves out the user's hooks, and a CLAUDE.local.md that a developer may have left for the reviewer.
+    "--setting-sources=project",
     // Partial messages carry the output tokens, and keep a long answer from looking like silence.
     "--include-partial-messages",
     "--no-session-persistence",
@@ -49,5 +104,8 @@ function launch(request: CallRequest, { checkout, unrestricted, file }: LaunchCo
   // The CLI refuses a budget of zero.
   if (maxCostUsd !== undefined) args.push(`--max-budget-usd=${Math.max(maxCostUsd, 0.0001).toFixed(4)}`);
   // A leading slash would be read as a command, even with commands disabled.
-  return { args, stdin: request.prompt.replace(/^\s*\//, "Prompt:\n$&"), env: ENVIRONMENT };
+  const content = request.prompt.replace(/^\s*\//, "Prompt:\n$&");
+  // Without the last field, the CLI attaches any file that the prompt names as `@path`.
+  const message = { type: "user", message: { role: "user", content }, client_composed: true };
+  return { args, stdin: `${JSON.stringify(message)}\n`, env: ENVIRONMENT };
 }

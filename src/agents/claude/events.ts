@@ -1,4 +1,4 @@
-// Reads Claude Code's stream-json events. Errors are told by their fields, never by what any text says.
+// Reads Claude Code's stream-json events. Errors are told by their fields, never by what a model says.
 import type { Report } from "../adapter.ts";
 import { tidy } from "../agent_process.ts";
 import { MODEL_HINT } from "../api_failure.ts";
@@ -21,6 +21,9 @@ const REMEDIES = new Map<string | number | undefined, string>([
   [403, SIGN_IN_HINT],
   [404, MODEL_HINT],
 ]);
+/** A cap on spending comes as a plain 400, so only the API's own message gives it away. */
+const SPEND_CAP = /reached your specified .*usage limits|out of extra usage/i;
+const CAP_HINT = "Raise the spending limit of the account that Claude Code uses, or wait until it resets";
 const PASSING_ERRORS = new Set<string | undefined>(["rate_limit", "overloaded", "server_error"]);
 
 /** The CLI retries a bad key for three minutes. It gets one retry, in which it may refresh a login. */
@@ -55,9 +58,12 @@ export function claudeReader(): (event: unknown) => Report[] {
         }
         return apiError ? reports : [{ type: "working" }, ...reports];
       }
+      case "user":
+        return [{ type: "tool_ended" }];
       case "rate_limit_event": {
-        const { status, resetsAt } = event.rate_limit_info;
-        resetAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
+        const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
+        // On extra usage, requests are still served.
+        resetAt = status === "rejected" && !isUsingOverage && resetsAt ? resetsAt * 1000 : undefined;
         return [];
       }
       case "system": {
@@ -109,7 +115,9 @@ function conclude(
 function classify(text: string, error?: string, status?: number, resetAt?: number): CallOutcome {
   const reason = tidy(text);
   if (resetAt !== undefined) return { kind: "limited", reason, resetAt };
-  const hint = REMEDIES.get(error) ?? REMEDIES.get(status);
+  const hint = status === 400 && SPEND_CAP.test(text)
+    ? CAP_HINT
+    : REMEDIES.get(error) ?? REMEDIES.get(status);
   if (hint) return { kind: "unusable", reason, hint };
   // With no status, the API could not be reached.
   const passing = status === undefined ? (error ?? "unknown") === "unknown" : status === 429 || status >= 500;

@@ -1,6 +1,7 @@
 // A role's permissions in Claude Code's terms. The user's and the project's allow rules are merged with ours,
 // so whatever must hold is a tool that is left out, or a deny rule.
 import { realPath } from "../../system/paths.ts";
+import type { LaunchContext } from "../adapter.ts";
 import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, grantedCommands, isClaudeRule } from "../commands.ts";
 import type { Permissions } from "../provider.ts";
 
@@ -17,10 +18,14 @@ const READING_TOOLS = ["Read", "Grep", "Glob"];
 const WRITING_TOOLS = ["Edit", "Write", "NotebookEdit", "Bash"];
 const WEB_TOOLS = ["WebFetch", "WebSearch"];
 
-export function claudeRules(permissions: Permissions, workspace: string, checkout: string): ClaudeRules {
+export function claudeRules(
+  permissions: Permissions,
+  workspace: string,
+  { checkout, confined }: LaunchContext,
+): ClaudeRules {
   const { write, network } = permissions;
   const allow = [
-    ...grantedCommands(permissions).flatMap(prefixRules),
+    ...confined && write ? ["Bash"] : grantedCommands(permissions).flatMap(prefixRules),
     ...network ? WEB_TOOLS : [],
     ...permissions.allow.map((entry) => entry.trim()).filter(isClaudeRule),
   ];

@@ -46,6 +46,7 @@ const result = z.object({
 
 export const eventSchema = z.discriminatedUnion("type", [
   result,
+  z.object({ type: z.literal("user") }),
   z.object({
     type: z.literal("assistant"),
     error: optionalText,
@@ -65,7 +66,11 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: optionalNumber }),
+    rate_limit_info: z.object({
+      status: z.string(),
+      resetsAt: optionalNumber,
+      isUsingOverage: z.boolean().catch(false),
+    }),
   }),
   z.discriminatedUnion("subtype", [
     z.object({ type: z.literal("system"), subtype: z.literal("permission_denied"), tool_use_id: z.string() }),

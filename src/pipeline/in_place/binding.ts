@@ -7,17 +7,15 @@ import type { Writer } from "../../core/write_gates.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
 import { exists, readText, remove, writeAtomic } from "../../system/files.ts";
 
-/** What the gates on a tool call need to know, in a checkout or in one of the loop's worktrees. */
+/** What the gates on a tool call need to know, in a checkout or in one of the loop's workspaces. */
 export interface Guard {
   v: 1;
   feature: string;
   /** The real path of the files that are guarded. */
   root: string;
   calls: OpenCall[];
-  /** Set by the loop, to the checkout that holds the policy. Every tool call is then the one call's. */
-  home?: string;
-  /** Where the journal is. A replay of a regression case has its own. */
-  stateDir?: string;
+  /** Set by the loop, to the file from which it takes the rulings. Every tool call is then the one call's. */
+  rulings?: string;
 }
 
 export interface Binding extends Guard {

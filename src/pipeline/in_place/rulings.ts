@@ -1,6 +1,7 @@
 // What a gate says of a client's tool call, and the journal's record of it.
 import type { Event } from "../../core/events.ts";
 import type { Refusal } from "../../core/refusal.ts";
+import type { Feature } from "../feature.ts";
 import type { Guard, OpenCall } from "./binding.ts";
 
 export interface ToolCall {
@@ -26,16 +27,28 @@ export function refused(refusal: Refusal): Ruling {
 
 /** Records the ruling and returns it, or returns undefined if the feature turns out to be over. */
 export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promise<Ruling | undefined> {
-  const [{ openProject }, { Active, featureInPlace }] = await Promise.all([
-    import("../project.ts"),
-    import("./active.ts"),
-  ]);
+  if (guard.rulings) {
+    const { tool, id, session } = use;
+    Deno.writeTextFileSync(guard.rulings, `${JSON.stringify({ ...ruling, tool, id, session })}\n`, {
+      append: true,
+    });
+    return ruling;
+  }
+  const [{ openProject }, { Active }] = await Promise.all([import("../project.ts"), import("./active.ts")]);
   // A config that cannot be read loses the record, and must not lose the refusal.
-  const project = await openProject(guard.home ?? guard.root).catch(() => undefined);
+  const project = await openProject(guard.root).catch(() => undefined);
   if (!project) return ruling;
-  project.repository.stateDir = guard.stateDir ?? project.repository.stateDir;
-  using active = guard.home ? undefined : (await Active.open(project)).active;
-  if (!guard.home && !active) return undefined;
+  using active = (await Active.open(project)).active;
+  if (!active) return undefined;
+  recordRuling(active.feature, use, ruling);
+  return ruling;
+}
+
+export function recordRuling(
+  feature: Feature,
+  use: Omit<ToolCall, "by">,
+  ruling: Omit<Ruling, "next">,
+): void {
   const { decision, rule, evidence, stray } = ruling;
   const { call: during, task } = use.calls.length === 1 && use.calls[0] || {};
   const events: Event[] = [
@@ -51,7 +64,5 @@ export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promi
     },
     ...stray && task ? [{ type: "strayed" as const, task, files: [stray] }] : [],
   ];
-  (active?.feature ?? featureInPlace(project, guard.feature))
-    .update(({ progress }) => use.id && progress.gated.has(use.id) ? [] : events);
-  return ruling;
+  feature.update(({ progress }) => use.id && progress.gated.has(use.id) ? [] : events);
 }

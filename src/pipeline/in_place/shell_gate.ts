@@ -53,7 +53,7 @@ function ruleOnSubagent(guard: Guard, { calls }: ToolCall, command: ReadCommand)
   }
   // In one of the loop's worktrees there is only the agent's own work to lose.
   const { git } = command;
-  if (guard.home || !git || (git.dir !== undefined && checkoutAround(git.dir) !== guard.root)) {
+  if (guard.rulings || !git || (git.dir !== undefined && checkoutAround(git.dir) !== guard.root)) {
     return undefined;
   }
   const isOwn = (target: Argument): boolean => {
