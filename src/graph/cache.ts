@@ -8,7 +8,7 @@ import { lock } from "../system/lock.ts";
 import { memoize } from "./memoize.ts";
 
 /** Raise it whenever the same content would give another outline or other edges. */
-const FORMAT = 1;
+const FORMAT = 2;
 const SPARE_OUTLINES = 20_000;
 const CHECKPOINTS_KEPT = 8;
 const SQLITE_CORRUPT = /malformed|not a database/;

@@ -24,12 +24,10 @@ const BY_EXTENSION = new Map(
 );
 
 const MANIFEST = /^(package\.json|deno\.jsonc?|go\.mod|Cargo\.toml)$|[tj]sconfig.*\.json$/;
-// Shared compiler settings often sit in a folder that says what they are: packages/tsconfig/base.json.
-const SHARED_TSCONFIG = /(ts|typescript)-?config[^/]*\/[^/]+\.json$/;
 
 /** How the file is read, or undefined if it is not. */
 export function languageOf(path: string): Language | undefined {
   const language = BY_EXTENSION.get(path.slice(path.lastIndexOf(".")).toLowerCase());
   if (language) return path.endsWith(".min.js") ? undefined : language;
-  return MANIFEST.test(fileName(path)) || SHARED_TSCONFIG.test(path) ? "manifest" : undefined;
+  return MANIFEST.test(fileName(path)) ? "manifest" : undefined;
 }

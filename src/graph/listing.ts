@@ -108,7 +108,9 @@ export class Listing {
     const file = join(this.#dir, path);
     const info = unlessMissing(() => Deno.lstatSync(file));
     if (!info?.isFile) return undefined;
-    if (!languageOf(path) || info.size > MAX_FILE_BYTES) return UNREAD;
+    // A tsconfig may extend a file of any name.
+    const isRead = languageOf(path) || /\.json[c5]?$|[tj]sconfig[^/]*$/.test(path);
+    if (!isRead || info.size > MAX_FILE_BYTES) return UNREAD;
     const bytes = unlessForbidden(() => unlessMissing(() => Deno.readFileSync(file)));
     if (!bytes) return undefined;
     const header = new TextEncoder().encode(`blob ${bytes.length}\0`);

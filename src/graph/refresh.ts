@@ -6,7 +6,7 @@ import { sha1 } from "./listing.ts";
 import type { Links } from "./outline.ts";
 import type { Project } from "./resolve/project.ts";
 import { SourceFile } from "./source_file.ts";
-import type { Sources } from "./sources.ts";
+import { manifestTexts, type Sources } from "./sources.ts";
 
 export interface Totals {
   files: number;
@@ -38,7 +38,7 @@ export async function refreshEdges(sources: Sources, cache: Cache, has: Project[
   const linker = new Linker({
     has,
     sources: new Map(files.map((file) => [file.path, file])),
-    manifests: new Map(manifests.map(({ path, links }) => [path, links.text ?? ""])),
+    manifests: manifestTexts(manifests),
   });
   const layout = await sha1(
     new TextEncoder().encode([...sources.paths, ...manifests.map(({ key }) => key)].join("\0")),

@@ -6,6 +6,7 @@ import { addRelease, latestRelease, removeRelease } from "./changelog.ts";
 import { changelogPath, readChangelog } from "./changelog_layout.ts";
 import type { DependencyChange } from "./dependencies.ts";
 import type { Level } from "./impact.ts";
+import { hasPendingBreak } from "./pending_break.ts";
 import { releaseTool } from "./release_tools.ts";
 import { projectVersion, readVersionFiles, setVersion, type VersionFiles } from "./version_files.ts";
 
@@ -43,8 +44,11 @@ export async function planBump(tree: Tree, options: BumpOptions): Promise<Bump |
     return { skipped: "the project's versions come from git tags" };
   }
   if (previous === undefined) return { skipped: "the project keeps no version at its top level" };
+  // The release takes in what is listed as unreleased. Below 1.0, a break moves the second number.
+  const breaks = options.level !== "major" && changelog && hasPendingBreak(changelog.file, changelog.text);
+  const step = !breaks ? options.level : previous.startsWith("0.") ? "minor" : "major";
   // Three digits at most, since a larger first number is a year.
-  const version = /^\d{1,3}\.\d+\.\d+$/.test(previous) && semver.inc(previous, options.level);
+  const version = /^\d{1,3}\.\d+\.\d+$/.test(previous) && semver.inc(previous, step);
   if (!version) return { skipped: `the version "${oneLine(previous)}" is not a plain MAJOR.MINOR.PATCH` };
 
   const edits = setVersion(files, previous, version);

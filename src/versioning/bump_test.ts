@@ -63,6 +63,26 @@ const PROJECTS: Record<string, Files> = {
     "Cargo.lock":
       '[[package]]\nname = "a"\nversion = "§"\n[[package]]\nname = "b"\nversion = "2.3.1"\ndependencies = ["a §"]\n',
   },
+  "lockstep Cargo": {
+    "Cargo.toml":
+      '[package]\nname = "a"\nversion = "§"\n[dependencies]\nb = { path = "b", version = "=§" }\n',
+    "b/Cargo.toml": '[package]\nname = "b"\nversion = "§"\n',
+    "c/Cargo.toml":
+      '[package]\nname = "c"\nversion = "2.3.1"\n[dependencies.a]\npath = ".."\nversion = ">=§"\n',
+  },
+  "Python namespace": {
+    "pyproject.toml": '[project]\nname = "shelf"\nversion = "§"\n',
+    "src/town/library/__init__.py": '__version__ = "§"\n',
+    "src/town/library/copied/__init__.py": '__version__ = "2.3.1"\n',
+    "plugins/scan/pyproject.toml": "",
+    "plugins/scan/scan/__init__.py": '__version__ = "2.3.1"\n',
+  },
+  "old-style Python namespace": {
+    "pyproject.toml": '[project]\nname = "town.library"\ndynamic = ["version"]\n',
+    "town/__init__.py": "",
+    "town/library/__init__.py": '__version__ = "§"\n',
+    "town/library/_version.py": '__version__ = "§"\n',
+  },
   maven: {
     "pom.xml": "<parent><version>2.3.1</version></parent>\n<artifactId>top</artifactId><version>§</version>",
     "a/pom.xml": "<parent><artifactId>top</artifactId><version>§</version></parent>",
@@ -206,4 +226,29 @@ Deno.test("a changelog in another encoding is left alone, since writing it would
   );
   const tree = treeOf({ "VERSION": "2.3.1\n", "CHANGELOG.md": latin1 });
   assert.deepEqual(await planBump(tree, OPTIONS), { skipped: "CHANGELOG.md is not UTF-8 text" });
+});
+
+Deno.test("a release that takes in an unreleased break is never a patch", async () => {
+  const released = async (notes: string, version = "1.4.2") => {
+    const log = `# Changelog\n\n## Unreleased\n\n${notes}\n\n## ${version}\n\n- BREAKING: long ago\n`;
+    return (await bumped({ VERSION: version, "CHANGELOG.md": asWindows(log) }, { level: "patch" })).VERSION;
+  };
+  const breaks = [
+    "- BREAKING: no dates",
+    "- **Breaking:** no dates",
+    "- No dates (breaking)",
+    "- feat(api)!: no dates",
+    "### Removed\n\n- `lend()`",
+    "### ⚠ Breaking Changes\n\n- No dates",
+  ];
+  for (const notes of breaks) assert.equal(await released(notes), "2.0.0", notes);
+  const harmless = [
+    "- A non-breaking change",
+    "- Stop breaking long lines",
+    "### Removed\n\n### Fixed\n\n- Removed a typo",
+    "### Breaking changes\n\n- None",
+    "<!-- Mark each BREAKING change -->",
+  ];
+  for (const notes of harmless) assert.equal(await released(notes), "1.4.3", notes);
+  assert.equal(await released("- BREAKING: no dates", "0.4.2"), "0.5.0");
 });

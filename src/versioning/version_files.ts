@@ -14,6 +14,7 @@ import {
   siteOf,
 } from "./documents.ts";
 import { cargoEntries, pythonName } from "./manifests.ts";
+import { versionModules } from "./python_modules.ts";
 
 /** Files by path, as `readVersionFiles` gives them. */
 export type VersionFiles = ReadonlyMap<string, string>;
@@ -41,14 +42,16 @@ const HOMES: Record<string, string[][] | RegExp> = {
   "version.txt": BARE,
 };
 const NPM_LOCKS = ["package-lock.json", "npm-shrinkwrap.json"];
-const PYTHON_MODULE = /^(?:src\/)?[^/]+\/(?:__init__|__about__|_{0,2}version_{0,2})\.py$/;
 
 export async function readVersionFiles(tree: Tree): Promise<VersionFiles> {
   const isWanted = (path: string): boolean =>
     Object.hasOwn(HOMES, path) || [...NPM_LOCKS, "Cargo.lock", "uv.lock"].includes(path) ||
-    (!FOREIGN.test(path) && (PYTHON_MODULE.test(path) || /^(?:Cargo\.toml|pom\.xml)$/.test(fileName(path))));
+    (!FOREIGN.test(path) && /^(?:Cargo\.toml|pom\.xml)$/.test(fileName(path)));
   const files = await tree.read(tree.paths.filter(isWanted));
-  const named = pythonHomes(files).filter((path) => !files.has(path) && tree.paths.includes(path));
+  const named = [
+    ...versionModules(tree.paths, pythonProject(files)),
+    ...pythonHomes(files).filter((path) => tree.paths.includes(path)),
+  ];
   return new Map([...files, ...named.length > 0 ? await tree.read(named) : []]);
 }
 
@@ -63,15 +66,16 @@ export function projectVersion(files: VersionFiles): string | undefined {
 export function setVersion(files: VersionFiles, from: string, to: string): Map<string, string> {
   const own = homes(files).filter(({ value }) => value === from);
   const isOwn = (file: string): boolean => own.some((site) => site.file === file);
-  const modules = [...files.keys()].filter((file) => PYTHON_MODULE.test(file) && !isOwn(file))
+  const modules = [...files.keys()].filter((file) => file.endsWith(".py") && !isOwn(file))
     .flatMap((file) => place(file, siteOf(files.get(file) ?? "", PYTHON)));
-  const python = at(documentOf(files, "pyproject.toml")?.data, "project", "name");
   const crates = isOwn("Cargo.toml") ? ownCrates(files, from) : new Map<string, unknown>();
   const copies = [
     ...modules,
+    ...[...crates.keys()].filter(Boolean).map((folder) => `${folder}/Cargo.toml`)
+      .flatMap((file) => place(file, documentOf(files, file)?.site(["package", "version"]))),
     ...isOwn("package.json") ? npmLockSites(files) : [],
     ...isOwn("pom.xml") ? mavenParentSites(files) : [],
-    ...isOwn("pyproject.toml") ? lockSites(files, "uv.lock", [pythonName(String(python))]) : [],
+    ...isOwn("pyproject.toml") ? lockSites(files, "uv.lock", [pythonProject(files)]) : [],
     ...lockSites(files, "Cargo.lock", [...crates.values()]),
   ];
   const changes = [
@@ -113,6 +117,11 @@ function blanked(text: string, pattern: RegExp): string {
   return text.replace(pattern, (match) => " ".repeat(match.length));
 }
 
+function pythonProject(files: VersionFiles): string {
+  const data = documentOf(files, "pyproject.toml")?.data;
+  return pythonName(String(at(data, "project", "name") ?? at(data, "tool", "poetry", "name")));
+}
+
 /** The files from which a Python build may take a version that is declared as dynamic. */
 function pythonHomes(files: VersionFiles): string[] {
   const data = documentOf(files, "pyproject.toml")?.data;
@@ -120,14 +129,17 @@ function pythonHomes(files: VersionFiles): string[] {
   const attribute = at(setuptools, "attr") ??
     /^version\s*=\s*attr:\s*(\S+)/m.exec(files.get("setup.cfg") ?? "")?.[1];
   const isDynamic = list.parse(at(data, "project", "dynamic")).includes("version");
-  const module = typeof attribute === "string"
-    ? attribute.split(".").slice(0, -1).join("/")
-    : isDynamic && String(at(data, "project", "name")).replaceAll("-", "_");
+  const name = String(at(data, "project", "name"));
+  const modules = typeof attribute === "string"
+    ? [attribute.split(".").slice(0, -1).join("/")]
+    : isDynamic
+    ? [name.replaceAll("-", "_"), name.replace(/[-.]/g, "/")]
+    : [];
   const paths = [
     at(data, "tool", "hatch", "version", "path"),
     at(data, "tool", "pdm", "version", "path"),
     ...[at(setuptools, "file")].flat(),
-    ...module ? ["", "src/"].flatMap((top) => [`${top}${module}.py`, `${top}${module}/__init__.py`]) : [],
+    ...modules.flatMap((it) => [it, `src/${it}`]).flatMap((it) => [`${it}.py`, `${it}/__init__.py`]),
   ];
   return [...new Set(paths.filter((path) => typeof path === "string").map((path) => joinPath(path)))];
 }
@@ -170,22 +182,23 @@ function mavenParentSites(files: VersionFiles): Placed[] {
     .flatMap(([file, text]) => place(file, siteOf(text, /<parent>[^]*?<version>(.*?)</d)));
 }
 
-/** The names of the crates that have the project's version, by folder. */
+/** The names of the crates that have the project's version, by folder: they inherit it, or are pinned to it. */
 function ownCrates(files: VersionFiles, version: string): Map<string, unknown> {
   const root = documentOf(files, "Cargo.toml")?.data;
   const isShared = at(root, "workspace", "package", "version") === version;
   const isExcluded = picomatch(list.parse(at(root, "workspace", "exclude")).map((it) => `${it}/**`));
-  return new Map(
-    [...files.keys()].filter((file) => fileName(file) === "Cargo.toml" && !isExcluded(file)).flatMap(
-      (file) => {
-        const crate = at(documentOf(files, file)?.data, "package");
-        const isOwn = at(crate, "version", "workspace")
-          ? isShared
-          : file === "Cargo.toml" && at(crate, "version") === version;
-        return isOwn ? [[folderOf(file), at(crate, "name")]] : [];
-      },
-    ),
+  const members = [...files.keys()].filter((file) => fileName(file) === "Cargo.toml" && !isExcluded(file))
+    .map((file) => ({ folder: folderOf(file), data: documentOf(files, file)?.data }));
+  const pinned = members.flatMap(({ folder, data }) =>
+    cargoEntries(data).filter(({ entry }) => String(at(entry, "version")).replace(" ", "") === `=${version}`)
+      .map(({ entry }) => joinPath(folder, String(at(entry, "path"))))
   );
+  return new Map(members.flatMap(({ folder, data }) => {
+    const isOwn = at(data, "package", "version", "workspace")
+      ? isShared
+      : at(data, "package", "version") === version && (folder === "" || pinned.includes(folder));
+    return isOwn ? [[folder, at(data, "package", "name")]] : [];
+  }));
 }
 
 /** Cargo refuses a path dependency whose stated version the crate no longer has. */
@@ -203,7 +216,7 @@ function crateRequirements(
       if (!site || typeof folder !== "string" || !crates.has(joinPath(folderOf(file), folder))) return [];
       const isMet = semver.satisfies(to, site.value.replace(/^(?=\d)/, "^").replaceAll(",", " "));
       if (isMet && !site.value.endsWith(from)) return [];
-      const [, operator = "", digits = to] = /^([=^~]?\s*)([\d.]+)$/.exec(site.value) ?? [];
+      const [, operator = "", digits = to] = /^((?:>=|[=^~])?\s*)([\d.]+)$/.exec(site.value) ?? [];
       return [[{ ...site, file }, operator + to.split(".").slice(0, digits.split(".").length).join(".")]];
     });
   });

@@ -14,6 +14,7 @@ const schema = z.object({
   typings: text,
   module: text,
   main: text,
+  tsconfig: text,
   exports: z.unknown().optional(),
   imports: table,
   dependencies: table,

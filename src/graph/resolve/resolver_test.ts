@@ -44,6 +44,33 @@ Deno.test("TypeScript: paths and baseUrl come from the nearest tsconfig and what
   }, ["app/main.ts -> lib/a.ts", "app/main.ts -> deep/b.ts", "web/src/main.jsx -> web/src/own.js"]);
 });
 
+Deno.test("TypeScript: a tsconfig extends a file of any name, or what a workspace package offers", async () => {
+  const parents = {
+    file: "../config/first",
+    subpath: "@town/presets/web.json",
+    field: "@town/presets",
+    exported: ["@town/absent", "@town/mapped/web"],
+    linked: "../node_modules/@town/presets/web.json",
+  };
+  await assertEdges({
+    "package.json": { workspaces: ["packages/*"] },
+    "config/first.json": { extends: "./second.jsonc" },
+    "config/second.jsonc":
+      '{ "extends": "./first", "compilerOptions": { "paths": { "~/*": ["../shop/*"] } } }',
+    "packages/presets/package.json": { name: "@town/presets", tsconfig: "web.json" },
+    "packages/presets/web.json": { compilerOptions: { baseUrl: "../..", paths: { "~/*": ["shop/*"] } } },
+    "packages/mapped/package.json": { name: "@town/mapped", exports: { "./web": "./all/browser.json" } },
+    "packages/mapped/all/browser.json": { extends: "@town/presets/web" },
+    "shop/price.ts": "",
+    ...Object.fromEntries(
+      Object.entries(parents).flatMap(([app, parent]) => [
+        [`${app}/tsconfig.json`, { extends: parent }],
+        [`${app}/cart.ts`, 'import "~/price";'],
+      ]),
+    ),
+  }, Object.keys(parents).map((app) => `${app}/cart.ts -> shop/price.ts`));
+});
+
 Deno.test("TypeScript: workspace packages lead to their source", async () => {
   await assertEdges(
     {

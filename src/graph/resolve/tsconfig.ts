@@ -1,7 +1,8 @@
 // The settings of tsconfig.json and jsconfig.json that decide where an import leads.
 import { z } from "zod";
 import { memoize } from "../memoize.ts";
-import { ancestors, folderOf, isInside, joinPath } from "../paths.ts";
+import { ancestors, fileName, folderOf, isInside, joinPath } from "../paths.ts";
+import { mappedTargets, Packages } from "./packages.ts";
 import { firstFound, type Project, readJsonManifest } from "./project.ts";
 
 const path = z.string().optional().catch(undefined);
@@ -26,29 +27,55 @@ export interface CompilerOptions {
   paths?: { folder: string; patterns: Record<string, string[]> };
 }
 
-/** Returns the options that govern a folder. `packageFile` finds a config that a workspace package offers. */
+/** The files that the project's configs extend, and that are not among its manifests yet. */
+export function unreadConfigs(project: Project): string[] {
+  const extending = [...project.manifests].filter(([, text]) => text.includes('"extends"'))
+    .filter(([file]) => fileName(file) !== "package.json");
+  if (extending.length === 0) return [];
+  const packages = new Packages(project);
+  const parents = extending.flatMap(([file]) =>
+    (readJsonManifest(project, file, schema)?.extends ?? [])
+      .flatMap((name) => parentConfig(project, packages, name, folderOf(file)) ?? [])
+  );
+  return [...new Set(parents)].filter((file) => !project.manifests.has(file));
+}
+
+function locate(project: Project, target: string): string | undefined {
+  return [target, `${target}.json`, joinPath(target, "tsconfig.json")].find((each) => project.has(each));
+}
+
+function parentConfig(
+  project: Project,
+  packages: Packages,
+  name: string,
+  folder: string,
+): string | undefined {
+  const linked = name.replace(/^.*\bnode_modules\//, "");
+  if (linked.startsWith(".")) return locate(project, joinPath(folder, name));
+  const found = packages.named(linked, folder);
+  if (!found) return undefined;
+  const { owner, subpath } = found;
+  const entries = [...mappedTargets(owner, subpath), subpath === "." ? owner.tsconfig ?? subpath : subpath];
+  return firstFound(
+    entries.filter((entry) => !/\.[cm]?[jt]s$/.test(entry)),
+    (entry) => locate(project, joinPath(owner.folder, entry)),
+  );
+}
+
+/** Returns the options that govern a folder. */
 export function compilerOptionsFinder(
   project: Project,
-  packageFile: (specifier: string, folder: string) => string | undefined,
+  packages: Packages,
 ): (folder: string) => CompilerOptions {
-  const locate = (target: string | undefined): string | undefined =>
-    target === undefined
-      ? undefined
-      : [target, `${target}.json`, joinPath(target, "tsconfig.json")].find((each) =>
-        project.manifests.has(each)
-      );
-
   const load = (file: string | undefined, within: string[]): CompilerOptions => {
     const config = file && !within.includes(file) && readJsonManifest(project, file, schema);
     if (!config) return {};
     const folder = folderOf(file);
     const here = (relative: string): string => joinPath(folder, relative);
     // Vite and Nx keep the real options in referenced configs beside an empty one.
-    const siblings = config.references.map(({ path }) => locate(here(path)))
+    const siblings = config.references.map(({ path }) => locate(project, here(path)))
       .filter((each) => each !== undefined && folderOf(each) === folder).reverse();
-    const parents = config.extends.map((name) =>
-      locate(name.startsWith(".") ? here(name) : packageFile(name, folder))
-    );
+    const parents = config.extends.map((name) => parentConfig(project, packages, name, folder));
     const { paths, rootDirs, ...folders } = config.compilerOptions;
     return Object.assign(
       {},

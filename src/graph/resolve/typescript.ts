@@ -19,11 +19,7 @@ const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)\/((esm?|cjs|dts|types|src)\/)
 
 export function typescriptResolver(project: Project): Resolver {
   const packages = new Packages(project);
-  const optionsFor = compilerOptionsFinder(project, (specifier, folder) => {
-    const found = packages.named(specifier, folder);
-    return found &&
-      joinPath(found.owner.folder, mappedTargets(found.owner, found.subpath)[0] ?? found.subpath);
-  });
+  const optionsFor = compilerOptionsFinder(project, packages);
 
   const withExtension = (stem: string, extensions: string[]): string | undefined =>
     firstFound(extensions, (extension) => project.has(stem + extension) ? stem + extension : undefined);

@@ -28,7 +28,7 @@ export const plugin: Kit = {
 function contents(root: string): Catalog {
   const description = "Takes a feature request to a reviewed, tested commit.";
   const author = { name: PLUGIN_NAME };
-  const identity = { name: PLUGIN_NAME, version: VERSION, description, author };
+  const identity = { name: PLUGIN_NAME, version: VERSION, description, author, license: "MIT" };
   const json = {
     ".claude-plugin/plugin.json": { ...identity, mcpServers: { [SERVER_NAME]: SERVER } },
     // Codex reads this marketplace too.
