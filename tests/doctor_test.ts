@@ -30,8 +30,11 @@ Deno.test("doctor passes a bare project, and fires a hook line without touching 
 
 Deno.test("doctor shows the commands of the checks and the set-up", async () => {
   using rig = new InstallRig();
-  rig.write("harness.config.json", '{"checks": {"lint": "make lint"}, "workspace": {"setup": "make deps"}}');
-  assert.match((await rig.ok("doctor")).stdout, /checks +lint: make lint\ninfo +setup .*: make deps\n/);
+  rig.write("harness.config.json", '{"checks": {"lint": "sh lint"}, "workspace": {"setup": "sh deps"}}');
+  assert.match(
+    (await rig.ok("doctor")).stdout,
+    /checks +lint: sh lint \(from harness.config.json\)\ninfo +setup .*: sh deps /,
+  );
 });
 
 Deno.test("doctor reports independent faults in one run", async () => {
@@ -84,6 +87,37 @@ Deno.test("doctor finds a provider that the config names and the machine lacks",
     providers: { mine: { command: ["./absent"] } },
   };
   using rig = new InstallRig({ "harness.config.json": JSON.stringify(config) });
+  assert.deepEqual(await faults(rig), ["provider_missing"]);
+});
+
+Deno.test("doctor finds a program that the set-up or a check starts, unless the set-up may bring it", async () => {
+  using rig = new InstallRig({ justfile: "test:\n  true\n" });
+  assert.match((await rig.ok("detect")).stdout, /checks: just test \(from justfile\)/);
+  const faultsWith = (test, setup = "") => {
+    rig.write("harness.config.json", JSON.stringify({ checks: { test }, workspace: { setup } }));
+    return faults(rig);
+  };
+  assert.deepEqual(await faultsWith("cd app && CI=1 absent-runner"), ["program_missing"]);
+  assert.deepEqual(await faultsWith("./absent.sh"), ["program_missing"]);
+  assert.deepEqual(await faultsWith("vendor/bin/unit", "absent-manager install"), ["program_missing"]);
+  rig.write("../bin/pip", "#!/bin/sh\n", 0o755);
+  assert.deepEqual(await faultsWith("absent-runner", "pip install -e ."), []);
+});
+
+Deno.test("doctor finds an old git or agent, a broken agent, and a missing identity", async () => {
+  using rig = new InstallRig();
+  const program = (name, script) => rig.write(`../bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  program("claude", "echo '2.1.120 (Claude Code)'");
+  program("git", `case "$*" in *--version) echo git version 2.30.9;; *) PATH=${SYSTEM_PATH} git "$@";; esac`);
+  assert.deepEqual(await faults(rig), ["git_outdated", "provider_outdated"]);
+  Deno.removeSync(rig.path("../bin/git"));
+  program("claude", "exit 1");
+  rig.write("../../.gitconfig", "[user]\nuseConfigOnly = true\n");
+  assert.deepEqual(await faults(rig), ["identity_missing", "provider_broken"]);
+});
+
+Deno.test("doctor misses the default agent once work is queued", async () => {
+  using rig = new InstallRig({ "specs/_queue.json": '{"features": [{"id": "a", "description": "A"}]}' });
   assert.deepEqual(await faults(rig), ["provider_missing"]);
 });
 

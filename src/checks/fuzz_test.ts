@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fuzz } from "../../tests/support/fuzz.ts";
-import { detectProject } from "./detect.ts";
+import { treeOf } from "../../tests/support/memory_tree.ts";
+import { detectProject } from "./detect/detect.ts";
 import { settingsOf } from "./guard/runner_config.ts";
 import { commandWords } from "../shell/words.ts";
 
@@ -17,9 +18,9 @@ for (const [file, sample] of Object.entries(MANIFESTS)) {
   Deno.test(`a damaged ${file} gives no blank check, and settings that can be compared`, () =>
     fuzz(
       [sample],
-      async (text) => [detectProject(new Map([[file, text]])).checks, await settingsOf(file, text)],
+      async (text) => [(await detectProject(treeOf({ [file]: text }))).checks, await settingsOf(file, text)],
       ([checks, settings]) => {
-        for (const command of Object.values(checks)) assert.match(command, /\S/);
+        for (const { command } of Object.values(checks)) assert.match(command, /\S/);
         for (const value of Object.values(settings)) assert.equal(typeof value, "string");
       },
     ));

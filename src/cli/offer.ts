@@ -28,7 +28,12 @@ export function offer(draft: Draft, options: OfferOptions): boolean {
   const applies = changes.length > 0 && !options.dryRun;
   const asks = applies && !options.yes;
 
-  const rows = table(changes.map(({ action, path, note }) => [action, path, note ?? ""]), "  ");
+  const rows = table(
+    changes.flatMap(({ action, path, note = "" }) =>
+      note.split("\n").map((line, index) => index === 0 ? [action, path, line] : ["", "", line])
+    ),
+    "  ",
+  );
   const plan = rows
     ? `${plural(changes.length, "change")} in ${root}:\n${rows}`
     : `Nothing to change in ${root}`;

@@ -28,7 +28,7 @@ export async function planInstall(site: Site, target: Target, options: InstallOp
 
   const next = KITS[name].install(draft, manifest, options, site);
   if (mode === "local") {
-    addConfig(draft, manifest);
+    await addConfig(draft, manifest);
     if (options.gitHook) await addGitHook(draft);
     if (!repository) draft.notices.push(`${root} is not a git checkout yet. Start one with: git init`);
   }

@@ -3,25 +3,15 @@ import { join } from "node:path";
 import { CONFIG_FILE } from "../artifacts/config.ts";
 import { configJsonSchema } from "../artifacts/config_schema.ts";
 import { formatJson } from "../artifacts/json_file.ts";
-import { DETECTED_FROM, type DetectedProject, detectProject } from "../checks/detect.ts";
-import { exists, listFolder, readText } from "../system/files.ts";
+import { commandsOf } from "../checks/detect/detect.ts";
+import { exists } from "../system/files.ts";
+import { detectAt, withSource } from "./detected.ts";
 import type { Draft } from "./draft.ts";
 import { checksum, SCHEMA_FILE } from "./generated.ts";
 import type { Manifest } from "./manifest.ts";
 
-export function detectAt(root: string): DetectedProject {
-  return detectProject(
-    new Map(
-      listFolder(root).map(({ name, isDirectory }) => {
-        if (isDirectory) return [`${name}/`, ""];
-        return [name, DETECTED_FROM.includes(name) ? readText(join(root, name)) ?? "" : ""];
-      }),
-    ),
-  );
-}
-
-export function addConfig(draft: Draft, manifest: Manifest): void {
-  if (!exists(join(draft.root, CONFIG_FILE))) addStarter(draft, manifest);
+export async function addConfig(draft: Draft, manifest: Manifest): Promise<void> {
+  if (!exists(join(draft.root, CONFIG_FILE))) await addStarter(draft, manifest);
   if (draft.read(CONFIG_FILE)?.includes(SCHEMA_FILE)) addSchema(draft, manifest);
 }
 
@@ -34,8 +24,9 @@ function addSchema(draft: Draft, manifest: Manifest): void {
   manifest.files[SCHEMA_FILE] = checksum(text);
 }
 
-function addStarter(draft: Draft, manifest: Manifest): void {
-  const { checks, setup } = detectAt(draft.root);
+async function addStarter(draft: Draft, manifest: Manifest): Promise<void> {
+  const detected = await detectAt(draft.root);
+  const { checks, setup } = commandsOf(detected);
   const commands = Object.values(checks);
   // Without the key, the checks are detected afresh once the project has some.
   const text = formatJson({
@@ -44,7 +35,11 @@ function addStarter(draft: Draft, manifest: Manifest): void {
     ...commands.length > 0 && { checks },
     ...setup && { workspace: { setup } },
   });
-  draft.write(CONFIG_FILE, text, { note: `checks: ${commands.join(", ") || "none"}` });
+  const lines = [
+    ...Object.values(detected.checks).map((check) => `checks: ${withSource(check)}`),
+    ...detected.setup.map((step) => `set-up: ${withSource(step)}`),
+  ];
+  draft.write(CONFIG_FILE, text, { note: lines.join("\n") || "checks: none" });
   manifest.files[CONFIG_FILE] = checksum(text);
   if (commands.length === 0) {
     draft.notices.push(

@@ -1,7 +1,7 @@
 // The commit that a feature starts from, and what the project looks like there.
-import { DETECTED_FROM, detectProject } from "../checks/detect.ts";
 import { HarnessError } from "../core/error.ts";
 import type { EventOf } from "../core/events.ts";
+import { readBlobs } from "../git/blobs.ts";
 import { askGit, git, splitNul } from "../git/git.ts";
 import type { Feature } from "./feature.ts";
 import type { Project } from "./project.ts";
@@ -21,12 +21,12 @@ export async function resolveBase({ repository: { root } }: Project, ref = "HEAD
         hint: "See: git branch --all",
       });
   }
-  const [name, files] = await Promise.all([
+  const [name, detected] = await Promise.all([
     askGit(root, ["rev-parse", "--symbolic-full-name", ...revision.slice(1), ref]),
-    rootFiles(root, commit),
+    detectAt(root, commit),
   ]);
   const named = name?.match(/^refs\/(?:heads|remotes|tags)\/(.+)/)?.[1];
-  return { ref: named ?? commit, commit, detected: detectProject(files) };
+  return { ref: named ?? commit, commit, detected };
 }
 
 export async function basedOn(feature: Feature, base: Base, red: boolean): Promise<EventOf<"based">> {
@@ -38,16 +38,13 @@ export async function basedOn(feature: Feature, base: Base, red: boolean): Promi
   };
 }
 
-async function rootFiles(root: string, commit: string): Promise<Map<string, string>> {
-  const listing = splitNul(await git(root, ["ls-tree", "-z", commit]));
-  return new Map(
-    await Promise.all(listing.map(async (line): Promise<[string, string]> => {
-      const name = line.slice(line.indexOf("\t") + 1);
-      if (line.split(" ")[1] !== "blob") return [`${name}/`, ""];
-      return [
-        name,
-        DETECTED_FROM.includes(name) ? await git(root, ["cat-file", "blob", `${commit}:${name}`]) : "",
-      ];
-    })),
-  );
+async function detectAt(root: string, commit: string): Promise<Base["detected"]> {
+  const { commandsOf, detectProject } = await import("../checks/detect/detect.ts");
+  const paths = splitNul(await git(root, ["ls-tree", "-r", "-z", "--name-only", commit]));
+  const read = async (wanted: readonly string[]): Promise<Map<string, string>> => {
+    const named = wanted.filter((path) => !path.includes("\n"));
+    const texts = await readBlobs(root, named.map((path) => `${commit}:${path}`));
+    return new Map(named.map((path, index) => [path, texts[index] ?? ""]));
+  };
+  return commandsOf(await detectProject({ paths, read }));
 }

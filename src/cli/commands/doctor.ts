@@ -8,7 +8,7 @@ const UNMET_EXIT_CODE = 3;
 
 export function addDoctorCommands(program: Command): void {
   program.command("doctor")
-    .description("check the installation and fire a hook line; exits 1 on an error or warning")
+    .description("check that a run could start and the hooks work; exits 1 on an error or warning")
     .argument("[dir]", "the project or plugin", ".")
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExample:\n  agent-harness doctor --json")

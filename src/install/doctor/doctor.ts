@@ -7,7 +7,8 @@ import { installedKits, type Site } from "../site.ts";
 import { checkClaudeServer, checkCodexServer, checkCodexTrust, checkPi } from "./clients.ts";
 import { checkBlock, checkFiles, checkInstalled, checkOlderTool } from "./files.ts";
 import { type Check, error, type Finding } from "./finding.ts";
-import { checkConfig, checkProgram, checkProviders, checkRules, checkSkills } from "./project.ts";
+import { checkConfig, checkProgram, checkRules, checkSkills } from "./project.ts";
+import { checkCommands, checkGit, checkProviders, checkSandbox } from "./readiness.ts";
 import { checkHookLines, checkOtherSettings } from "./wiring.ts";
 
 /** A check, with the code under which it is reported if it cannot read what it checks. */
@@ -26,10 +27,13 @@ function checksFor(site: Site): Coded[] {
   const byHand: Coded = ["settings_invalid", () => checkHookLines(site, "claude", CLAUDE_SETTINGS)];
   return [
     ["binary_version", checkProgram],
+    ["git_outdated", checkGit],
     ["config_invalid", checkConfig],
+    ["checks_invalid", checkCommands],
     ["rules_invalid", checkRules],
     ["skill_invalid", checkSkills],
     ["provider_missing", checkProviders],
+    ["sandbox_invalid", checkSandbox],
     ["manifest_invalid", checkInstalled],
     ["older_tool", checkOlderTool],
     ...kits.length === 0 ? [byHand] : [],

@@ -6,6 +6,7 @@ const TIMEOUT = 20;
 
 export interface Output {
   stdout: string;
+  stderr: string;
   /** Why it failed, if it did. */
   fault?: string;
 }
@@ -31,6 +32,6 @@ export async function runInScratch(
     onStdout: (text) => stdout += text,
     onStderr: (text) => stderr += text,
   });
-  if (ending !== "exited") return { stdout, fault: `no answer in ${TIMEOUT} seconds` };
-  return exitCode === 0 ? { stdout } : { stdout, fault: `exit code ${exitCode}: ${stderr}` };
+  if (ending !== "exited") return { stdout, stderr, fault: `no answer in ${TIMEOUT} seconds` };
+  return exitCode === 0 ? { stdout, stderr } : { stdout, stderr, fault: `exit code ${exitCode}: ${stderr}` };
 }
