@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { Imported } from "../../pipeline/importers/importer.ts";
+import { tellImported } from "../imported_text.ts";
 import { subcommand } from "../options.ts";
-import { notice, print, printJson } from "../output.ts";
+import { printJson } from "../output.ts";
 
 export function addImportCommand(program: Command): void {
   subcommand(
@@ -10,6 +11,7 @@ export function addImportCommand(program: Command): void {
     "take over another tool's files; with no path, all that are found",
     "import",
     "import plan_checkpoints.json",
+    "import specs/001-loans",
   )
     .option("--json", "print JSON")
     .action(async (path: string | undefined, { json }: { json?: boolean }) => {
@@ -19,14 +21,8 @@ export function addImportCommand(program: Command): void {
       // Each is told at once, since a later one may fail.
       for await (const each of importFrom(await openProject(), path)) {
         imported.push(each);
-        if (!json) tell(each);
+        if (!json) tellImported(each);
       }
       if (json) printJson({ imported });
     });
-}
-
-function tell({ source, summary, notes, next }: Imported): void {
-  print(`${source}: ${summary}`);
-  for (const note of notes) notice(`note: ${note}`);
-  if (next) notice(`Next: ${next}`);
 }

@@ -10,9 +10,10 @@ import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { startFeature, type StartOptions } from "../../pipeline/start.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
+import { tellImported } from "../imported_text.ts";
 import { readInput } from "../input.ts";
 import { subcommand, wholeNumber } from "../options.ts";
-import { notice, print, report } from "../output.ts";
+import { notice, print, printJson, report } from "../output.ts";
 import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../status_text.ts";
 import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 
@@ -41,7 +42,10 @@ export function addQueueCommands(program: Command): void {
     .option("--id <id>", "name the feature, its folder and its branch")
     .option("--branch <name>", "commit to this branch, not feature/<id>; one that exists is carried on")
     .option("--commit-per-task", "commit each task as it passes review")
-    .option("--file <path>", "read the request from a file, or from stdin with -")
+    .option(
+      "--file <path>",
+      "read the request from a file, or from stdin with -; another tool's list gives one for each item",
+    )
     .option(
       "--issue <number>",
       "take the request from a GitHub issue, through gh",
@@ -93,6 +97,18 @@ async function add(
 ): Promise<void> {
   const project = await openProject();
   const quick = quickTermsOf(options);
+  if (options.file !== undefined) {
+    const { isWorkList, queueWorkList } = await import("../../pipeline/importers/work_lists.ts");
+    if (isWorkList(options.file)) {
+      if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
+        const imported = await queueWorkList(project, options.file, { ...options, quick });
+        return options.json ? printJson({ imported }) : imported.forEach(tellImported);
+      }
+      notice(
+        "note: The file is taken as one request. For a feature per item, give no --id, --branch, --issue or words",
+      );
+    }
+  }
   const issue = options.issue ? await readIssue(project.repository.root, options.issue) : undefined;
   const request = paragraphs([
     issue?.title,

@@ -4,6 +4,8 @@ import type { Project } from "../project.ts";
 export interface Importer {
   /** Where that tool keeps them, from the top of the repository. */
   usualPath: string;
+  /** What there is of it in a folder, where `usualPath` is more than one path. */
+  find?(folder: string): string[];
   /** Whether a file or folder that the user named, by its absolute path, is of this kind. */
   accepts(path: string): boolean;
   run(project: Project, path: string): Promise<Imported[]>;

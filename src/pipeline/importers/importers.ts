@@ -7,11 +7,13 @@ import { checkpointImporter } from "./checkpoints.ts";
 import { ctxImporter } from "./ctx_rules.ts";
 import type { Imported, Importer } from "./importer.ts";
 import { sddImporter } from "./sdd.ts";
+import { workListImporter } from "./work_lists.ts";
 
 /** A named path goes to the first that accepts it. */
 const IMPORTERS: Importer[] = [
   sddImporter,
   ctxImporter,
+  workListImporter,
   checkpointImporter,
 ];
 
@@ -23,7 +25,12 @@ export async function* importFrom(project: Project, path?: string): AsyncGenerat
   const named = path === undefined ? undefined : IMPORTERS.find((importer) => importer.accepts(start));
   if (named) return yield* await named.run(project, start);
 
-  const found = IMPORTERS.filter(({ usualPath }) => exists(join(start, usualPath)));
+  const found = IMPORTERS.flatMap((importer) =>
+    (importer.find?.(start) ?? [join(start, importer.usualPath)].filter(exists)).map((path) => ({
+      importer,
+      path,
+    }))
+  );
   if (found.length === 0) throw new HarnessError("usage", `Nothing to import in ${path ?? start}`, { hint });
-  for (const importer of found) yield* await importer.run(project, join(start, importer.usualPath));
+  for (const { importer, path } of found) yield* await importer.run(project, path);
 }
