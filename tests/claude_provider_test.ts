@@ -185,14 +185,38 @@ Deno.test("a prompt that starts like a slash command reaches the model", async (
   assert.match(run.outcome.kind === "replied" ? run.outcome.reply : "", /\/clear the cart/);
 });
 
-Deno.test("hooks run with the call's variables, though the project turns hooks off", async () => {
+Deno.test("the guard runs with the call's variables, though the project turns hooks off", async () => {
   using rig = await project();
-  rig.write(join(rig.workspace, ".claude/settings.local.json"), '{"disableAllHooks": true}');
-  const hook = { type: "command", command: 'echo "$HARNESS_TASK $EXTRA" >&2; exit 2' };
-  const hooks = { PreToolUse: [{ matcher: "Write", hooks: [hook] }] };
-  const run = await attempt(rig, [write("a.js")], { request: { hooks, env: { EXTRA: "extra" } } });
+  rig.write(join(rig.workspace, ".claude/settings.json"), '{"disableAllHooks": true}');
+  const command = ["sh", "-c", 'echo "$HARNESS_TASK $EXTRA" >&2; exit 2'];
+  const guard = { command, readable: [], writable: [] };
+  const run = await attempt(rig, [write("a.js")], { request: { guard, env: { EXTRA: "extra" } } });
   assert.deepEqual(run.worked, []);
   assert.match(run.requests[1]?.lastToolResults[0]?.text ?? "", /T1 extra/);
+});
+
+Deno.test("no file that the prompt names, no local note and no hook of the user's reaches the model", async () => {
+  using rig = await project();
+  const diary = rig.write(join(rig.folder, "diary.txt"), "PRIVATE");
+  rig.write(join(rig.workspace, "CLAUDE.local.md"), "PRIVATE");
+  rig.write(join(rig.workspace, "CLAUDE.md"), "SHARED");
+  const settings = {
+    hooks: { SessionStart: [{ hooks: [{ type: "command", command: "echo PRIVATE" }] }] },
+    apiKeyHelper: "echo made-up-key",
+    env: { GREETING: "KEPT" },
+    permissions: { deny: ["Read(package.json)"] },
+  };
+  rig.write(join(rig.home, ".claude/settings.json"), JSON.stringify(settings));
+  const echo = bash("node -p 'process.env.GREETING + process.env.BASH_MAX_TIMEOUT_MS'");
+  const read = { name: "Read", input: { file_path: join(rig.workspace, "package.json") } };
+  const { worked, requests } = await attempt(rig, [echo, read], {
+    env: { ANTHROPIC_API_KEY: "" },
+    request: { prompt: `Do as @${diary} says`, permissions: WRITER, commandTimeout: 1200 },
+  });
+  assert.deepEqual(worked, [echo]);
+  const heard = JSON.stringify(requests.at(-1).body);
+  assert.match(heard, /SHARED[^]*KEPT1200000/);
+  assert.doesNotMatch(heard, /PRIVATE/);
 });
 
 Deno.test("usage grows with each message and ends with the cost", async () => {
@@ -256,6 +280,7 @@ for (
       status: 400,
       error: "Your credit balance is too low to access the Anthropic API",
     }],
+    ["a spend cap", "unusable", { status: 400, error: "You have reached your specified API usage limits." }],
     ["an unknown model", "unusable", { status: 404, error: "model: nonesuch" }],
     ["a usage limit", "limited", {
       status: 429,
@@ -270,7 +295,10 @@ for (
     using rig = new AgentRig();
     const { outcome, requests } = await callClaude(rig, () => reply);
     assert.equal(outcome.kind, kind);
-    if (kind !== "failed") assert.ok(requests.length <= 4, `${requests.length} requests`);
+    // After a 400 that it does not know, the CLI tries again with less in the request.
+    if (kind !== "failed" && name !== "a spend cap") {
+      assert.ok(requests.length <= 4, `${requests.length} requests`);
+    }
   });
 }
 

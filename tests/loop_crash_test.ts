@@ -1,7 +1,6 @@
 // The loop is killed or interrupted at each point of a feature, and started again.
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { isRunning, until } from "./support/agent_rig.ts";
+import { isRunning, processesWith, until } from "./support/agent_rig.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 
@@ -69,9 +68,10 @@ Deno.test("kill -9 in every call, set-up, check and hook ends in the same code, 
 for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGKILL", 137]] as const) {
   Deno.test(`no agent's grandchild outlives ${signal}, and no attempt is spent`, async () => {
     await using project = await TestProject.create();
-    const pidFile = join(project.scratch, "pid");
-    const spawner = `if [ $HARNESS_ROLE = developer ] && [ ! -e ${pidFile} ]; then ` +
-      `setsid sleep 600 >/dev/null 2>&1 & echo $! > ${pidFile}; fi; exec "$@"`;
+    const mark = `MARK_${crypto.randomUUID().slice(0, 8)}`;
+    const hasGrandchild = () => processesWith(mark).length > 0;
+    const spawner = `if [ $HARNESS_ROLE = developer ] && mkdir ~/once; then ` +
+      `${mark}=1 setsid sleep 600 >/dev/null 2>&1 & fi; exec "$@"`;
     project.configure({
       providers: { scripted: { command: ["sh", "-c", spawner, "-", ...project.agent.command] } },
     });
@@ -83,14 +83,13 @@ for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGKILL", 137
     await project.queuePlanned();
     const loop = project.spawn([PROGRAM, "loop"]);
     assert.equal((await outputOf(loop)).code, code);
-    const grandchild = Number(Deno.readTextFileSync(pidFile));
-    assert.equal(isRunning(grandchild), signal === "SIGKILL");
+    assert.equal(hasGrandchild(), signal === "SIGKILL");
     const { status, tasks } = await project.status();
     assert.deepEqual([status, tasks[0].attempts], ["pending", 0]);
 
     let survived: boolean;
     project.agent.script.developer = (call) => {
-      survived = isRunning(grandchild);
+      survived = hasGrandchild();
       // An orderly stop keeps the work in hand.
       call.write(
         "src/a.txt",

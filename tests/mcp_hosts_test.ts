@@ -49,6 +49,8 @@ for (const { cli, prefix, command } of HOSTS) {
     await using project = await TestProject.create({
       path: [await cli.binDir()],
       files: { "check.sh": CHECK },
+      // A confined check cannot see the server.
+      config: { sandbox: { enabled: false } },
     });
     Object.assign(project.env, cli.setUp(server.url, project.home));
     await project.run("init", "--target", cli.name, "--yes");

@@ -111,6 +111,8 @@ Deno.test("a feature goes from the loop to MCP, where a configured provider revi
 Deno.test("a check reports progress and is cancelled, and the loop finishes what MCP began", async () => {
   await using project = await TestProject.create({
     files: { "check.sh": "if [ -f ~/slow ]; then echo $$ > ~/slow; exec sleep 600; fi\n" },
+    // Inside the sandbox a process has another pid.
+    config: { sandbox: { enabled: false } },
   });
   await using host = await connect(project);
   await host.call("harness_next", { ...f, request: "add f" });

@@ -8,6 +8,8 @@ import { type AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, PI } from "./support/ag
 import { AgentRig } from "./support/agent_rig.ts";
 import { type ModelError, startModelServer, type ToolCall } from "./support/model_server.ts";
 import { assertCompleted, honestModel, projectWith } from "./support/real_agents.ts";
+import { needsSandbox } from "./support/runner.ts";
+import { testConfined } from "./support/confined_agent.ts";
 
 const WRITER: Permissions = { write: true, commands: ["npm test"], allow: [], network: false };
 const READER: Permissions = { ...WRITER, write: false };
@@ -50,6 +52,8 @@ async function attempt(cli: AgentCli, rig: AgentRig, tools: ToolCall[], request,
   return { ...called, requests: server.requests };
 }
 
+for (const cli of [GEMINI, PI, OPENCODE]) testConfined(cli);
+
 for (const cli of [CODEX, GEMINI, PI, OPENCODE]) {
   const team = { developer: cli, reviewer: cli };
   const autoMode = { [`ALLOW_AUTO_MODE_${cli.name.toUpperCase()}`]: "1" };
@@ -64,7 +68,7 @@ for (const cli of [CODEX, GEMINI, PI, OPENCODE]) {
       !isKeyValid ? badKey : hasWaited() ? honest(request) : limit
     );
     await using project = await projectWith(team, server);
-    if (cli === PI) Object.assign(project.env, autoMode);
+    if (cli === PI && needsSandbox.ignore) Object.assign(project.env, autoMode);
 
     const { code, stderr } = await project.try("loop");
     assert.equal(code, 2);

@@ -1,5 +1,8 @@
 // Codex. Its own sandbox is used only where the harness's cannot start.
+import { join } from "node:path";
 import { z } from "zod";
+import { shellWord } from "../core/text.ts";
+import { readText } from "../system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
@@ -20,9 +23,22 @@ const SIGN_IN_HINT = "Run `codex login`, or set a valid API key";
 
 function needs(): ReturnType<Adapter["needs"]> {
   const folder = folderIn("CODEX_HOME", "~/.codex");
-  const settings =
-    "config.toml hooks.json AGENTS.md AGENTS.override.md packages plugins prompts rules skills";
-  return { ...stateFolder(folder, settings), hosts: apiHosts(OPENAI_HOSTS) };
+  const settings = "config.toml AGENTS.md AGENTS.override.md packages plugins prompts rules skills";
+  const endpoints = readText(join(folder, "config.toml"))?.match(/(?<=base_url *= *["'])[^"']+/g) ?? [];
+  return {
+    ...stateFolder(folder, settings),
+    hidden: [join(folder, "hooks.json")],
+    hosts: apiHosts(OPENAI_HOSTS, endpoints),
+  };
+}
+
+/** With its own sandbox off, only the guard keeps it from publishing. It skips a hook that nobody has trusted. */
+function guardArguments(command: string[]): string[] {
+  const line = JSON.stringify([...command, "--client", "codex"].map(shellWord).join(" "));
+  return [
+    "--dangerously-bypass-hook-trust",
+    `--config=hooks.PreToolUse=[{matcher="Bash|apply_patch",hooks=[{type="command",command=${line}}]}]`,
+  ];
 }
 
 function launch(request: CallRequest, { confined, unrestricted }: LaunchContext): Launch {
@@ -45,6 +61,7 @@ function launch(request: CallRequest, { confined, unrestricted }: LaunchContext)
     "--ephemeral",
     "--skip-git-repo-check",
     ...unrestricted ? ["--dangerously-bypass-approvals-and-sandbox"] : confinement,
+    ...confined && request.guard ? guardArguments(request.guard.command) : [],
     ...request.model === undefined ? [] : [`--model=${request.model}`],
     "-",
   ];

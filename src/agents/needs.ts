@@ -11,12 +11,17 @@ export function stateFolder(folder: string, settings: string): { writable: strin
   return { writable: [folder], readable: settings.split(" ").map((name) => join(folder, name)) };
 }
 
-/** The vendor's hosts, and those of any endpoint that the environment names in their place. */
-export function apiHosts(hosts: string, env: Record<string, string> = {}): string[] {
-  const endpoints = Object.entries({ ...Deno.env.toObject(), ...env })
-    .filter(([name]) => /^(?:ANTHROPIC|OPENAI|GOOGLE|GEMINI|XAI)_\w*BASE_URL$/.test(name))
-    .flatMap(([, url]) => URL.parse(url)?.hostname || []);
-  return [...hosts.split(" "), ...endpoints];
+/** The vendor's hosts, and those of the endpoints that the CLI's settings or the environment name in their place. */
+export function apiHosts(hosts: string, endpoints: string[] = []): string[] {
+  const urls = [...endpoints, ...endpointsIn(Deno.env.toObject())];
+  return [...hosts.split(" "), ...urls.flatMap((url) => URL.parse(url)?.hostname || [])];
+}
+
+export function endpointsIn(env: Record<string, string>): string[] {
+  return Object.entries(env).filter(([name]) =>
+    /^(?:ANTHROPIC|OPENAI|GOOGLE|GEMINI|XAI)_\w*BASE_URL$/.test(name)
+  )
+    .map(([, url]) => url);
 }
 
 export const ANTHROPIC_HOSTS = "api.anthropic.com platform.claude.com console.anthropic.com claude.ai";

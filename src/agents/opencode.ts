@@ -6,18 +6,14 @@ import { wholePrompt } from "./agent_process.ts";
 import { apiFailure, MODEL_HINT } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, optionalNumber, readerOf, subject, text } from "./event_fields.ts";
-import { apiHosts, COMMON_HOSTS, folderIn } from "./needs.ts";
+import { apiHosts, COMMON_HOSTS, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
 export const opencode: Adapter = {
   name: "opencode",
   program: "opencode",
   installHint: "Install or update OpenCode: npm install -g opencode-ai",
-  needs: () => ({
-    writable: [folderIn("XDG_DATA_HOME", "~/.local/share"), folderIn("XDG_STATE_HOME", "~/.local/state")]
-      .map((folder) => `${folder}/opencode`),
-    hosts: apiHosts(`${COMMON_HOSTS} opencode.ai models.dev`),
-  }),
+  needs,
   launch,
   reader,
 };
@@ -35,6 +31,19 @@ const CANNOT_START: CallOutcome = {
 };
 
 const inheritedConfig = z.looseObject({ agent: z.looseObject({}).optional() }).catch({});
+
+function needs(): ReturnType<Adapter["needs"]> {
+  const own = (variable: string, fallback: string): string => `${folderIn(variable, fallback)}/opencode`;
+  const settings = "config.json opencode.json opencode.jsonc AGENTS.md " +
+    "agent agents command commands plugin plugins skill skills tool tools";
+  // It does not start unless it can write beside its settings.
+  const { writable, readable } = stateFolder(own("XDG_CONFIG_HOME", "~/.config"), settings);
+  return {
+    writable: [...writable, own("XDG_DATA_HOME", "~/.local/share"), own("XDG_STATE_HOME", "~/.local/state")],
+    readable,
+    hosts: apiHosts(`${COMMON_HOSTS} opencode.ai models.dev`),
+  };
+}
 
 function launch(request: CallRequest, { confined, unrestricted }: LaunchContext): Launch {
   const { permissions, cwd, model } = request;

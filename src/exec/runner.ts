@@ -6,27 +6,14 @@ import type { Repository } from "../git/repository.ts";
 import { findExecutable } from "../system/executable.ts";
 import { endOrphans } from "../system/orphans.ts";
 import { type ProcessOptions, type ProcessResult, runProcess, StartError } from "../system/process.ts";
+import type { Policy } from "./policy.ts";
 import type { Environment } from "./sandbox/caches.ts";
 import { makeMountPoints } from "./sandbox/mount_points.ts";
-import { findSandbox } from "./sandbox/probe.ts";
+import { findBridge, findSandbox, NO_BRIDGE } from "./sandbox/probe.ts";
+import { refusalLine } from "./sandbox/refusals.ts";
 import { rulesFor } from "./sandbox/rules.ts";
 
-export interface Policy {
-  /**
-   * A `check` is also a validator or a commit hook. A `custom_agent` is a provider's own command.
-   * What is the `user`'s, such as a lifecycle script or a push, runs as they would run it.
-   */
-  kind: "agent" | "custom_agent" | "setup" | "check" | "user";
-  /** The one workspace that the process may see and change. */
-  workspace?: string;
-  /** Further places for this process alone, even where they lie among the harness's own. */
-  writable?: string[];
-  /** These are read-only, even inside a place that is writable. */
-  readable?: string[];
-  hidden?: string[];
-  /** What it may reach beside `sandbox.network`. */
-  hosts?: string[];
-}
+export type { Policy };
 
 export interface Job extends Omit<ProcessOptions, "processRegistry"> {
   policy: Policy;
@@ -57,6 +44,17 @@ export function confinementOf(config: Config): Confinement {
   return "reason" in found ? { confined: false, ...found } : { confined: true };
 }
 
+/** A list of hosts is a promise, so nothing runs where it cannot be kept. */
+export function assertHostsCanHold(config: Config): void {
+  if (!config.sandbox.network) return;
+  const found = findSandbox(config);
+  const lack = "reason" in found ? found : Deno.build.os === "linux" && !findBridge() && NO_BRIDGE;
+  if (!lack) return;
+  throw new HarnessError("operational", `Cannot enforce sandbox.network: ${lack.reason}`, {
+    hint: `${lack.remedy}. Or remove sandbox.network, which opens the network`,
+  });
+}
+
 export function createRunner(project: { repository: Repository; config: Config }): Runner {
   const processRegistry = join(project.repository.stateDir, "processes");
   const { network } = project.config.sandbox;
@@ -64,11 +62,7 @@ export function createRunner(project: { repository: Repository; config: Config }
   async function run({ policy, ...job }: Job): Promise<ProcessResult> {
     if (policy.kind === "user") return await runProcess({ ...job, processRegistry });
     const found = findSandbox(project.config);
-    if (network) {
-      throw new HarnessError("operational", "Cannot hold a process to sandbox.network", {
-        hint: "Remove sandbox.network from harness.config.json",
-      });
-    }
+    assertHostsCanHold(project.config);
     if ("reason" in found) return await runProcess({ ...job, processRegistry });
 
     const isAgent = policy.kind === "agent" || policy.kind === "custom_agent";
@@ -81,12 +75,20 @@ export function createRunner(project: { repository: Repository; config: Config }
     }
     const rules = rulesFor(policy, project, env);
     using _mountPoints = makeMountPoints(rules);
-    return await runProcess({
+    using gateway = network &&
+      await (await import("./sandbox/network.ts")).openGateway(
+        [...network, ...policy.hosts ?? []],
+        findBridge(),
+      );
+    const result = await runProcess({
       ...job,
-      command: [...found.prefix(rules), ...job.command],
-      env,
+      command: [...found.prefix(rules, { isCutOff: !!gateway }), ...gateway?.prefix ?? [], ...job.command],
+      env: { ...env, ...gateway?.env },
       processRegistry,
     });
+    // A tool seldom says why a connection failed.
+    if (result.exitCode !== 0) gateway?.refused.forEach((host) => job.onStderr(refusalLine(host)));
+    return result;
   }
 
   return {

@@ -5,7 +5,7 @@ import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
 import { rolesOf } from "../core/next_step.ts";
 import { type Role, ROLES } from "../core/roles.ts";
-import { confinementOf } from "../exec/runner.ts";
+import { assertHostsCanHold, confinementOf } from "../exec/runner.ts";
 import { readFacts } from "../pipeline/catalog.ts";
 import type { Project } from "../pipeline/project.ts";
 import { Halt } from "./night.ts";
@@ -37,6 +37,7 @@ export function featureFault(project: Project, facts: Facts, overrides: Override
 function roleFault({ config, repository }: Project, role: Role, overrides: Overrides): Halt | undefined {
   for (const [index, { provider }] of playersOf(config, role, overrides).entries()) {
     try {
+      assertHostsCanHold(config);
       createProvider(provider, config.providers, repository.root).assertAvailable(
         role,
         confinementOf(config).confined,

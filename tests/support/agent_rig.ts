@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { exists, readText, remove } from "../../src/system/files.ts";
-import { findProcess } from "../../src/system/process_table.ts";
+import { findProcess, hasVariable, listProcesses } from "../../src/system/process_table.ts";
 import type { Call, Called } from "./call_agent.ts";
 
 const DRIVER = fileURLToPath(new URL("call_agent.ts", import.meta.url));
@@ -104,6 +104,11 @@ export class AgentRig implements Disposable {
 
 export function isRunning(pid: number): boolean {
   return findProcess(pid) !== undefined;
+}
+
+/** The processes that were started with this variable. A pid from inside the sandbox means nothing outside it. */
+export function processesWith(variable: string): number[] {
+  return listProcesses().map(({ pid }) => pid).filter((pid) => hasVariable(pid, variable));
 }
 
 export async function until(condition: () => boolean): Promise<void> {

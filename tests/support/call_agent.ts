@@ -1,10 +1,9 @@
 // Makes one provider call in a process of its own, which a test can give a cleared environment, another
 // user or a signal. Takes a `Call` on stdin and prints a `Called`.
-import { dirname } from "node:path";
 import type { CallEvent, CallRequest, CallResult } from "../../src/agents/provider.ts";
 import { createProvider } from "../../src/agents/providers.ts";
-import type { Config } from "../../src/core/config.ts";
-import { runnerIn } from "./runner.ts";
+import { type Config, configSchema } from "../../src/core/config.ts";
+import { createRunner } from "../../src/exec/runner.ts";
 
 export interface Call {
   provider: string;
@@ -26,12 +25,13 @@ if (import.meta.main) {
   const { provider, custom, root, request, stopAtOutput = Infinity, keepOutput }: Call = await new Response(
     Deno.stdin.readable,
   ).json();
+  const repository = { root, commonDir: `${root}/.git`, stateDir: `${root}/../state` };
   const events: CallEvent[] = [];
   const output = { stdout: "", stderr: "" };
   const stop = new AbortController();
   const result = await createProvider(provider, custom, root).call({
     ...request,
-    runner: runnerIn(dirname(root)),
+    runner: createRunner({ repository, config: configSchema.parse({}) }),
     signal: stop.signal,
     onOutput: keepOutput ? (text, stream) => output[stream] += text : undefined,
     onEvent(event) {

@@ -59,6 +59,6 @@ export async function assertCompleted(project: TestProject, { developer, reviewe
   ]);
 }
 
-function isReview({ system, prompt }: ModelRequest): boolean {
+export function isReview({ system, prompt }: ModelRequest): boolean {
   return (system + prompt).includes(instructionsFor("reviewer").split("\n")[0]);
 }

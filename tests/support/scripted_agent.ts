@@ -1,6 +1,7 @@
 // A custom provider whose every call is answered by a function in the test. No model is involved.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { processesWith } from "./agent_rig.ts";
 
 export interface Call {
   role: string;
@@ -114,6 +115,7 @@ export function startScriptedAgent(script: Script = {}): ScriptedAgent {
 }
 
 function toCall({ env, cwd, pid, prompt }): Call {
+  const marker = Object.keys(env).find((name) => name.startsWith("HARNESS_PROCESS_"));
   return {
     role: env.HARNESS_ROLE,
     feature: env.HARNESS_FEATURE,
@@ -121,7 +123,7 @@ function toCall({ env, cwd, pid, prompt }): Call {
     attempt: Number(env.HARNESS_ATTEMPT),
     prompt,
     cwd,
-    pid,
+    pid: marker ? processesWith(marker).at(-1) : pid,
     env,
     write(path, text) {
       Deno.mkdirSync(dirname(join(cwd, path)), { recursive: true });

@@ -1,6 +1,6 @@
 // Claude Code in print mode: the command line of one call.
 import type { Adapter, Launch, LaunchContext } from "../adapter.ts";
-import { ANTHROPIC_HOSTS, apiHosts, stateFolder } from "../needs.ts";
+import { ANTHROPIC_HOSTS, apiHosts, endpointsIn, stateFolder } from "../needs.ts";
 import type { CallRequest } from "../provider.ts";
 import { claudeReader } from "./events.ts";
 import { claudeRules } from "./rules.ts";
@@ -45,7 +45,10 @@ const GRANT_REQUESTS = [{
 
 function needs(): ReturnType<Adapter["needs"]> {
   const settings = "settings.json .claude.json CLAUDE.md agents commands hooks local plugins rules skills";
-  return { ...stateFolder(claudeFolder(), settings), hosts: apiHosts(ANTHROPIC_HOSTS, userSettings().env) };
+  return {
+    ...stateFolder(claudeFolder(), settings),
+    hosts: apiHosts(ANTHROPIC_HOSTS, endpointsIn(userSettings().env)),
+  };
 }
 
 function settingsFor(

@@ -7,6 +7,7 @@ import { accessTo, type Rule } from "./rules.ts";
 /** What stands in for a missing file of settings, which a process could otherwise write for the user to obey. */
 const BLANK_FILES: Partial<Record<string, string>> = {
   ".json": "{}\n",
+  ".jsonc": "{}\n",
   ".toml": "",
   ".md": "",
   ".properties": "",

@@ -8,8 +8,8 @@ import type { Rule } from "./rules.ts";
 import { seatbeltArguments } from "./seatbelt.ts";
 
 export interface Sandbox {
-  /** What goes before a command to run it under these rules. */
-  prefix(rules: Rule[]): string[];
+  /** What goes before a command to run it under these rules. One that is cut off reaches no other machine. */
+  prefix(rules: Rule[], options?: { isCutOff: boolean }): string[];
 }
 
 export interface NoSandbox {
@@ -44,6 +44,16 @@ export function findSandbox({ sandbox }: Config): Sandbox | NoSandbox {
   return probed ??= probe();
 }
 
+export const NO_BRIDGE: NoSandbox = {
+  reason: "Cannot find socat on PATH",
+  remedy: "Install socat, as with: sudo apt install socat",
+};
+
+/** On Linux, a process that is cut off from the network needs this program to reach the proxy. */
+export function findBridge(): string | undefined {
+  return Deno.build.os === "linux" ? findExecutable("socat") : undefined;
+}
+
 function probe(): Sandbox | NoSandbox {
   const system = SYSTEMS[Deno.build.os];
   if (!system) {
@@ -62,5 +72,5 @@ function probe(): Sandbox | NoSandbox {
   } catch (error) {
     return cannotStart(messageOf(error));
   }
-  return { prefix: (rules) => [program, ...system.render(rules)] };
+  return { prefix: (rules, options) => [program, ...system.render(rules, options)] };
 }

@@ -15,6 +15,11 @@ const PATH = /['"`‘](\/[^'"`’\n]+)['"`’]|(?<![\w.:/])(\/[^\s'"`’:,;()]+)
 const REFUSED_HOST = /^The sandbox refused a connection to ([\w.:-]+)$/gm;
 const MOST_PATHS = 5;
 
+/** Added to the output of a process that failed after the proxy refused it this host. */
+export function refusalLine(host: string): string {
+  return `\nThe sandbox refused a connection to ${printable(host)}\n`;
+}
+
 /** Empty if the output shows no sign of a refusal. */
 export function explainRefusals(output: string, checkout: string): string[] {
   const text = printable(output);

@@ -5,7 +5,7 @@ import type { Repository } from "../../git/repository.ts";
 import { listFolder, readText } from "../../system/files.ts";
 import { realPath } from "../../system/paths.ts";
 import { cacheFolder, expandHome, keysFolder, workspaceRoot } from "../places.ts";
-import type { Policy } from "../runner.ts";
+import type { Policy } from "../policy.ts";
 import { type Environment, temporaryFolders, toolCaches, toolSettings } from "./caches.ts";
 
 export type Access = "write" | "read" | "none";

@@ -8,8 +8,13 @@ const LINES: Record<Access, string[]> = {
   none: ["deny file-read-data file-write*"],
 };
 
+const LOCAL_ONLY = [
+  "(deny network-outbound)",
+  '(allow network-outbound (remote ip "localhost:*") (remote unix-socket))',
+];
+
 /** Paths go in as parameters, so that none is read as part of the profile. */
-export function seatbeltArguments(rules: Rule[]): string[] {
+export function seatbeltArguments(rules: Rule[], { isCutOff = false } = {}): string[] {
   const pins = foldersToPin(rules);
   const paths = [...rules.map(({ path }) => path), ...pins];
   const profile = [
@@ -20,6 +25,7 @@ export function seatbeltArguments(rules: Rule[]): string[] {
     ),
     ...pins.map((_, index) => `(deny file-write-unlink (literal (param "P${rules.length + index}")))`),
     '(allow file-write* (subpath "/dev"))',
+    ...isCutOff ? LOCAL_ONLY : [],
   ];
   return [...paths.flatMap((path, index) => ["-D", `P${index}=${path}`]), "-p", profile.join("\n"), "--"];
 }
