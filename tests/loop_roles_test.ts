@@ -76,7 +76,7 @@ for (const attempts of [1, 4]) {
     assert.deepEqual([status, task.status, task.attempts], ["parked", "escalate", attempts]);
     assert.deepEqual(seen, attempts === 4 ? ["ok"] : []);
     assert.deepEqual(entries(project, "overridden").map(({ by, setting }) => [by, setting]), [
-      ["tester", `--max-review-attempts ${attempts}`],
+      ["Tester", `--max-review-attempts ${attempts}`],
     ]);
   });
 }

@@ -95,7 +95,7 @@ for (const { cli, prefix, command } of HOSTS) {
     assert.equal(await project.git("status", "--porcelain"), "");
     assert.match(
       (await project.run("verify", "feature/f")).stdout,
-      new RegExp(`Self-review[^]*confirmation was relayed by the host \\(tester via ${cli.name}`),
+      new RegExp(`Self-review[^]*confirmation was relayed by the host \\(Tester via ${cli.name}`),
     );
   });
 }

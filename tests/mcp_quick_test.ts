@@ -44,7 +44,7 @@ Deno.test("a quick task completes only when its checks pass and nothing has stra
   assert.deepEqual(await project.committedFiles(), ["docs/a.md", "src/a.txt"]);
   assert.match(
     (await project.run("verify", "feature/f")).stdout,
-    /approval was relayed by the host \(tester via test-host/,
+    /approval was relayed by the host \(Tester via test-host/,
   );
   assert.match(await host.refused("harness_amend", { thread_id: "f", reason: "more" }), /is committed/);
 });

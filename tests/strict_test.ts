@@ -60,9 +60,9 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
   await project.run("verify");
   assert.match(
     project.read("specs/f/architecture-discussion.md"),
-    /Revision 1.*nothing else reads.*Others will need it.*Revision 2.*be shared.*Signed off by tester/s,
+    /Revision 1.*nothing else reads.*Others will need it.*Revision 2.*be shared.*Signed off by Tester/s,
   );
-  assert.match(project.read("specs/f/OUTCOME.md"), /Passed its security review. Confirmed by tester/);
+  assert.match(project.read("specs/f/OUTCOME.md"), /Passed its security review. Confirmed by Tester/);
   assert.equal(JSON.parse(project.read("specs/f/security.1.json")).status, "fail");
 
   const { traces: [{ spans }] } = JSON.parse(

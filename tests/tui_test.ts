@@ -101,7 +101,7 @@ Deno.test("a strict feature is debated, signed off, refused once, confirmed and 
   await terminal.waitFor("• A folder", "One file, since nothing else reads it");
   await terminal.press("d");
   await terminal.enter("Keep it in ASCII");
-  await terminal.waitFor("tester: Keep it in ASCII");
+  await terminal.waitFor("Tester: Keep it in ASCII");
   await terminal.press("a", "y");
 
   await terminal.waitFor("Enter review the plan");
@@ -185,7 +185,7 @@ Deno.test("a plan is rejected with feedback, and one that changes under the read
   await project.run("approve", "f");
   await terminal.waitFor("Press s to start the loop", /s start/);
   await terminal.press("v");
-  await terminal.waitFor("Approved by tester");
+  await terminal.waitFor("Approved by Tester");
   project.write("specs/f/plan.md", plan({ id: "a", footprint: ["src/"] }));
   await terminal.waitFor("Changed since it was signed", "-footprint: [src/a.txt]", "+footprint: [src/]");
   await terminal.press("a", "y");

@@ -1,5 +1,5 @@
 // Secrets that have no telling shape, and are known by value: from the environment and `workspace.copy`.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Config } from "../core/config.ts";
 import { listFolder, readText, unlessMissing } from "../system/files.ts";
 
@@ -9,6 +9,11 @@ const SECRET_NAME =
 const SETTING = /["']?([\w.-]{1,100})["']?[ \t]*[:=][ \t]*(?:"([^"]*)"|'([^']*)'|([^\s{[].*?)(?:\s#|$))/g;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/@]+)@/;
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/-]{20,}={0,2}$/i;
+
+/** What a service on a developer's machine comes with. */
+const DEFAULT_PASSWORD = /^(?:password|postgres|changeme|development|localhost|minioadmin|rabbitmq)$/i;
+/** Code is full of lines such as `token = next()`. */
+const DEPENDENCIES = /^(?:node_modules|vendor|\.?venv|\.git)$/;
 
 /** A shorter value would also match ordinary words and numbers. */
 export const SHORTEST_SECRET = 8;
@@ -26,11 +31,13 @@ export function knownSecrets(project?: { repository: { root: string }; config: C
   );
   const values = [...inEnvironment, ...inFiles].flatMap((value) => value.split("\n"))
     .map((value) => value.trim())
-    .filter((value) => value.length >= SHORTEST_SECRET && value.length <= LONGEST_SECRET);
+    .filter((value) => value.length >= SHORTEST_SECRET && value.length <= LONGEST_SECRET)
+    .filter((value) => !DEFAULT_PASSWORD.test(value));
   return [...new Set(values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]))];
 }
 
 function* filesAt(path: string): Generator<string> {
+  if (DEPENDENCIES.test(basename(path))) return;
   if (unlessMissing(() => Deno.lstatSync(path))?.isDirectory) {
     for (const { name } of listFolder(path)) yield* filesAt(join(path, name));
   } else {
@@ -43,7 +50,7 @@ function secretsInFile(path: string): string[] {
   const info = unlessMissing(() => Deno.statSync(path));
   if (!info?.isFile || info.size > LARGEST_FILE) return [];
   return (readText(path) ?? "").split(/\r?\n/).flatMap((line) => [
-    RANDOM.test(line.trim()) ? line : "",
+    RANDOM.test(line.trim()) || (SECRET_NAME.test(basename(path)) && /^[^\s=:]+$/.test(line)) ? line : "",
     URL_PASSWORD.exec(line)?.[1] ?? "",
     ...line.matchAll(SETTING).map(([, name = "", double, single, bare]) => {
       const value = double ?? single ?? bare?.trim() ?? "";

@@ -1,12 +1,15 @@
 // Takes secrets out of text that is about to be kept, committed or exported.
 // Pass `knownSecrets(project)` wherever there is a project, so that its `workspace.copy` files count too.
+import { MASK } from "../core/evidence.ts";
 import { knownSecrets, LONGEST_SECRET, SHORTEST_SECRET } from "./known_secrets.ts";
 import type { Span } from "./rules.ts";
 
-export const MASK = "[REDACTED]";
+export { MASK };
 
 const LONGEST_LABEL = 512;
 const WINDOW = 4 * LONGEST_SECRET;
+/** Plain words, a hash or a time. Most of a journal's strings are, and the rules are slow to load and to run. */
+const SHAPELESS = /^(?:(?:[a-zA-Z_.,-]{1,19}(?:\s+|$))*|[\da-f]+|[\dT:.Z-]+)$/;
 
 /** What readers of a journal or a trace match on. A password that happens to be "developer" must not break it. */
 const IDENTIFIERS = new Set([
@@ -21,9 +24,17 @@ export async function redact(text: string, secrets: readonly string[] = knownSec
 }
 
 /** A copy of a JSON value with every string redacted. Keys, hashes and ids stay as they are. */
-export async function redactDeep<T>(value: T, secrets: readonly string[] = knownSecrets()): Promise<T> {
+export function redactDeep<T>(value: T, secrets: readonly string[] = knownSecrets()): Promise<T> {
+  return mapTexts(value, (text, key) => redact(text, IDENTIFIERS.has(key) ? [] : secrets));
+}
+
+/** A copy of a JSON value with each string changed. `key` is that of the string, or of the list that it is in. */
+export async function mapTexts<T>(
+  value: T,
+  change: (text: string, key: string) => string | Promise<string>,
+): Promise<T> {
   async function visit(node: unknown, key: string): Promise<unknown> {
-    if (typeof node === "string") return await redact(node, IDENTIFIERS.has(key) ? [] : secrets);
+    if (typeof node === "string") return await change(node, key);
     if (typeof node !== "object" || node === null) return node;
     const entries: [string, unknown][] = [];
     for (const [name, child] of Object.entries(node)) {
@@ -74,8 +85,7 @@ export class Redactor {
 /** In the order of their starts. They may overlap. */
 async function findSecrets(text: string, secrets: readonly string[]): Promise<Span[]> {
   if (text.length < SHORTEST_SECRET) return [];
-  const { findByShape } = await import("./rules.ts");
-  const spans = await findByShape(text);
+  const spans = SHAPELESS.test(text) ? [] : await (await import("./rules.ts")).findByShape(text);
   for (const secret of secrets) {
     for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
       spans.push([at, at + secret.length]);

@@ -3,7 +3,8 @@ import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
-export type Span = [start: number, end: number];
+/** A `vendor`'s shape is that of a real key. Any other may as well be a made-up value. */
+export type Span = [start: number, end: number, shape?: "vendor"];
 
 // It keeps a record of every scan for as long as the process lives.
 secretLintProfiler.setEnabled(false);
@@ -20,6 +21,8 @@ const GENERIC = [
   /\b(eyJ[\w-]{8,1024}\.eyJ[\w-]{8,8192}\.[\w-]{8,1024})/dg,
   // A key whose end was cut off, as in an excerpt.
   /PRIVATE KEY(?: BLOCK)?-----((?:\s{1,80}[A-Za-z\d+/=]{16,80}){1,120})/dg,
+  // Any other that was cut short to fit a line.
+  /(?<![\w+=-])(?=[\w+=-]{0,99}\d)([\w+=-]{12,256})…/dg,
 ];
 
 /** Colour codes and JSON's escapes end in a letter, which hides the start of a token from the rules. */
@@ -33,7 +36,10 @@ export async function findByShape(text: string): Promise<Span[]> {
     options: { config: { rules: SCANNERS }, noPhysicFilePath: true },
   });
   return [
-    ...messages.map(({ range, data }) => spanOf(blanked, range, Object.values(data ?? {}))),
+    ...messages.map(({ range, data, ruleId }): Span => {
+      const [start, end] = spanOf(blanked, range, Object.values(data ?? {}));
+      return /basicauth|connection-string/.test(ruleId) ? [start, end] : [start, end, "vendor"];
+    }),
     ...GENERIC.flatMap((shape) =>
       [...blanked.matchAll(shape)].flatMap(({ indices }) => indices?.slice(1) ?? [])
     )

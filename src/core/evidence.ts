@@ -22,6 +22,9 @@ export interface BrokenLink {
   detail: string;
 }
 
+/** Stands for a secret in a record or a log. */
+export const MASK = "[REDACTED]";
+
 /** The signed parts that a commit carries. The rest of the signature is the config, which it may not. */
 const COMMITTED_PARTS = ["discovery", "architecture", "plan", "contracts"];
 
@@ -99,7 +102,10 @@ function unmetChecks(
   const own = entries.filter((entry) => "task" in entry && entry.task === task);
   if (own.findLast((entry) => entry.type === "judged")?.source === "import") return [];
   const results = own.findLast((entry) => entry.type === "checked")?.results ?? [];
-  return Object.entries(checks).filter(([, command]) =>
-    !results.some((result) => result.command === command && result.passed)
+  // What counts as a secret depends on the text around it, which differs between the plan and the journal.
+  return Object.entries(checks).filter(([name, command]) =>
+    !results.some((result) =>
+      result.passed && (result.command === command || (result.name === name && command.includes(MASK)))
+    )
   );
 }

@@ -106,7 +106,7 @@ export class AuditTrail {
         // Another front may be the one to commit it.
         if (!closed) copyToChain(feature);
         const message = `Log a run of ${feature.id}: ${outcome}`;
-        await commitLogs(feature.home, logBranchOf(feature.id), join(feature.dir, COPIES), message);
+        await commitLogs(feature.project, logBranchOf(feature.id), join(feature.dir, COPIES), message);
       });
     }
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import {
   assertStorable,
   type Documents,
+  noteStandIns,
   parseChain,
   readDocuments,
   sameDocuments,
@@ -87,6 +88,18 @@ export class Feature {
     const facts = this.#read();
     if (!facts.progress.closed && this.#views.wiped) this.#views.write(facts);
     return facts;
+  }
+
+  /** The documents from which the facts were last read. */
+  documents(): Documents {
+    if (!this.#documents) this.facts();
+    return this.#documents ?? new Map();
+  }
+
+  /** To be called before redacted copies take the documents' place in the folder, or they would count as edits. */
+  standIn(copies: Documents): void {
+    using _held = this.#lock();
+    noteStandIns(this.#mirror, copies);
   }
 
   /** The whole journal. */

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { assertStorable } from "../artifacts/documents.ts";
 import { queueOf } from "../artifacts/queue.ts";
+import { fitToCommit } from "../audit/fit_to_commit.ts";
 import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event, Park } from "../core/events.ts";
@@ -84,7 +85,7 @@ export async function startFeature(
       service: options.service,
       track,
       auto_approve,
-      by: currentUser(),
+      by: currentUser(project),
       after,
       issue,
       branch,
@@ -144,7 +145,8 @@ async function chooseId(
     ...queueOf(project).read().features.map(({ id }) => id),
   ]);
   if (wanted === undefined) {
-    return idFor(description, (id) => [branches, folders, features].some((s) => s.has(id)));
+    const fit = await fitToCommit(project, description);
+    return idFor(fit, (id) => [branches, folders, features].some((s) => s.has(id)));
   }
 
   const refuse = (message: string, hint = "Choose another --id"): never => {

@@ -50,7 +50,7 @@ export function addDecisionCommands(program: Command): void {
   )
     .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
     .option("--max-cost <usd>", "the most dollars that it may spend in all", dollars)
-    .option("--approver <name>", "who signs; by default $USER")
+    .option("--approver <name>", "who signs; by default git's user.name")
     .option("--force", "override the requirements gate, on the record")
     .option(...JSON_FLAG)
     .action((id: string, flags: ApproveFlags) =>
@@ -84,7 +84,7 @@ export function addDecisionCommands(program: Command): void {
   )
     .option("--refuse <feedback>", "reopen the work with this feedback, and fresh retries")
     .addOption(new Option("--diff", "print the change, and decide nothing").conflicts("refuse"))
-    .option("--approver <name>", "who decides; by default $USER")
+    .option("--approver <name>", "who decides; by default git's user.name")
     .option(...JSON_FLAG)
     .action((id: string, flags: ConfirmFlags) =>
       flags.diff ? showChange(id, flags) : decide(id, flags, (feature) => {

@@ -60,7 +60,7 @@ export function addVersionCommands(program: Command): void {
   });
 
   verb("ack-deps [id]", "accept the major dependency changes, on the record")
-    .option("--who <name>", "who accepts them; by default $USER")
+    .option("--who <name>", "who accepts them; by default git's user.name")
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
       const accepted = await acknowledgeDependencies(feature, await currentTree(feature), flags.who);

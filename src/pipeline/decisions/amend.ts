@@ -40,7 +40,7 @@ export interface Amended {
 
 export async function amend(feature: Feature, amendment: Amendment): Promise<Amended> {
   const { id } = feature;
-  const { by = currentUser() } = amendment;
+  const { by = currentUser(feature.project) } = amendment;
   const reason = usableText(amendment.reason, `agent-harness amend ${id} "<what changes, and why>"`);
   const facts = feature.facts();
   assertOpen(facts);

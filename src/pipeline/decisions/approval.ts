@@ -31,7 +31,7 @@ export interface ApproveOptions extends Decider {
 
 /** Signs the plan or, while that is what the feature waits for, the architecture. */
 export async function approve(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
-  const { auto = false, by = auto ? "auto-approve" : currentUser() } = options;
+  const { auto = false, by = auto ? "auto-approve" : currentUser(feature.project) } = options;
   assertUnchanged(feature.facts(), options.shown);
   if (!auto && isArchitectureDue(feature.facts())) return signOff(feature, options);
   const granted = auto ? [] : grantRequest(feature, by);
@@ -96,7 +96,7 @@ function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
 }
 
 /** Sends the plan or the architecture back with this feedback, or turns down the amendment that is pending. */
-export function reject(feature: Feature, feedback: string, by: string = currentUser()): void {
+export function reject(feature: Feature, feedback: string, by: string = currentUser(feature.project)): void {
   const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
   if (isArchitectureDue(feature.facts())) return void rejectArchitecture(feature, text, { by });
   const request = pendingRequest(feature.facts());

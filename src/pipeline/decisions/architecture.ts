@@ -21,7 +21,10 @@ export function isArchitectureDue(facts: Facts): boolean {
   return facts.chain.architecture !== undefined && nextSteps(facts).stage === "architecture";
 }
 
-export function signOff(feature: Feature, { by = currentUser(), relayed }: Decider = {}): Facts {
+export function signOff(
+  feature: Feature,
+  { by = currentUser(feature.project), relayed }: Decider = {},
+): Facts {
   return decide(feature, (facts) => {
     const { id, chain: { architecture }, config, signature } = facts;
     const problems = architectureProblems(architecture, config);
@@ -44,7 +47,7 @@ export function signOff(feature: Feature, { by = currentUser(), relayed }: Decid
 
 /** Sends the proposal back to the architect. A plan that rests on it is revised afterwards. */
 export function rejectArchitecture(feature: Feature, feedback: string, decider: Decider = {}): Facts {
-  const { by = currentUser(), relayed } = decider;
+  const { by = currentUser(feature.project), relayed } = decider;
   const text = usableText(feedback, `agent-harness reject ${feature.id} --architecture "<what to change>"`);
   return decide(feature, (facts) => [
     { type: "discussed", by, relayed, text, revise: true },
@@ -54,7 +57,7 @@ export function rejectArchitecture(feature: Feature, feedback: string, decider: 
 
 /** Records what was decided in talking the proposal over. Later agents are told, and nothing is redrafted. */
 export function discussArchitecture(feature: Feature, remark: string, decider: Decider = {}): Facts {
-  const { by = currentUser(), relayed } = decider;
+  const { by = currentUser(feature.project), relayed } = decider;
   const text = usableText(remark, "Say what was decided");
   return decide(feature, () => [{ type: "discussed", by, relayed, text, revise: false }]);
 }

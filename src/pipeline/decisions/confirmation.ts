@@ -23,7 +23,7 @@ export interface ConfirmOptions {
 }
 
 export function confirm(feature: Feature, options: ConfirmOptions = {}): Facts {
-  const { by = currentUser(), relayed, shown } = options;
+  const { by = currentUser(feature.project), relayed, shown } = options;
   const refusal = options.refusal === undefined
     ? undefined
     : usableText(options.refusal, `agent-harness confirm ${feature.id} --refuse "<what to change>"`);

@@ -50,7 +50,7 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       hint: park.next,
     });
   }
-  // The question may quote a finding or a check, and discovery.md is committed as it stands.
+  // The question may quote a finding or a check, and is cut short there, which would hide a secret in it.
   addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
   await requeue(feature);
 }
@@ -76,7 +76,7 @@ export async function requeue(feature: Feature, { redBase = false } = {}): Promi
   // The person may have mended the very script that halted it.
   const wasHalted = parked?.park.reasons[0]?.startsWith("script:");
   if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
-  feature.update((facts) => [...rebased, ...resumption(facts, currentUser())]);
+  feature.update((facts) => [...rebased, ...resumption(facts, currentUser(feature.project))]);
   syncLedgers(feature);
 }
 
@@ -84,7 +84,7 @@ export async function requeue(feature: Feature, { redBase = false } = {}): Promi
 export async function abandon(feature: Feature): Promise<void> {
   feature.update((facts) => {
     assertOpen(facts);
-    return [{ type: "abandoned", by: currentUser() }];
+    return [{ type: "abandoned", by: currentUser(feature.project) }];
   });
   using lease = feature.lease();
   if (lease) await tidyUp(feature);

@@ -5,27 +5,13 @@ import { formatJournal, JOURNAL_FILE, stamp } from "../../artifacts/journal.ts";
 import { formatJson } from "../../artifacts/json_file.ts";
 import { contentHash } from "../../artifacts/signature.ts";
 import { ViewWriter } from "../../artifacts/view_writer.ts";
-import { knownSecrets } from "../../audit/known_secrets.ts";
-import { redact, redactDeep } from "../../audit/redact.ts";
+import { fitToCommit } from "../../audit/fit_to_commit.ts";
 import { chainFolder, OUTCOME_PAGE } from "../../core/chain.ts";
-import type { Entry, EventOf } from "../../core/events.ts";
+import type { EventOf } from "../../core/events.ts";
 import { outcomeOf, renderOutcome } from "../../core/outcome.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
-import { factsFrom, type Feature } from "../feature.ts";
-
-const QUOTING = [
-  "commit_refused",
-  "confirmation",
-  "discussed",
-  "gated",
-  "noted",
-  "parked",
-  "reply_refused",
-  "stalled",
-  "task_committed",
-  "waiting",
-  "warned",
-];
+import type { Feature } from "../feature.ts";
+import { committable } from "./committable.ts";
 
 /** Puts the sealed chain into the checkout at `dir`. Returns its files, by their paths from there. */
 export async function seal(
@@ -33,17 +19,19 @@ export async function seal(
   changeset: string,
   dir: string,
 ): Promise<Map<string, Uint8Array | string>> {
-  const { id, project, snapshots } = feature;
-  const { chain, progress: { base } } = feature.facts();
-  const entries = await withoutSecrets(feature);
-  const facts = factsFrom(project, id, entries, chain);
+  const { id, snapshots } = feature;
+  const { facts, entries, documents } = await committable(feature);
+  const { base } = facts.progress;
+  const originals = feature.documents();
 
   // Assembled aside, since the open feature's own folder is still being kept up to date.
   const draft = join(feature.dir, "sealing");
   remove(draft);
   for (const [name, content] of read(feature.folder)) {
-    if (name !== JOURNAL_FILE) writeAtomic(join(draft, name), content);
+    if (name === JOURNAL_FILE || originals.has(name)) continue;
+    writeAtomic(join(draft, name), await fitFile(feature, content));
   }
+  for (const [name, text] of documents) writeAtomic(join(draft, name), text);
   new ViewWriter(draft).write(facts, { sealed: true });
   const outcome = outcomeOf(facts, entries);
   writeAtomic(join(draft, OUTCOME_PAGE), renderOutcome(outcome));
@@ -69,7 +57,8 @@ export async function seal(
 
   const all = [...files, [JOURNAL_FILE, journal + formatJournal(stamp([sealed]))] as const];
   const target = join(dir, chainFolder(id));
-  if (target !== feature.folder) remove(target);
+  if (target === feature.folder) feature.standIn(documents);
+  else remove(target);
   for (const [name, content] of all) writeAtomic(join(target, name), content);
   return new Map(all.map(([name, content]) => [chainFolder(id) + name, content]));
 }
@@ -78,27 +67,10 @@ function read(folder: string): Map<string, Uint8Array> {
   return new Map(filesUnder(folder).map((name) => [name, Deno.readFileSync(join(folder, name))]));
 }
 
-/** What agents and checks have printed is about to be committed. Commands and hashes must stay as they are. */
-async function withoutSecrets(feature: Feature): Promise<Entry[]> {
-  const secrets = knownSecrets(feature.project);
-  const scrub = async <T extends { output: string }>(results: T[]): Promise<T[]> =>
-    await Promise.all(
-      results.map(async (result) => ({ ...result, output: await redact(result.output, secrets) })),
-    );
-  const entries: Entry[] = [];
-  for (const entry of feature.entries()) {
-    const isQuoting = QUOTING.includes(entry.type) ||
-      (entry.type === "judged" && entry.verdict.findings.length > 0) ||
-      (entry.type === "worked" && entry.denied.length > 0);
-    entries.push(
-      entry.type === "checked"
-        ? { ...entry, results: await scrub(entry.results), proofs: entry.proofs && await scrub(entry.proofs) }
-        : entry.type === "scripts_ran"
-        ? { ...entry, results: await scrub(entry.results) }
-        : isQuoting
-        ? await redactDeep(entry, secrets)
-        : entry,
-    );
-  }
-  return entries;
+/** Any file that is no document, such as a run's log. One that is not text stays as it is. */
+async function fitFile({ project, id }: Feature, content: Uint8Array): Promise<Uint8Array | string> {
+  if (content.includes(0)) return content;
+  const text = new TextDecoder().decode(content);
+  const fit = await fitToCommit(project, text, [id]);
+  return fit === text ? content : fit;
 }

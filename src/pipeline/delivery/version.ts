@@ -12,6 +12,7 @@ import { type Level, versionImpact } from "../../versioning/impact.ts";
 import type { Feature } from "../feature.ts";
 import { markMilestone } from "../records/milestones.ts";
 import type { Workspace } from "../workspaces/workspace.ts";
+import { committable } from "./committable.ts";
 import { changesIn } from "./dependencies.ts";
 
 type Settled = Pick<EventOf<"versioned">, "tree" | "previous" | "version" | "skipped">;
@@ -39,9 +40,12 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
   // A formatter may have been over the entry since, and writing it again would set the two against each other.
   const stands = unbumped !== accepted && last?.level === level &&
     JSON.stringify(last.changes) === JSON.stringify(changes);
-  const settled = stands
-    ? { tree: accepted, previous: last.previous, version: last.version }
-    : await bump(feature, facts, unbumped, bumpOptions(facts, { level, changes, at: last?.at }));
+  const settled = stands ? { tree: accepted, previous: last.previous, version: last.version } : await bump(
+    feature,
+    facts,
+    unbumped,
+    bumpOptions((await committable(feature)).facts, { level, changes, at: last?.at }),
+  );
 
   const edits = await snapshots.changes(accepted, settled.tree);
   if (edits.length > 0) await (await options.workspace?.())?.take?.(edits);
@@ -55,6 +59,7 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
   feature.update(({ progress }) => progress.accepted === accepted ? [event] : []);
 }
 
+/** The title goes into the changelog, so the facts have to be the `committable` ones. */
 export function bumpOptions(
   { id, progress }: Facts,
   { level, changes, at = new Date().toISOString() }: Pick<BumpOptions, "level" | "changes"> & { at?: string },

@@ -2,6 +2,7 @@
 import { CONTRACTS, parseChain } from "../../artifacts/documents.ts";
 import { JOURNAL_FILE, parseJournal } from "../../artifacts/journal.ts";
 import { contentHash } from "../../artifacts/signature.ts";
+import { fitToCommit } from "../../audit/fit_to_commit.ts";
 import { type Bypass, bypassesIn } from "../../core/bypasses.ts";
 import { chainFolder, DRAFTS } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
@@ -45,11 +46,26 @@ export async function readRecord(
     );
     const facts = factsFrom(project, id, entries, parseChain(documents));
     const broken = [...unsealed(folder, files, journal, seal), ...brokenLinks(facts, entries, seal)];
+    await restoreCommands(project, facts);
     return { broken, bypasses: bypassesIn(entries), sealed: { facts, seal } };
   } catch (error) {
     if (!(error instanceof HarnessError)) throw error;
     return { broken: [{ link: "journal", detail: error.message }], bypasses: [] };
   }
+}
+
+/** A command that was redacted could not be run again. The config may have it whole. */
+async function restoreCommands(project: Project, { progress: { approval } }: Facts): Promise<void> {
+  if (!approval) return;
+  const { checks = {}, workspace: { setup = "" } } = project.config;
+  const recorded = [approval.setup ?? "", ...approval.checks.map(({ command }) => command)];
+  const whole = [setup, ...Object.values(checks).map(({ command }) => command)]
+    .filter((command) => command && !recorded.includes(command));
+  if (whole.length === 0) return;
+  const fit = await fitToCommit(project, whole);
+  const restored = (command: string): string => whole[fit.indexOf(command)] ?? command;
+  for (const check of approval.checks) check.command = restored(check.command);
+  approval.setup &&= restored(approval.setup);
 }
 
 /** The seal names the content of every other file, and of the journal up to itself. */
