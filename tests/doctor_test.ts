@@ -93,6 +93,12 @@ Deno.test("doctor finds a provider that the config names and the machine lacks",
 Deno.test("doctor finds a program that the set-up or a check starts, unless the set-up may bring it", async () => {
   using rig = new InstallRig({ justfile: "test:\n  true\n" });
   assert.match((await rig.ok("detect")).stdout, /checks: just test \(from justfile\)/);
+  Deno.removeSync(rig.path("justfile"));
+  rig.write("Makefile", "lint:\n\t@absent-linter run\n");
+  assert.match(
+    (await rig.harness(["doctor"])).stdout,
+    /Cannot find absent-linter, which the check lint starts/,
+  );
   const faultsWith = (test, setup = "") => {
     rig.write("harness.config.json", JSON.stringify({ checks: { test }, workspace: { setup } }));
     return faults(rig);

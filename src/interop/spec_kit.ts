@@ -6,7 +6,19 @@ import { inSequence, type WorkItem, type WorkList } from "./work_list.ts";
 
 type Item = Omit<WorkItem, "needs">;
 
-const STORY = /\b(?:User Story |US-?)(\d+)\b/i;
+interface Task {
+  id: string;
+  text: string;
+  /** All its lines. */
+  source: string;
+  isDone: boolean;
+  /** The heading that it stands under. */
+  phase: string;
+  /** The keys of the stories that it or its phase names. */
+  serves: string[];
+}
+
+const STORIES = /\b(?:User Stor(?:y|ies) |US-?)\d+(?:(?:,? and |, | ?[&+/] ?)\d+)*\b/gi;
 const TASK = /^\s*[-*+] \[(.)\] \W*(T\d+\w*)[*:]*\s+(.*)/;
 const LIST_ITEM = /^(?=(?:\d+[.)]|[-*+]) )/m;
 
@@ -21,8 +33,9 @@ export function readSpecKit(specText: string, tasksText: string, folder: string)
   const [spec, tasks] = [documentOf(specText), documentOf(tasksText)];
   const sections = spec.sections.filter(({ title }) => /^\W*User Story \d/i.test(title));
   const stories = sections.map((section) => storyOf(spec, section));
-  const planned = plannedItems(tasks, stories);
-  const unplanned = stories.filter(({ key }) => !planned.some((item) => item.key === key));
+  const listed = tasksIn(tasks);
+  const planned = plannedItems(listed, stories);
+  const unplanned = stories.filter(({ key }) => !listed.some(({ serves }) => serves.includes(key)));
   const name = `spec-kit's feature ${folder}`;
   if (planned.length + stories.length === 0) {
     const title = spec.sections[0]?.title.replace(/^Feature Specification:\s*/, "") || folder;
@@ -53,7 +66,7 @@ function documentOf(text: string): Outline {
 function storyOf(spec: Outline, { title, start, end }: Section): Item {
   const body = textOf(spec, { start: start + 1, end }).replace(/\n-{3,}$/, "");
   return {
-    key: `US${STORY.exec(title)?.[1]}`,
+    key: storiesIn(title)[0] ?? title,
     title: plainTitle(title),
     body,
     criteria: scenariosIn(body),
@@ -70,45 +83,59 @@ function scenariosIn(text: string): string[] {
     .filter((it) => block !== undefined || /^Given\b/.test(it));
 }
 
-function plannedItems(document: Outline, stories: Item[]): Item[] {
+function storiesIn(text: string): string[] {
+  return (text.match(STORIES)?.join().match(/\d+/g) ?? []).map((number) => `US${Number(number)}`);
+}
+
+function tasksIn(document: Outline): Task[] {
   const { lines, sections, fences } = document;
-  const tasks = lines.flatMap((line, at) => {
+  return lines.flatMap((line, at) => {
     const [, mark = "", id, text = ""] = TASK.exec(line) ?? [];
     if (!id || within(fences, at)) return [];
     let end = at + 1;
     while (/^\s+\S/.test(lines[end] ?? "") && !TASK.test(lines[end] ?? "")) end++;
-    const around = sections.filter((it) => it.level > 1 && it.start < at && at < it.end);
-    const phase = around.find(({ title }) => STORY.test(title)) ?? around.findLast(({ title }) =>
-      /^\W*Phase\b/i.test(title)
-    ) ?? around[0];
-    const story = STORY.exec(phase?.title ?? "")?.[1] ?? /^(?:\[P\] )?\[US(\d+)\]/.exec(text)?.[1];
+    const around = sections.filter((it) => it.level > 1 && it.start < at && at < it.end).map(({ title }) =>
+      title
+    );
+    const phase = around.findLast((title) => /^\W*Phase\b/i.test(title)) ?? around.find((title) =>
+      storiesIn(title).length > 0
+    ) ?? around[0] ?? "Tasks";
+    const serves = storiesIn(`${phase} ${/^(?:\[[^\]]*\] ?)*/.exec(text)?.[0]}`);
     return [{
       id,
       text,
       phase,
-      story,
+      serves,
       isDone: /x/i.test(mark),
       source: textOf(document, { start: at, end }),
     }];
   });
-  // With neither phases nor stories, the tasks are all the structure there is.
-  const isFlat = tasks.every(({ phase, story }) => !story && phase === tasks[0]?.phase);
-  const groups = Map.groupBy(
-    tasks,
-    ({ id, phase, story }) =>
-      isFlat ? id : story ? `US${story}` : phase?.title.replace(/\s*[(].*/, "") ?? "tasks",
-  );
-  return [...groups].map(([key, its]) => {
-    const story = stories.find((it) => it.key === key);
-    const heading = isFlat ? its[0]?.text.replace(/^\[P\] /, "") : plainTitle(its[0]?.phase?.title ?? key);
+}
+
+function plannedItems(tasks: Task[], stories: Item[]): Item[] {
+  // Without phases, the stories are all the structure there is, or else the tasks themselves.
+  const isFlat = tasks.every(({ phase }) => phase === tasks[0]?.phase);
+  const groups = [...Map.groupBy(tasks, ({ id, phase, serves }) => isFlat ? serves[0] ?? id : phase)];
+  return groups.map(([group, its], index) => {
+    // A story's scenarios can hold only once its last task is done.
+    const later = groups.slice(index + 1).flatMap(([, others]) => others).filter(({ phase }) =>
+      !/polish/i.test(phase)
+    );
+    const served = stories.filter(({ key }) => its.some(({ serves }) => serves.includes(key)));
+    const ended = served.filter(({ key }) => !later.some(({ serves }) => serves.includes(key)));
+    const named = storiesIn(group);
+    const own = named.length === 1 ? ended.find(({ key }) => key === named[0]) : undefined;
+    const heading = isFlat && named.length === 0
+      ? its[0]?.text.replace(/^\[P\] /, "")
+      : plainTitle(its[0]?.phase ?? group);
     return {
-      key,
-      title: story?.title ?? heading ?? key,
+      key: own?.key ?? (isFlat ? group : its[0]?.id ?? group),
+      title: own?.title ?? heading ?? group,
       body: joined(
-        story?.body,
+        ...served.map((story) => story === own ? story.body : labelled(story.title, story.body)),
         labelled("Tasks, of which those marked [x] are done", its.map(({ source }) => source).join("\n")),
       ),
-      criteria: story?.criteria ?? [],
+      criteria: /polish/i.test(group) ? [] : ended.flatMap(({ criteria }) => criteria),
       state: its.every(({ isDone }) => isDone) ? "done" : "open",
     };
   });

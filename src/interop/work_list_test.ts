@@ -109,6 +109,12 @@ Deno.test("spec-kit's stories and phases are items, done when all their tasks ar
   assert.deepEqual(readSpecKit(asWindows(SPEC), asWindows(TASKS), "001-loans"), list);
 });
 
+Deno.test("a phase that serves several stories has the criteria of those that it completes", () => {
+  const tasks = "## Phase 1: Backend (US1 + US2)\n- [ ] T001 A\n## Phase 2: Screens\n- [ ] T002 [US2] B\n";
+  const { items } = readSpecKit(SPEC, tasks, "a");
+  assert.deepEqual(items.map(({ key, criteria }) => [key, criteria.length]), [["T001", 0], ["T002", 2]]);
+});
+
 Deno.test("either of spec-kit's files will do alone", () => {
   assert.deepEqual(orderOf(readSpecKit(SPEC, "", "a")), ["US1", "US2<US1"]);
   assert.deepEqual(orderOf(readSpecKit("", "- [x] T001 A\n- [ ] T002 B\n- [ ] T003 C", "a")), [

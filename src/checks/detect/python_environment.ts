@@ -81,6 +81,7 @@ function pipSetup(
     ...isPackage ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : own,
     ...grouped,
   ];
-  const command = `python3 -m pip install ${words.map(shellWord).join(" ")}`;
+  // Without pip, as in an environment that uv made, the user's own packages have to do.
+  const command = `if python3 -m pip -V; then python3 -m pip install ${words.map(shellWord).join(" ")}; fi`;
   return words.length > 0 ? inferred(command, lists[0] ?? PYPROJECT) : undefined;
 }

@@ -1,6 +1,6 @@
 // The checks that a project keeps in a justfile, a Taskfile or a Makefile.
 import { at, table } from "../../versioning/documents.ts";
-import { expand, parseMakefile } from "../guard/makefile.ts";
+import { expand, type Makefile, parseMakefile } from "../guard/makefile.ts";
 import type { ProjectFiles } from "./files.ts";
 import { onlyChecks, scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
 import type { Checks } from "./toolchain.ts";
@@ -14,7 +14,18 @@ export function taskRunnerChecks(files: ProjectFiles): Checks[] {
   const isUsable = (script: string): boolean => onlyChecks(script) && !/\b(?:docker|podman)\b/.test(script);
   const checksOf = (runner: string, file: string | undefined, scripts: Scripts): Checks =>
     file ? scriptChecks(scripts, runner, file, isUsable) : {};
-  const { check, ...make } = checksOf("make", makefile, makeTargets(files.text(makefile)));
+  const parsed = parseMakefile(files.text(makefile));
+  const targets = checksOf("make", makefile, makeTargets(parsed));
+  for (const target of Object.values(targets)) {
+    const rule = parsed.rules.get(target?.command.replace("make ", "") ?? "");
+    if (!target || rule?.prerequisites.length !== 0) continue;
+    // Only lines that are plain shell, and that may not fail.
+    target.recipe = rule.recipe.filter((line) => !/^@?-|\$|\|\|/.test(line)).join("\n").replace(
+      /^[@+]+/gm,
+      "",
+    );
+  }
+  const { check, ...make } = targets;
   return [
     checksOf("just", justfile, justRecipes(files.text(justfile))),
     checksOf("task", taskfile, scriptsIn(table.parse(at(files.data(taskfile), "tasks")))),
@@ -23,8 +34,7 @@ export function taskRunnerChecks(files: ProjectFiles): Checks[] {
   ];
 }
 
-function makeTargets(text: string): Scripts {
-  const makefile = parseMakefile(text);
+function makeTargets(makefile: Makefile): Scripts {
   return new Map([...makefile.rules].map(([name, { prerequisites, recipe }]) => [
     name,
     [...prerequisites, ...recipe].map((line) => expand(line.replace(/^[@+-]+/, ""), makefile, new Set()))

@@ -7,6 +7,8 @@ export interface Command {
   source: string;
   /** Whether it runs a script or task that the project has named for this purpose. */
   isScript?: boolean;
+  /** The shell lines of a Make target that depends on no other, for finding the programs that it needs. */
+  recipe?: string;
 }
 
 export type Checks = Record<string, Command | undefined>;

@@ -98,8 +98,12 @@ export async function* checkCommands(site: Site): AsyncIterable<Finding> {
   ];
   const missed = new Set<string>();
   let earlier = "";
-  for (const [user, { command }] of users) {
-    for (const program of missingPrograms(command, site.root, earlier).filter((it) => !missed.has(it))) {
+  for (const [user, { command, recipe = "" }] of users) {
+    for (
+      const program of missingPrograms(`${command}\n${recipe}`, site.root, earlier).filter((it) =>
+        !missed.has(it)
+      )
+    ) {
       missed.add(program);
       const hint = `Install it, or name another command in ${CONFIG_FILE}`;
       yield error("program_missing", `Cannot find ${oneLine(program)}, which ${user} starts`, hint);
