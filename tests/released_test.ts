@@ -115,8 +115,7 @@ async function assertUninstalls(project) {
   assert.equal(await project.git("status", "--porcelain"), "");
 }
 
-// Fails for now: doctor takes a hook line with the release's matcher for a missing one.
-Deno.test.ignore("doctor finds what the release installed stale at worst", async () => {
+Deno.test("doctor finds what the release installed stale at worst", async () => {
   await using project = await restore("installed");
   assert.deepEqual((await faultsOfInstallation(project)).filter((code) => code !== "templates_stale"), []);
 });

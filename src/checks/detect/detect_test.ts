@@ -197,7 +197,7 @@ Deno.test("detectProject() runs Django's tests from where manage.py is, unless p
   const project = { "site/manage.py": "import django", "requirements.txt": "Django\n" };
   assert.deepEqual(await detect(project), {
     checks: { test: "cd site && python3 manage.py test" },
-    setup: "if python3 -m pip -V; then python3 -m pip install -r requirements.txt; fi",
+    setup: "(python3 -m pip install -r requirements.txt || echo Using your own packages)",
   });
   assert.equal(await testOf({ ...project, "requirements-dev.txt": "pytest-django" }), "python3 -m pytest");
 });
@@ -208,7 +208,7 @@ Deno.test("detectProject() installs the extras and groups that hold the tools", 
   const setupOf = async (...others) => (await detect({ "pyproject.toml": pyproject }, ...others)).setup;
   assert.equal(await setupOf("uv.lock"), "uv sync --frozen --extra qa --group typing");
   assert.equal(await setupOf("poetry.lock"), "poetry install --extras qa");
-  assert.match(await setupOf(), /pip install -e '\.\[qa\]' ruff mypy;/);
+  assert.match(await setupOf(), /pip install -e '\.\[qa\]' ruff mypy /);
   assert.deepEqual(
     (await detect({ "pyproject.toml": "[tool.pytest]\n[tool.ruff]", "uv.lock": 'name = "shelf"' })).checks,
     {

@@ -81,7 +81,9 @@ function pipSetup(
     ...isPackage ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : own,
     ...grouped,
   ];
-  // Without pip, as in an environment that uv made, the user's own packages have to do.
-  const command = `if python3 -m pip -V; then python3 -m pip install ${words.map(shellWord).join(" ")}; fi`;
+  // The environment lies over the user's, so without pip or a network the checks may pass all the same.
+  const command = `(python3 -m pip install ${
+    words.map(shellWord).join(" ")
+  } || echo Using your own packages)`;
   return words.length > 0 ? inferred(command, lists[0] ?? PYPROJECT) : undefined;
 }

@@ -12,7 +12,7 @@ import { VERSION } from "../../system/self.ts";
 import { satisfies } from "../compat.ts";
 import { hookEvents, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
 import type { KitName } from "../layout.ts";
-import { type HookFile, listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
+import { type HookFile, isOurs, listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
 import { parseSettings, type Settings } from "../settings_schema.ts";
 import { installedKits, type Site } from "../site.ts";
 import { error, type Finding, info, runInit, warning } from "./finding.ts";
@@ -38,7 +38,17 @@ export async function* checkHookLines(site: Site, kit: KitName, hookFile: HookFi
     }
     return;
   }
-  const missing = hookEvents(hasRules(site.root), client).filter((row) => !lines.some((it) => it.row === row))
+  const absent = hookEvents(hasRules(site.root), client).filter((row) => !lines.some((it) => it.row === row));
+  // A line from before the gates knew of PowerShell still guards every other tool.
+  const older = absent.filter(({ event, matcher }) =>
+    listHooks(shared).some((it) =>
+      isOurs(it) && it.event === event && it.matcher === matcher?.replace("|PowerShell", "")
+    )
+  );
+  if (older.length > 0) {
+    yield warning("templates_stale", `The hook lines in ${file} leave out PowerShell`, runInit(kit));
+  }
+  const missing = absent.filter((row) => !older.includes(row))
     .map(({ event, rules }) => rules === "only" ? `${event} (the rules, after an edit)` : event);
   if (missing.length > 0) {
     yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, runInit(kit));
