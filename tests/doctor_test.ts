@@ -134,7 +134,9 @@ Deno.test("doctor warns of a mistyped key in the config", async () => {
 
 Deno.test("doctor shows each provider's version, a fallback's too, and a role that one may not play", async () => {
   const roles = { default: { provider: "pi", fallback: "antigravity" } };
-  using rig = new InstallRig({ "harness.config.json": JSON.stringify({ roles }) });
+  using rig = new InstallRig({
+    "harness.config.json": JSON.stringify({ roles, sandbox: { enabled: false } }),
+  });
   for (const program of ["pi", "agy"]) {
     rig.write(`../bin/${program}`, `#!/bin/sh\necho ${program}-1.2\n`, 0o755);
   }

@@ -115,7 +115,10 @@ Deno.test("a provider or fallback that any queued feature lacks is found before 
     [{}, ["--reviewer", "codx"], /Unknown provider "codx"/],
   ];
   for (const [roles, flags, message] of cases) {
-    project.configure({ roles: { default: { provider: "scripted" }, ...roles } });
+    project.configure({
+      roles: { default: { provider: "scripted" }, ...roles },
+      sandbox: { enabled: false },
+    });
     const { code, stderr } = await project.try("loop", ...flags);
     assert.equal(code, 2);
     assert.match(stderr, message);

@@ -1,9 +1,10 @@
-// What a confined agent finds in the user's home folder.
+// The sandbox as a user meets it: in their home folder, and through the built program.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findExecutable } from "../src/system/executable.ts";
-import { listFolder } from "../src/system/files.ts";
+import { listFolder, remove } from "../src/system/files.ts";
 import { AgentRig } from "./support/agent_rig.ts";
+import { TestProject } from "./support/project.ts";
 import { needsSandbox } from "./support/runner.ts";
 
 Deno.test(
@@ -40,5 +41,29 @@ Deno.test(
     const namesIn = (folder) => listFolder(join(home, folder)).map(({ name }) => name);
     assert.deepEqual(namesIn("."), [".cache", ".cargo", ".claude", ".config", ".npm", ".ssh"]);
     assert.deepEqual(namesIn(".claude"), ["a"]);
+  },
+);
+
+const needsProxy = { ignore: needsSandbox.ignore || Deno.build.os === "linux" && !findExecutable("socat") };
+
+Deno.test("with hosts listed, the built program takes a feature to its commit", needsProxy, async () => {
+  await using project = await TestProject.create({ config: { sandbox: { network: ["example.test"] } } });
+  await project.queuePlanned();
+  await project.loopUntilDone();
+  assert.match(project.agent.calls[0].env.HTTPS_PROXY, /^http:\/\/127\.0\.0\.1:/);
+});
+
+Deno.test(
+  "with no sandbox the loop runs, unless hosts are listed",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    await using project = await TestProject.create({ config: { sandbox: { network: [] } } });
+    remove(join(project.bin, "bwrap"));
+    await project.queuePlanned();
+    const { code, stderr } = await project.try("loop");
+    assert.deepEqual([code, project.agent.log()], [2, []]);
+    assert.match(stderr, /Cannot enforce sandbox.network[^]*Install bubblewrap/);
+    project.configure();
+    await project.loopUntilDone();
   },
 );

@@ -1,5 +1,6 @@
 // Pi. It exits 0 whatever happens, so the last message of the model is what counts.
 import { z } from "zod";
+import { exists } from "../system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";
@@ -13,17 +14,21 @@ export const pi: Adapter = {
   installHint:
     "With Node 22.19 or later, install or update Pi (npm install -g @earendil-works/pi-coding-agent), and sign in",
   cannotConfine: "writers",
-  needs: () => ({
-    ...stateFolder(folderIn("PI_CODING_AGENT_DIR", "~/.pi/agent"), SETTINGS),
-    hosts: apiHosts(COMMON_HOSTS),
-  }),
+  needs,
   launch,
   reader,
 };
 
-const SETTINGS =
-  "settings.json models.json mcp.json AGENTS.md SYSTEM.md bin extensions git npm prompts skills";
+const SETTINGS = "settings.json mcp.json AGENTS.md extensions git npm prompts skills";
 const SIGN_IN_HINT = "Sign in with /login in `pi`, or set a valid API key";
+
+function needs(): ReturnType<Adapter["needs"]> {
+  const folder = folderIn("PI_CODING_AGENT_DIR", "~/.pi/agent");
+  const { writable, readable } = stateFolder(folder, SETTINGS);
+  // A blank one of these would not mean the same as none.
+  const present = [`${folder}/models.json`, `${folder}/SYSTEM.md`].filter(exists);
+  return { writable, readable: [...readable, ...present], hosts: apiHosts(COMMON_HOSTS) };
+}
 
 /** Pi has no rules of its own, so an extension puts each tool call to the guard. If that throws, the call is blocked. */
 function guardExtension(command: string[]): string {

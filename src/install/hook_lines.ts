@@ -46,9 +46,10 @@ export function hookEvents(hasRules: boolean, client: HookClient = "claude"): Ho
   return rows.filter(({ rules }) => hasRules || rules !== "only");
 }
 
-/** The row that an installed line belongs to. */
+/** The row that an installed line belongs to, even a line from before PowerShell was gated. */
 export function hookEventFor(client: HookClient, event: string, matcher = ""): HookEvent | undefined {
-  return hookEvents(true, client).find((row) => row.event === event && (row.matcher ?? "") === matcher);
+  const tools = (list = ""): string => list.replace("|PowerShell", "");
+  return hookEvents(true, client).find((row) => row.event === event && tools(row.matcher) === tools(matcher));
 }
 
 /** A feature is active where this file starts with `MARKER_PREFIX`, which the older tool's never does. */

@@ -72,15 +72,17 @@ export function wireSettings(
     }
   }
   const rows = hookEvents(hasRules(draft.root), file.client);
+  const isFor = (row: HookEvent, hook: FoundHook): boolean =>
+    rowOf(hook, file) === row && (hook.matcher || undefined) === row.matcher;
   for (const row of rows) {
     assertList(read(), row.event, file.path);
-    const installed = listHooks(read()).find((hook) => rowOf(hook, file) === row);
+    const installed = listHooks(read()).find((hook) => isFor(row, hook));
     const line = hookLine(row);
     if (!installed) json.append(["hooks", row.event], hookGroup(row));
     else if (installed.command !== line) json.replace([...pathOf(installed), "command"], line);
   }
   removeHooks(json, file, (hook, all) => {
-    const isKept = rows.some((row) => all.find((other) => rowOf(other, file) === row) === hook);
+    const isKept = rows.some((row) => all.find((other) => isFor(row, other)) === hook);
     return isOurs(hook) ? !isKept : isObsolete(hook.command);
   });
   draft.write(file.path, json.text, NOTES[file.client]);

@@ -9,7 +9,7 @@ export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.
 
 const TOOLS =
   "git sh bash env cat cp mv rm mkdir touch ls ln chmod grep sed awk tr cut sort head tail wc test " +
-  "true false sleep echo printf dirname basename uname readlink expr find yes ps kill setsid node npm npx bwrap";
+  "true false sleep echo printf dirname basename uname readlink expr find yes ps kill setsid node npm npx bwrap socat";
 
 export interface ProjectOptions {
   /** Committed on main, over a README and a `check.sh` that fails while any file under src/ says BROKEN. */

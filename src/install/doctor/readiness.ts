@@ -9,7 +9,7 @@ import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { ROLES } from "../../core/roles.ts";
 import { oneLine } from "../../core/text.ts";
-import { createRunner } from "../../exec/runner.ts";
+import { confinementOf, createRunner } from "../../exec/runner.ts";
 import { askGit } from "../../git/git.ts";
 import { commandWords } from "../../shell/words.ts";
 import { isExecutable, isPath } from "../../system/executable.ts";
@@ -59,7 +59,7 @@ export async function* checkProviders(site: Site): AsyncIterable<Finding> {
         ? error("provider_broken", `${name} does not start: ${oneLine(fault, 200)}`, "Install it again")
         : info("provider", `${name}: ${said || "found"}`);
       code = "provider_refused";
-      for (const { role } of its) provider.assertAvailable(role);
+      for (const { role } of its) provider.assertAvailable(role, confinementOf(config).confined);
     } catch (cause) {
       if (!(cause instanceof HarnessError)) throw cause;
       const isNeeded = code === "provider_outdated" ||
