@@ -83,7 +83,9 @@ Deno.test("kill -9 around each commit of the loop makes none twice", async () =>
   hook(
     project,
     "reference-transaction",
-    `if [ $1 = committed ] && grep -q feature/f; then ${project.probe("moved")}; fi`,
+    `if [ $1 = committed ] && [ "$PWD" = "${project.root}" ] && grep -q feature/f; then ${
+      project.probe("moved")
+    }; fi`,
   );
   let [loop, commits] = [undefined, 0];
   project.agent.script.committed = () => void (commits++ % 2 === 0 && loop.kill("SIGKILL"));

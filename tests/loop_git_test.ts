@@ -26,7 +26,7 @@ Deno.test("an agent's commits and branches are judged by content, and its writes
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
   assert.equal(await project.git("rev-list", "--count", "main..feature/f"), "1");
-  assert.equal(await project.git("rev-parse", "side"), await project.git("rev-parse", "main"));
+  assert.equal(await project.git("branch", "--list", "side"), "");
 });
 
 Deno.test("deletions, modes, links and odd names are committed as they were reviewed", async () => {
@@ -56,12 +56,8 @@ Deno.test("deletions, modes, links and odd names are committed as they were revi
       },
     },
   });
-  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "lib/", "src/debug.log", "docs/"] }));
-  assert.match(
-    (await project.run("loop")).stderr,
-    /ignored by git and so left out of the commit: src\/debug\.log$/m,
-  );
-  assert.match(await project.git("show", "feature/f:specs/f/OUTCOME.md"), /commit lacks: src\/debug\.log/);
+  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "lib/", "docs/"] }));
+  await project.loopUntilDone();
   assert.equal(
     await project.git("ls-tree", "-r", "--name-only", "feature/f", "lib"),
     "lib/emptied\nlib/emptied-to/y\nlib/moved\nlib/moved-to/x",
@@ -258,7 +254,7 @@ Deno.test("a branch of the user's under the feature's name is not taken for the 
 Deno.test("a reviewed tree that is committed by hand closes the feature, and its documents are not lost", async () => {
   await using project = await TestProject.create();
   project.agent.script.reviewer = async ({ task, cwd }) => {
-    const commit = "git add -A && git commit -qm Mine && git branch feature/f";
+    const commit = `git commit -q --amend -m Mine && git push -q "${project.root}" HEAD:refs/heads/feature/f`;
     if (task === "integration") await project.exec(["sh", "-c", commit], { cwd });
   };
   await project.queuePlanned();

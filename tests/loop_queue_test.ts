@@ -62,7 +62,7 @@ Deno.test("--dry-run changes nothing, move sets the order, and --once --json run
   await project.run("queue", "add", "hurry", "--id", "urgent");
   await project.run("queue", "move", "urgent", "1");
   const before = project.journal("urgent");
-  assert.match((await project.run("loop", "--dry-run")).stdout, /^urgent: .*\nfirst: .*interviewer/);
+  assert.match((await project.run("loop", "--dry-run")).stdout, /^urgent: .*\nfirst: .*baseline/);
   assert.deepEqual([project.journal("urgent"), project.agent.calls], [before, []]);
 
   const { code, stdout } = await project.exec([PROGRAM, "loop", "--once", "--json", "--auto-approve"], {
@@ -103,7 +103,7 @@ Deno.test("a paused queue starts nothing; paused during a run, the loop waits fo
   assert.equal(queued(project)[0].status, "done");
 });
 
-Deno.test("independent tasks overlap, no check sees a sibling's edit, and each worktree is set up once", async () => {
+Deno.test("independent tasks overlap, no check sees a sibling's edit, and the set-up runs once", async () => {
   await using project = await TestProject.create();
   project.configure({
     checks: { test: project.probe("check") },
@@ -122,8 +122,7 @@ Deno.test("independent tasks overlap, no check sees a sibling's edit, and each w
   );
   await project.run("loop", "--parallel", "2");
   assert.deepEqual(seen.sort(), ["", "a", "abc", "b"]);
-  const setUp = project.agent.calls.filter(({ role }) => role === "setup").map(({ cwd }) => cwd);
-  assert.deepEqual([setUp.length, new Set(setUp).size], [2, 2]);
+  assert.equal(project.agent.log().filter((role) => role === "setup").length, 1);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt", "src/c.txt"]);
 });
 

@@ -144,10 +144,12 @@ Deno.test("a check reports progress and is cancelled, and the loop finishes what
 Deno.test("a ticket may mend a check that fails on the base", async () => {
   await using project = await TestProject.create({ files: { "src/a.txt": "BROKEN\n" } });
   await using host = await connect(project);
-  await host.call("harness_architect", TICKET);
-  const asked = await host.call("harness_code", { ...DESIGN, footprint: [`${project.root}/src/a.txt`] });
+  const asked = await host.call("harness_architect", TICKET);
   assert.match(asked.text, /already fails[^]*requeue or red_base/);
-  assert.equal((await host.call("harness_decide", { decision: "red_base" })).next_tool, "harness_test");
+  await host.call("harness_decide", { decision: "red_base" });
+  await host.call("harness_architect", TICKET);
+  const design = { ...DESIGN, footprint: [`${project.root}/src/a.txt`] };
+  assert.equal((await host.call("harness_code", design)).next_tool, "harness_test");
   project.write("src/a.txt", "mended\n");
   assert.equal((await host.call("harness_test", { ...f, code: "" })).next_tool, "harness_review");
 });

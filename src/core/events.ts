@@ -31,6 +31,8 @@ const checkResultSchema = z.object({
   seconds: z.number(),
   /** An excerpt, kept for a failure only. */
   output: text,
+  /** It both failed and passed on the same files. */
+  flaky: z.boolean().optional(),
 });
 
 const proofResultSchema = z.object({
@@ -195,6 +197,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     digest: text,
     submitted: z.boolean(),
     denied: texts,
+    /** What they wrote that the tree cannot hold. A nested repository ends with a slash. */
+    leftovers: texts.optional(),
   }),
   event("strayed", { task: text, files: texts }),
   /** A run of the checks: for a task's attempt, or with no task on the base commit. */
@@ -206,7 +210,9 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** Untracked paths that the checks left behind, which are nobody's work. */
     byproducts: texts,
     proofs: z.array(proofResultSchema).optional(),
-    /** What the checks saw and the changeset lacks: the user's uncommitted files, and planned ones that git ignores. */
+    /** Set if they ran in a clean checkout. `reason` says why there was no sandbox. */
+    room: z.object({ confined: z.boolean(), reason: text.optional() }).optional(),
+    /** Where they did not, the files that they saw and the changeset lacks. */
     beside: texts.optional(),
   }),
   /** The end of an attempt. A pass names the feature's tree with this task's work in it. */

@@ -57,6 +57,8 @@ export function dueScripts(facts: Facts, stage: string, steps: Upcoming[]): Scri
 }
 
 function phaseOf({ progress }: Facts, { kind, role, task }: Upcoming): Phase | undefined {
+  // The base is tried ahead of its stage, before the first agent is paid.
+  if (kind === "baseline") return { name: kind };
   const name = PHASE_OF_STEP[kind];
   if (!name || !task || role === "security") return undefined;
   return { name, task, attempt: taskProgress(progress, task).attempts + 1 };

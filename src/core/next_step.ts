@@ -110,7 +110,7 @@ export function nextSteps(facts: Facts): Next {
     const steps = STAGES[stage](facts);
     if (steps.length === 0) continue;
     if (parked) return { stage, steps: park(parked.park) };
-    const due = affordable(facts, steps);
+    const due = affordable(facts, viable(facts, steps));
     const scripts = dueScripts(facts, stage, due);
     return { stage, steps: scripts.length > 0 ? scripts : due };
   }
@@ -127,6 +127,13 @@ export function rolesOf(facts: Facts): Role[] {
   const track: readonly string[] = TRACKS[facts.progress.opened.track];
   if (steps.length === 0 || facts.progress.parked) return [];
   return [...new Set(track.slice(track.indexOf(stage)).flatMap((name) => STAGE_ROLES[name] ?? []))];
+}
+
+/** No agent is paid to draft a feature whose checks cannot run. */
+function viable(facts: Facts, steps: Step[]): Step[] {
+  if (!steps.some(({ kind }) => kind === "draft")) return steps;
+  const trial = checksOf(facts).length === 0 ? park(ask.noChecks(facts)) : baseline(facts);
+  return trial.length > 0 ? trial : steps;
 }
 
 /** Holds back agents while the breaker is open. Free steps still run, so that paid work is not lost. */

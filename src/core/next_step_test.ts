@@ -127,7 +127,14 @@ class World {
           graph: buildTaskGraph(chain.plan.tasks, { plan_sha256: signature.plan, dependency_depth: 1 }),
         });
       case "auto_approve":
-        return this.record({ type: "approved", signature, tasks: {}, budget: 200_000, max_cost_usd: null });
+        return this.record({
+          type: "approved",
+          signature,
+          tasks: {},
+          checks: [],
+          budget: 200_000,
+          max_cost_usd: null,
+        });
       case "version":
         this.record({ type: "milestone" });
         return this.record({ type: "versioned", tree: progress.accepted.replace(/v?$/, "v"), changes: [] });

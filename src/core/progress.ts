@@ -38,6 +38,10 @@ export interface Progress {
   baseline?: EntryOf<"checked">;
   /** The latest run of the approved checks that counted as a pass. */
   lastGreen?: EntryOf<"checked">;
+  /** The checks that have both failed and passed on the same files. */
+  flaky: Set<string>;
+  /** Why checks ran with no sandbox, if any did. */
+  unconfined?: string;
   /** Checks that failed on a red base and have not passed since. */
   stillRed: string[];
   byproducts: string[];
@@ -114,6 +118,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     confirmations: [],
     acknowledgements: [],
     milestones: [],
+    flaky: new Set(),
     stillRed: [],
     byproducts: [],
     tasks: new Map(),
@@ -325,6 +330,12 @@ function approve(progress: Progress, entry: EntryOf<"approved">): void {
   progress.approval = entry;
   if (entry.amendment === undefined) progress.signed = entry;
   progress.rejection = progress.objection = undefined;
+  const wasRun = ({ command }: { command: string }): boolean =>
+    progress.baseline?.results.some((result) => result.command === command) ?? false;
+  // The base was tried before the plan was signed, and so without the plan's own checks.
+  if (!before && !entry.checks.every((check) => check.validator || wasRun(check))) {
+    progress.baseline = undefined;
+  }
   if (!before || Object.entries(entry.signature).every(([part, hash]) => before[part] === hash)) return;
   // A check that an amendment adds may well be one that only the feature makes pass.
   if (!hasWork(progress) && entry.amendment === undefined) progress.baseline = undefined;
@@ -338,6 +349,8 @@ function approve(progress: Progress, entry: EntryOf<"approved">): void {
 
 function recordChecks(progress: Progress, entry: EntryOf<"checked">): void {
   progress.byproducts = [...new Set([...progress.byproducts, ...entry.byproducts])];
+  for (const { name, flaky } of entry.results) if (flaky) progress.flaky.add(name);
+  progress.unconfined = entry.room?.reason ?? progress.unconfined;
   if (entry.passed) progress.lastGreen = entry;
   if (entry.task) {
     touch(progress, entry.task).checked = entry;

@@ -32,15 +32,21 @@ const USES_PYTHON = /\b(?:python[\d.]*|pip3?|pytest|tox|nox|mypy|pylint|uv|poetr
 const MAKES_ENVIRONMENT =
   /\b(?:uv (?:sync|venv)|(?:poetry|pdm|pipenv) (?:install|sync)|-?m ?venv|virtualenv)\b/;
 
+export function needsLayer(
+  { checkout, workspace, setup = "", commands }: Omit<LayerOptions, "run">,
+): boolean {
+  return usersEnvironment(checkout) !== undefined ||
+    [setup, ...commands].some((line) => USES_PYTHON.test(line)) ||
+    MANIFESTS.some((name) => exists(join(workspace, name)));
+}
+
 /** To be called before the set-up. Starts no process for a project that shows no sign of Python. */
 export async function layerPython(options: LayerOptions): Promise<void> {
   const { checkout, workspace, setup = "", commands, copy = [] } = options;
   const lines = [setup, ...commands];
   const makesOwn = MAKES_ENVIRONMENT.test(setup);
-  const isPython = usersEnvironment(checkout) || lines.some((line) => USES_PYTHON.test(line)) ||
-    MANIFESTS.some((name) => exists(join(workspace, name)));
 
-  const python = isPython && usersPython(checkout);
+  const python = needsLayer(options) && usersPython(checkout);
   if (python && await makeLayer(options, python, LAYER) && makesOwn) {
     Deno.writeTextFileSync(join(workspace, LAYER_IS_FALLBACK), "");
   }

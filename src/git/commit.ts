@@ -1,33 +1,11 @@
-// Makes a commit as its user would, with the repository's own hooks, of chosen paths only.
+// Commits and branches in the user's repository.
 import { join } from "node:path";
-import { runCommand } from "../checks/run_command.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Policy, Runner } from "../exec/runner.ts";
-import { isExecutable } from "../system/executable.ts";
-import { exists, remove } from "../system/files.ts";
-import { askGit, git, joinNul, splitNul, tryGit } from "./git.ts";
-import { copyIndex, stageable, unhide } from "./working_files.ts";
-
-export interface CommitOptions {
-  /** The checkout to commit in, and the one against which a relative `core.hooksPath` is resolved. */
-  cwd: string;
-  hooksFrom: string;
-  /** Taken as they are on disk. Whatever else is staged stays staged, and out of the commit. */
-  paths: string[];
-  message: string;
-  timeout: number;
-  runner: Runner;
-  policy: Policy;
-  logFile: string;
-  signal: AbortSignal;
-}
-
-export type CommitResult = { commit: string } | { commit?: undefined; hookOutput: string };
-
-const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+import { exists } from "../system/files.ts";
+import { askGit, git, splitNul, tryGit } from "./git.ts";
 
 /** While one of these files is in the git directory, a commit takes another parent or author from it. */
-export const UNFINISHED_OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick" };
+const UNFINISHED_OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick" };
 
 /** Our commit would conclude the user's merge without its changes, and git would then never bring them in. */
 export async function assertNothingUnfinished(cwd: string): Promise<void> {
@@ -37,71 +15,6 @@ export async function assertNothingUnfinished(cwd: string): Promise<void> {
     throw new HarnessError("refusal", `Cannot commit while a ${operation} is under way in ${cwd}`, {
       hint: `A person ends it first: git ${operation} --abort`,
     });
-  }
-}
-
-/** Throws if git itself cannot commit here. A hook's refusal is a result. */
-export async function commitPaths(options: CommitOptions): Promise<CommitResult> {
-  const { cwd, hooksFrom, paths, message, ...supervision } = options;
-  const [index, hooks] = await Promise.all([gitPath(cwd, "index"), gitPath(hooksFrom, "hooks")]);
-  await assertCanCommit(cwd, index);
-  return await withStaged(cwd, paths, async (env) => {
-    const { ending, exitCode, output } = await runCommand({
-      ...supervision,
-      command: [
-        "git",
-        "-c",
-        `core.hooksPath=${hooks}`,
-        "commit",
-        "--quiet",
-        "--cleanup=whitespace",
-        "--file=-",
-      ],
-      cwd,
-      env,
-      stdin: message,
-    });
-    options.signal.throwIfAborted();
-    if (ending === "exited" && exitCode === 0) return { commit: await git(cwd, ["rev-parse", "HEAD"]) };
-    // Git dies with 128, and leaves with 1 when a hook says no.
-    if (exitCode !== 128 && REFUSING_HOOKS.some((hook) => isExecutable(join(hooks, hook)))) {
-      return {
-        hookOutput: ending === "timeout" ? `Timed out after ${options.timeout} s\n${output}` : output,
-      };
-    }
-    throw new HarnessError("operational", `git commit failed: ${output}`);
-  });
-}
-
-/** Replaces these paths in the last commit with what is on disk, and runs no hook. */
-export function amendPaths(cwd: string, paths: string[]): Promise<string> {
-  return withStaged(cwd, paths, async (env) => {
-    await git(cwd, ["-c", "core.hooksPath=/dev/null", "commit", "--quiet", "--amend", "--no-edit"], { env });
-    return await git(cwd, ["rev-parse", "HEAD"]);
-  });
-}
-
-/** Runs `work` with an index of its own, which holds HEAD and these paths as they are on disk. */
-async function withStaged<T>(
-  cwd: string,
-  paths: string[],
-  work: (env: Record<string, string>) => Promise<T>,
-): Promise<T> {
-  const index = await gitPath(cwd, "index");
-  const env = { GIT_INDEX_FILE: `${index}.agent-harness` };
-  try {
-    remove(`${env.GIT_INDEX_FILE}.lock`);
-    copyIndex(index, env.GIT_INDEX_FILE);
-    await git(cwd, ["read-tree", "--reset", "HEAD"], { env });
-    const own = new Set(paths);
-    await unhide((args, input) => git(cwd, args, { env, input }), cwd, (path) => own.has(path));
-    await git(cwd, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      env,
-      input: joinNul(stageable(cwd, paths)),
-    });
-    return await work(env);
-  } finally {
-    remove(env.GIT_INDEX_FILE);
   }
 }
 
@@ -156,12 +69,7 @@ async function filesInTheWay(checkout: string, commit: string): Promise<string[]
   return splitNul(added).filter((path) => exists(join(checkout, path)));
 }
 
-async function assertCanCommit(cwd: string, index: string): Promise<void> {
-  if (exists(`${index}.lock`)) {
-    throw new HarnessError("operational", `Cannot commit while ${index}.lock exists`, {
-      hint: "If no git command is running, delete that file",
-    });
-  }
+export async function assertIdentity(cwd: string): Promise<void> {
   const identities = await Promise.all(
     ["AUTHOR", "COMMITTER"].map((who) => askGit(cwd, ["var", `GIT_${who}_IDENT`])),
   );
@@ -174,4 +82,10 @@ async function assertCanCommit(cwd: string, index: string): Promise<void> {
 /** Undefined while HEAD is detached. */
 export async function currentBranch(cwd: string): Promise<string | undefined> {
   return await askGit(cwd, ["branch", "--show-current"]) || undefined;
+}
+
+/** Keeps a commit from `git gc`, whatever becomes of the branch that it was on. With none, lets it go. */
+export async function pin(cwd: string, feature: string, commit?: string): Promise<void> {
+  const ref = `refs/agent-harness/pins/${feature}`;
+  await git(cwd, ["-c", "core.hooksPath=/dev/null", "update-ref", ...commit ? [ref, commit] : ["-d", ref]]);
 }

@@ -10,7 +10,7 @@ const LOCATING_VARIABLES = [
   "GIT_WORK_TREE",
 ];
 
-/** These outrank the folder that git runs in: a reset meant for one of our worktrees would hit the user's checkout. */
+/** These outrank the folder that git runs in: a reset meant for one of our clones would hit the user's checkout. */
 export function forgetInheritedRepository(): void {
   for (const name of LOCATING_VARIABLES) Deno.env.delete(name);
 }

@@ -22,7 +22,33 @@ const SETTINGS = [
   "core.sparseCheckout=false",
   "core.safecrlf=false",
   "core.quotePath=false",
+  "core.hooksPath=/dev/null",
 ];
+
+/** For files that are not the checkout's, on a file system that may not be either. */
+const ELSEWHERE = [
+  "core.fsmonitor=",
+  "core.untrackedCache=false",
+  "core.ignoreStat=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
+  `core.fileMode=${Deno.build.os !== "windows"}`,
+];
+
+interface Where {
+  cwd?: string;
+  /** A folder to take for the checkout. The user's own config and filters apply, and no `.git` in it is read. */
+  workTree?: string;
+  index?: string;
+  input?: string;
+  env?: Record<string, string>;
+}
+
+/** So that a draft needs no identity. */
+const DRAFTER = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((who) => [
+  [`GIT_${who}_NAME`, "agent-harness"],
+  [`GIT_${who}_EMAIL`, "agent-harness@localhost"],
+]));
 /** Each step of a task asks for the same difference. */
 const REMEMBERED_DIFFS = 32;
 
@@ -35,10 +61,50 @@ export class Snapshots {
   constructor(readonly repository: Repository, private readonly folder?: string) {}
 
   /** Runs git where it can see and add to these snapshots. */
-  git(args: string[], options: { cwd?: string; index?: string; input?: string } = {}): Promise<string> {
-    const env = { ...this.#environment(), ...options.index && { GIT_INDEX_FILE: options.index } };
-    const command = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
-    return git(options.cwd ?? this.repository.root, command, { env, input: options.input });
+  git(args: string[], { cwd, workTree, index, input, env }: Where = {}): Promise<string> {
+    const settings = [...SETTINGS, ...workTree ? ELSEWHERE : []].flatMap((setting) => ["-c", setting]);
+    return git(workTree ?? cwd ?? this.repository.root, [...settings, ...args], {
+      input,
+      env: {
+        ...this.#environment(),
+        ...index && { GIT_INDEX_FILE: index },
+        ...workTree && { GIT_DIR: this.repository.commonDir, GIT_WORK_TREE: workTree },
+        ...env,
+      },
+    });
+  }
+
+  /** A commit that only lets a workspace show `tree` as committed. */
+  draftCommit(tree: string, parent: string): Promise<string> {
+    return this.git(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "The change", tree], {
+      env: DRAFTER,
+    });
+  }
+
+  /** Copies a tree or commit into another object folder, less what the commit `known` holds. */
+  copyTo(objects: string, wanted: string, known: string): Promise<void> {
+    return this.#pack(this.#objects, objects, wanted, known);
+  }
+
+  copyFrom(objects: string, wanted: string, known: string): Promise<void> {
+    return this.#pack(objects, this.#objects, wanted, known);
+  }
+
+  /** Git does not write an object that the repository has, if only in a stash or a branch that may be deleted. */
+  keep(tree: string, known: string): Promise<void> {
+    return this.copyTo(this.#objects, tree, known);
+  }
+
+  async #pack(from: string, to: string, wanted: string, known: string): Promise<void> {
+    Deno.mkdirSync(join(to, "pack"), { recursive: true });
+    await this.git(["pack-objects", "--quiet", "--revs", "--non-empty", join(to, "pack/pack")], {
+      input: `${wanted}\n^${known}\n^${known}^{tree}\n`,
+      env: { GIT_OBJECT_DIRECTORY: to, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(from) },
+    });
+  }
+
+  get #objects(): string {
+    return this.folder ?? join(this.repository.commonDir, "objects");
   }
 
   #environment(): Record<string, string> {
@@ -70,13 +136,26 @@ export class Snapshots {
   }
 
   /** The tree with these changes made to it. */
-  async overlay(tree: string, changes: readonly Change[]): Promise<string> {
-    if (changes.length === 0) return tree;
+  overlay(tree: string, changes: readonly Change[]): Promise<string> {
+    const lines = changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}`);
+    return this.#update(tree, "--index-info", lines);
+  }
+
+  /** The tree with these files of the folder `workTree` added to it. */
+  withFiles(tree: string, workTree: string, paths: string[]): Promise<string> {
+    return this.#update(tree, "--stdin", paths, workTree);
+  }
+
+  async #update(tree: string, form: string, lines: string[], workTree?: string): Promise<string> {
+    if (lines.length === 0) return tree;
     const index = join(this.folder ?? this.repository.stateDir, `index-${crypto.randomUUID()}`);
     try {
       await this.git(["read-tree", tree], { index });
-      const input = joinNul(changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}`));
-      await this.git(["update-index", "--add", "--replace", "-z", "--index-info"], { index, input });
+      await this.git(["update-index", "--add", "--replace", "-z", form], {
+        index,
+        workTree,
+        input: joinNul(lines),
+      });
       return await this.git(["write-tree"], { index });
     } finally {
       remove(index);
@@ -97,13 +176,19 @@ export class Snapshots {
     });
   }
 
-  /** The files at or under `paths`, or all of them, to be read as text. */
-  async tree(tree: string, paths: readonly string[] = []): Promise<Tree> {
+  /** As `files`, for a listing that is long and asked for often. */
+  listing(tree: string, paths: readonly string[] = []): Promise<Change[]> {
     const key = [tree, ...paths].join("\0");
     const listing = this.#listings.get(key) ?? this.files(tree, paths);
     // One task's result is the next one's start, so the last two are worth keeping.
     for (const old of [...this.#listings.keys()].slice(0, -1)) this.#listings.delete(old);
     this.#listings.set(key, listing);
+    return listing;
+  }
+
+  /** The files at or under `paths`, or all of them, to be read as text. */
+  async tree(tree: string, paths: readonly string[] = []): Promise<Tree> {
+    const listing = this.listing(tree, paths);
     const blobs = new Map(
       (await listing).filter(({ mode }) => mode.startsWith("100")).map((f) => [f.path, f.object]),
     );

@@ -7,7 +7,12 @@ export class WorkingFiles {
   #tree: string | undefined;
 
   /** `index` is a path for our index. It may hold a copy of the checkout's, which saves reading every file. */
-  constructor(private readonly snapshots: Snapshots, readonly dir: string, private readonly index: string) {}
+  constructor(
+    private readonly snapshots: Snapshots,
+    readonly dir: string,
+    private readonly index: string,
+    private readonly options: { isClone?: boolean } = {},
+  ) {}
 
   /** The tree of the files as they are, less ignored ones and untracked ones at or under `leftOut`. */
   async snapshot(leftOut: readonly string[]): Promise<string> {
@@ -33,8 +38,18 @@ export class WorkingFiles {
   /** Makes the files those of `tree`. Ignored files and those in `leftOut` stay. */
   async restore(tree: string, leftOut: readonly string[]): Promise<void> {
     if (await this.snapshot(leftOut) === tree) return;
+    await this.checkOut(tree);
+  }
+
+  /** Makes the tracked files those of `tree`, whatever has been done to them. */
+  async checkOut(tree: string): Promise<void> {
     await this.#git(["read-tree", "--reset", "-u", "--no-recurse-submodules", tree]);
     this.#tree = tree;
+  }
+
+  /** Spares `checkOut` the files whose times have changed, and nothing else. */
+  async refresh(): Promise<void> {
+    await this.#git(["update-index", "-q", "--ignore-submodules", "--refresh"]);
   }
 
   /** Takes `tree` as what later snapshots are compared with, and changes no file. */
@@ -49,21 +64,14 @@ export class WorkingFiles {
   }
 
   /** What has appeared since the last snapshot, with a new folder as one entry. */
-  async untracked(): Promise<string[]> {
-    return splitNul(
-      await this.#git([
-        "ls-files",
-        "-z",
-        "--others",
-        "--exclude-standard",
-        "--directory",
-        "--no-empty-directory",
-      ]),
-    );
+  async untracked({ ignored }: { ignored: boolean }): Promise<string[]> {
+    const filter = ignored ? [] : ["--exclude-standard", "--no-empty-directory"];
+    return splitNul(await this.#git(["ls-files", "-z", "--others", "--directory", ...filter]));
   }
 
   #git(args: string[], input?: string): Promise<string> {
-    return this.snapshots.git(args, { cwd: this.dir, index: this.index, input });
+    const { dir, index, options: { isClone } } = this;
+    return this.snapshots.git(args, { index, input, ...isClone ? { workTree: dir } : { cwd: dir } });
   }
 }
 

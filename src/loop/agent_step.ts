@@ -10,15 +10,18 @@ import { checksOf, commandsOf, type Facts, setupOf } from "../core/facts.ts";
 import { dispatchGate } from "../core/gates.ts";
 import type { AgentStep } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
-import { describeFailedChecks, refusedByGate, setupFailed } from "../core/questions.ts";
+import { refusedByGate } from "../core/questions.ts";
+import { createRunner } from "../exec/runner.ts";
 import { assign, type Assignment } from "../pipeline/calls/assignment.ts";
 import { meterCall } from "../pipeline/calls/call_meter.ts";
 import { submit } from "../pipeline/calls/submit.ts";
+import { parkForSetup } from "../pipeline/checking/checks.ts";
+import { besideOthers } from "../pipeline/checking/turns.ts";
 import { park } from "../pipeline/decisions/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
-import type { Surroundings } from "../pipeline/perform.ts";
-import { createRunner } from "../exec/runner.ts";
-import type { Workspace } from "../pipeline/workspaces/workspace.ts";
+import type { Clone } from "../pipeline/workspaces/clone.ts";
+import { leftoversIn, restoreLeftovers } from "../pipeline/workspaces/leftovers.ts";
+import type { Surroundings } from "../pipeline/workspaces/pool.ts";
 import type { AuditTrail } from "./audit_trail.ts";
 import { CallTrail } from "./call_trail.ts";
 import { guardCall } from "./guard.ts";
@@ -47,14 +50,11 @@ export async function runAgentStep(
   // Much can change in a long wait, so the next step is asked for afresh after it.
   if (!player) return await lineUp.wait(signal);
 
-  const workspace = await surroundings.workspace();
+  const task = step.kind === "implement" ? step.task : undefined;
+  using workspace = surroundings.clones.borrow(feature, { signal, task });
   const assignment = await assign(feature, step, workspace);
-  if (
-    step.kind === "implement" &&
-    !await admitDeveloper(feature, step.task, assignment, workspace, signal)
-  ) {
-    return;
-  }
+  if (task !== undefined && !await admitDeveloper(feature, task, assignment, workspace)) return;
+  using _turn = task === undefined ? undefined : await besideOthers(feature.project, "developers");
   signal.throwIfAborted();
 
   night.departures.record(feature, player.provider);
@@ -64,6 +64,7 @@ export async function runAgentStep(
     call,
     player,
     cwd: workspace.dir,
+    env: workspace.env,
     dollars: share.dollars,
     signal,
   });
@@ -71,9 +72,11 @@ export async function runAgentStep(
   const overBudget = usage !== null && isOverBudget(feature.note({ type: "call_used", call, usage }));
   share.settle(usage?.cost_usd ?? 0, outcome.kind === "stopped" && !signal.aborted && !overBudget);
   const finished = outcome.kind === "replied" || outcome.kind === "failed";
+  const tree = await workspace.snapshot();
   await submit(feature, assignment, {
     outcome: finished ? outcome : { kind: "interrupted" },
-    tree: await workspace.snapshot(),
+    tree,
+    leftovers: task === undefined ? undefined : await leftoversIn(workspace, task, assignment.from, tree),
     denied: deniedCommands,
     ended,
   });
@@ -88,10 +91,8 @@ async function admitDeveloper(
   feature: Feature,
   task: string,
   { prompt }: Assignment,
-  workspace: Workspace,
-  signal: AbortSignal,
+  workspace: Clone,
 ): Promise<boolean> {
-  const broken = await workspace.setUp(signal);
   const facts = feature.facts();
   const refusal = dispatchGate(facts, task, prompt);
   // Only G6 is news: for any other gate the facts have moved on, and the next step says where to.
@@ -99,8 +100,9 @@ async function admitDeveloper(
   if (refusal) return false;
   // A set-up that the task's own work broke is the developer's to mend.
   const { work, failure } = taskProgress(facts.progress, task);
-  if (!broken || work || failure) return true;
-  await park(feature, setupFailed(facts, describeFailedChecks([broken]).join("")));
+  restoreLeftovers(feature, work, workspace);
+  if (!workspace.broken || work || failure) return true;
+  await parkForSetup(feature, workspace.broken);
   return false;
 }
 
@@ -108,6 +110,7 @@ interface CallTerms {
   call: string;
   player: Player;
   cwd: string;
+  env: Clone["env"];
   dollars: number;
   signal: AbortSignal;
 }
@@ -116,7 +119,7 @@ async function callAgent(
   feature: Feature,
   { step, step: { role, task }, agent, attempt, prompt, skills }: Assignment,
   { overrides, trail }: Night,
-  { call, player: { provider, model }, cwd, dollars, signal }: CallTerms,
+  { call, player: { provider, model }, cwd, env, dollars, signal }: CallTerms,
 ): Promise<CallResult> {
   const { config, repository } = feature.project;
   const { allow, network } = roleSettings(config, role);
@@ -142,6 +145,7 @@ async function callAgent(
     instructions: instructionsFor(agent),
     prompt,
     cwd,
+    env,
     model,
     permissions: { write: mayWrite(role), commands, allow, network },
     guard: guard.hook,

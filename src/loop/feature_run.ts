@@ -5,8 +5,8 @@ import { isApproved } from "../core/facts.ts";
 import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Feature } from "../pipeline/feature.ts";
-import { perform, type Surroundings } from "../pipeline/perform.ts";
-import type { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
+import { perform } from "../pipeline/perform.ts";
+import type { ClonePool } from "../pipeline/workspaces/pool.ts";
 import { type Night, runAgentStep } from "./agent_step.ts";
 import type { Claim } from "./intake.ts";
 import { isPastUntil } from "./overrides.ts";
@@ -52,15 +52,11 @@ export class FeatureRun implements Disposable {
   }
 
   /** Rejects only with what is not the result of an abort. */
-  async run(step: Step, pool: WorktreePool, stop: AbortSignal): Promise<void> {
+  async run(step: Step, clones: ClonePool, stop: AbortSignal): Promise<void> {
     const { feature, night } = this;
     const lane = laneOf(step);
     const signal = AbortSignal.any([stop, this.#closed.signal]);
-    using loans = new DisposableStack();
-    const surroundings: Surroundings = {
-      signal,
-      workspace: async () => loans.use(await pool.borrow(feature, lane)).workspace,
-    };
+    const surroundings = { clones, signal };
     this.#running.add(lane);
     try {
       if (step.kind === "commit") await night.trail.addToChain(feature);

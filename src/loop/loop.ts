@@ -5,12 +5,12 @@ import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { isAgentStep, type Step } from "../core/next_step.ts";
 import { plural } from "../core/text.ts";
+import { createRunner } from "../exec/runner.ts";
 import { tidyUp } from "../pipeline/closing.ts";
 import { syncLedgers } from "../pipeline/ledgers.ts";
 import { announceLoop } from "../pipeline/presence.ts";
-import { createRunner } from "../exec/runner.ts";
 import type { Project } from "../pipeline/project.ts";
-import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
+import { ClonePool } from "../pipeline/workspaces/pool.ts";
 import { explained, isOutOfSpace } from "../system/failure.ts";
 import type { Night } from "./agent_step.ts";
 import type { AuditTrail } from "./audit_trail.ts";
@@ -48,7 +48,7 @@ const POLL_MS = 1000;
 export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
   await clearOrphans(project, options);
   reconcileQueue(project);
-  await using pool = await WorktreePool.open(project.repository);
+  using pool = new ClonePool();
   if (queueOf(project).read().paused) return { features: [], ending: "paused", errors: [] };
   using _presence = announceLoop(project);
   return await new Loop(project, pool, options).run();
@@ -74,7 +74,7 @@ class Loop {
 
   constructor(
     private project: Project,
-    private readonly pool: WorktreePool,
+    private readonly pool: ClonePool,
     private readonly options: LoopOptions,
   ) {
     this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
@@ -96,7 +96,7 @@ class Loop {
     while (true) {
       const woken = Promise.withResolvers<void>();
       this.#wake = woken.resolve;
-      // A loop beside this one may have died. Its agents would go on spending, in worktrees that are free again.
+      // A loop beside this one may have died. Its agents would go on spending, in workspaces that are free again.
       await clearOrphans(this.project, this.options).catch((error: unknown) =>
         this.#notice(messageOf(error))
       );

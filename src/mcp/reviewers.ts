@@ -1,4 +1,4 @@
-// The reviews that the config gives to a provider. Each is the loop's own step, in a worktree of the changeset.
+// The reviews that the config gives to a provider. Each is the loop's own step, in a clone of the changeset.
 import type { AgentStep } from "../core/next_step.ts";
 import { runAgentStep } from "../loop/agent_step.ts";
 import { AuditTrail } from "../loop/audit_trail.ts";
@@ -8,7 +8,7 @@ import { takeOver } from "../pipeline/claim.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Outsiders } from "../pipeline/in_place/next.ts";
 import type { Project } from "../pipeline/project.ts";
-import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
+import { ClonePool } from "../pipeline/workspaces/pool.ts";
 
 export class Reviewers implements Outsiders {
   readonly #limits = new UsageLimits();
@@ -22,13 +22,12 @@ export class Reviewers implements Outsiders {
 
   async run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void> {
     await takeOver(feature);
-    await using pool = await WorktreePool.open(this.project.repository);
-    using loan = await pool.borrow(feature, step.task);
+    using clones = new ClonePool();
     const trail = new AuditTrail(this.project, {});
     trail.follow(feature);
     let ending = "failed";
     try {
-      await runAgentStep(feature, step, { signal, workspace: () => Promise.resolve(loan.workspace) }, {
+      await runAgentStep(feature, step, { clones, signal }, {
         limits: this.#limits,
         purse: new Purse(Infinity, 1),
         overrides: {},

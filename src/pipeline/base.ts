@@ -2,6 +2,7 @@
 import { HarnessError } from "../core/error.ts";
 import type { EventOf } from "../core/events.ts";
 import { readBlobs } from "../git/blobs.ts";
+import { pin } from "../git/commit.ts";
 import { askGit, git, splitNul } from "../git/git.ts";
 import type { Feature } from "./feature.ts";
 import type { Project } from "./project.ts";
@@ -30,6 +31,7 @@ export async function resolveBase({ repository: { root } }: Project, ref = "HEAD
 }
 
 export async function basedOn(feature: Feature, base: Base, red: boolean): Promise<EventOf<"based">> {
+  await pin(feature.project.repository.root, feature.id, base.commit);
   return {
     type: "based",
     ...base,

@@ -1,7 +1,9 @@
 // Readies a feature for the front that has just taken its lease.
-import { branchOf } from "../core/chain.ts";
+import { branchOf, INTEGRATION } from "../core/chain.ts";
 import type { Event } from "../core/events.ts";
 import { predecessorGone } from "../core/questions.ts";
+import { lastCommitOf } from "../core/task_commits.ts";
+import { pin } from "../git/commit.ts";
 import { exclude } from "../git/exclude.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { readFacts } from "./catalog.ts";
@@ -25,7 +27,14 @@ export async function takeOver(feature: Feature): Promise<boolean> {
         usage,
       }))
   );
-  if (!progress.closed) exclude(feature.project.repository, feature.ownPaths);
+  if (progress.closed) return true;
+  exclude(feature.project.repository, feature.ownPaths);
+  // What an earlier release began is neither pinned nor checked in a clean room.
+  if (!progress.lastGreen || progress.lastGreen.room) return true;
+  await pin(feature.home, feature.id, lastCommitOf(progress).commit);
+  if (progress.lastGreen.task === INTEGRATION) {
+    feature.record({ type: "rewritten", tree: progress.accepted, by: "upgrade", files: [] });
+  }
   return true;
 }
 

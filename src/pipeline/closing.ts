@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { filesUnder } from "../artifacts/documents.ts";
 import { chainFolder } from "../core/chain.ts";
 import type { Facts } from "../core/facts.ts";
+import { pin } from "../git/commit.ts";
 import { unexclude } from "../git/exclude.ts";
 import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove, removeHalfWritten } from "../system/files.ts";
@@ -23,6 +24,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   await keepCases(feature);
   feature.snapshots.prune();
+  await pin(feature.project.repository.root, feature.id);
   remove(join(feature.dir, "live"));
   handOver(feature.project.repository.root, feature.project.config);
   // Last, since a feature that the queue still calls pending is picked up and tidied again.

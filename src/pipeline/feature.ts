@@ -18,6 +18,7 @@ import { HarnessError } from "../core/error.ts";
 import type { Entry, Event, EventOf } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { apply, type Progress, startProgress } from "../core/progress.ts";
+import { isCheckoutOf } from "../git/repository.ts";
 import { Snapshots } from "../git/snapshots.ts";
 import { exists, readText, remove, writeAtomic } from "../system/files.ts";
 import { lock, tryLock } from "../system/lock.ts";
@@ -50,7 +51,7 @@ export class Feature {
   constructor(readonly project: Project, readonly id: string) {
     this.dir = join(featuresDir(project), id);
     const home = readText(join(this.dir, "home"));
-    this.home = home && exists(join(home, ".git")) ? home : project.repository.root;
+    this.home = home && isCheckoutOf(project.repository, home) ? home : project.repository.root;
     this.folder = join(this.home, chainFolder(id));
     this.snapshots = new Snapshots(project.repository, join(this.dir, "objects"));
     this.journalPath = join(this.dir, JOURNAL_FILE);

@@ -6,7 +6,7 @@ import { isBlocking, type NOTICES, scriptsFor, type ScriptStep } from "../core/l
 import { narrate } from "../core/narration.ts";
 import { nextSteps } from "../core/next_step.ts";
 import type { Phase } from "../core/progress.ts";
-import { runCheck } from "./checking/run_checks.ts";
+import { runCheck } from "./checking/run_check.ts";
 import type { Feature } from "./feature.ts";
 import { ScriptCopy, serviceOf } from "./scripts.ts";
 
@@ -40,6 +40,7 @@ async function runScripts(
   using copy = new ScriptCopy(project, config.hooks);
   const options = {
     cwd: home,
+    policy: { kind: "user" } as const,
     log: "scripts",
     signal,
     stdin: `${JSON.stringify(stateFor(feature, event, phase))}\n`,

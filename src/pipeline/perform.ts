@@ -16,19 +16,14 @@ import type { Feature } from "./feature.ts";
 import { crossEdge } from "./lifecycle.ts";
 import { keepCases } from "./records/cases.ts";
 import { schedule } from "./schedule.ts";
-import type { Workspace } from "./workspaces/workspace.ts";
-
-export interface Surroundings {
-  /** Called only by a step that needs files. */
-  workspace(): Promise<Workspace>;
-  signal: AbortSignal;
-}
+import type { Surroundings } from "./workspaces/pool.ts";
 
 export async function perform(
   feature: Feature,
   step: Exclude<Step, AgentStep>,
-  { workspace, signal }: Surroundings,
+  surroundings: Surroundings,
 ): Promise<void> {
+  const { clones, checkout, signal } = surroundings;
   switch (step.kind) {
     case "park":
       await park(feature, step.park);
@@ -47,11 +42,11 @@ export async function perform(
         : void await approve(feature, { auto: true });
     }
     case "version":
-      return await settleVersion(feature, { workspace });
+      return await settleVersion(feature, { checkout });
     case "baseline":
-      return await checkBase(feature, await workspace(), signal);
+      return await checkBase(feature, clones, signal);
     case "check":
-      return await checkTask(feature, step.task, await workspace(), signal);
+      return await checkTask(feature, step.task, surroundings);
     case "skip_review": {
       const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
       return await recordVerdict(feature, {
@@ -62,8 +57,8 @@ export async function perform(
       });
     }
     case "commit_task":
-      return await commitTask(feature, await workspace(), signal);
+      return await commitTask(feature, surroundings);
     case "commit":
-      return await commitFeature(feature, await workspace(), signal);
+      return await commitFeature(feature, surroundings);
   }
 }

@@ -9,7 +9,7 @@ import { HarnessError } from "../core/error.ts";
 import type { Park } from "../core/events.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
 import { type Next, nextSteps } from "../core/next_step.ts";
-import { taskProgress } from "../core/progress.ts";
+import { type Progress, taskProgress } from "../core/progress.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../git/commit.ts";
 import { exists } from "../system/files.ts";
@@ -127,7 +127,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
     tasks: tasksOf(facts),
     health: reasons.length > 0 ? "tripped" : "ok",
     health_reasons: reasons,
-    warnings: closed ? [] : warningsOf(facts),
+    warnings: [...closed ? [] : warningsOf(facts), ...caveatsOf(progress)],
     spend: spendOf(progress),
     budget: allowanceOf(facts),
     question,
@@ -147,6 +147,14 @@ export function awaitedFeature({ progress: { opened, base, closed } }: Facts): s
   return opened.after && !closed && base.ref !== branchOf(opened.after, opened.after_branch)
     ? opened.after
     : undefined;
+}
+
+/** What a reader of the evidence should know. */
+function caveatsOf({ flaky, unconfined }: Progress): string[] {
+  return [
+    ...[...flaky].map((name) => `Check "${name}" is flaky: it failed and then passed on the same files`),
+    ...unconfined ? [`Agents and checks ran with no sandbox: ${unconfined}`] : [],
+  ];
 }
 
 function tasksOf(facts: Facts): FeatureStatus["tasks"] {

@@ -15,10 +15,10 @@ import { AuditTrail } from "../loop/audit_trail.ts";
 import { Halt, Purse, UsageLimits } from "../loop/night.ts";
 import { Departures } from "../loop/overrides.ts";
 import type { Feature } from "../pipeline/feature.ts";
-import { perform, type Surroundings } from "../pipeline/perform.ts";
+import { perform } from "../pipeline/perform.ts";
 import type { Project } from "../pipeline/project.ts";
 import type { Case } from "../pipeline/records/cases.ts";
-import { WorktreePool } from "../pipeline/workspaces/worktree_pool.ts";
+import { ClonePool } from "../pipeline/workspaces/pool.ts";
 import { Stage } from "./stage.ts";
 
 export interface Replayed {
@@ -41,7 +41,7 @@ export async function replayCases(
   options: ReplayOptions,
 ): Promise<Replayed[]> {
   using stage = await Stage.open(project);
-  await using pool = await WorktreePool.open(project.repository);
+  using pool = new ClonePool();
   const night: Night = {
     limits: new UsageLimits(),
     purse: new Purse(options.maxCostUsd ?? Infinity, 1),
@@ -85,7 +85,7 @@ export async function replayCases(
 async function replay(
   feature: Feature,
   subject: Case,
-  pool: WorktreePool,
+  clones: ClonePool,
   night: Night,
   signal: AbortSignal,
 ): Promise<Outcome> {
@@ -98,11 +98,7 @@ async function replay(
     if (isAgentStep(step) && night.purse.isEmpty) return notRun("Stopped at --max-cost");
     if (isOverBudget(facts)) return notRun("Stopped at the feature's budget");
     const before = Deno.statSync(feature.journalPath).size;
-    using loans = new DisposableStack();
-    const surroundings: Surroundings = {
-      signal,
-      workspace: async () => loans.use(await pool.borrow(feature, subject.task)).workspace,
-    };
+    const surroundings = { clones, signal };
     await (isAgentStep(step)
       ? runAgentStep(feature, step, surroundings, night)
       : perform(feature, step, surroundings));

@@ -10,9 +10,9 @@ export function lock(path: string): Deno.FsFile {
 }
 
 /** Waits for the lock without blocking this process, so that it may be held across an `await`. */
-export async function awaitLock(path: string): Promise<Disposable> {
+export async function awaitLock(path: string, { shared = false } = {}): Promise<Disposable> {
   const file = open(path);
-  await file.lock(true);
+  await file.lock(!shared);
   return file;
 }
 

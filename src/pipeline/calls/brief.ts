@@ -79,11 +79,12 @@ export function developerBrief(facts: Facts, task: string): Section[] {
     )
     : [];
   const share = CHECK_OUTPUT_LIMIT / failedChecks.length;
-  const findings = failedChecks.length > 0
-    ? failedChecks.map((text) => fenced(text.slice(0, share))).join("\n\n")
-    : list(
-      failure?.verdict.findings.map((finding) => `${finding.severity}: ${describeFinding(finding)}`) ?? [],
-    );
+  // A failed check is among the findings too, where it has no file.
+  const others = (failure?.verdict.findings ?? []).filter(({ file }) => file || failedChecks.length === 0);
+  const findings = [
+    list(others.map((finding) => `${finding.severity}: ${describeFinding(finding)}`)),
+    ...failedChecks.map((text) => fenced(text.slice(0, share))),
+  ].join("\n\n");
   const assignment: Section = task === INTEGRATION
     ? [
       "Task",

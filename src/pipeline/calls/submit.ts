@@ -14,6 +14,7 @@ import { writeAtomic } from "../../system/files.ts";
 import type { Feature } from "../feature.ts";
 import { keepCases } from "../records/cases.ts";
 import { markMilestone } from "../records/milestones.ts";
+import { droppedWork, keepLeftovers, type Leftovers } from "../workspaces/leftovers.ts";
 import { withWork } from "../workspaces/trees.ts";
 import { type Assignment, refusedReplyPath } from "./assignment.ts";
 import { storeDraft } from "./drafts.ts";
@@ -24,6 +25,8 @@ export interface Submission {
   outcome: { kind: "replied"; reply: string } | { kind: "failed"; reason: string } | { kind: "interrupted" };
   /** The files as the agent left them. */
   tree: string;
+  /** What it wrote that the tree cannot hold. */
+  leftovers?: Leftovers;
   /** Commands that it was not allowed to run. */
   denied?: string[];
   /** The end of the call. It goes into the journal in one write with the result, so neither is there alone. */
@@ -133,12 +136,24 @@ async function judgeWork(
   feature: Feature,
   task: string,
   { attempt, from, shown }: Assignment,
-  { outcome, tree, denied = [] }: Submission,
+  { outcome, tree, denied = [], leftovers: left }: Submission,
 ): Promise<Event[]> {
-  if (outcome.kind === "interrupted" && tree === shown) return [];
+  const leftovers = left && keepLeftovers(feature, { task, attempt }, left);
+  if (outcome.kind === "interrupted" && tree === shown && !leftovers) return [];
+  await feature.snapshots.keep(tree, feature.facts().progress.base.commit);
   const changes = await feature.snapshots.changes(from, tree);
   const digest = changes.length > 0 ? sha256(JSON.stringify(changes)).slice(0, 16) : "";
-  const worked = { type: "worked", task, attempt, from, tree, digest, denied, submitted: false } as const;
+  const worked = {
+    type: "worked",
+    task,
+    attempt,
+    from,
+    tree,
+    digest,
+    denied,
+    leftovers,
+    submitted: false,
+  } as const;
   if (outcome.kind === "interrupted") return [worked];
   const fail = (source: EventOf<"judged">["source"], verdict: Verdict): Event[] => [
     worked,
@@ -163,7 +178,11 @@ async function judgeWork(
   const question = blockerIn(outcome.reply);
   if (question) return fail("developer", failure("ambiguity", [{ detail: oneLine(question, 1000) }]));
   if (digest === "" && task !== INTEGRATION && !taskProgress(facts.progress, task).reopened) {
-    return fail("developer", failure("mechanical", [{ detail: "The developer changed no file" }]));
+    const dropped = droppedWork(feature, worked).slice(0, LISTED_STRAYS);
+    return fail(
+      "developer",
+      failure("mechanical", [...dropped, { detail: "The developer changed no file" }]),
+    );
   }
   const last = failuresOf(facts.progress, task).at(-1);
   // The same files would get the same review, so it is not paid for.

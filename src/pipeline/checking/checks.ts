@@ -1,45 +1,65 @@
 // The evidence that needs no agent, cheapest first: the test guard, the checks and, at the end, the proofs.
-import { join } from "node:path";
 import { INTEGRATION } from "../../core/chain.ts";
-import type { Event, EventOf, ProofResult } from "../../core/events.ts";
-import { checksOf, type Facts, plannedTasks, unfinishedTasks } from "../../core/facts.ts";
-import { covers } from "../../core/footprint.ts";
+import type { CheckResult, Event, EventOf } from "../../core/events.ts";
+import {
+  checksOf,
+  type Facts,
+  isApproved,
+  plannedTasks,
+  projectChecks,
+  unfinishedTasks,
+} from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { describeUnproven, runnableProofs } from "../../core/proofs.ts";
 import { describeFailedChecks, setupFailed } from "../../core/questions.ts";
-import { oneLine } from "../../core/text.ts";
 import { failure } from "../../core/verdict.ts";
-import { exists, listFolder, unlessMissing } from "../../system/files.ts";
+import { createRunner } from "../../exec/runner.ts";
+import { explainRefusals } from "../../exec/sandbox/refusals.ts";
+import { assertIdentity } from "../../git/commit.ts";
 import { park } from "../decisions/decisions.ts";
 import type { Feature } from "../feature.ts";
+import { droppedWork } from "../workspaces/leftovers.ts";
+import type { ClonePool, Surroundings } from "../workspaces/pool.ts";
 import { withWork } from "../workspaces/trees.ts";
-import type { Workspace } from "../workspaces/workspace.ts";
-import { WorktreePool } from "../workspaces/worktree_pool.ts";
 import { weakenings } from "./guard.ts";
+import { localPaths } from "./local_paths.ts";
 import { prove } from "./proofs.ts";
 import { type Run, runChecks } from "./run_checks.ts";
+import { secretsIn } from "./secrets.ts";
 
 const LISTED_FINDINGS = 20;
 
-/** Shows that the checks pass before any developer is paid to keep them passing. */
-export async function checkBase(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<void> {
-  const changeset = await workspace.show(feature.facts().progress.base.tree);
-  if (!await setUpOrPark(feature, workspace, signal)) return;
-  const run = await runChecks(feature, workspace, { changeset, log: "baseline", signal });
-  feature.record({ type: "checked", changeset, passed: run.results.every(({ passed }) => passed), ...run });
+/** Shows that a run can work before any agent is paid: git can commit, and the set-up and the checks pass. */
+export async function checkBase(feature: Feature, clones: ClonePool, signal: AbortSignal): Promise<void> {
+  await assertIdentity(feature.project.repository.root);
+  const facts = feature.facts();
+  const { tree: changeset, red } = facts.progress.base;
+  // A plan's own checks are shell commands, which do not run until it is approved.
+  const checks = isApproved(facts) ? checksOf(facts) : projectChecks(facts);
+  using room = clones.borrow(feature, { signal });
+  const run = await runChecks(room, {
+    changeset,
+    checks,
+    log: "baseline",
+    red: red ? checks.map(({ name }) => name) : [],
+  });
+  if (room.broken) return await parkForSetup(feature, room.broken);
+  const results = run.results.map((result) => withRefusals(feature, result));
+  const passed = results.every(({ passed }) => passed);
+  feature.record({ type: "checked", changeset, passed, ...run, results, ...await roomOf(feature) });
 }
 
+/** In a checkout the tasks of one wave share their files, so they are checked together. */
 export async function checkTask(
   feature: Feature,
   task: string,
-  workspace: Workspace,
-  signal: AbortSignal,
+  { clones, checkout, signal }: Surroundings,
 ): Promise<void> {
   const facts = feature.facts();
   const signed = signedTerms(facts);
-  const { base, accepted, lastGreen } = facts.progress;
+  const { base, accepted, lastGreen, stillRed } = facts.progress;
   const { work, attempts } = taskProgress(facts.progress, task);
-  const changeset = await workspace.show(await withWork(feature, facts, task, accepted));
+  const changeset = await (checkout?.snapshot() ?? withWork(feature, facts, task, accepted));
   const fail = (
     source: EventOf<"judged">["source"],
     errors: { file?: string; detail: string }[],
@@ -58,89 +78,63 @@ export async function checkTask(
     ...task === INTEGRATION ? [{ from: base.tree, to: changeset }] : [],
   ];
   for (const span of spans) {
-    const weakened = await weakenings(feature, facts, task, span);
-    if (weakened.length > 0) return record(fail("guard", weakened));
+    const objections = await Promise.all([
+      weakenings(feature, facts, task, span),
+      secretsIn(feature, span),
+      localPaths(feature, span),
+    ]);
+    if (objections.flat().length > 0) return record(fail("guard", objections.flat()));
   }
 
+  const checks = checksOf(facts, task);
   // These very files may have just passed: as the last task's tree, or as a sibling's in a shared checkout.
-  const known = lastGreen?.changeset === changeset &&
+  const known = lastGreen?.changeset === changeset && lastGreen.room && !work?.leftovers &&
     lastGreen.results.every(({ passed }) => passed) &&
-    checksOf(facts, task).every(({ command }) =>
-      lastGreen.results.some((result) => result.command === command)
-    );
-  if (!known && await workspace.setUp(signal)) {
-    // The work is to blame only if the set-up succeeds without it, and then fails with it again.
-    await workspace.show(base.tree);
-    if (!await setUpOrPark(feature, workspace, signal)) return;
-    await workspace.show(changeset);
-  }
+    checks.every(({ command }) => lastGreen.results.some((result) => result.command === command));
+  using room = clones.borrow(feature, { signal });
+  const red = stillRed.filter((name) => mayStayRed(facts, task, name));
   const run: Run = known
     ? { results: lastGreen.results, byproducts: [] }
-    : await runChecks(feature, workspace, { changeset, task, log: task, signal });
-  const failed = run.results.filter(({ name, passed }) => !passed && !mayStayRed(facts, task, name))
-    .map(({ name, command, outcome }) => ({ detail: `Check "${name}" (${command}) ${outcome}` }));
+    : await runChecks(room, { changeset, checks, log: task, red });
+  const dropped = droppedWork(feature, work, room);
+  if (!known && room.broken) {
+    // The work is to blame only if the set-up succeeds without it.
+    await room.show(base.tree, { afresh: true });
+    if (room.broken) return await parkForSetup(feature, room.broken);
+  }
 
-  const wantsProofs = task === INTEGRATION && failed.length === 0 && runnableProofs(facts).length > 0;
-  const proofs = wantsProofs ? await proveCriteria(feature, workspace, changeset, signal) : undefined;
+  const failed = run.results.filter(({ name, passed }) => !passed && !red.includes(name))
+    .map(({ name, command, outcome }) => ({ detail: `Check "${name}" (${command}) ${outcome}` }));
+  const faults = [...dropped, ...failed];
+  const wantsProofs = task === INTEGRATION && faults.length === 0 && runnableProofs(facts).length > 0;
+  const proofs = wantsProofs ? await prove(room, { changeset, base: base.tree }) : undefined;
   const unproven = (proofs ?? []).filter(({ proven }) => !proven).map((proof) => ({
     detail: describeUnproven(proof),
   }));
-  const untracked = task === INTEGRATION ? await plannedButUntracked(feature, workspace, changeset) : [];
-  const beside = [...new Set([...untracked, ...(workspace.held ?? []).map(({ path }) => path)])];
-  const message = `In the plan and on disk, but ignored by git and so left out of the commit: ${
-    oneLine(untracked.join(", "), 300)
-  }`;
+  const passed = faults.length + unproven.length === 0;
   record([
-    ...untracked.length > 0 ? [{ type: "warned", message } as const] : [],
-    {
-      type: "checked",
-      task,
-      changeset,
-      passed: failed.length + unproven.length === 0,
-      ...run,
-      proofs,
-      beside: beside.length > 0 ? beside.slice(0, LISTED_FINDINGS) : undefined,
-    },
-    ...fail("checks", failed),
+    { type: "checked", task, changeset, passed, ...run, proofs, ...await roomOf(feature) },
+    ...fail("checks", faults),
     ...fail("proofs", unproven),
   ]);
 }
 
-/** The footprint entries that the checks could read and no tree holds: ignored paths, and nested repositories. */
-async function plannedButUntracked(
-  feature: Feature,
-  { dir, held = [] }: Workspace,
-  changeset: string,
-): Promise<string[]> {
-  const hasContent = (path: string): boolean =>
-    unlessMissing(() => Deno.lstatSync(path).isDirectory) ? listFolder(path).length > 0 : exists(path);
-  const entries = [...new Set(plannedTasks(feature.facts()).flatMap(({ footprint }) => footprint))]
-    .filter((entry) => entry !== "." && hasContent(join(dir, entry)));
-  if (entries.length === 0) return [];
-  const known = [...await feature.snapshots.files(changeset, entries), ...held].map(({ path }) => path);
-  return entries.filter((entry) => ![...known, ...feature.ownPaths].some((path) => covers([entry], path)));
+export function parkForSetup(feature: Feature, broken: CheckResult): Promise<void> {
+  return park(
+    feature,
+    setupFailed(feature.facts(), describeFailedChecks([withRefusals(feature, broken)]).join("")),
+  );
 }
 
-/** A proof also runs on the base code, which the user's own checkout cannot show. */
-async function proveCriteria(
-  feature: Feature,
-  own: Workspace,
-  changeset: string,
-  signal: AbortSignal,
-): Promise<ProofResult[]> {
-  await using pool = own.take ? await WorktreePool.open(feature.project.repository) : undefined;
-  using loan = await pool?.borrow(feature);
-  const workspace = loan?.workspace ?? own;
-  await workspace.show(changeset);
-  // If this fails, so do the proofs, and their output says why.
-  await workspace.setUp(signal);
-  return await prove(feature, workspace, { changeset, base: feature.facts().progress.base.tree, signal });
+function withRefusals({ home }: Feature, result: CheckResult): CheckResult {
+  return { ...result, output: [result.output, ...explainRefusals(result.output, home)].join("\n") };
 }
 
-async function setUpOrPark(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<boolean> {
-  const broken = await workspace.setUp(signal);
-  if (broken) await park(feature, setupFailed(feature.facts(), describeFailedChecks([broken]).join("")));
-  return !broken;
+async function roomOf({ project }: Feature): Promise<Pick<EventOf<"checked">, "room">> {
+  const confinement = await createRunner(project).confinement();
+  return {
+    room: confinement.confined ? { confined: true } : { confined: false, reason: confinement.reason },
+  };
 }
 
 /** As this process has them, and as last approved, perhaps by one that has read a newer config. */

@@ -1,22 +1,21 @@
 // Runs each criterion's tests twice: on the final tree, and on the base code with those tests laid over it.
 import { unsafeArgument, withArguments } from "../../checks/arguments.ts";
 import { isTestFile, NOT_RUN } from "../../checks/guard/test_files.ts";
-import { runCommand } from "../../checks/run_command.ts";
 import { testsRan } from "../../checks/test_count.ts";
 import { DRAFTS, type Problem, type Proof } from "../../core/chain.ts";
 import type { ProofResult } from "../../core/events.ts";
 import { type Check, checksOf, type Facts } from "../../core/facts.ts";
-import { covers } from "../../core/footprint.ts";
+import { covers, declaresDependencies } from "../../core/footprint.ts";
 import { faultOnBase, faultOnFinal, type ProofRun, runnableProofs } from "../../core/proofs.ts";
 import type { Change } from "../../git/snapshots.ts";
-import type { Tenant, Workspace } from "../workspaces/workspace.ts";
-import { checkOptions } from "./run_checks.ts";
+import type { Clone } from "../workspaces/clone.ts";
+import { runProjectCommand } from "./run_check.ts";
+import { withoutOthers } from "./turns.ts";
 
 export interface ProveOptions {
-  /** The final tree, which the workspace holds and has been set up for, and the tree before the change. */
+  /** The final tree, and the tree before the change. */
   changeset: string;
   base: string;
-  signal: AbortSignal;
 }
 
 type Run = ProofRun & { output: string };
@@ -45,31 +44,30 @@ export function proofCommandProblems(facts: Facts): Problem[] {
   });
 }
 
-export async function prove(
-  tenant: Tenant,
-  workspace: Workspace,
-  options: ProveOptions,
-): Promise<ProofResult[]> {
-  const { changeset, base, signal } = options;
-  const facts = tenant.facts();
+export async function prove(room: Clone, { changeset, base }: ProveOptions): Promise<ProofResult[]> {
+  const { snapshots, project } = room.owner;
+  const facts = room.owner.facts();
   const checks = checksOf(facts);
+  // A clash with another check would look like a failure for want of the change.
+  using _turn = await withoutOthers(project, "checks");
   const run = async (check: Check, tree: string): Promise<Run> => {
     const key = `${tree} ${check.command}`;
-    const known = runs.get(key) ?? await runOnce(tenant, workspace, check, signal);
+    const known = runs.get(key) ?? await runOnce(room, check);
     runs.set(key, known);
     return known;
   };
   // Criteria often share their tests.
   const runs = new Map<string, Run>();
-  const files = runnableProofs(facts).length > 0 ? await tenant.snapshots.files(changeset) : [];
+  const files = runnableProofs(facts).length > 0 ? await snapshots.files(changeset) : [];
 
   // Built files are ignored by git, so each tree needs its own build, or it would run another's.
   const build = async (): Promise<void> => {
     for (const check of checks.filter(({ name }) => /^(build|compile)/i.test(name))) {
-      await runOnce(tenant, workspace, check, signal);
+      await runOnce(room, check);
     }
   };
 
+  await room.show(changeset);
   await build();
   const trials = [];
   for (const proof of runnableProofs(facts)) {
@@ -86,15 +84,14 @@ export async function prove(
     trials.push({ proof, check, fault, output: final?.output ?? "" });
   }
 
-  // The final tree's dependencies stay, so that the tests fail for want of the code and nothing else.
   const runOn = async (check: Check, tree: string): Promise<Run> => {
     if (!runs.has(`${tree} ${check.command}`)) {
-      await workspace.show(tree);
+      await room.show(tree);
       await build();
     }
     return await run(check, tree);
   };
-  const { snapshots } = tenant;
+
   const [changes, reverse] = [
     await snapshots.changes(base, changeset),
     await snapshots.changes(changeset, base),
@@ -102,9 +99,9 @@ export async function prove(
   for (const trial of trials) {
     const { proof, check } = trial;
     if (trial.fault || !check) continue;
-    // Helpers and fixtures go too, or a test would fail on the base for want of those.
+    // Helpers, fixtures and dependencies go too, or a test would fail on the base for want of those.
     const isTest = ({ path }: Change): boolean =>
-      covers(proof.tests, path) || isTestFile(path) || NOT_RUN.test(path);
+      covers(proof.tests, path) || isTestFile(path) || NOT_RUN.test(path) || declaresDependencies(path);
     const before = await runOn(check, await snapshots.overlay(base, changes.filter(isTest)));
     Object.assign(trial, { fault: faultOnBase(proof, before), output: before.output });
     const isNew = changes.some(({ path, added }) => added && covers(proof.tests, path));
@@ -132,15 +129,9 @@ function commandOf({ args }: Proof, { command }: Check): string | undefined {
   return args.length > 0 ? withArguments(command, args) : command;
 }
 
-async function runOnce(
-  tenant: Tenant,
-  { dir }: Workspace,
-  { command, timeout, base_url }: Check,
-  signal: AbortSignal,
-): Promise<Run> {
-  const options = checkOptions(tenant, "proofs", { base_url });
-  const result = await runCommand({ ...options, command, timeout, cwd: dir, signal });
-  signal.throwIfAborted();
+async function runOnce({ owner, dir, env, use: { signal } }: Clone, check: Check): Promise<Run> {
+  const policy = { kind: "check", workspace: dir } as const;
+  const result = await runProjectCommand(owner, check, { cwd: dir, policy, env, log: "proofs", signal });
   const exitCode = result.ending === "exited" ? result.exitCode : undefined;
   return { exitCode, tests: testsRan(result.tail)?.ran, output: result.output };
 }

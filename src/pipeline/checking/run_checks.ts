@@ -1,120 +1,98 @@
-// Runs the approved checks on the files of a workspace. Their exit codes are the only word on whether it works.
+// Runs the approved checks on a clean checkout of one tree. Their exit codes are the only word on whether it works.
 import { join } from "node:path";
-import { type CommandOptions, runCommand } from "../../checks/run_command.ts";
 import type { CheckResult, EventOf } from "../../core/events.ts";
-import { type Check, checksOf, type Facts } from "../../core/facts.ts";
+import type { Check, Facts } from "../../core/facts.ts";
 import { oneLine } from "../../core/text.ts";
 import { RULES_FILE } from "../../rules/has_rules.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
-import { createRunner } from "../../exec/runner.ts";
 import { ScriptCopy, serviceOf } from "../scripts.ts";
-import type { Tenant, Workspace } from "../workspaces/workspace.ts";
+import type { Clone } from "../workspaces/clone.ts";
+import type { Owner } from "../workspaces/workspace.ts";
+import { type CheckOptions, failedStep, runCheck } from "./run_check.ts";
+import { besideOthers, withoutOthers } from "./turns.ts";
 
 export type Run = Pick<EventOf<"checked">, "results" | "byproducts">;
 
 export interface RunOptions {
-  /** The tree that the workspace holds. */
   changeset: string;
-  /** The task whose own checks apply. */
-  task?: string;
+  checks: Check[];
   /** The name of the live log. */
   log: string;
-  signal: AbortSignal;
+  /** The checks that are known to fail, and so get no second run. */
+  red?: string[];
 }
 
-export async function runChecks(
-  tenant: Tenant,
-  workspace: Workspace,
-  { changeset, task, log, signal }: RunOptions,
-): Promise<Run> {
-  const broken = await workspace.setUp(signal);
-  if (broken) return { results: [broken], byproducts: [] };
-  const facts = tenant.facts();
+const PORT_IS_TAKEN = /EADDRINUSE|address already in use|port is already allocated/i;
+
+export async function runChecks(room: Clone, options: RunOptions): Promise<Run> {
+  const { project } = room.owner;
+  const first = await inTurn(besideOthers(project, "checks"), () => runOnce(room, options));
+  const failed = first.results.filter(({ name, passed }) =>
+    !passed && options.checks.some((check) => check.name === name) && !options.red?.includes(name)
+  );
+  if (failed.length === 0) return first;
+
+  // From a clean checkout again, or it could pass on what its first run left. So the earlier checks run too.
+  const last = options.checks.findIndex(({ name }) => name === failed.at(-1)?.name);
+  using _developers = failed.some(({ output }) => PORT_IS_TAKEN.test(output))
+    ? await withoutOthers(project, "developers")
+    : undefined;
+  const checks = options.checks.slice(0, last + 1);
+  const second = await inTurn(withoutOthers(project, "checks"), () => runOnce(room, { ...options, checks }));
+  const results = new Map(first.results.map((result) => [result.name, result]));
+  for (const result of second.results) {
+    const before = results.get(result.name);
+    const isFlaky = before !== undefined && before.passed !== result.passed;
+    results.set(result.name, isFlaky ? asFlaky(result.passed ? result : before) : result);
+  }
+  return {
+    results: [...results.values()],
+    byproducts: [...new Set([...first.byproducts, ...second.byproducts])],
+  };
+}
+
+function asFlaky(pass: CheckResult): CheckResult {
+  return { ...pass, flaky: true, outcome: "passed in one run of two, so it is flaky" };
+}
+
+async function inTurn<T>(turn: Promise<Disposable>, work: () => Promise<T>): Promise<T> {
+  using _turn = await turn;
+  return await work();
+}
+
+async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Promise<Run> {
+  const { owner, dir, use: { signal } } = room;
+  await room.show(changeset);
+  if (room.broken) return { results: [room.broken], byproducts: [] };
+  const facts = owner.facts();
   const { tree: base } = facts.progress.base;
-  const results = facts.config.rules && changeset !== base
-    ? [await checkRules(tenant, facts, workspace)]
-    : [];
-  using copy = new ScriptCopy(tenant.project, facts.config.validators);
-  const [patch, service] = [join(copy.dir, ".change.patch"), serviceOf(tenant.home, facts)];
-  await tenant.snapshots.savePatch(base, changeset, patch);
-  const options = {
-    cwd: workspace.dir,
+  const results = facts.config.rules && changeset !== base ? [await checkRules(owner, facts, dir)] : [];
+
+  using copy = new ScriptCopy(owner.project, facts.config.validators);
+  const [patch, service] = [join(copy.dir, ".change.patch"), serviceOf(owner.home, facts)];
+  await owner.snapshots.savePatch(base, changeset, patch);
+  const options: CheckOptions = {
+    cwd: dir,
+    policy: { kind: "check", workspace: dir, readable: [copy.dir] },
     log,
     signal,
-    env: { HARNESS_WORKFILE: patch, HARNESS_SERVICE: service },
+    env: { ...room.env, HARNESS_WORKFILE: patch, HARNESS_SERVICE: service },
   };
   // A validator judges a change, and on the base there is none.
-  for (const check of checksOf(facts, task).filter(({ validator }) => !validator || changeset !== base)) {
+  for (const check of checks.filter(({ validator }) => !validator || changeset !== base)) {
     const command = check.validator ? [...copy.command(check.command), patch, service] : check.command;
-    const result = await runCheck(tenant, { ...check, command }, options);
+    const result = await runCheck(owner, { ...check, command }, options);
     results.push({ ...result, command: check.command, output: result.output.replaceAll(`${copy.dir}/`, "") });
   }
 
-  const byproducts = await workspace.newcomers();
-  const changed = await tenant.snapshots.changes(changeset, await workspace.snapshot(byproducts));
+  const byproducts = await room.byproducts();
+  const changed = await owner.snapshots.changes(changeset, await room.snapshot(byproducts));
   if (changed.length > 0) {
     const files = oneLine(changed.map(({ path }) => path).join(", "), 300);
     const outcome = `is void, since these changed while the checks ran: ${files}`;
-    results.push({
-      name: "unchanged",
-      command: "the files that were checked",
-      passed: false,
-      outcome,
-      seconds: 0,
-      output: "",
-    });
+    results.push(failedStep("unchanged", "the files that were checked", outcome));
   }
   return { results, byproducts };
-}
-
-/** Runs one check or set-up step. Throws if the signal ended it, since that is no result. */
-export async function runCheck(
-  tenant: Tenant,
-  { name, command, timeout, base_url }: Omit<Check, "command"> & { command: string | string[] },
-  { log, env, ...options }: Pick<CommandOptions, "cwd" | "signal" | "env" | "stdin"> & { log: string },
-): Promise<CheckResult> {
-  const { ending, exitCode, seconds, output } = await runCommand({
-    ...checkOptions(tenant, log, { base_url, env }),
-    ...options,
-    command,
-    timeout,
-  });
-  options.signal.throwIfAborted();
-  const passed = ending === "exited" && exitCode === 0;
-  const outcome = passed
-    ? "passed"
-    : ending === "timeout"
-    ? `timed out after ${timeout} s`
-    : `exited ${exitCode}`;
-  const shown = [command].flat().join(" ");
-  return {
-    name,
-    command: shown,
-    passed,
-    outcome,
-    seconds: Number(seconds.toFixed(2)),
-    output: passed ? "" : output,
-  };
-}
-
-export function checkOptions(
-  tenant: Tenant,
-  log: string,
-  { base_url, env }: Pick<Check, "base_url"> & Pick<CommandOptions, "env"> = {},
-): Pick<CommandOptions, "env" | "runner" | "policy" | "logFile"> {
-  return {
-    env: {
-      // Test runners then neither watch for changes nor write missing snapshots.
-      CI: Deno.env.get("CI") ?? "true",
-      // Python trusts its bytecode by size and second, and trees follow each other faster than that.
-      PYTHONDONTWRITEBYTECODE: "1",
-      ...base_url && { TEST_BASE_URL: base_url },
-      ...env,
-    },
-    runner: createRunner(tenant.project),
-    policy: { kind: "user" },
-    logFile: tenant.liveLog(log),
-  };
 }
 
 /** The facts of a closed feature, for running the checks that it was approved with on another commit. */
@@ -139,9 +117,9 @@ export function asApproved(facts: Facts, base: { commit: string; tree: string })
 
 /** The rules are the user's, as approved, and never the copy in an agent's workspace. */
 async function checkRules(
-  { project: { repository } }: Tenant,
+  { project: { repository } }: Owner,
   { config, progress }: Facts,
-  { dir }: Workspace,
+  dir: string,
 ): Promise<CheckResult> {
   const { checkRules, renderCheck } = await import("../../rules/check.ts");
   const start = performance.now();

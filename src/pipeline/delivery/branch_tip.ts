@@ -1,6 +1,5 @@
-// Commits on top of a feature's last commit, and brings its branch along.
+// Brings a feature's branch to its last commit.
 import { chainFolder } from "../../core/chain.ts";
-import { DEFAULT_CHECK_TIMEOUT } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { shellWord } from "../../core/text.ts";
@@ -8,60 +7,31 @@ import {
   advanceBranch,
   assertNothingUnfinished,
   checkoutOf,
-  commitPaths,
-  type CommitResult,
+  currentBranch,
   isAncestor,
   tipOf,
 } from "../../git/commit.ts";
 import { git, joinNul } from "../../git/git.ts";
 import type { Feature } from "../feature.ts";
-import { createRunner } from "../../exec/runner.ts";
+import { activeRoot } from "../in_place/binding.ts";
 
-interface Contents {
-  paths: string[];
-  message(recentSubjects: string[]): string;
-}
-
-export async function commitOnTop(
-  feature: Feature,
-  dir: string,
-  { paths, message }: Contents,
-  signal: AbortSignal,
-): Promise<CommitResult> {
+/** The checkout in which the feature is worked has the commit's files already, so only its index has to follow. */
+async function moveCheckedOutBranch(feature: Feature, dir: string, commit: string): Promise<void> {
   await assertNothingUnfinished(dir);
-  const { base, taskCommits: { made } } = feature.facts().progress;
-  const last = made.at(-1)?.commit;
-  // A worktree of ours is kept at the base, so that agents see the whole change as a diff.
-  if (last && await git(dir, ["rev-parse", "HEAD"]) === base.commit) {
-    await git(dir, ["reset", "--quiet", "--soft", last]);
+  const tip = await git(dir, ["rev-parse", "HEAD"]);
+  const input = joinNul((await feature.snapshots.changes(tip, commit)).map(({ path }) => path));
+  if (input) {
+    await git(dir, ["reset", "--quiet", commit, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
   }
-  const subjects = await git(dir, ["log", "-20", "--no-merges", "--no-show-signature", "--format=%s"]);
-  return await commitPaths({
-    cwd: dir,
-    hooksFrom: feature.home,
-    paths,
-    message: message(subjects.split("\n")),
-    timeout: DEFAULT_CHECK_TIMEOUT,
-    runner: createRunner(feature.project),
-    policy: { kind: "user" },
-    logFile: feature.liveLog("commit"),
-    signal,
-  });
-}
-
-/** A commit is made from an index of its own, so the real one has yet to hear of these paths. */
-export async function refreshIndex(dir: string, paths: string[]): Promise<void> {
-  await git(dir, ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], {
-    input: joinNul(paths),
-  });
+  await git(dir, ["update-ref", "-m", "agent-harness", `refs/heads/${feature.branch}`, commit, tip]);
 }
 
 /**
- * Throws if moving the branch would lose commits, or change a checkout other than `dir` unasked.
+ * Throws if moving the branch would lose commits, or change a checkout in which the feature is not worked.
  * Whoever chose a branch and has it checked out expects the commits to arrive there.
  */
-export async function assertMovable(feature: Feature, dir: string): Promise<void> {
-  const { branch } = feature;
+export async function assertMovable(feature: Feature): Promise<void> {
+  const { branch, home: dir } = feature;
   const { progress } = feature.facts();
   const tip = await tipOf(dir, branch);
   if (!tip) return;
@@ -71,17 +41,21 @@ export async function assertMovable(feature: Feature, dir: string): Promise<void
     });
   }
   const checkout = await checkoutOf(dir, branch);
-  if (!checkout || checkout === dir || progress.opened.branch) return;
+  if (!checkout || checkout === activeRoot(feature.dir) || progress.opened.branch) return;
   throw new HarnessError("operational", `The branch ${branch} is checked out in ${checkout}`, {
     hint: "Switch that checkout to another branch",
   });
 }
 
-export async function moveBranch(feature: Feature, dir: string, commit: string): Promise<void> {
-  const { branch } = feature;
+export async function moveBranch(feature: Feature, commit: string): Promise<void> {
+  const { branch, home: dir } = feature;
   const tip = await tipOf(dir, branch);
   if (tip === commit) return;
-  await assertMovable(feature, dir);
+  await assertMovable(feature);
+  const checkout = activeRoot(feature.dir);
+  if (checkout && await currentBranch(checkout) === branch) {
+    return await moveCheckedOutBranch(feature, checkout, commit);
+  }
   const { ok, stderr } = await advanceBranch(dir, branch, {
     from: tip,
     to: commit,

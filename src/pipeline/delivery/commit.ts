@@ -3,64 +3,72 @@ import { join } from "node:path";
 import { commitMessage } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { commitGate } from "../../core/gates.ts";
-import { amendPaths, type CommitResult, tipOf } from "../../git/commit.ts";
-import { git } from "../../git/git.ts";
-import { readText, writeAtomic } from "../../system/files.ts";
+import { lastCommitOf } from "../../core/task_commits.ts";
+import { tipOf } from "../../git/commit.ts";
+import { remove } from "../../system/files.ts";
 import { tidyUp } from "../closing.ts";
 import type { Feature } from "../feature.ts";
 import { notify } from "../lifecycle.ts";
+import type { Surroundings } from "../workspaces/pool.ts";
 import { committedTree } from "../workspaces/trees.ts";
-import type { Workspace } from "../workspaces/workspace.ts";
-import { assertMovable, commitOnTop, moveBranch, refreshIndex } from "./branch_tip.ts";
+import { assertMovable, moveBranch } from "./branch_tip.ts";
+import { type Draft, runCommitHooks } from "./commit_hooks.ts";
+import { committable } from "./committable.ts";
+import { makeCommit, recentSubjects } from "./make_commit.ts";
 import { seal } from "./seal.ts";
 
-export async function commitFeature(
-  feature: Feature,
-  workspace: Workspace,
-  signal: AbortSignal,
-): Promise<void> {
+export async function commitFeature(feature: Feature, surroundings: Surroundings): Promise<void> {
   if (await noticeCommit(feature)) return;
+  const { snapshots, ownPaths } = feature;
+  const { checkout, signal } = surroundings;
   const facts = feature.facts();
-  const { dir } = workspace;
-  const changeset = await workspace.show(facts.progress.accepted);
+  const changeset = await checkout?.snapshot() ?? facts.progress.accepted;
   const refusal = commitGate(facts, changeset);
   if (refusal) {
     throw new HarnessError("refusal", `[${refusal.rule}] ${refusal.evidence}`, { hint: refusal.next });
   }
-  await assertMovable(feature, dir);
-  // A hook may need the project's tools. If they cannot be had, its own failure says so.
-  await workspace.setUp(signal);
+  await assertMovable(feature);
 
-  const changes = await feature.snapshots.changes(await committedTree(feature), changeset);
-  const sealed = await seal(feature, changeset, dir);
-  const chain = [...sealed.keys()];
-  const paths = [...changes.map(({ path }) => path), ...chain];
-  const message = (subjects: string[]): string => commitMessage(facts, changeset, subjects);
-  const commit = (): Promise<CommitResult> => commitOnTop(feature, dir, { paths, message }, signal);
-  const chainText = (): string => chain.map((path) => readText(join(dir, path))).join("\0");
-  const asSealed = chainText();
-  let result = await commit();
+  const parent = lastCommitOf(facts.progress).commit;
+  const code = await snapshots.overlay(
+    parent,
+    await snapshots.changes(await committedTree(feature), changeset),
+  );
+  const tree = await withChain(feature, changeset, code);
+  const message = commitMessage(
+    (await committable(feature)).facts,
+    changeset,
+    await recentSubjects(feature.home, parent),
+  );
+  let hooked = await runCommitHooks(feature, { tree, parents: [parent], message }, surroundings);
+  const codeOf = (draft: Draft): Promise<string> => snapshots.treeWithout(draft.tree, ownPaths);
   // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
-  if (!result.commit && chainText() !== asSealed) result = await commit();
-  if (result.commit && chainText() !== asSealed) {
-    // The seal names the chain's bytes. The hooks have passed the code, which this leaves as it is.
-    for (const [path, content] of sealed) writeAtomic(join(dir, path), content);
-    result = { commit: await amendPaths(dir, chain) };
+  if (hooked.refusal !== undefined && hooked.tree !== tree && await codeOf(hooked) === changeset) {
+    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents: [parent], message }, surroundings);
   }
 
-  const tree = result.commit
-    ? await feature.snapshots.treeWithout(result.commit, feature.ownPaths)
-    : await workspace.snapshot(await workspace.newcomers());
-  if (tree !== changeset) {
-    if (result.commit) await git(dir, ["reset", "--quiet", "--soft", `${result.commit}^`]);
-    const files = (await feature.snapshots.changes(changeset, tree)).map(({ path }) => path);
-    feature.record({ type: "rewritten", tree, by: "commit_hook", files });
-  } else if (result.commit === undefined) {
-    feature.record({ type: "commit_refused", output: result.hookOutput });
+  const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked));
+  if (rewritten.length > 0) {
+    await checkout?.take(rewritten);
+    const files = rewritten.map(({ path }) => path);
+    feature.record({ type: "rewritten", tree: await codeOf(hooked), by: "commit_hook", files });
+  } else if (hooked.refusal !== undefined) {
+    feature.record({ type: "commit_refused", output: hooked.refusal });
   } else {
-    await refreshIndex(dir, paths);
-    await moveBranch(feature, dir, result.commit);
+    // The seal names the chain's bytes, so whatever a hook made of those is left aside.
+    await moveBranch(feature, await makeCommit(feature, { ...hooked, tree }, signal));
     await noticeCommit(feature);
+  }
+}
+
+async function withChain(feature: Feature, changeset: string, tree: string): Promise<string> {
+  const folder = join(feature.dir, "sealed");
+  try {
+    return await feature.snapshots.withFiles(tree, folder, [
+      ...(await seal(feature, changeset, folder)).keys(),
+    ]);
+  } finally {
+    remove(folder);
   }
 }
 

@@ -2,24 +2,25 @@
 import { join } from "node:path";
 import { JOURNAL_FILE } from "../../artifacts/journal.ts";
 import { chainFolder } from "../../core/chain.ts";
-import { DEFAULT_CHECK_TIMEOUT } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { CheckResult } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
+import { checksOf, type Facts } from "../../core/facts.ts";
+import { covers } from "../../core/footprint.ts";
 import { describeFailedChecks } from "../../core/questions.ts";
 import { shellWord } from "../../core/text.ts";
-import { advanceBranch, commitPaths, gitPath, isAncestor, tipOf } from "../../git/commit.ts";
+import { advanceBranch, isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git, splitNul, tryGit } from "../../git/git.ts";
 import { Snapshots } from "../../git/snapshots.ts";
 import { awaitLock } from "../../system/lock.ts";
 import { planBump } from "../../versioning/bump.ts";
 import { readFacts } from "../catalog.ts";
-import { asApproved, runChecks } from "../checking/run_checks.ts";
+import { asApproved, type Run, runChecks } from "../checking/run_checks.ts";
 import type { Feature } from "../feature.ts";
-import { createRunner } from "../../exec/runner.ts";
 import { currentUser, type Project } from "../project.ts";
-import type { Tenant, Workspace } from "../workspaces/workspace.ts";
-import { WorktreePool } from "../workspaces/worktree_pool.ts";
+import { ClonePool, type Surroundings } from "../workspaces/pool.ts";
+import type { Owner } from "../workspaces/workspace.ts";
+import { runCommitHooks } from "./commit_hooks.ts";
+import { makeCommit } from "./make_commit.ts";
 import { bumpOptions, withoutBump } from "./version.ts";
 
 export interface Landing {
@@ -64,7 +65,8 @@ export async function land(
   const forwards = await isAncestor(home, tip, commit);
   const start = forwards ? commit : tip;
   const approved = asApproved(facts, { commit: start, tree: await store.treeWithout(start, ownPaths) });
-  const tenant: Tenant = {
+  const owner: Owner = {
+    branch: onto,
     project,
     home,
     ownPaths,
@@ -72,14 +74,11 @@ export async function land(
     facts: () => approved,
     liveLog: (name) => feature.liveLog(name),
   };
-  await using pool = await WorktreePool.open(project.repository);
-  using loan = await pool.borrow(tenant);
-  const { workspace } = loan;
-  const merged = forwards ? undefined : await merge(journey, workspace);
-  const changeset = await workspace.show(await store.treeWithout(merged?.tree ?? commit, ownPaths));
-
+  using clones = new ClonePool();
+  const merged = forwards ? undefined : await merge(journey, clones, owner, signal);
+  const changeset = await store.treeWithout(merged?.tree ?? commit, ownPaths);
   onProgress?.(`Running the checks on ${id} together with ${onto}`);
-  const { results } = await runChecks(tenant, workspace, { changeset, log: "land", signal });
+  const { results } = await checkMerged(clones, owner, changeset, signal);
   const version = merged ? merged.version : landing.version;
   const landed = { type: "landed", by: currentUser(), onto, changeset, version, results } as const;
   if (results.some(({ passed }) => !passed)) {
@@ -93,7 +92,7 @@ export async function land(
       },
     );
   }
-  const result = merged ? await commitMerge(journey, workspace, merged.tree, changeset, signal) : commit;
+  const result = merged ? await commitMerge(journey, owner, merged.tree, { clones, signal }) : commit;
   await advance(journey, result);
   feature.record({ ...landed, commit: result });
   return { ...landing, version, commit: result, how: merged ? "merge" : "fast-forward", checks: results };
@@ -165,8 +164,14 @@ async function isOn({ home }: Feature, id: string, commit: string, tip: string):
 /** Merges without the feature's bump and then bumps the result, so that two features never clash over a version. */
 async function merge(
   { feature, facts, store, commit, onto, tip }: Journey,
-  { dir }: Workspace,
+  clones: ClonePool,
+  owner: Owner,
+  signal: AbortSignal,
 ): Promise<{ tree: string; version: string | null }> {
+  // Nothing runs in this clone but our own git.
+  using clone = clones.borrow(owner, { signal, skipsSetup: true });
+  const { dir } = clone;
+  await clone.show(await store.git(["rev-parse", `${tip}^{tree}`]), { head: tip });
   const bumped = facts.progress.version;
   const own = await store.git(["rev-parse", `${commit}^{tree}`]);
   const unbumped = await withoutBump(feature, store, own, bumped);
@@ -191,6 +196,7 @@ async function merge(
     );
   }
   const tree = await git(dir, ["write-tree"]);
+  await store.copyFrom(join(dir, ".git/objects"), tree, tip);
   if (!bumped || unbumped === own) return { tree, version: null };
   const planned = await planBump(
     await store.tree(tree),
@@ -201,33 +207,33 @@ async function merge(
     : { tree: await store.edit(tree, planned.edits), version: planned.version };
 }
 
-async function commitMerge(
-  journey: Journey,
-  { dir }: Workspace,
-  tree: string,
+async function checkMerged(
+  clones: ClonePool,
+  owner: Owner,
   changeset: string,
   signal: AbortSignal,
+): Promise<Run> {
+  using room = clones.borrow(owner, { signal });
+  return await runChecks(room, { changeset, checks: checksOf(owner.facts()), log: "land" });
+}
+
+async function commitMerge(
+  { feature, commit, onto, tip }: Journey,
+  owner: Owner,
+  tree: string,
+  surroundings: Surroundings,
 ): Promise<string> {
-  const { feature, store, commit, onto, tip } = journey;
+  const message = `Merge branch '${feature.branch}' into ${onto}\n`;
   // The parent is the reviewed commit itself, not the copy that was merged.
-  Deno.writeTextFileSync(await gitPath(dir, "MERGE_HEAD"), `${commit}\n`);
-  const result = await commitPaths({
-    cwd: dir,
-    hooksFrom: feature.home,
-    paths: (await store.changes(tip, tree)).map(({ path }) => path),
-    message: `Merge branch '${feature.branch}' into ${onto}\n`,
-    timeout: DEFAULT_CHECK_TIMEOUT,
-    runner: createRunner(feature.project),
-    policy: { kind: "user" },
-    logFile: feature.liveLog("land"),
-    signal,
-  });
-  if (result.commit && await store.treeWithout(result.commit, feature.ownPaths) === changeset) {
-    return result.commit;
+  const hooked = await runCommitHooks(owner, { tree, parents: [tip, commit], message }, surroundings);
+  const changed = await owner.snapshots.changes(tree, hooked.tree);
+  const isRewritten = changed.some(({ path }) => !covers(feature.ownPaths, path));
+  if (hooked.refusal === undefined && !isRewritten) {
+    return await makeCommit(owner, { ...hooked, tree }, surroundings.signal);
   }
-  const cause = result.commit === undefined
-    ? `refused the merge:\n${result.hookOutput}`
-    : "rewrote the checked files";
+  const cause = hooked.refusal === undefined
+    ? "rewrote the checked files"
+    : `refused the merge:\n${hooked.refusal}`;
   throw new HarnessError("refusal", `Nothing was changed, since the repository's commit hook ${cause}`, {
     hint: `Merge it by hand: git merge ${shellWord(feature.branch)}`,
   });

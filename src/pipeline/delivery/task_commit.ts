@@ -1,20 +1,22 @@
 // Commits one task that has passed. These commits are steps on the way: the last one carries the evidence.
 import { join } from "node:path";
-import { CHANGESET_TRAILER, taskCommitMessage } from "../../core/commit_message.ts";
+import { taskCommitMessage } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { oneLine } from "../../core/text.ts";
-import { checkoutOf, type CommitResult, isAncestor, tipOf } from "../../git/commit.ts";
-import { git } from "../../git/git.ts";
+import { isAncestor, pin, tipOf } from "../../git/commit.ts";
 import { awaitLock } from "../../system/lock.ts";
 import type { Feature } from "../feature.ts";
-import type { Workspace } from "../workspaces/workspace.ts";
-import { commitOnTop, moveBranch, refreshIndex } from "./branch_tip.ts";
+import type { Surroundings } from "../workspaces/pool.ts";
+import { moveBranch } from "./branch_tip.ts";
+import { type Draft, runCommitHooks } from "./commit_hooks.ts";
+import { committable } from "./committable.ts";
+import { makeCommit, recentSubjects } from "./make_commit.ts";
 
 /** With no commit, the task's work goes into the next one. */
 type Result = { commit: string; reason?: undefined } | { commit: null; reason: string };
 
-export async function commitTask(feature: Feature, workspace: Workspace, signal: AbortSignal): Promise<void> {
+export async function commitTask(feature: Feature, surroundings: Surroundings): Promise<void> {
   // The next task's commit is due as soon as this one is on record, which is before the branch has moved.
   using _turn = await awaitLock(join(feature.dir, "commit.lock"));
   const [owed] = feature.facts().progress.taskCommits.owed;
@@ -22,87 +24,67 @@ export async function commitTask(feature: Feature, workspace: Workspace, signal:
   feature.record({
     type: "task_committed",
     task: owed.task,
-    ...await attempt(feature, workspace, owed, signal),
+    ...await attempt(feature, owed, surroundings),
   });
-  await catchUp(feature, workspace.dir);
+  await catchUp(feature);
 }
 
-/** Mends what a crash can leave: a task's commit that the journal has not heard of, or one that the branch has not. */
+/** A crash can come between a task's commit going on record and its reaching the branch. */
 export async function reconcileTaskCommits(feature: Feature): Promise<void> {
   const { home, branch } = feature;
   const { progress } = feature.facts();
   if (!progress.opened.commit_per_task || progress.closed) return;
-  const [owed] = progress.taskCommits.owed;
   const tip = await tipOf(home, branch);
-  if (owed && tip) {
-    const format = `--format=%P %(trailers:key=${CHANGESET_TRAILER},valueonly)`;
-    const found = await git(home, ["log", "-1", "--no-show-signature", format, tip, "--"]);
-    const paths = await pathsUpTo(feature, owed.tree);
-    const isOurs = found.trim() === `${lastCommitOf(progress).commit} ${owed.tree}`;
-    if (isOurs && (await pathsBeyond(feature, tip, paths)).length === 0) {
-      const checkout = await checkoutOf(home, branch);
-      if (checkout) await refreshIndex(checkout, paths);
-      feature.record({ type: "task_committed", task: owed.task, commit: tip });
-    }
-  }
-  if (!tip || await isAncestor(home, tip, lastCommitOf(progress).commit)) await catchUp(feature, home);
+  if (!tip || await isAncestor(home, tip, lastCommitOf(progress).commit)) await catchUp(feature);
 }
 
 async function attempt(
   feature: Feature,
-  workspace: Workspace,
   { task, tree }: { task: string; tree: string },
-  signal: AbortSignal,
+  surroundings: Surroundings,
 ): Promise<Result> {
-  const { dir } = workspace;
-  const paths = await pathsUpTo(feature, tree);
-  if (paths.length === 0) return { commit: null, reason: "it changed nothing" };
-  const differs = async (files: string): Promise<boolean> =>
-    (await feature.snapshots.changes(tree, files)).some(({ path }) => paths.includes(path));
-  if (await differs(await workspace.show(tree))) {
-    return { commit: null, reason: "its files have been edited since its review" };
-  }
-  // A hook may need the project's tools. If they cannot be had, its own failure says so.
-  await workspace.setUp(signal);
+  const { id, home, snapshots } = feature;
+  const last = lastCommitOf(feature.facts().progress);
+  const changes = await snapshots.changes(last.tree, tree);
+  if (changes.length === 0) return { commit: null, reason: "it changed nothing" };
 
-  const message = (subjects: string[]): string => taskCommitMessage(feature.facts(), task, tree, subjects);
-  const commit = (): Promise<CommitResult> => commitOnTop(feature, dir, { paths, message }, signal);
-  let result = await commit();
+  const draft: Draft = {
+    tree: await snapshots.overlay(last.commit, changes),
+    parents: [last.commit],
+    message: taskCommitMessage(
+      (await committable(feature)).facts,
+      task,
+      tree,
+      await recentSubjects(home, last.commit),
+    ),
+  };
+  let hooked = await runCommitHooks(feature, draft, surroundings);
   // Hooks that tidy files fail once they have.
-  if (!result.commit && await differs(await workspace.snapshot(await workspace.newcomers()))) {
-    result = await commit();
+  if (hooked.refusal !== undefined && hooked.tree !== draft.tree) {
+    hooked = await runCommitHooks(feature, { ...draft, tree: hooked.tree }, surroundings);
   }
-  if (result.commit === undefined) {
-    return { commit: null, reason: `the repository's commit hook refused it: ${result.hookOutput}` };
+  if (hooked.refusal !== undefined) {
+    return { commit: null, reason: `the repository's commit hook refused it: ${hooked.refusal}` };
   }
-  const foreign = await pathsBeyond(feature, result.commit, paths);
+  const own = new Set(changes.map(({ path }) => path));
+  const foreign = (await snapshots.changes(draft.tree, hooked.tree)).map(({ path }) => path).filter((path) =>
+    !own.has(path)
+  );
   if (foreign.length > 0) {
-    await git(dir, ["reset", "--quiet", "--soft", `${result.commit}^`]);
     return { commit: null, reason: `the repository's commit hook added ${oneLine(foreign.join(", "), 300)}` };
   }
-  await refreshIndex(dir, paths);
-  return { commit: result.commit };
+  const commit = await makeCommit(feature, hooked, surroundings.signal);
+  await pin(home, id, commit);
+  return { commit };
 }
 
 /** A branch that cannot move is no reason to stop the tasks. The last commit tries again, and insists. */
-async function catchUp(feature: Feature, dir: string): Promise<void> {
+async function catchUp(feature: Feature): Promise<void> {
   const last = feature.facts().progress.taskCommits.made.at(-1);
   try {
-    if (last) await moveBranch(feature, dir, last.commit);
+    if (last) await moveBranch(feature, last.commit);
   } catch (error) {
     if (!(error instanceof HarnessError)) throw error;
     feature.record({ type: "warned", message: error.message });
   }
-}
-
-async function pathsUpTo(feature: Feature, tree: string): Promise<string[]> {
-  const last = lastCommitOf(feature.facts().progress);
-  return (await feature.snapshots.changes(last.tree, tree)).map(({ path }) => path);
-}
-
-async function pathsBeyond({ snapshots }: Feature, commit: string, paths: string[]): Promise<string[]> {
-  const own = new Set(paths);
-  return (await snapshots.changes(`${commit}^`, commit)).map(({ path }) => path).filter((path) =>
-    !own.has(path)
-  );
 }

@@ -10,8 +10,8 @@ import { readText, writeAtomic } from "../../system/files.ts";
 import { type BumpOptions, planBump, undoBump } from "../../versioning/bump.ts";
 import { type Level, versionImpact } from "../../versioning/impact.ts";
 import type { Feature } from "../feature.ts";
+import type { Checkout } from "../in_place/checkout.ts";
 import { markMilestone } from "../records/milestones.ts";
-import type { Workspace } from "../workspaces/workspace.ts";
 import { committable } from "./committable.ts";
 import { changesIn } from "./dependencies.ts";
 
@@ -23,8 +23,8 @@ const bumpSchema = z.object({ before: texts, after: texts });
 export interface VersionOptions {
   /** Outranks the plan's VERSION-IMPACT, now and later. */
   level?: Level;
-  /** Needed only where the feature is in the user's checkout, whose files then change too. */
-  workspace?(): Promise<Workspace>;
+  /** Set where the feature is in the user's checkout, whose files then change too. */
+  checkout?: Checkout;
 }
 
 export async function settleVersion(feature: Feature, options: VersionOptions = {}): Promise<void> {
@@ -48,7 +48,7 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
   );
 
   const edits = await snapshots.changes(accepted, settled.tree);
-  if (edits.length > 0) await (await options.workspace?.())?.take?.(edits);
+  await options.checkout?.take(edits);
   const event = {
     type: "versioned",
     ...settled,

@@ -70,7 +70,7 @@ export async function bumpNow(feature: Feature, level: Level | undefined): Promi
   }
   using _lease = leaseOf(feature);
   if (active) await absorbDrift(await active.checkout());
-  await settleVersion(feature, { level, workspace: active && (() => active.checkout()) });
+  await settleVersion(feature, { level, checkout: await active?.checkout() });
 }
 
 async function activeHere({ project, dir }: Feature): Promise<Active | undefined> {

@@ -8,6 +8,7 @@ import { writerFor } from "../../core/writer.ts";
 import { readText, remove, writeAtomic } from "../../system/files.ts";
 import { assign, type Assignment } from "../calls/assignment.ts";
 import { type Submission, submit } from "../calls/submit.ts";
+import { leftoversInCheckout } from "../workspaces/leftovers.ts";
 import type { Active } from "./active.ts";
 import { deskOf, type OpenCall, runningCalls } from "./binding.ts";
 import { type Author, shareOut, strayNotice } from "./shares.ts";
@@ -110,12 +111,15 @@ export async function judgeWave(active: Active): Promise<void> {
     commands: ending?.tools?.flatMap(({ command }) => command ?? []),
   }));
   const known = new Set(warningsOf(feature.facts()));
-  const trees = await shareOut(await active.checkout(), authors);
+  const checkout = await active.checkout();
+  const trees = await shareOut(checkout, authors);
   for (const [index, { call, assignment, ending }] of wave.entries()) {
     if (!ending || feature.facts().progress.calls.get(call)?.ended) continue;
     const { outcome, usage = null, model } = ending;
     const ended = { type: "call_ended", call, outcome: outcome.kind, usage, model } as const;
-    await submit(feature, assignment, { outcome, tree: trees[index] ?? assignment.shown, ended });
+    const { step } = assignment;
+    const leftovers = step.kind === "implement" ? await leftoversInCheckout(checkout, step.task) : undefined;
+    await submit(feature, assignment, { outcome, tree: trees[index] ?? assignment.shown, leftovers, ended });
   }
   active.update({ calls: [] });
   for (const { call } of calls) remove(recordPath(active, call));

@@ -45,23 +45,18 @@ export class Checkout implements Workspace {
     return this.snapshot();
   }
 
-  /** A checkout that someone works in is set up already. */
-  setUp(): Promise<undefined> {
-    return Promise.resolve(undefined);
+  async snapshot(): Promise<string> {
+    return await this.withoutHeld(await this.everything());
   }
 
-  async snapshot(alsoLeftOut: readonly string[] = []): Promise<string> {
-    return await this.withoutHeld(await this.everything(alsoLeftOut));
-  }
-
-  async newcomers(): Promise<string[]> {
-    const known = this.#leftOut;
-    return (await this.#files.untracked()).filter((path) => !known.includes(path));
+  /** The outermost paths that the last snapshot does not hold. */
+  untracked(): Promise<string[]> {
+    return this.#files.untracked({ ignored: true });
   }
 
   /** The files as they are, the user's own edits among them. */
-  everything(alsoLeftOut: readonly string[] = []): Promise<string> {
-    return this.#files.snapshot([...this.#leftOut, ...alsoLeftOut]);
+  everything(): Promise<string> {
+    return this.#files.snapshot(this.#leftOut);
   }
 
   /** The tree with the user's files as the feature knows them. */
@@ -94,14 +89,14 @@ export class Checkout implements Workspace {
     );
   }
 
-  /** The version stage's edits. They must not land on the user's own. */
+  /** The edits of the version stage or of a commit hook. They must not land on the user's own. */
   async take(changes: readonly Change[]): Promise<void> {
     const theirs = [...this.held.map(({ path }) => path), ...foreignEdits(this.feature.dir)];
     const clashing = changes.map(({ path }) => path).filter((path) => theirs.includes(path));
     if (clashing.length === 0) return await this.apply(changes);
     throw new HarnessError(
       "refusal",
-      `The version bump changes files that have uncommitted edits: ${clashing.join(", ")}`,
+      `The feature has to change files that have uncommitted edits: ${clashing.join(", ")}`,
       {
         hint:
           "These edits are the user's, so ask them to set them aside (git stash push -- <files>); then run this command again",

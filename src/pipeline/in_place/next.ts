@@ -19,6 +19,7 @@ import { park } from "../decisions/decisions.ts";
 import type { Feature } from "../feature.ts";
 import { perform } from "../perform.ts";
 import type { Project } from "../project.ts";
+import { ClonePool } from "../workspaces/pool.ts";
 import { Active, leaseOf, noneActive } from "./active.ts";
 import { hasFlag, removeBinding, runningCalls } from "./binding.ts";
 import { followBranch } from "./branch.ts";
@@ -215,11 +216,12 @@ async function dueWave(active: Active, { committing = false } = {}): Promise<Ste
 
 async function run(active: Active, wave: Step[], { signal, onStep }: Asker): Promise<void> {
   const checkout = await active.checkout();
+  using clones = new ClonePool();
   await active.unlocked(async () => {
     for (const step of wave) {
       onStep?.(step);
       if (!isAgentStep(step)) {
-        await perform(active.feature, step, { workspace: () => Promise.resolve(checkout), signal });
+        await perform(active.feature, step, { clones, checkout, signal });
       }
     }
   });

@@ -51,7 +51,7 @@ function ruleOnSubagent(guard: Guard, { calls }: ToolCall, command: ReadCommand)
       next: "give your reply",
     });
   }
-  // In one of the loop's worktrees there is only the agent's own work to lose.
+  // In one of the loop's clones there is only the agent's own work to lose.
   const { git } = command;
   if (guard.rulings || !git || (git.dir !== undefined && checkoutAround(git.dir) !== guard.root)) {
     return undefined;

@@ -23,6 +23,8 @@ import { seal } from "../delivery/seal.ts";
 import type { Feature } from "../feature.ts";
 import { crossEdge, notify } from "../lifecycle.ts";
 import { QUICK_TASK } from "../quick_plan.ts";
+import { keepLeftovers, leftoversInCheckout } from "../workspaces/leftovers.ts";
+import { ClonePool, type Surroundings } from "../workspaces/pool.ts";
 import type { Active } from "./active.ts";
 import { deskOf, foreignEdits, type OpenCall } from "./binding.ts";
 import { enterBranch } from "./branch.ts";
@@ -100,6 +102,9 @@ export async function completeSolo(
   const changeset = await checkout.snapshot();
   if (options.commit) await assertCommittable(root, facts, changeset);
 
+  using clones = new ClonePool();
+  const surroundings = { clones, checkout, signal };
+  const leftovers = await leftoversInCheckout(checkout, QUICK_TASK);
   await active.unlocked(async () => {
     const attempt = taskProgress(facts.progress, QUICK_TASK).attempts + 1;
     const cross = async (edge: "pre" | "post", name: string): Promise<void> => {
@@ -120,10 +125,11 @@ export async function completeSolo(
       digest: "",
       submitted: true,
       denied: [],
+      leftovers: keepLeftovers(feature, { task: QUICK_TASK, attempt }, leftovers),
     });
     for (const task of [QUICK_TASK, INTEGRATION]) {
       if (task === QUICK_TASK) await cross("pre", "test");
-      await checkTask(feature, task, checkout, signal);
+      await checkTask(feature, task, surroundings);
       if (task === QUICK_TASK) await cross("post", "test");
       const now = feature.facts();
       const { checked, failure, attempts } = taskProgress(now.progress, task);
@@ -133,14 +139,9 @@ export async function completeSolo(
         ], RETRY);
       }
       if (!checked?.passed) {
-        const output = failure?.source === "checks"
-          ? describeFailedChecks(checked?.results ?? [])
-          : undefined;
-        throw refusal(
-          failure?.source ?? "checks",
-          output ?? failure?.verdict.findings.map(describeFinding) ?? [],
-          RETRY,
-        );
+        const output = failure?.source === "checks" ? describeFailedChecks(checked?.results ?? []) : [];
+        const findings = (failure?.verdict.findings ?? []).filter(({ file }) => file || output.length === 0);
+        throw refusal(failure?.source ?? "checks", [...findings.map(describeFinding), ...output], RETRY);
       }
       feature.record({
         type: "judged",
@@ -154,7 +155,7 @@ export async function completeSolo(
     }
     if (options.commit) {
       await cross("pre", "commit");
-      return await commitSolo(feature, checkout, signal);
+      return await commitSolo(feature, surroundings);
     }
     await seal(feature, changeset, root);
     feature.record({ type: "completed", changeset });
@@ -165,9 +166,9 @@ export async function completeSolo(
 
 const RETRY = "Mend that, then run agent-harness complete again";
 
-async function commitSolo(feature: Feature, checkout: Checkout, signal: AbortSignal): Promise<void> {
-  await enterBranch(feature, checkout.dir);
-  await commitFeature(feature, checkout, signal);
+async function commitSolo(feature: Feature, surroundings: Required<Surroundings>): Promise<void> {
+  await enterBranch(feature, surroundings.checkout.dir);
+  await commitFeature(feature, surroundings);
   const { closed, sinceResume: { commitRefusal } } = feature.facts().progress;
   if (closed) return;
   const cause = feature.entries().at(-1)?.type === "commit_refused"

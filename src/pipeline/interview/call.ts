@@ -1,4 +1,4 @@
-// One call to the interviewer: read-only, in a worktree of the base, journaled and metered like any other.
+// One call to the interviewer: read-only, in a clone of the base, journaled and metered like any other.
 import instructions from "../../../templates/interview.md" with { type: "text" };
 import { bodyOf, SKILLS } from "../../agents/prompts.ts";
 import type { CallOutcome, Provider } from "../../agents/provider.ts";
@@ -6,12 +6,12 @@ import { createProvider } from "../../agents/providers.ts";
 import { allowanceOf, describeAllowance, isOverBudget } from "../../core/budget.ts";
 import { roleSettings } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
+import { createRunner } from "../../exec/runner.ts";
 import { meterCall } from "../calls/call_meter.ts";
 import { takeOver } from "../claim.ts";
 import type { Feature } from "../feature.ts";
-import { createRunner } from "../../exec/runner.ts";
 import type { Project } from "../project.ts";
-import { WorktreePool } from "../workspaces/worktree_pool.ts";
+import { ClonePool } from "../workspaces/pool.ts";
 
 const role = "interviewer";
 
@@ -30,9 +30,9 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
   await takeOver(feature);
   assertAffordable(feature);
   const interviewer = interviewerOf(project);
-  await using pool = await WorktreePool.open(project.repository);
-  using loan = await pool.borrow(feature);
-  await loan.workspace.show(feature.facts().progress.accepted);
+  using clones = new ClonePool();
+  using clone = clones.borrow(feature, { signal: stop, skipsSetup: true });
+  await clone.show(feature.facts().progress.accepted);
 
   const { provider, model, allow, network } = roleSettings(project.config, role);
   const call = crypto.randomUUID().slice(0, 8);
@@ -45,7 +45,7 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
     attempt,
     instructions: `${instructions}\n${bodyOf(SKILLS["discovery-interview"])}`,
     prompt,
-    cwd: loan.workspace.dir,
+    cwd: clone.dir,
     model,
     permissions: { write: false, commands: [], allow, network },
     timeout: project.config.loop.agent_timeout,

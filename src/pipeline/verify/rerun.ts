@@ -1,15 +1,15 @@
-// Runs a committed feature's approved checks and proofs again, in a scratch worktree.
+// Runs a committed feature's approved checks and proofs again, in a clean clone.
 import { join } from "node:path";
 import { ledgerPaths } from "../../artifacts/queue.ts";
-import { chainFolder } from "../../core/chain.ts";
+import { branchOf, chainFolder } from "../../core/chain.ts";
 import type { CheckResult, ProofResult } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
+import { checksOf, type Facts } from "../../core/facts.ts";
 import type { Snapshots } from "../../git/snapshots.ts";
 import { prove } from "../checking/proofs.ts";
 import { asApproved, runChecks } from "../checking/run_checks.ts";
 import type { Project } from "../project.ts";
-import type { Tenant } from "../workspaces/workspace.ts";
-import { WorktreePool } from "../workspaces/worktree_pool.ts";
+import { ClonePool } from "../workspaces/pool.ts";
+import type { Owner } from "../workspaces/workspace.ts";
 
 export interface Rerun {
   passed: boolean;
@@ -34,7 +34,8 @@ export async function rerun(project: Project, facts: Facts, options: RerunOption
     [tip, options.base].map((id) => snapshots.treeWithout(id, ownPaths)),
   );
   const approved = asApproved(facts, { commit: tip, tree: changeset });
-  const tenant: Tenant = {
+  const owner: Owner = {
+    branch: branchOf(facts.id, facts.progress.opened.branch),
     project,
     home: project.repository.root,
     snapshots,
@@ -42,10 +43,10 @@ export async function rerun(project: Project, facts: Facts, options: RerunOption
     facts: () => approved,
     liveLog: (name) => join(dir, `${name}.log`),
   };
-  await using pool = await WorktreePool.open(project.repository);
-  using loan = await pool.borrow(tenant);
-  const { results: checks } = await runChecks(tenant, loan.workspace, { changeset, log: "rerun", signal });
+  using clones = new ClonePool();
+  using room = clones.borrow(owner, { signal });
+  const { results: checks } = await runChecks(room, { changeset, checks: checksOf(approved), log: "rerun" });
   const green = checks.every(({ passed }) => passed);
-  const proofs = green ? await prove(tenant, loan.workspace, { changeset, base, signal }) : [];
+  const proofs = green ? await prove(room, { changeset, base }) : [];
   return { passed: green && proofs.every(({ proven }) => proven), checks, proofs };
 }

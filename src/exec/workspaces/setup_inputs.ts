@@ -1,0 +1,44 @@
+// Finds which of a tree's files a set-up depends on, by their access times. One that builds reads the source, too.
+import { dirname, join } from "node:path";
+import { sha256 } from "../../artifacts/signature.ts";
+import { declaresDependencies } from "../../core/footprint.ts";
+import type { Change } from "../../git/snapshots.ts";
+import { unlessMissing } from "../../system/files.ts";
+
+export const SUBMODULE = "160000";
+
+/** What stands for the files that were read, where the file system does not say. */
+const INSTALLS_ONLY =
+  /^(?:(?:npm|pnpm|yarn|bun|uv|poetry|bundle|composer) (?:ci|install|sync)\b[^&;|]*(?:&& |$))*$/;
+
+/** Starts watching. The result lists the files that have been read since, and the folders that have been listed. */
+export function watchReads(dir: string, files: readonly Change[], command: string): () => string[] {
+  const plain = files.filter(({ mode }) => mode.startsWith("100")).map(({ path }) => path);
+  const paths = [...plain, ...new Set(files.flatMap(({ path }) => foldersAbove(path)))];
+  const probe = ".git/HEAD";
+  for (const path of [...paths, probe].map((path) => join(dir, path))) {
+    Deno.utimeSync(path, 0, Deno.statSync(path).mtime ?? 0);
+  }
+  const wasRead = (path: string): boolean =>
+    unlessMissing(() => Deno.lstatSync(join(dir, path)).atime?.getTime()) !== 0;
+  Deno.readFileSync(join(dir, probe));
+  if (wasRead(probe)) return () => paths.filter(wasRead);
+  return () => INSTALLS_ONLY.test(command) ? [] : paths;
+}
+
+/** Changes with any input, and with any manifest, link or submodule whether it was read or not. */
+export function digestOf(inputs: readonly string[], files: readonly Change[]): string {
+  const read = new Set(inputs);
+  const parts = new Set<string>();
+  for (const { path, mode, object } of files) {
+    if (read.has(path) || !mode.startsWith("100") || declaresDependencies(path)) {
+      parts.add(`${object} ${path}`);
+    }
+    for (let name = path; name !== "."; name = dirname(name)) if (read.has(dirname(name))) parts.add(name);
+  }
+  return sha256([...parts].join("\0"));
+}
+
+function foldersAbove(path: string): string[] {
+  return path === "." ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
