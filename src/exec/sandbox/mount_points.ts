@@ -17,7 +17,7 @@ const BLANK_FILES: Partial<Record<string, string>> = {
 
 /**
  * Removing a folder would take it from every sandbox that has it mounted. So all of this user's confined
- * processes share a lock on the list of what was made, and the last one to end clears up.
+ * processes share a lock on the folder that lists what was made, and the last one to end clears up.
  */
 export function makeMountPoints(rules: Rule[]): Disposable {
   const needed = rules.filter(({ path, access, needed }) =>
@@ -27,16 +27,16 @@ export function makeMountPoints(rules: Rule[]): Disposable {
   for (const { path, access } of needed) {
     if (access === "none") attempt(() => Deno.mkdirSync(path, { recursive: true, mode: 0o700 }));
   }
-  const listPath = join(cacheFolder(), "mount-points");
-  const list = attempt(() => Deno.openSync(listPath, { create: true, append: true }));
-  list?.lockSync(false);
+  const list = join(cacheFolder(), "mount-points");
+  const lock = attempt(() => Deno.openSync(cacheFolder()));
+  lock?.lockSync(false);
 
   function make(path: string, blank?: string): void {
     if (exists(path)) return;
     make(dirname(path));
     if (blank === undefined) Deno.mkdirSync(path, { recursive: true });
     else Deno.writeTextFileSync(path, blank, { createNew: true, mode: 0o600 });
-    list?.writeSync(new TextEncoder().encode(`${path}\0`));
+    Deno.writeTextFileSync(list, `${path}\0`, { append: true });
   }
   for (const { path, access } of needed) {
     attempt(() => make(path, access === "read" ? BLANK_FILES[extname(path)] : undefined));
@@ -44,12 +44,12 @@ export function makeMountPoints(rules: Rule[]): Disposable {
 
   return {
     [Symbol.dispose]() {
-      using held = list;
+      using held = lock;
       held?.unlockSync();
       if (!held?.tryLockSync(true)) return;
-      const made = readText(listPath)?.split("\0").slice(0, -1) ?? [];
+      const made = readText(list)?.split("\0").slice(0, -1) ?? [];
       for (const path of made.sort().reverse()) attempt(() => removeIfUnused(path));
-      held.truncateSync();
+      attempt(() => Deno.removeSync(list));
     },
   };
 }
