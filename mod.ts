@@ -8,7 +8,7 @@ import { describeIssues } from "./src/artifacts/json_file.ts";
 import { loggedRun } from "./src/cli/logged_run.ts";
 import { HarnessError } from "./src/core/error.ts";
 import type { Entry } from "./src/core/events.ts";
-import { type Track, TRACKS } from "./src/core/next_step.ts";
+import { type Track, TRACKS } from "./src/core/stages/tracks.ts";
 import { forgetInheritedRepository } from "./src/git/environment.ts";
 import { AuditTrail } from "./src/loop/audit_trail.ts";
 import * as loop from "./src/loop/loop.ts";
@@ -97,7 +97,7 @@ export async function featureStatus(dir: string, id: string): Promise<FeatureSta
 /** Where every feature stands, as `status --json` prints it. One that cannot be read is under `errors`. */
 export async function allStatuses(dir: string): ReturnType<typeof readStatuses> {
   const project = await openProject(dir);
-  return await readStatuses(project, featureIds(project));
+  return await readStatuses(project, await featureIds(project));
 }
 
 function assertFits(schema: z.ZodType, options: unknown): void {

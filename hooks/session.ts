@@ -1,6 +1,6 @@
 // Carries a feature across a compaction or a new session. What the model is told comes from the live files.
 import { openActive } from "../src/pipeline/in_place/active.ts";
-import { bearingsOf, describeBearings, saveBearings } from "../src/pipeline/in_place/bearings.ts";
+import { describePosition, positionOf, savePosition } from "../src/pipeline/in_place/bearings.ts";
 import type { Binding } from "../src/pipeline/in_place/binding.ts";
 import { type Answer, tellModel } from "./answers.ts";
 import type { Payload } from "./payload.ts";
@@ -25,7 +25,7 @@ const TO_HOST = [
 
 export async function preCompact({ root }: Payload): Promise<Answer> {
   using active = await openActive(root);
-  if (active) saveBearings(active);
+  if (active) savePosition(active);
   return undefined;
 }
 
@@ -38,6 +38,6 @@ export async function sessionStart(payload: Payload, binding: Binding): Promise<
   const [opening, advice] = isOwner ? TO_OWNER : binding.session ? TO_OTHER : TO_HOST;
   return tellModel(
     "SessionStart",
-    [opening, describeBearings(bearingsOf(active)), advice, MAP_OFFER].join("\n\n"),
+    [opening, describePosition(positionOf(active)), advice, MAP_OFFER].join("\n\n"),
   );
 }

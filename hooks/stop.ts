@@ -36,14 +36,14 @@ export async function stop(payload: Payload, binding: Binding | undefined): Prom
 
 async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report | undefined> {
   const { openActive } = await import("../src/pipeline/in_place/active.ts");
-  const { bearingsOf } = await import("../src/pipeline/in_place/bearings.ts");
+  const { positionOf } = await import("../src/pipeline/in_place/bearings.ts");
   using active = await openActive(payload.root);
   if (!active) return undefined;
   // Over MCP the open calls are the host's own, and outlast its turn.
   const isHosted = active.binding.session === undefined;
   if (!isHosted) await (await import("./subagents.ts")).reapCalls(active, payload, alive);
   (await import("../src/telemetry/background.ts")).handOver(payload.root, active.feature.project.config);
-  const { feature, stage, step, waitsFor } = bearingsOf(active);
+  const { feature, stage, step, waitsFor } = positionOf(active);
   const isMovable = isHosted ? waitsFor !== "person" : waitsFor === "orchestrator";
   const next = isHosted ? "call harness_next" : "run: agent-harness next";
   return {

@@ -11,7 +11,7 @@ const LAYERS: Record<string, RegExp> = {
   front: /^(?:hooks|src\/(?:cli|demo|loop|mcp|regress|tui))\//,
   pipeline: /^src\/pipeline\//,
   "single-job":
-    /^src\/(?:agents|artifacts|audit|checks|exec|git|graph|install|interop|rules|shell|telemetry|versioning)\//,
+    /^src\/(?:agents|artifacts|audit|checks|exec|git|graph|install|interop|rules|shell|store|telemetry|versioning)\//,
   system: /^src\/system\//,
   core: /^src\/core\//,
 };

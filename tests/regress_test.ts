@@ -46,14 +46,14 @@ Deno.test("a failed review is replayed on the same change, long after its featur
   const packed = await project.git("verify-pack", "-v", join(kept.folder, "objects/pack", index.name));
   assert.equal(packed.match(/ blob /g).length, 2, "Only what the base commit lacks is kept");
 
-  const surroundings = async () => [
+  const workspaces = async () => [
     project.journal(),
     project.read("specs/_queue.json"),
     project.has("specs/f"),
     await project.git("status", "--porcelain"),
     await project.git("worktree", "list"),
   ];
-  const before = await surroundings();
+  const before = await workspaces();
   const seen = [];
   project.agent.script.reviewer = ({ prompt, read, cwd }) => {
     seen.push(prompt, read("src/a.txt") + read("src/b.txt"), [...Deno.readDirSync(join(cwd, "src"))].length);
@@ -61,7 +61,7 @@ Deno.test("a failed review is replayed on the same change, long after its featur
   };
   assert.deepEqual(await replay(project), [0, "f/b.1 same failed"]);
   assert.deepEqual(seen, [original.prompt, "f a, attempt 1\nf b, attempt 1\n", 2]);
-  assert.deepEqual(await surroundings(), before);
+  assert.deepEqual(await workspaces(), before);
 
   project.agent.script.reviewer = () => PASS;
   const missed = await project.try("regress", "run", "f", "--yes");

@@ -3,9 +3,9 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSample } from "../../src/demo/sample.ts";
-import { queueOf } from "../../src/artifacts/queue.ts";
-import { Feature, featuresDir } from "../../src/pipeline/feature.ts";
+import { Feature, featuresDir, openFeature } from "../../src/pipeline/feature.ts";
 import { openProject } from "../../src/pipeline/project.ts";
+import { readQueue, syncQueue } from "../../src/pipeline/queue.ts";
 import { remove, writeAtomic } from "../../src/system/files.ts";
 import { run } from "../corpus.ts";
 import { Terminal } from "../terminal/tmux.ts";
@@ -46,16 +46,14 @@ async function benchTui(): Promise<Figure[]> {
 /** Copies the demo's two features until there are enough, a tenth of them parked. Returns the first parked one. */
 async function multiply(root: string): Promise<Feature> {
   const project = await openProject(root);
-  queueOf(project).update(({ features }) => {
-    const [done, parked] = features;
-    while (done && parked && features.length < FEATURES) {
-      const model = features.length % 10 === 0 ? parked : done;
-      const id = `${model.id}-${features.length}`;
-      cpSync(join(featuresDir(project), model.id), join(featuresDir(project), id), { recursive: true });
-      features.push({ ...model, id });
-    }
-  });
-  return new Feature(project, "sales-tax");
+  const [done, parked] = (await readQueue(project)).features;
+  for (let count = 2; done && parked && count < FEATURES; count++) {
+    const model = count % 10 === 0 ? parked : done;
+    const id = `${model.id}-${count}`;
+    cpSync(join(featuresDir(project), model.id), join(featuresDir(project), id), { recursive: true });
+    await syncQueue(await openFeature(project, id));
+  }
+  return await openFeature(project, "sales-tax");
 }
 
 async function firstFrame(root: string): Promise<Figure> {
@@ -94,10 +92,10 @@ async function whileOpen(root: string, feature: Feature): Promise<Figure[]> {
   };
 
   // The lease makes the feature a running one, whose output the UI follows.
-  using _lease = feature.lease();
+  await using _lease = await feature.lease();
   const log = feature.liveLog("bench");
   writeAtomic(log, "");
-  feature.record({ type: "resumed", by: "bench", answered: false });
+  await feature.record({ type: "resumed", by: "bench", answered: false });
   await terminal.press("Tab", "Tab");
   const sizes: number[] = [];
   for (let line = 0; line < 2 * LINES;) {

@@ -5,8 +5,8 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { formatJson } from "../../src/artifacts/json_file.ts";
-import { queueOf } from "../../src/artifacts/queue.ts";
 import { openProject, type Project } from "../../src/pipeline/project.ts";
+import { readQueue } from "../../src/pipeline/queue.ts";
 import { listFolder, remove, writeAtomic } from "../../src/system/files.ts";
 import { endFamily } from "../../src/system/process_family.ts";
 import { Dice } from "./dice.ts";
@@ -70,16 +70,16 @@ class Campaign {
     const before = await checkoutState(site);
     plantFaults(site, ids, seed);
     await this.#enqueue(ids);
-    const left = (): number => features - this.#withStatus("done").length;
+    const left = async (): Promise<number> => features - (await this.#withStatus("done")).length;
 
-    for (let round = 1, stuck = 0; left() > 0 && stuck < PATIENCE; round++) {
-      const leftBefore = left();
+    for (let round = 1, stuck = 0; await left() > 0 && stuck < PATIENCE; round++) {
+      const leftBefore = await left();
       await this.#round(round);
-      stuck = left() < leftBefore ? 0 : stuck + 1;
-      onProgress?.(`Round ${round}: ${features - left()} of ${features} committed`);
+      stuck = await left() < leftBefore ? 0 : stuck + 1;
+      onProgress?.(`Round ${round}: ${features - await left()} of ${features} committed`);
     }
     // At least one run is undisturbed, since it is the next start that clears up after a crash.
-    for (let run = 0; run === 0 || (left() > 0 && run < PATIENCE); run++) {
+    for (let run = 0; run === 0 || (await left() > 0 && run < PATIENCE); run++) {
       await this.#loop({});
       await this.#requeue();
     }
@@ -90,7 +90,7 @@ class Campaign {
   /** The first by command and the rest by editing the queue, as people do both. */
   async #enqueue([first = "", ...rest]: string[]): Promise<void> {
     await this.#command("queue", "add", `Add ${first}`, "--id", first, "--auto-approve");
-    const { features } = queueOf(this.project).read();
+    const { features } = await readQueue(this.project);
     const added = rest.map((id) => ({ id, description: `Add ${id}`, auto_approve: true }));
     writeAtomic(join(this.site.root, "specs/_queue.json"), formatJson({ features: [...features, ...added] }));
     // The program keeps its copy of the queue only once it has written to it.
@@ -111,7 +111,7 @@ class Campaign {
         });
       }
     }));
-    const open = this.#withStatus("pending").filter((id) => this.#touched.has(id));
+    const open = (await this.#withStatus("pending")).filter((id) => this.#touched.has(id));
     for (const kind of truncateFiles(this.site, open, new Dice(seed, `files ${round}`))) {
       this.#count(`truncated ${kind}`);
     }
@@ -159,7 +159,7 @@ class Campaign {
   }
 
   async #requeue(): Promise<void> {
-    for (const id of this.#withStatus("parked")) {
+    for (const id of await this.#withStatus("parked")) {
       await this.#command("requeue", id);
       this.#count("requeued after parking");
     }
@@ -179,8 +179,8 @@ class Campaign {
     if (trace) this.violations.push(`${command} printed a stack trace: ${trace[0]}`);
   }
 
-  #withStatus(wanted: string): string[] {
-    return queueOf(this.project).read().features.filter(({ status }) => status === wanted).map(({ id }) =>
+  async #withStatus(wanted: string): Promise<string[]> {
+    return (await readQueue(this.project)).features.filter(({ status }) => status === wanted).map(({ id }) =>
       id
     );
   }

@@ -1,9 +1,12 @@
 // What has to be true after a campaign. Apart from `verify` and the statuses, it is read from git and the system.
 import { join } from "node:path";
 import { filesUnder } from "../../src/artifacts/documents.ts";
-import { queueOf } from "../../src/artifacts/queue.ts";
+import { sha256 } from "../../src/artifacts/signature.ts";
+import { configSchema } from "../../src/core/config.ts";
 import { messageOf } from "../../src/core/error.ts";
+import { workspaceRoot } from "../../src/exec/places.ts";
 import type { Project } from "../../src/pipeline/project.ts";
+import { readQueue } from "../../src/pipeline/queue.ts";
 import { readStatus } from "../../src/pipeline/status.ts";
 import { verify } from "../../src/pipeline/verify/verify.ts";
 import { listFolder, readText } from "../../src/system/files.ts";
@@ -27,7 +30,7 @@ export async function violationsIn(
   checkoutBefore: string,
 ): Promise<string[]> {
   const violations = leftovers(site);
-  const queued = queueOf(project).read().features.map(({ id, status }) => `${id} ${status}`);
+  const queued = (await readQueue(project)).features.map(({ id, status }) => `${id} ${status}`);
   if (queued.join() !== ids.map((id) => `${id} done`).join()) {
     violations.push("The queue does not list each feature once, in order, as done");
   }
@@ -44,8 +47,12 @@ function leftovers(site: Site): string[] {
   const names = (folder: string): string[] => listFolder(folder).map(({ name }) => join(folder, name));
   return [
     ...listProcesses().filter(({ pid }) => hasVariable(pid, site.marker)).map(({ pid }) => `process ${pid}`),
-    ...names(join(site.root, ".git/worktrees")),
-    ...names(join(site.home, ".cache/agent-harness")),
+    ...names(
+      join(
+        workspaceRoot(site.root, configSchema.parse({})),
+        sha256(join(site.root, ".git/agent-harness")).slice(0, 12),
+      ),
+    ),
   ].map((thing) => `Left behind: ${thing}`);
 }
 

@@ -44,7 +44,7 @@ export async function createSandbox(name: string, files: Record<string, string>)
 async function stopLoops(root: string): Promise<void> {
   for (const pid of runningLoops(await openProject(root))) {
     Deno.kill(pid, "SIGTERM");
-    // It removes its worktrees last, after it has stopped counting as running.
+    // It removes its workspaces last, after it has stopped counting as running.
     await run(["sh", "-c", untilGone(pid)], root);
   }
 }

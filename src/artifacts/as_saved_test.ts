@@ -5,7 +5,7 @@ import { parseRules } from "../rules/rules_file.ts";
 import { parseCheckpointFile } from "./checkpoint_file.ts";
 import { parseJson } from "./json_file.ts";
 import { parsePlan } from "./plan.ts";
-import { queueOf } from "./queue.ts";
+import { queueFile } from "./queue.ts";
 
 const readConfig = (text) => parseJson(text, configSchema, "config", "");
 
@@ -42,7 +42,7 @@ Deno.test("null in the queue is the same as no value", () => {
   const root = cleanUp.adopt(Deno.makeTempDirSync(), (root) => Deno.removeSync(root, { recursive: true }));
   const entry = { id: "a", description: "A", status: null, lastTokens: null, error: null };
   Deno.writeTextFileSync(`${root}/queue`, JSON.stringify({ features: [entry] }));
-  const queue = queueOf({ repository: { root, stateDir: root }, config: { loop: { queue: "queue" } } });
+  const queue = queueFile({ repository: { root, stateDir: root }, config: { loop: { queue: "queue" } } });
   assert.deepEqual(queue.read().features, [{
     id: "a",
     description: "A",

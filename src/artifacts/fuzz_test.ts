@@ -67,7 +67,7 @@ Deno.test("a damaged journal is refused, or holds no kind of entry that was not 
     { type: "call_started", call: "c", role: "reviewer", attempt: 1, provider: "claude" },
     { type: "call_ended", call: "c", outcome: "failed", usage: null },
   ]).map((entry) => ({ ...entry, at: "2026-01-01T00:00:00.000Z" }));
-  return fuzz([formatJournal(entries)], (text) => parseJournal(text, "journal"), (read) => {
+  return fuzz([formatJournal(entries)], (text) => parseJournal(text.split("\n"), "journal"), (read) => {
     for (const { type } of read) assert.match(type, /^call_(started|ended)$/);
   });
 });

@@ -1,35 +1,19 @@
-// The queue's two ledgers: the order of work, and the questions that wait for a person.
-import { Buffer } from "node:buffer";
+// The queue and its open questions as files in the checkout, for people and scripts.
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Config } from "../core/config.ts";
 import { FORMAT_VERSION } from "../core/events.ts";
-import { isFeatureId } from "../core/feature_id.ts";
-import { assertFits, FILE_LIMITS, MAX_REQUEST_LENGTH } from "../core/limits.ts";
+import { assertFits, FILE_LIMITS } from "../core/limits.ts";
+import { type Queue, queueEntrySchema } from "../core/queue.ts";
 import { countBytes } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
-import { readText, removeHalfWritten, sizeOf, unlessMissing, writeAtomic } from "../system/files.ts";
-import { lock } from "../system/lock.ts";
+import { readLimited, readText, removeHalfWritten, sizeOf, writeAtomic } from "../system/files.ts";
 import { formatJson, ignoringNulls, parseJson } from "./json_file.ts";
 import { sha256 } from "./signature.ts";
 
-const entrySchema = z.looseObject({
-  id: z.string().refine(isFeatureId, "Not a usable feature id"),
-  description: z.string("Expected the request, as text")
-    .max(MAX_REQUEST_LENGTH, `Over the limit of ${MAX_REQUEST_LENGTH} characters`),
-  status: z.string().trim().toLowerCase().pipe(z.enum(["pending", "parked", "done", "abandoned"])).default(
-    "pending",
-  ),
-  auto_approve: z.boolean().default(false),
-  queuedAt: z.string().optional(),
-  requeuedAt: z.string().optional(),
-  lastTokens: z.number().optional(),
-  error: z.string().optional(),
-});
-
 const queueSchema = z.looseObject({
-  paused: z.boolean().optional(),
-  features: z.array(ignoringNulls(entrySchema)).default([]),
+  paused: z.boolean().default(false),
+  features: z.array(ignoringNulls(queueEntrySchema)).default([]),
 });
 
 const questionsSchema = z.looseObject({
@@ -42,15 +26,12 @@ const questionsSchema = z.looseObject({
   })).default([]),
 });
 
-export type QueueEntry = z.infer<typeof entrySchema>;
-
 const ROOM_FOR_NOTES = 1_000_000;
 
-/** By path. A loop looks at the queue before each step, and to parse a long one costs more than the step. */
-const lastSeen = new Map<string, { bytes: Buffer; content: object }>();
+type Place = { repository: Repository; config: Config };
 
-/** A JSON file in the checkout, with a private copy that stands in if the file is cleaned away or cut short. */
-export class Ledger<T extends object> {
+/** A JSON file, with a private copy of what was last written to it. */
+class ListFile<T extends object> {
   readonly #path: string;
   readonly #copy: string;
 
@@ -59,17 +40,26 @@ export class Ledger<T extends object> {
     this.#copy = join(repository.stateDir, "ledgers", sha256(this.#path).slice(0, 16));
   }
 
-  /** The result is shared with later reads, so it is not to be changed. */
   read(): T {
-    assertFits(this.name, sizeOf(this.#path), FILE_LIMITS.ledger);
-    const bytes = unlessMissing(() => Deno.readFileSync(this.#path)) ?? new Uint8Array();
-    const known = lastSeen.get(this.#path);
-    if (known?.bytes.equals(bytes)) return known.content as T;
-    const [own, copy] = [new TextDecoder().decode(bytes), readText(this.#copy) ?? ""];
-    const text = copy.startsWith(own) ? copy : own;
-    const content = parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
-    if (own && text === own) lastSeen.set(this.#path, { bytes: Buffer.from(bytes), content });
-    return content;
+    return this.edited()?.after ?? this.#parse(readText(this.#copy) ?? "");
+  }
+
+  /** Undefined if nobody has edited it. A file that was cleaned away or cut short is no edit. */
+  edited(): { before: T; after: T } | undefined {
+    const [own, copy] = [
+      readLimited(this.#path, FILE_LIMITS.ledger, this.name) ?? "",
+      readText(this.#copy) ?? "",
+    ];
+    return copy.startsWith(own) ? undefined : { before: this.#parse(copy), after: this.#parse(own) };
+  }
+
+  /** The caller keeps other writers out. */
+  write(content: object): void {
+    const text = formatJson({ v: FORMAT_VERSION, ...content });
+    // Git would show what a killed writer left beside the file.
+    removeHalfWritten(dirname(this.#path), basename(this.#path));
+    // In this order, a crash in between reads as an edit that changes nothing.
+    for (const path of [this.#path, this.#copy]) writeAtomic(path, text);
   }
 
   /** Refuses `text` while the file can still be read, with room left for what the loop notes in it. */
@@ -78,33 +68,17 @@ export class Ledger<T extends object> {
     assertFits(`With this request, ${this.name}`, size, FILE_LIMITS.ledger);
   }
 
-  /** Lets `change` edit the content in place, with no other writer in between. */
-  update<Result>(change: (content: T) => Result): Result {
-    using _held = lock(`${this.#copy}.lock`);
-    const content = { v: FORMAT_VERSION, ...this.read() };
-    lastSeen.delete(this.#path);
-    const result = change(content);
-    const bytes = Buffer.from(formatJson(content));
-    for (const path of [this.#copy, this.#path]) writeAtomic(path, bytes);
-    lastSeen.set(this.#path, { bytes, content });
-    return result;
-  }
-
-  /** Git would show what a killed writer left beside the file. */
-  tidy(): void {
-    using _held = lock(`${this.#copy}.lock`);
-    removeHalfWritten(dirname(this.#path), basename(this.#path));
+  #parse(text: string): T {
+    return parseJson(text, this.schema, this.name, "Correct the file, then run the command again");
   }
 }
 
-type Place = { repository: Repository; config: Config };
-
-export function queueOf({ repository, config }: Place): Ledger<z.infer<typeof queueSchema>> {
-  return new Ledger(repository, config.loop.queue, queueSchema);
+export function queueFile({ repository, config }: Place): ListFile<Queue> {
+  return new ListFile(repository, config.loop.queue, queueSchema);
 }
 
-export function questionsOf({ repository, config }: Place): Ledger<z.infer<typeof questionsSchema>> {
-  return new Ledger(repository, config.loop.answer_queue, questionsSchema);
+export function questionsFile({ repository, config }: Place): ListFile<z.infer<typeof questionsSchema>> {
+  return new ListFile(repository, config.loop.answer_queue, questionsSchema);
 }
 
 const ACTIVE_MARKER = "specs/_active.json";

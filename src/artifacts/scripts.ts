@@ -4,7 +4,7 @@ import type { Scripts } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import { eventOf, isBlocking, NOTICES, TASK_PHASES } from "../core/lifecycle.ts";
 import { FILE_LIMITS } from "../core/limits.ts";
-import { TRACKS } from "../core/next_step.ts";
+import { TRACKS } from "../core/stages/tracks.ts";
 import { normalizeText } from "../core/text.ts";
 import { exists, listFolder, readLimited, unlessMissing } from "../system/files.ts";
 

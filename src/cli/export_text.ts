@@ -1,9 +1,9 @@
 // The state of the export, as `trace export` and `doctor` put it.
-import { loadConfig } from "../artifacts/config.ts";
 import { HarnessError } from "../core/error.ts";
 import { plural } from "../core/text.ts";
 import { type Finding, info, warning } from "../install/doctor/finding.ts";
 import type { Site } from "../install/site.ts";
+import { openProject } from "../pipeline/project.ts";
 import {
   type Backlog,
   type Counts,
@@ -34,11 +34,12 @@ export function describeExport(report: Backlog | ExportReport): string {
 export async function exportFindings({ root, repository }: Site): Promise<Finding[]> {
   if (!repository) return [];
   try {
-    const config = loadConfig(root);
+    const project = await openProject(root);
+    const { config } = project;
     const { destinations, faults } = destinationsOf(config, Deno.env.toObject());
     const findings = faults.map((fault) => warning("export_invalid", fault));
     for (const to of destinations) {
-      const backlog = await new Exporter({ repository, config }, to).backlog();
+      const backlog = await new Exporter(project, to).backlog();
       const hint = totalOf(backlog.waiting) > 0 ? "Run: agent-harness trace export" : undefined;
       const isStuck = Object.keys(backlog.troubles).length > 0;
       findings.push((isStuck ? warning : info)("export_backlog", describeExport(backlog), hint));

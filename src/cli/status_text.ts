@@ -1,8 +1,8 @@
 // Features as plain text.
+import type { Ask } from "../core/asks/ask.ts";
 import { describeAllowance, describeSpend } from "../core/budget.ts";
 import { chainFolder, INTEGRATION } from "../core/chain.ts";
 import { titleOf } from "../core/commit_message.ts";
-import type { Park } from "../core/events.ts";
 import { oneLine, plural } from "../core/text.ts";
 import type { FeatureStatus } from "../pipeline/status.ts";
 import { table } from "./output.ts";
@@ -69,7 +69,7 @@ export function paragraphs(parts: (string | false | null | undefined)[]): string
   return parts.filter(Boolean).join("\n\n");
 }
 
-function describeQuestion({ question, evidence }: Park): string {
+function describeQuestion({ question, evidence }: Ask): string {
   return paragraphs([
     `Question\n${indent(question)}`,
     evidence.length > 0 && `Evidence\n${evidence.map((item) => indent(item)).join("\n")}`,

@@ -1,5 +1,6 @@
 // The lines of a feature's journal. Every state change is one of these; everything else is a view.
 import { z } from "zod";
+import { askSchema } from "./asks/ask.ts";
 import { ROLES } from "./roles.ts";
 import { taskGraphSchema } from "./schedule.ts";
 import { usageSchema } from "./usage.ts";
@@ -11,16 +12,6 @@ const text = z.string();
 const texts = z.array(text);
 const role = z.enum(ROLES);
 const attempt = { task: text, attempt: z.number() };
-
-export const parkSchema = z.object({
-  /** `needs_approval` awaits a signature, `escalated` a decision, `incomplete` a fix to the surroundings. */
-  terminal: z.enum(["needs_approval", "needs_confirmation", "escalated", "incomplete"]),
-  reasons: texts,
-  question: text,
-  evidence: texts,
-  /** What the person can type to move on. */
-  next: text,
-});
 
 const checkResultSchema = z.object({
   name: text,
@@ -87,6 +78,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** The track that was chosen at the end of an interview. */
   event("track_chosen", { by: text, track: z.enum(["standard", "strict"]) }),
+  /** A document or contract, as a person or an agent has left it. Its text is a blob; null deletes it. */
+  event("document", { name: text, blob: text.nullable() }),
   event("based", {
     ref: text,
     commit: text,
@@ -264,7 +257,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("deps_acknowledged", { by: text, changes: texts }),
   event("milestone", { name: text, artifacts: hashes }),
 
-  event("parked", { park: parkSchema, answers: z.number() }),
+  event("parked", { park: askSchema, answers: z.number() }),
   event("resumed", { by: text, answered: z.boolean() }),
   /** The surroundings failed, not the feature: the next run simply tries again. */
   event("stalled", { message: text }),
@@ -296,12 +289,15 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+export const EVENT_TYPES: ReadonlySet<string> = new Set(
+  eventSchema.options.map(({ shape }) => shape.type.value),
+);
+
 export const entrySchema = z.intersection(z.object({ v: z.literal(FORMAT_VERSION), at: text }), eventSchema);
 
 export type Event = z.infer<typeof eventSchema>;
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Type extends Event["type"]> = Extract<Entry, { type: Type }>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
-export type Park = z.infer<typeof parkSchema>;
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type ProofResult = z.infer<typeof proofResultSchema>;

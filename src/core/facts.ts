@@ -1,6 +1,7 @@
 // All that is known of a feature. The next step and every gate are pure functions of this.
 import { type Chain, INTEGRATION, type Task } from "./chain.ts";
 import { type Config, DEFAULT_CHECK_TIMEOUT } from "./config.ts";
+import type { EntryOf } from "./events.ts";
 import { type Footprint, withLockfiles } from "./footprint.ts";
 import { type Progress, taskProgress } from "./progress.ts";
 import type { TaskGraph } from "./schedule.ts";
@@ -90,7 +91,7 @@ export function lapsedParts({ progress, signature }: Facts): string[] {
 }
 
 export function isApproved(facts: Facts): boolean {
-  return facts.progress.approval !== undefined && !facts.progress.rejection &&
+  return facts.progress.approval !== undefined && !facts.progress.isWithdrawn &&
     lapsedParts(facts).length === 0;
 }
 
@@ -126,4 +127,11 @@ export function blockersOf(facts: Facts, id: string): string[] {
   return (currentGraph(facts)?.edges ?? [])
     .filter((edge) => edge.to === id && !taskProgress(facts.progress, edge.from).done)
     .map((edge) => edge.from);
+}
+
+/** The amendment that waits for a person, unless the plan that it would replace has changed since. */
+export function pendingRequest(
+  { progress: { request }, signature }: Facts,
+): EntryOf<"amendment_requested"> | undefined {
+  return request?.replaces === signature.plan ? request : undefined;
 }

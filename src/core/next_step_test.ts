@@ -6,9 +6,10 @@ import { INTEGRATION } from "./chain.ts";
 import { configSchema } from "./config.ts";
 import type { Facts } from "./facts.ts";
 import { commitGate, dispatchGate } from "./gates.ts";
-import { isAgentStep, nextSteps } from "./next_step.ts";
+import { nextSteps } from "./next_step.ts";
 import { apply, failuresOf, startProgress, taskProgress } from "./progress.ts";
 import { buildTaskGraph } from "./schedule.ts";
+import { isAgentStep } from "./stages/stage.ts";
 import { failure, PASS, settle } from "./verdict.ts";
 
 const MISHAPS = [

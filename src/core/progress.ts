@@ -30,6 +30,12 @@ export interface Progress {
   discussion: EntryOf<"drafted" | "discussed" | "signed_off">[];
   /** Feedback that the architect has yet to act on. */
   objection?: EntryOf<"discussed">;
+  /** The hashes of the architecture that a person has signed, and not objected to since. */
+  signedOff: string[];
+  /** A person has rejected what was approved, so even the same plan needs a new approval. */
+  isWithdrawn?: boolean;
+  /** A plan has been approved since the version was settled, and may name another level. */
+  isVersionStale?: boolean;
   /** A rejection that the planner has yet to act on. */
   rejection?: { feedback: string };
   confirmations: EntryOf<"confirmation">[];
@@ -94,6 +100,8 @@ export interface TaskProgress {
 export interface SinceResume {
   /** A person answered, and no role has redrafted a document since. */
   answered: boolean;
+  /** An agent has been sent to a task. */
+  dispatched?: boolean;
   failures: Failure[];
   strays: number;
   refusedReplies: EntryOf<"reply_refused">[];
@@ -114,6 +122,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     calls: new Map(),
     amendments: [],
     discussion: [],
+    signedOff: [],
     phases: [],
     confirmations: [],
     acknowledgements: [],
@@ -149,6 +158,7 @@ export function refusalsOf(progress: Progress, role: Role, task?: string): Entry
 /** Moves `progress` on by one entry. It works in place, so that a long journal is folded once. */
 export function apply(progress: Progress, entry: Entry): void {
   progress.updatedAt = entry.at;
+  if (entry.type === "document") return;
   progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
   followTaskCommits(progress, entry);
   switch (entry.type) {
@@ -168,6 +178,7 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "call_started":
       progress.calls.set(entry.call, { started: entry, usage: null });
+      if (entry.task) progress.sinceResume.dispatched = true;
       break;
     case "call_used":
     case "call_ended":
@@ -202,7 +213,7 @@ export function apply(progress: Progress, entry: Entry): void {
       if (entry.attempt_limit) progress.sinceResume.attemptLimit = entry.attempt_limit;
       break;
     case "rejected":
-      progress.rejection = entry;
+      Object.assign(progress, { rejection: entry, isWithdrawn: true });
       break;
     case "activated":
     case "cleared":
@@ -218,7 +229,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "versioned":
       if (entry.tree !== progress.accepted) reopenIntegration(progress);
       progress.accepted = entry.tree;
-      progress.version = entry;
+      Object.assign(progress, { version: entry, isVersionStale: false });
       break;
     case "baselined":
       progress.dependencies = entry;
@@ -315,9 +326,10 @@ export function isSamePhase(a: Phase, b: Phase): boolean {
 
 function discuss(progress: Progress, turn: Progress["discussion"][number]): void {
   progress.discussion.push(turn);
+  if (turn.type === "signed_off") progress.signedOff.push(turn.hash);
   if (turn.type !== "discussed") progress.objection = undefined;
   else if (turn.revise) {
-    progress.objection = turn;
+    Object.assign(progress, { objection: turn, signedOff: [], isWithdrawn: true });
     progress.rejection = {
       feedback: `It has to follow the architecture, as revised after this: ${turn.text}`,
     };
@@ -329,7 +341,13 @@ function approve(progress: Progress, entry: EntryOf<"approved">): void {
   const { signature: before, tasks: asked = {} } = progress.approval ?? {};
   progress.approval = entry;
   if (entry.amendment === undefined) progress.signed = entry;
-  progress.rejection = progress.objection = undefined;
+  Object.assign(progress, {
+    rejection: undefined,
+    objection: undefined,
+    isWithdrawn: false,
+    isVersionStale: true,
+  });
+  if (!entry.auto && entry.signature.architecture) progress.signedOff.push(entry.signature.architecture);
   const wasRun = ({ command }: { command: string }): boolean =>
     progress.baseline?.results.some((result) => result.command === command) ?? false;
   // The base was tried before the plan was signed, and so without the plan's own checks.
@@ -382,7 +400,7 @@ function reopenIntegration(progress: Progress): void {
   const integration = progress.tasks.get(INTEGRATION);
   if (integration) Object.assign(integration, { done: false, failure: undefined, checked: undefined });
   // There is no longer anything to confirm.
-  if (progress.parked?.park.terminal === "needs_confirmation") progress.parked = undefined;
+  if (progress.parked?.park.kind === "confirmation") progress.parked = undefined;
 }
 
 function failedChecks({ results }: EntryOf<"checked">): string[] {

@@ -10,7 +10,7 @@ export const replayKindSchema = z.enum(["review", "task", "discovery"]);
 
 export interface ReplayPlan {
   kind: z.infer<typeof replayKindSchema>;
-  /** The journal as it was before that work began, less the calls, so that a replay starts with nothing spent. */
+  /** The journal as it was before that work began, less documents and calls, so that a replay starts with nothing spent. */
   before: Entry[];
   /** What the work cost when it was recorded. */
   spend: Spend;
@@ -23,7 +23,14 @@ export type Outcome =
 
 export type Comparison = "better" | "same" | "worse" | "unknown";
 
-const OF_CALLS: Entry["type"][] = ["call_started", "call_used", "tool_called", "call_ended", "reply_refused"];
+const LEFT_OUT: Entry["type"][] = [
+  "document",
+  "call_started",
+  "call_used",
+  "tool_called",
+  "call_ended",
+  "reply_refused",
+];
 
 /** Undefined where no prompt decided the matter, as with a spent budget or a commit hook. */
 export function planReplay(incident: Incident, entries: readonly Entry[]): ReplayPlan | undefined {
@@ -32,7 +39,7 @@ export function planReplay(incident: Incident, entries: readonly Entry[]): Repla
   const resumed = past.findLastIndex(({ type }) => type === "resumed");
   const plan = (kind: ReplayPlan["kind"], start: number, since = start): ReplayPlan => ({
     kind,
-    before: past.slice(0, start).filter(({ type }) => !OF_CALLS.includes(type)),
+    before: past.slice(0, start).filter(({ type }) => !LEFT_OUT.includes(type)),
     spend: spendOn(task, past.slice(since)),
   });
   if (kind === "review") {

@@ -9,15 +9,8 @@ export function isStrict({ opened }: Progress): boolean {
 }
 
 /** Whether a person has signed the architecture as it stands, on its own or with a plan, and not objected since. */
-export function isSignedOff({ progress: { discussion, approval }, signature }: Facts): boolean {
-  const objection = discussion.findLast((turn) => turn.type === "discussed" && turn.revise);
-  const signings = [
-    ...discussion.filter((turn) => turn.type === "signed_off" && turn.hash === signature.architecture),
-    ...approval?.auto === false && approval.signature.architecture === signature.architecture
-      ? [approval]
-      : [],
-  ];
-  return signings.some(({ at }) => !objection || at > objection.at);
+export function isSignedOff({ progress, signature }: Facts): boolean {
+  return progress.signedOff.includes(signature.architecture ?? "");
 }
 
 /** The security review that stands. Any later verdict on the whole change, or its reopening, voids it. */

@@ -60,3 +60,7 @@ export function formatNumber(value: number): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+export function sentence(text: string, limit: number): string {
+  return oneLine(text, limit).replace(/[^.?!…]$/u, "$&.");
+}

@@ -1,5 +1,5 @@
 // Tasks that share one checkout run in waves: writers together, then checks and reviews with no writer active.
-import type { Step } from "./next_step.ts";
+import type { Step } from "./stages/stage.ts";
 
 /** Those of the next steps that may run now on one shared set of files. They are all of one kind. */
 export function waveOf(steps: readonly Step[]): Step[] {

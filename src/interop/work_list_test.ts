@@ -83,7 +83,7 @@ const TASKS = `# Tasks: Loans
 ### Implementation
 - [x] T003 [P] [US2] Write the mail
 - [ ] T004 [US2] Send it
-  each night
+  each context
 ## Phase 4: Polish
 - [ ] T005 Document it
 \`\`\`
@@ -103,7 +103,7 @@ Deno.test("spec-kit's stories and phases are items, done when all their tasks ar
   const request = requestOf(list, list.items[2]);
   assert.match(
     request,
-    /T004 \[US2\] Send it\n {2}each night[^]*- Given a late book, When a day ends, Then a mail is sent\n[^]*no address/,
+    /T004 \[US2\] Send it\n {2}each context[^]*- Given a late book, When a day ends, Then a mail is sent\n[^]*no address/,
   );
   assert.doesNotMatch(JSON.stringify(list), /T006|Advice/);
   assert.deepEqual(readSpecKit(asWindows(SPEC), asWindows(TASKS), "001-loans"), list);

@@ -9,8 +9,8 @@ import { messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import { nextSteps } from "../core/next_step.ts";
 import type { Feature } from "../pipeline/feature.ts";
-import { queueStatusOf } from "../pipeline/ledgers.ts";
 import type { Project } from "../pipeline/project.ts";
+import { queueStatusOf } from "../pipeline/queue.ts";
 import { listFolder, writeAtomic } from "../system/files.ts";
 import { VERSION } from "../system/self.ts";
 

@@ -2,28 +2,30 @@
 import { warningsOf } from "../core/breaker.ts";
 import { INTEGRATION } from "../core/chain.ts";
 import { isApproved } from "../core/facts.ts";
-import { isAgentStep, nextSteps, type Step } from "../core/next_step.ts";
+import { nextSteps } from "../core/next_step.ts";
 import type { Progress } from "../core/progress.ts";
+import { isAgentStep, type Step } from "../core/stages/stage.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { perform } from "../pipeline/perform.ts";
 import type { ClonePool } from "../pipeline/workspaces/pool.ts";
-import { type Night, runAgentStep } from "./agent_step.ts";
+import { runAgentStep } from "./agent_step.ts";
 import type { Claim } from "./intake.ts";
 import { isPastUntil } from "./overrides.ts";
+import type { RunContext } from "./run_context.ts";
 
 const WHOLE_FEATURE = "";
 
-export class FeatureRun implements Disposable {
+export class FeatureRun implements AsyncDisposable {
   readonly feature: Feature;
   /** What went wrong outside the feature. Its other steps may finish, and no new one starts. */
   trouble: unknown;
-  readonly #lease: Disposable;
+  readonly #lease: AsyncDisposable;
   readonly #approvalAtStart: Progress["approval"];
   readonly #running = new Set<string>();
   readonly #closed = new AbortController();
   readonly #warned = new Set<string>();
 
-  constructor({ feature, lease }: Claim, private readonly night: Night) {
+  constructor({ feature, lease }: Claim, private readonly context: RunContext) {
     this.feature = feature;
     this.#lease = lease;
     this.#approvalAtStart = feature.facts().progress.approval;
@@ -34,18 +36,18 @@ export class FeatureRun implements Disposable {
   }
 
   get isPastUntil(): boolean {
-    return isPastUntil(this.feature.facts(), this.night.overrides);
+    return isPastUntil(this.feature.facts(), this.context.overrides);
   }
 
   /** The steps that could start beside those that are running. Ends those if a person has closed the feature. */
-  startable(): Step[] {
-    const facts = this.feature.facts();
+  async startable(): Promise<Step[]> {
+    const facts = (await this.feature.refresh()).facts();
     if (facts.progress.closed?.type === "abandoned") this.#closed.abort();
     if (this.trouble || facts.progress.parked || this.#running.has(WHOLE_FEATURE)) return [];
     // What a person has just signed may be in a config that this run has not read. The next one reads it.
     const { approval } = facts.progress;
     if (approval !== this.#approvalAtStart && !approval?.auto && !isApproved(facts)) return [];
-    if (isPastUntil(facts, this.night.overrides)) return [];
+    if (isPastUntil(facts, this.context.overrides)) return [];
     return nextSteps(facts).steps.filter((step) =>
       laneOf(step) === WHOLE_FEATURE ? this.isIdle : !this.#running.has(laneOf(step))
     );
@@ -53,17 +55,17 @@ export class FeatureRun implements Disposable {
 
   /** Rejects only with what is not the result of an abort. */
   async run(step: Step, clones: ClonePool, stop: AbortSignal): Promise<void> {
-    const { feature, night } = this;
+    const { feature, context } = this;
     const lane = laneOf(step);
     const signal = AbortSignal.any([stop, this.#closed.signal]);
-    const surroundings = { clones, signal };
+    const workspaces = { clones, signal };
     this.#running.add(lane);
     try {
-      if (step.kind === "commit") await night.trail.addToChain(feature);
+      if (step.kind === "commit") await context.trail?.addToChain(feature);
       await (isAgentStep(step)
-        ? runAgentStep(feature, step, surroundings, night)
-        : perform(feature, step, surroundings));
-      if (isAgentStep(step)) this.#warn();
+        ? runAgentStep(feature, step, workspaces, context)
+        : perform(feature, step, workspaces));
+      if (isAgentStep(step)) await this.#warn();
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
@@ -72,16 +74,16 @@ export class FeatureRun implements Disposable {
   }
 
   /** Each kind of warning is given once; its figures move with every call. */
-  #warn(): void {
+  async #warn(): Promise<void> {
     for (const message of warningsOf(this.feature.facts())) {
       const kind = message.replace(/:.*/, "");
-      if (!this.#warned.has(kind)) this.feature.record({ type: "warned", message });
+      if (!this.#warned.has(kind)) await this.feature.record({ type: "warned", message });
       this.#warned.add(kind);
     }
   }
 
-  [Symbol.dispose](): void {
-    this.#lease[Symbol.dispose]();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#lease[Symbol.asyncDispose]();
   }
 }
 

@@ -1,7 +1,7 @@
 // What a run would do first with each pending feature. Nothing is taken or written.
+import { predecessorGone } from "../core/asks/hold_ups.ts";
 import type { Facts } from "../core/facts.ts";
 import { type Next, nextSteps } from "../core/next_step.ts";
-import { predecessorGone } from "../core/questions.ts";
 import { readFacts } from "../pipeline/catalog.ts";
 import { Feature } from "../pipeline/feature.ts";
 import { activeRoot } from "../pipeline/in_place/binding.ts";
@@ -21,7 +21,7 @@ export async function forecast(
   options: Overrides & { once?: boolean },
 ): Promise<Forecast[]> {
   const forecasts: Forecast[] = [];
-  for (const id of pendingIds(project)) {
+  for (const id of await pendingIds(project)) {
     const facts = await readFacts(project, id);
     facts.progress.sinceResume.attemptLimit = options.maxReviewAttempts ??
       facts.progress.sinceResume.attemptLimit;
@@ -34,7 +34,7 @@ export async function forecast(
 
 async function obstacleTo(project: Project, facts: Facts, overrides: Overrides): Promise<Partial<Forecast>> {
   const feature = new Feature(project, facts.id);
-  if (feature.exists && feature.isLeased) return held("another process is running it");
+  if (await feature.isLeased()) return held("another process is running it");
   const checkout = activeRoot(feature.dir);
   if (checkout) return held(`it is active in ${checkout}`);
   const other = awaitedFeature(facts);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { jsonLines } from "../agents/json_lines.ts";
 import type { CallRequest } from "../agents/provider.ts";
-import type { AgentStep } from "../core/next_step.ts";
+import type { AgentStep } from "../core/stages/stage.ts";
 import { printable } from "../core/text.ts";
 import { writerFor } from "../core/writer.ts";
 import type { Feature } from "../pipeline/feature.ts";
@@ -14,7 +14,7 @@ import { remove, writeAtomic } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { selfCommand } from "../system/self.ts";
 
-export interface CallGuard extends Disposable {
+export interface CallGuard extends AsyncDisposable {
   hook: CallRequest["guard"];
   /** Journals what the hook has ruled since the last time. */
   takeRulings(): void;
@@ -42,9 +42,15 @@ export function guardCall(feature: Feature, call: string, step: AgentStep, works
   writeAtomic(path, JSON.stringify(guard));
   const notes = Deno.openSync(rulings, { create: true, read: true, write: true });
 
+  let recorded = Promise.resolve();
   const take = jsonLines((line) => {
     const note = noteSchema.safeParse(line).data;
-    if (note) recordRuling(feature, { ...note, calls }, note);
+    if (note) {
+      recorded = Promise.all([recorded, recordRuling(feature, { ...note, calls }, note)]).then(
+        () => {},
+        () => {},
+      );
+    }
   });
   const decoder = new TextDecoder();
   let room = new Uint8Array(MOST_BYTES);
@@ -61,10 +67,11 @@ export function guardCall(feature: Feature, call: string, step: AgentStep, works
       writable: [rulings],
     },
     takeRulings,
-    [Symbol.dispose]() {
+    async [Symbol.asyncDispose]() {
       using _notes = notes;
       takeRulings();
       for (const file of [path, rulings]) remove(file);
+      await recorded;
     },
   };
 }

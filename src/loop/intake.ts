@@ -1,34 +1,29 @@
 // Takes features from the queue, one lease each, so that two loops never run the same one.
 import { join } from "node:path";
 import { CONFIG_FILE, loadConfig, withPolicyFiles } from "../artifacts/config.ts";
-import { questionsOf, queueOf } from "../artifacts/queue.ts";
 import { takeFeature } from "../pipeline/catalog.ts";
 import { takeOver } from "../pipeline/claim.ts";
-import { Feature } from "../pipeline/feature.ts";
+import { Feature, openFeature } from "../pipeline/feature.ts";
 import { activeRoot } from "../pipeline/in_place/binding.ts";
-import { queueStatusOf, syncLedgers } from "../pipeline/ledgers.ts";
 import type { Project } from "../pipeline/project.ts";
+import { queueStatusOf, readQueue, syncQueue } from "../pipeline/queue.ts";
 import { exists } from "../system/files.ts";
 
 export interface Claim {
   feature: Feature;
-  lease: Disposable;
+  lease: AsyncDisposable;
 }
 
-export function pendingIds(project: Project): string[] {
-  return queueOf(project).read().features.filter(({ status }) => status === "pending").map(({ id }) => id);
+export async function pendingIds(project: Project): Promise<string[]> {
+  return (await readQueue(project)).features.filter(({ status }) => status === "pending").map(({ id }) => id);
 }
 
 /** A crash can leave the queue calling a feature parked after its journal has moved on. */
-export function reconcileQueue(project: Project): void {
-  for (const ledger of [queueOf(project), questionsOf(project)]) ledger.tidy();
-  for (const { id } of queueOf(project).read().features.filter(({ status }) => status === "parked")) {
-    const feature = new Feature(project, id);
-    try {
-      if (feature.exists && queueStatusOf(feature.facts().progress) !== "parked") syncLedgers(feature);
-    } catch {
-      // A parked feature whose files cannot be read stays parked, and `status` says why.
-    }
+export async function reconcileQueue(project: Project): Promise<void> {
+  for (const { id } of (await readQueue(project)).features.filter(({ status }) => status === "parked")) {
+    // A parked feature whose files cannot be read stays parked, and `status` says why.
+    const feature = await openFeature(project, id).catch(() => undefined);
+    if (feature?.exists && queueStatusOf(feature.facts().progress) !== "parked") await syncQueue(feature);
   }
 }
 
@@ -42,8 +37,8 @@ export function withLatestConfig(project: Project): Project {
 /** Undefined if the feature is another process's, is active in a checkout, or has to wait for another. */
 export async function claim(project: Project, id: string): Promise<Claim | undefined> {
   const feature = await takeFeature(project, id);
-  using undo = new DisposableStack();
-  const lease = undo.use(feature.lease());
+  await using undo = new AsyncDisposableStack();
+  const lease = undo.use(await feature.lease());
   if (!lease || activeRoot(feature.dir) || !await takeOver(feature)) return undefined;
   undo.move();
   return { feature, lease };

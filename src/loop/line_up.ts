@@ -1,13 +1,13 @@
 // The players that may take one step, in order, and the usage limits that keep them from it.
 import { type Player, playersOf } from "../agents/casting.ts";
 import { type Facts, tasksIn } from "../core/facts.ts";
-import type { AgentStep } from "../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../core/progress.ts";
+import type { AgentStep } from "../core/stages/stage.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { UsageLimits } from "./night.ts";
 import type { Overrides } from "./overrides.ts";
 
-export class LineUp {
+export class Fallbacks {
   readonly #players: Player[];
   readonly #limits: UsageLimits;
 
@@ -32,26 +32,26 @@ export class LineUp {
     this.#limits.lifted(this.#limitOf(player));
   }
 
-  limited(player: Player, limit: { reason: string; resetAt?: number }): void {
+  async limited(player: Player, limit: { reason: string; resetAt?: number }): Promise<void> {
     this.#limits.hit(this.#limitOf(player), limit, this.feature.project.config);
     const next = this.#players.find((other) =>
       other !== player && !this.#limits.isWaiting(this.#limitOf(other))
     );
-    if (!next) return this.#announceWait();
+    if (!next) return await this.#announceWait();
     const change = `${this.#limitOf(player)} is limited, so ${
       this.#limitOf(next)
     } plays the ${this.step.role}`;
-    this.feature.record({ type: "warned", message: `${change}: ${limit.reason}` });
+    await this.feature.record({ type: "warned", message: `${change}: ${limit.reason}` });
   }
 
   async wait(signal: AbortSignal): Promise<void> {
     // The limit may have been met by another feature, or by a role that could go on without this provider.
-    if (this.feature.facts().progress.holdUp?.type !== "waiting") this.#announceWait();
+    if (this.feature.facts().progress.holdUp?.type !== "waiting") await this.#announceWait();
     await this.#limits.wait(this.#limitNames, signal);
   }
 
-  #announceWait(): void {
-    this.feature.record({
+  async #announceWait(): Promise<void> {
+    await this.feature.record({
       type: "waiting",
       ...this.#limits.outlook(this.#limitNames, this.feature.project.config),
     });

@@ -1,24 +1,22 @@
 // The headless front: asks each pending feature for its next steps and runs them, until none is left.
-import { queueOf } from "../artifacts/queue.ts";
 import { messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { isAgentStep, type Step } from "../core/next_step.ts";
+import { isAgentStep, type Step } from "../core/stages/stage.ts";
 import { plural } from "../core/text.ts";
-import { createRunner } from "../exec/runner.ts";
 import { tidyUp } from "../pipeline/closing.ts";
-import { syncLedgers } from "../pipeline/ledgers.ts";
 import { announceLoop } from "../pipeline/presence.ts";
-import type { Project } from "../pipeline/project.ts";
+import { type Project, runnerOf } from "../pipeline/project.ts";
+import { readQueue, syncQueue } from "../pipeline/queue.ts";
 import { ClonePool } from "../pipeline/workspaces/pool.ts";
 import { explained, isOutOfSpace } from "../system/failure.ts";
-import type { Night } from "./agent_step.ts";
 import type { AuditTrail } from "./audit_trail.ts";
 import { FeatureRun } from "./feature_run.ts";
+import { Halt } from "./halt.ts";
 import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
-import { Halt, Purse, UsageLimits } from "./night.ts";
-import { Departures, type Overrides } from "./overrides.ts";
-import { featureFault, queueFault } from "./preflight.ts";
+import type { Overrides } from "./overrides.ts";
+import { featureFault, machineFault, queueFault } from "./preflight.ts";
+import { type RunContext, runContext } from "./run_context.ts";
 
 export interface LoopOptions extends Overrides {
   trail: AuditTrail;
@@ -47,15 +45,15 @@ const POLL_MS = 1000;
 
 export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
   await clearOrphans(project, options);
-  reconcileQueue(project);
+  await reconcileQueue(project);
   using pool = new ClonePool();
-  if (queueOf(project).read().paused) return { features: [], ending: "paused", errors: [] };
+  if ((await readQueue(project)).paused) return { features: [], ending: "paused", errors: [] };
   using _presence = announceLoop(project);
   return await new Loop(project, pool, options).run();
 }
 
 async function clearOrphans(project: Project, { onNotice }: LoopOptions): Promise<void> {
-  const orphans = await createRunner(project).endOrphans();
+  const orphans = await runnerOf(project).endOrphans();
   if (orphans > 0) onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
 }
 
@@ -68,7 +66,7 @@ class Loop {
   readonly #halt = new AbortController();
   readonly #stop: AbortSignal;
   readonly #parallel: number;
-  readonly #night: Night;
+  readonly #context: RunContext;
   #lastNotice = "";
   #wake = (): void => {};
 
@@ -79,19 +77,18 @@ class Loop {
   ) {
     this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
     this.#parallel = options.parallel ?? project.config.loop.parallel;
-    this.#night = {
-      limits: new UsageLimits(),
-      purse: new Purse(options.maxCostUsd ?? Infinity, this.#parallel),
-      overrides: options,
-      departures: new Departures(options),
-      trail: options.trail,
-    };
+    this.#context = runContext({ ...options, parallel: this.#parallel });
   }
 
   async run(): Promise<LoopResult> {
     this.#stop.addEventListener("abort", () => this.#wake());
-    const queued = this.#candidates().slice(0, this.options.once ? 1 : undefined);
-    const fault = await queueFault(this.project, queued, this.options);
+    // Its own steps wake it as they end.
+    using _watch = this.project.store.watch((id) =>
+      this.#runs.size === 0 || id?.startsWith("_") ? this.#wake() : undefined
+    );
+    const queued = (await this.#candidates()).slice(0, this.options.once ? 1 : undefined);
+    const fault = await queueFault(this.project, queued, this.options) ??
+      (queued.length > 0 ? await machineFault(this.project, this.options) : undefined);
     if (fault) this.#report(fault);
     while (true) {
       const woken = Promise.withResolvers<void>();
@@ -100,11 +97,14 @@ class Loop {
       await clearOrphans(this.project, this.options).catch((error: unknown) =>
         this.#notice(messageOf(error))
       );
-      const paused = !this.#stop.aborted && this.#tolerantly(() => queueOf(this.project).read().paused);
+      const paused = !this.#stop.aborted &&
+        await this.#tolerantly(async () => (await readQueue(this.project)).paused);
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
       if (!paused) await this.#takeMore();
-      if (this.#steps.size === 0 && this.#runs.size === 0 && !(paused && this.#candidates().length > 0)) {
+      if (
+        this.#steps.size === 0 && this.#runs.size === 0 && !(paused && (await this.#candidates()).length > 0)
+      ) {
         break;
       }
       const timer = setTimeout(woken.resolve, POLL_MS);
@@ -120,7 +120,7 @@ class Loop {
   async #advance(run: FeatureRun, paused = false): Promise<void> {
     let steps: Step[] = [];
     try {
-      steps = this.#stop.aborted ? [] : this.#affordable(run.startable());
+      steps = this.#stop.aborted ? [] : this.#affordable(await run.startable());
     } catch (error) {
       this.#blame(run, error);
     }
@@ -137,13 +137,13 @@ class Loop {
   }
 
   #affordable(steps: Step[]): Step[] {
-    if (!this.#night.purse.isEmpty || !steps.some(isAgentStep)) return steps;
+    if (!this.#context.budget.isEmpty || !steps.some(isAgentStep)) return steps;
     this.#result.ending = "max_cost";
     return steps.filter((step) => !isAgentStep(step));
   }
 
   /** The pending features that this run is not working on, and has not given up on. */
-  #candidates(): string[] {
+  async #candidates(): Promise<string[]> {
     const { features, errors } = this.#result;
     const taken = [
       ...errors.map(({ feature }) => feature),
@@ -151,16 +151,16 @@ class Loop {
       ...this.#runs.values().map((run) => run.feature.id),
     ];
     const only = this.options.once ? features[0] : undefined;
-    return (this.#tolerantly(() => pendingIds(this.project)) ?? [])
+    return (await this.#tolerantly(() => pendingIds(this.project)) ?? [])
       .filter((id) => !taken.includes(id) && (only ?? id) === id);
   }
 
   async #takeMore(): Promise<void> {
     const { features } = this.#result;
     const hasRoom = (): boolean => this.#steps.size < this.#parallel && !this.#stop.aborted;
-    for (const id of hasRoom() ? this.#candidates() : []) {
+    for (const id of hasRoom() ? await this.#candidates() : []) {
       if (!hasRoom()) return;
-      if (this.#night.purse.isEmpty) return void (this.#result.ending = "max_cost");
+      if (this.#context.budget.isEmpty) return void (this.#result.ending = "max_cost");
       const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
       if (!run) continue;
       this.#runs.add(run);
@@ -172,15 +172,15 @@ class Loop {
   }
 
   async #take(id: string): Promise<FeatureRun | undefined> {
-    this.project = this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
-    const { repository, config } = this.project;
+    this.project = await this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
+    const { config } = this.project;
     const loop = {
       ...config.loop,
       auto_approve: config.loop.auto_approve || this.options.autoApprove === true,
     };
-    const claimed = await claim({ repository, config: { ...config, loop } }, id);
+    const claimed = await claim({ ...this.project, config: { ...config, loop } }, id);
     if (!claimed) return undefined;
-    const run = new FeatureRun(claimed, this.#night);
+    const run = new FeatureRun(claimed, this.#context);
     const { feature } = run;
     const { trail, onEntry } = this.options;
     feature.onEntry = (entry, facts) => {
@@ -191,7 +191,7 @@ class Loop {
       trail.follow(feature);
       const fault = featureFault(feature.project, feature.facts(), this.options);
       if (fault) this.#report(fault);
-      else this.#night.departures.limitAttempts(feature);
+      else await this.#context.overrideLog.limitAttempts(feature);
     } catch (error) {
       this.#blame(run, error);
     }
@@ -200,14 +200,14 @@ class Loop {
 
   async #release(run: FeatureRun): Promise<void> {
     const { feature, trouble } = run;
-    using _run = run;
+    await using _run = run;
     this.#runs.delete(run);
     try {
-      if (trouble) feature.record({ type: "stalled", message: withHint(trouble) });
+      if (trouble) await feature.record({ type: "stalled", message: withHint(trouble) });
       this.options.trail.leave(feature);
       if (run.isPastUntil) this.#arrived.add(feature.id);
       if (feature.facts().progress.closed) await tidyUp(feature);
-      else syncLedgers(feature);
+      else await syncQueue(feature);
     } catch (error) {
       if (!trouble) this.#report(error, feature.id);
     }
@@ -231,9 +231,9 @@ class Loop {
   }
 
   /** A file that someone is half-way through editing is no reason to drop the work in hand. */
-  #tolerantly<T>(read: () => T): T | undefined {
+  async #tolerantly<T>(read: () => T | Promise<T>): Promise<T | undefined> {
     try {
-      return read();
+      return await read();
     } catch (error) {
       this.#notice(messageOf(error));
       return undefined;

@@ -1,10 +1,7 @@
-// The limits that all calls of one run share: the provider's usage limit, and `--max-cost`.
+// Waits out the usage limits of providers.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../core/config.ts";
-import { HarnessError } from "../core/error.ts";
-
-/** An error that ends the whole run, since every other feature would meet it too. */
-export class Halt extends HarnessError {}
+import { Halt } from "./halt.ts";
 
 const LONGEST_BACKOFF_SECONDS = 900;
 
@@ -62,39 +59,5 @@ export class UsageLimits {
 
   #timeLeft(provider: string): number {
     return Math.max(0, (this.#waits.get(provider)?.until ?? 0) - Date.now());
-  }
-}
-
-export interface Share {
-  dollars: number;
-  /** `exhausted` says that the call was stopped for want of money. */
-  settle(cost: number, exhausted: boolean): void;
-}
-
-/** The dollars of one run. Each call gets a share that it is stopped at, so calls side by side stay within it. */
-export class Purse {
-  #spent = 0;
-  #exhausted = false;
-  readonly #shares = new Set<Share>();
-
-  constructor(private readonly limit: number, private readonly parallel: number) {}
-
-  get isEmpty(): boolean {
-    return this.#exhausted || this.#spent >= this.limit;
-  }
-
-  take(): Share {
-    const promised = [...this.#shares].reduce((sum, { dollars }) => sum + dollars, 0);
-    const left = this.limit === Infinity ? Infinity : this.limit - this.#spent - promised;
-    const share: Share = {
-      dollars: Math.max(0, left) / Math.max(1, this.parallel - this.#shares.size),
-      settle: (cost, exhausted) => {
-        this.#shares.delete(share);
-        this.#spent += cost;
-        this.#exhausted ||= exhausted;
-      },
-    };
-    this.#shares.add(share);
-    return share;
   }
 }

@@ -1,7 +1,8 @@
 // What flags change for one run. None touches the config that an approval signs, so none makes it lapse.
 import type { CastFlags } from "../agents/casting.ts";
 import type { Facts } from "../core/facts.ts";
-import { nextSteps, type Stage, TRACKS } from "../core/next_step.ts";
+import { nextSteps } from "../core/next_step.ts";
+import { type StageName, TRACKS } from "../core/stages/tracks.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { currentUser } from "../pipeline/project.ts";
 
@@ -11,14 +12,14 @@ export interface Overrides extends CastFlags {
   /** Seconds for one call, in place of `loop.agent_timeout`. */
   timeout?: number;
   /** The last stage to run. */
-  until?: Stage;
+  until?: StageName;
 }
 
 /** The longest track holds the stages of the others, in the same order. */
-export const STAGE_ORDER: readonly Stage[] = Object.values<readonly Stage[]>(TRACKS)
+export const STAGE_ORDER: readonly StageName[] = Object.values<readonly StageName[]>(TRACKS)
   .reduce((longest, track) => track.length > longest.length ? track : longest);
 
-export function comesAfter(stage: string, until: Stage | undefined): boolean {
+export function comesAfter(stage: string, until: StageName | undefined): boolean {
   return until !== undefined && STAGE_ORDER.findIndex((name) => name === stage) > STAGE_ORDER.indexOf(until);
 }
 
@@ -27,28 +28,28 @@ export function isPastUntil(facts: Facts, { until }: Overrides): boolean {
 }
 
 /** Puts each setting that departs from what was approved into a feature's journal. */
-export class Departures {
+export class OverrideLog {
   readonly #unrestricted = new Set<string>();
 
   constructor(private readonly overrides: Overrides) {}
 
   /** The breaker reads the limit from the journal, so every front agrees on whether a task may go on. */
-  limitAttempts(feature: Feature): void {
+  async limitAttempts(feature: Feature): Promise<void> {
     const limit = this.overrides.maxReviewAttempts;
     if (!limit || limit === feature.facts().progress.sinceResume.attemptLimit) return;
     const setting = `--max-review-attempts ${limit}`;
-    feature.record({ type: "overridden", by: currentUser(), setting, attempt_limit: limit });
+    await feature.record({ type: "overridden", by: currentUser(), setting, attempt_limit: limit });
   }
 
   /** Called before each call, since only then is the provider known. */
-  record(feature: Feature, provider: string): void {
+  async record(feature: Feature, provider: string): Promise<void> {
     // A person may have requeued the feature since the run took it.
-    this.limitAttempts(feature);
+    await this.limitAttempts(feature);
     const variable = `ALLOW_AUTO_MODE_${provider.toUpperCase()}`;
     const key = `${feature.id} ${variable}`;
     const isBuiltIn = !Object.hasOwn(feature.project.config.providers, provider);
     if (!isBuiltIn || Deno.env.get(variable) !== "1" || this.#unrestricted.has(key)) return;
-    feature.record({ type: "overridden", by: currentUser(), setting: `${variable}=1` });
+    await feature.record({ type: "overridden", by: currentUser(), setting: `${variable}=1` });
     this.#unrestricted.add(key);
   }
 }

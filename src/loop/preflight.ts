@@ -1,14 +1,15 @@
 // Finds a provider that is missing, or may not play its role, before anything is spent.
 import { playersOf } from "../agents/casting.ts";
-import { createProvider } from "../agents/providers.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
 import { rolesOf } from "../core/next_step.ts";
 import { type Role, ROLES } from "../core/roles.ts";
 import { assertHostsCanHold, confinementOf } from "../exec/runner.ts";
+import { assertIdentity } from "../git/commit.ts";
 import { readFacts } from "../pipeline/catalog.ts";
 import type { Project } from "../pipeline/project.ts";
-import { Halt } from "./night.ts";
+import { providerOf } from "./call.ts";
+import { Halt } from "./halt.ts";
 import { comesAfter, isPastUntil, type Overrides } from "./overrides.ts";
 
 const BUILDERS: Role[] = ["developer", "reviewer", "security"];
@@ -34,11 +35,12 @@ export function featureFault(project: Project, facts: Facts, overrides: Override
     .map((role) => roleFault(project, role, overrides)).find(Boolean);
 }
 
-function roleFault({ config, repository }: Project, role: Role, overrides: Overrides): Halt | undefined {
+function roleFault(project: Project, role: Role, overrides: Overrides): Halt | undefined {
+  const { config } = project;
   for (const [index, { provider }] of playersOf(config, role, overrides).entries()) {
     try {
       assertHostsCanHold(config);
-      createProvider(provider, config.providers, repository.root).assertAvailable(
+      providerOf(project, provider).assertAvailable(
         role,
         confinementOf(config).confined,
       );
@@ -47,5 +49,21 @@ function roleFault({ config, repository }: Project, role: Role, overrides: Overr
       const message = `Cannot run the ${role}${index > 0 ? "'s fallback" : ""}: ${cause.message}`;
       return new Halt("operational", message, { cause, hint: cause.hint });
     }
+  }
+}
+
+/** A git or an agent CLI that is too old, or no identity to commit under. */
+export async function machineFault(project: Project, overrides: Overrides): Promise<Halt | undefined> {
+  const { config, repository: { root } } = project;
+  const { assertVersions } = await import("../install/program_versions.ts");
+  const providers = ROLES.filter((role) => !roleFault(project, role, overrides))
+    .flatMap((role) =>
+      playersOf(config, role, overrides).map(({ provider }) => providerOf(project, provider))
+    );
+  try {
+    await Promise.all([assertVersions(providers), assertIdentity(root)]);
+  } catch (cause) {
+    if (!(cause instanceof HarnessError)) throw cause;
+    return new Halt("operational", cause.message, { cause, hint: cause.hint });
   }
 }

@@ -1,16 +1,17 @@
 // `loop --pr`: opens each feature's pull request as it is committed, one after another, beside the running work.
-import { HarnessError, messageOf } from "../core/error.ts";
+import { messageOf } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { featureIds } from "../pipeline/catalog.ts";
 import { openWantedPullRequest } from "../pipeline/delivery/pull_request.ts";
-import { Feature } from "../pipeline/feature.ts";
+import { openFeature } from "../pipeline/feature.ts";
 import type { Project } from "../pipeline/project.ts";
+import { explained } from "../system/failure.ts";
 import type { LoopResult } from "./loop.ts";
 
 export class PullRequests {
   readonly #errors: LoopResult["errors"] = [];
-  #queue = Promise.resolve();
+  #queue: Promise<void>;
 
   /** Starts with those that an earlier run could not open. */
   constructor(
@@ -18,11 +19,13 @@ export class PullRequests {
     private readonly signal: AbortSignal,
     private readonly onEntry: (entry: Entry, facts: Facts) => void,
   ) {
-    for (const id of featureIds(project)) this.#open(id, false);
+    this.#queue = featureIds(project).then(async (ids) => {
+      for (const id of ids) await this.#open(id, false);
+    });
   }
 
   hear({ type }: Entry, { id }: Facts): void {
-    if (type === "committed") this.#open(id, true);
+    if (type === "committed") this.#queue = this.#queue.then(() => this.#open(id, true));
   }
 
   /** Waits for the last one, and returns what went wrong. */
@@ -31,19 +34,14 @@ export class PullRequests {
     return this.#errors;
   }
 
-  #open(id: string, isNew: boolean): void {
-    const feature = new Feature(this.project, id);
-    feature.onEntry = this.onEntry;
-    // Not at once: whoever reports the commit still holds the feature's lock.
-    const wanted = Promise.resolve().then(() => isNew && feature.record({ type: "pull_request", url: null }));
-    this.#queue = Promise.all([this.#queue, wanted])
-      .then(() => feature.exists ? openWantedPullRequest(feature, this.signal) : undefined)
-      .catch((error: unknown) => {
-        this.#errors.push({
-          feature: id,
-          message: messageOf(error),
-          hint: error instanceof HarnessError ? error.hint : undefined,
-        });
-      });
+  async #open(id: string, isNew: boolean): Promise<void> {
+    try {
+      const feature = await openFeature(this.project, id);
+      feature.onEntry = this.onEntry;
+      if (isNew) await feature.record({ type: "pull_request", url: null });
+      if (feature.exists) await openWantedPullRequest(feature, this.signal);
+    } catch (error) {
+      this.#errors.push({ feature: id, message: messageOf(error), hint: explained(error)?.hint });
+    }
   }
 }

@@ -1,8 +1,8 @@
 // What a tool answers: where the feature stands, what the host is to do, and which tool it calls then.
 import { z } from "zod";
 import { describeEnd } from "../cli/directions_text.ts";
+import { type Ask, offers } from "../core/asks/ask.ts";
 import { chainFolder } from "../core/chain.ts";
-import type { Park } from "../core/events.ts";
 import type { Directions, Job } from "../pipeline/in_place/next.ts";
 
 export const directionsSchema = z.object({
@@ -57,7 +57,7 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
       );
     case "ask": {
       const { question, evidence, next } = directions.question;
-      const [tool, how] = directions.question.terminal === "needs_confirmation"
+      const [tool, how] = directions.question.kind === "confirmation"
         ? ["harness_confirm", "confirmed true, or false with their feedback"]
         : [
           "harness_decide",
@@ -78,9 +78,10 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
   }
 }
 
-export function choicesFor({ terminal, reasons }: Pick<Park, "terminal" | "reasons">): readonly string[] {
-  if (reasons.includes("red_base")) return ["requeue", "red_base"];
-  return terminal.startsWith("needs_") ? ["approve", "reject"] : ["answer", "requeue"];
+export function choicesFor(ask: Ask): readonly string[] {
+  if (ask.kind === "red_base") return ["requeue", "red_base"];
+  if (offers(ask, "reject")) return ["approve", "reject", ...ask.kind === "dependencies" ? ["answer"] : []];
+  return [...offers(ask, "approve") ? ["approve"] : [], "answer", "requeue"];
 }
 
 export function withRemark(remark: string, reply: Reply): Reply {

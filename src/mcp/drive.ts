@@ -1,7 +1,8 @@
 // Moves a feature on in place, with the host as its every agent.
 import { HarnessError } from "../core/error.ts";
 import { narrate } from "../core/narration.ts";
-import { isAgentStep, nextSteps } from "../core/next_step.ts";
+import { nextSteps } from "../core/next_step.ts";
+import { isAgentStep } from "../core/stages/stage.ts";
 import { readFacts } from "../pipeline/catalog.ts";
 import { assertOpen } from "../pipeline/decisions/decisions.ts";
 import type { Feature } from "../pipeline/feature.ts";
@@ -18,8 +19,7 @@ import {
   submitReply,
 } from "../pipeline/in_place/next.ts";
 import { use } from "../pipeline/in_place/use.ts";
-import { createRunner } from "../exec/runner.ts";
-import type { Project } from "../pipeline/project.ts";
+import { type Project, runnerOf } from "../pipeline/project.ts";
 import { Reviewers } from "./reviewers.ts";
 import type { Context } from "./tool.ts";
 
@@ -34,15 +34,16 @@ export async function takeUp({ project }: Context, id?: string): Promise<Feature
     });
   }
   // The checks of a server that was killed may still be running, on the files that are about to be checked.
-  await createRunner(project).endOrphans();
-  const isCurrent = binding?.feature === wanted && !binding.session && !awaitsStaleDraft(project, binding);
+  await runnerOf(project).endOrphans();
+  const isCurrent = binding?.feature === wanted && !binding.session &&
+    !await awaitsStaleDraft(project, binding);
   if (!isCurrent && !(await readFacts(project, wanted)).progress.closed) await use(project, wanted);
-  return featureInPlace(project, wanted);
+  return await featureInPlace(project, wanted);
 }
 
 /** While the host holds a prompt, a person may write that document themselves, or reject the one before it. */
-function awaitsStaleDraft(project: Project, binding: Binding): boolean {
-  const due = nextSteps(featureInPlace(project, binding.feature).facts()).steps.filter(isAgentStep);
+async function awaitsStaleDraft(project: Project, binding: Binding): Promise<boolean> {
+  const due = nextSteps((await featureInPlace(project, binding.feature)).facts()).steps.filter(isAgentStep);
   return runningCalls(binding).some(({ step }) =>
     step.kind === "draft" && !due.some((it) => isSameStep(it, step))
   );

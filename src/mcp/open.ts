@@ -1,7 +1,7 @@
 // Starts a feature from a request. A host that lost the reply sends the same call again, and that resumes.
-import { normalizeText, oneLine } from "../core/text.ts";
 import { isFeatureId } from "../core/feature_id.ts";
-import { Feature } from "../pipeline/feature.ts";
+import { normalizeText, oneLine } from "../core/text.ts";
+import { openFeature } from "../pipeline/feature.ts";
 import { bindingIn } from "../pipeline/in_place/active.ts";
 import { useNew } from "../pipeline/in_place/use.ts";
 import type { StartOptions } from "../pipeline/start.ts";
@@ -17,7 +17,7 @@ export async function startOrResume(
 ): Promise<Reply> {
   const { project } = context;
   const id = options.id ?? bindingIn(project)?.feature;
-  const known = id !== undefined && isFeatureId(id) ? new Feature(project, id) : undefined;
+  const known = id !== undefined && isFeatureId(id) ? await openFeature(project, id) : undefined;
   const opened = known?.exists ? known.facts().progress.opened : undefined;
   const isRepeat = opened?.description === normalizeText(request).trim() &&
     opened.track === (options.track ?? opened.track);

@@ -1,13 +1,11 @@
 // A person's decision. It is asked of them directly where the client can, and is otherwise the host's word.
+import type { Ask } from "../core/asks/ask.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Park } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { nextSteps } from "../core/next_step.ts";
-import { approve, reject } from "../pipeline/decisions/approval.ts";
+import { openAsk } from "../core/next_step.ts";
 import type { Decider } from "../pipeline/decisions/architecture.ts";
-import { confirm } from "../pipeline/decisions/confirmation.ts";
 import { answer, requeue, usableText } from "../pipeline/decisions/decisions.ts";
-import { pendingRequest } from "../pipeline/decisions/signing.ts";
+import { approve, reject } from "../pipeline/decisions/yes_or_no.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { refreshSolo } from "../pipeline/in_place/use.ts";
 import { currentUser } from "../pipeline/project.ts";
@@ -16,8 +14,6 @@ import { proceed } from "./ticket/view.ts";
 import type { Choice, Context } from "./tool.ts";
 
 export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
-
-type Question = Pick<Park, "terminal" | "reasons" | "question" | "evidence">;
 
 /** Takes the decision that the host says was made, and goes on from there. */
 export async function passOn(context: Context, feature: Feature, relayed: Choice): Promise<Reply> {
@@ -58,15 +54,17 @@ export async function decide(context: Context, feature: Feature, relayed?: Choic
   if (decision === "reject" || decision === "answer") {
     usableText(text, "Nothing was decided. Ask the user what they want, and call again with their words");
   }
-  if (question.terminal === "needs_confirmation") {
-    confirm(feature, { ...decider, shown: accepted, refusal: decision === "reject" ? text : undefined });
-  } else if (decision === "approve") await approve(feature, { ...decider, shown: facts.signature });
+  if (decision === "approve") {
+    await approve(feature, { ...decider, shown: facts.signature, changeset: accepted });
+  } else if (decision === "reject" && question.kind === "confirmation") await reject(feature, text, decider);
   else {
     const redBase = decision === "red_base";
-    if (decision === "reject") reject(feature, text, decider.by);
+    if (decision === "reject") await reject(feature, text, { by: decider.by });
     else if (decision === "answer") await answer(feature, text);
     else await requeue(feature, { redBase });
-    if (!own) feature.record({ type: "relayed", host: host.name, decision: redBase ? "requeue" : decision });
+    if (!own) {
+      await feature.record({ type: "relayed", host: host.name, decision: redBase ? "requeue" : decision });
+    }
   }
   await refreshSolo(project);
   return true;
@@ -76,18 +74,8 @@ export function relayer({ host }: Context): Decider {
   return { by: `${currentUser()} via ${host.name}`, relayed: true };
 }
 
-function openQuestion(facts: Facts): Question {
-  const request = pendingRequest(facts);
-  if (request) {
-    const evidence = request.loosens.map((change) => `Approving ${change}`);
-    return {
-      terminal: "needs_approval",
-      reasons: [],
-      question: `Do you grant this amendment? ${request.reason}`,
-      evidence,
-    };
-  }
-  const [step] = nextSteps(facts).steps;
-  if (step?.kind === "park") return step.park;
+function openQuestion(facts: Facts): Ask {
+  const open = openAsk(facts);
+  if (open) return open;
   throw new HarnessError("refusal", `Feature ${facts.id} waits for no decision`, { hint: "harness_next" });
 }

@@ -1,9 +1,8 @@
 // The reviews that the config gives to a provider. Each is the loop's own step, in a clone of the changeset.
-import type { AgentStep } from "../core/next_step.ts";
+import type { AgentStep } from "../core/stages/stage.ts";
 import { runAgentStep } from "../loop/agent_step.ts";
 import { AuditTrail } from "../loop/audit_trail.ts";
-import { Purse, UsageLimits } from "../loop/night.ts";
-import { Departures } from "../loop/overrides.ts";
+import { runContext } from "../loop/run_context.ts";
 import { takeOver } from "../pipeline/claim.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import type { Outsiders } from "../pipeline/in_place/next.ts";
@@ -11,7 +10,7 @@ import type { Project } from "../pipeline/project.ts";
 import { ClonePool } from "../pipeline/workspaces/pool.ts";
 
 export class Reviewers implements Outsiders {
-  readonly #limits = new UsageLimits();
+  readonly #context = runContext();
 
   constructor(private readonly project: Project) {}
 
@@ -27,13 +26,7 @@ export class Reviewers implements Outsiders {
     trail.follow(feature);
     let ending = "failed";
     try {
-      await runAgentStep(feature, step, { clones, signal }, {
-        limits: this.#limits,
-        purse: new Purse(Infinity, 1),
-        overrides: {},
-        departures: new Departures({}),
-        trail,
-      });
+      await runAgentStep(feature, step, { clones, signal }, { ...this.#context, trail });
       ending = "finished";
     } finally {
       await trail.end(signal.aborted ? "interrupted" : ending, {});

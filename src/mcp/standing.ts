@@ -1,12 +1,11 @@
 // Where a feature stands, for the tools that only look.
 import { z } from "zod";
 import { featureDetail } from "../cli/status_text.ts";
-import { checksOf, plannedTasks } from "../core/facts.ts";
+import { checksOf, pendingRequest, plannedTasks } from "../core/facts.ts";
 import { describeScope } from "../core/terms.ts";
 import { list } from "../pipeline/calls/brief.ts";
 import { readFacts } from "../pipeline/catalog.ts";
-import { pendingRequest } from "../pipeline/decisions/signing.ts";
-import { Feature } from "../pipeline/feature.ts";
+import { openFeature } from "../pipeline/feature.ts";
 import { bindingIn } from "../pipeline/in_place/active.ts";
 import type { Project } from "../pipeline/project.ts";
 import { readStatus } from "../pipeline/status.ts";
@@ -39,7 +38,7 @@ export async function standingOf(project: Project, named?: string): Promise<z.in
   const id = named ?? active;
   if (id === undefined) return { feature: null, text: "No feature is active in this checkout." };
   const [status, facts] = [await readStatus(project, id), await readFacts(project, id)];
-  const stored = new Feature(project, id);
+  const stored = await openFeature(project, id);
   const notes = (stored.exists ? stored.entries() : []).filter((entry) => entry.type === "noted");
   const feature = {
     thread_id: id,

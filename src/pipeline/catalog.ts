@@ -1,64 +1,55 @@
 // Finds features wherever they are known: by a journal, a committed chain, the older tool's files or the queue.
 import { join } from "node:path";
-import { parseChain, readDocuments } from "../artifacts/documents.ts";
-import { Journal, JOURNAL_FILE, stamp } from "../artifacts/journal.ts";
+import { readDocuments } from "../artifacts/documents.ts";
+import { JOURNAL_FILE, parseJournal, stamp } from "../artifacts/journal.ts";
 import { LEGACY_FILES } from "../artifacts/legacy.ts";
-import { queueOf } from "../artifacts/queue.ts";
 import { chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
+import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import { oneLine } from "../core/text.ts";
-import { exists, listFolder } from "../system/files.ts";
-import { factsFrom, Feature, featuresDir } from "./feature.ts";
+import { exists, listFolder, readText } from "../system/files.ts";
+import { Feature, openFeature } from "./feature.ts";
 import { importFeature, previewImport } from "./importers/loop_harness.ts";
 import type { Project } from "./project.ts";
+import { readQueue } from "./queue.ts";
 
 /** The queue's features in its order, then the others by name. */
-export function featureIds(project: Project): string[] {
-  const names = (folder: string): string[] => listFolder(folder).map(({ name }) => name).filter(isFeatureId);
-  return [
-    ...new Set([
-      ...queueOf(project).read().features.map(({ id }) => id),
-      ...names(featuresDir(project)).filter((id) => exists(join(featuresDir(project), id, JOURNAL_FILE))),
-      ...names(join(project.repository.root, "specs"))
-        .filter((id) => wasRunElsewhere(project, id) || holds(project, id, [DRAFTS.interviewer])),
-    ]),
-  ];
-}
-
-export function assertKnown(project: Project, id: string): void {
-  if (isFeatureId(id) && (new Feature(project, id).exists || isChainFolder(project, id))) return;
-  // Before the full listing, which `status` would otherwise make once for each queued feature.
-  if (queueOf(project).read().features.some((entry) => entry.id === id)) return;
-  const ids = featureIds(project);
-  if (ids.includes(id)) return;
-  const near = ids.find((known) =>
-    known.toLowerCase().includes(id.toLowerCase().replace(/^specs\/|\/$/g, ""))
+export async function featureIds(project: Project): Promise<string[]> {
+  const folders = listFolder(join(project.repository.root, "specs")).map(({ name }) => name).filter(
+    isFeatureId,
   );
-  throw new HarnessError("usage", `There is no feature "${oneLine(id)}"`, {
-    hint: near ? `Did you mean ${near}` : "List them with: agent-harness status",
-  });
+  const known = new Set([
+    ...(await readQueue(project)).features.map(({ id }) => id),
+    ...(await project.store.list()).filter(isFeatureId),
+  ]);
+  const isFeature = (id: string): boolean =>
+    wasRunElsewhere(project, id) || holds(project, id, [DRAFTS.interviewer]);
+  return [...known, ...folders.filter((id) => !known.has(id) && isFeature(id))];
 }
 
-/** A feature's facts, for looking only: one that has no journal here is not given one. */
-export async function readFacts(project: Project, id: string): Promise<Facts> {
-  assertKnown(project, id);
-  const feature = new Feature(project, id);
-  if (feature.exists) return feature.facts();
-  const entries = holds(project, id, [JOURNAL_FILE])
-    ? [
-      ...new Journal(join(feature.folder, JOURNAL_FILE)).readNew(),
-      ...stamp([{ type: "committed", commit: null }]),
-    ]
+/** A feature to look at. One that has no journal here is not given one. */
+export async function readFeature(project: Project, id: string): Promise<Feature> {
+  const feature = await findFeature(project, id);
+  if (feature.exists) return feature;
+  const path = join(feature.folder, JOURNAL_FILE);
+  const entries = parseJournal(readText(path)?.split("\n") ?? [], path);
+  const last = entries.at(-1);
+  // The journal in a commit stops just short of that commit.
+  const whole: Entry[] = last
+    ? [...entries, { v: last.v, at: last.at, type: "committed", commit: null }]
     : stamp(await previewImport(feature));
-  return factsFrom(project, id, entries, parseChain(readDocuments(feature.folder)));
+  return feature.assume(whole, readDocuments(feature.folder));
+}
+
+export async function readFacts(project: Project, id: string): Promise<Facts> {
+  return (await readFeature(project, id)).facts();
 }
 
 /** A feature to act on. One that the older tool or a person began is imported first. */
 export async function takeFeature(project: Project, id: string): Promise<Feature> {
-  assertKnown(project, id);
-  const feature = new Feature(project, id);
+  const feature = await findFeature(project, id);
   if (feature.exists) return feature;
   if (holds(project, id, [JOURNAL_FILE])) {
     throw new HarnessError("refusal", `Feature ${id} is committed`, {
@@ -67,6 +58,21 @@ export async function takeFeature(project: Project, id: string): Promise<Feature
   }
   await importFeature(feature);
   return feature;
+}
+
+export async function findFeature(project: Project, id: string): Promise<Feature> {
+  const feature = isFeatureId(id) ? await openFeature(project, id) : undefined;
+  if (feature?.exists || feature && isChainFolder(project, id)) return feature;
+  // Before the full listing, which `status` would otherwise make once for each queued feature.
+  if (feature && (await readQueue(project)).features.some((entry) => entry.id === id)) return feature;
+  const ids = await featureIds(project);
+  if (feature && ids.includes(id)) return feature;
+  const near = ids.find((known) =>
+    known.toLowerCase().includes(id.toLowerCase().replace(/^specs\/|\/$/g, ""))
+  );
+  throw new HarnessError("usage", `There is no feature "${oneLine(id)}"`, {
+    hint: near ? `Did you mean ${near}` : "List them with: agent-harness status",
+  });
 }
 
 export function isChainFolder(project: Project, id: string): boolean {

@@ -1,7 +1,7 @@
 // Readies a feature for the front that has just taken its lease.
+import { predecessorGone } from "../core/asks/hold_ups.ts";
 import { branchOf, INTEGRATION } from "../core/chain.ts";
 import type { Event } from "../core/events.ts";
-import { predecessorGone } from "../core/questions.ts";
 import { lastCommitOf } from "../core/task_commits.ts";
 import { pin } from "../git/commit.ts";
 import { exclude } from "../git/exclude.ts";
@@ -15,10 +15,11 @@ import { awaitedFeature } from "./status.ts";
 
 /** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
 export async function takeOver(feature: Feature): Promise<boolean> {
+  await feature.refresh();
   if (!await startAfterPredecessor(feature)) return false;
   await followChosenBranch(feature);
   await reconcileTaskCommits(feature);
-  const { progress } = feature.update(({ progress }) =>
+  const { progress } = await feature.update(({ progress }) =>
     [...progress.calls.values()].filter(({ ended }) => !ended)
       .map(({ started, usage }): Event => ({
         type: "call_ended",
@@ -33,7 +34,7 @@ export async function takeOver(feature: Feature): Promise<boolean> {
   if (!progress.lastGreen || progress.lastGreen.room) return true;
   await pin(feature.home, feature.id, lastCommitOf(progress).commit);
   if (progress.lastGreen.task === INTEGRATION) {
-    feature.record({ type: "rewritten", tree: progress.accepted, by: "upgrade", files: [] });
+    await feature.record({ type: "rewritten", tree: progress.accepted, by: "upgrade", files: [] });
   }
   return true;
 }
@@ -51,6 +52,6 @@ async function startAfterPredecessor(feature: Feature): Promise<boolean> {
   // One that was committed elsewhere is known here only because the base branch has it.
   const base = await resolveBase(feature.project, closed.commit ?? facts.progress.base.commit);
   const ref = branchOf(other, facts.progress.opened.after_branch);
-  feature.record(await basedOn(feature, { ...base, ref }, facts.progress.base.red));
+  await feature.record(await basedOn(feature, { ...base, ref }, facts.progress.base.red));
   return true;
 }

@@ -9,7 +9,7 @@ import { askGit, git, joinNul, splitNul } from "../git/git.ts";
 import { listFolder, remove, removeHalfWritten } from "../system/files.ts";
 import { handOver } from "../telemetry/background.ts";
 import type { Feature } from "./feature.ts";
-import { syncLedgers } from "./ledgers.ts";
+import { syncQueue } from "./queue.ts";
 import { noteActuals } from "./records/calibration.ts";
 import { keepCases } from "./records/cases.ts";
 import { workedTree } from "./workspaces/trees.ts";
@@ -28,7 +28,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   remove(join(feature.dir, "live"));
   handOver(feature.project.repository.root, feature.project.config);
   // Last, since a feature that the queue still calls pending is picked up and tidied again.
-  syncLedgers(feature);
+  await syncQueue(feature);
 }
 
 /** A copy of the chain in the checkout would stop `git merge`. It stays only if a commit made by hand lacks it. */

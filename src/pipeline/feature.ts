@@ -1,15 +1,13 @@
-// One feature on disk: its journal, the documents of its chain, and the views that follow from them.
+// One feature: its journal, and the facts and files that follow from it. Only `update` appends to that journal.
 import { join } from "node:path";
 import {
   assertStorable,
   type Documents,
-  noteStandIns,
   parseChain,
   readDocuments,
   sameDocuments,
-  syncDocuments,
 } from "../artifacts/documents.ts";
-import { Journal, JOURNAL_FILE } from "../artifacts/journal.ts";
+import { JOURNAL_FILE, parseJournal, stamp } from "../artifacts/journal.ts";
 import { ledgerPaths } from "../artifacts/queue.ts";
 import { signatureOf, signedParts } from "../artifacts/signature.ts";
 import { ViewWriter } from "../artifacts/view_writer.ts";
@@ -17,54 +15,63 @@ import { branchOf, type Chain, chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Entry, Event, EventOf } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { apply, type Progress, startProgress } from "../core/progress.ts";
+import { apply, startProgress } from "../core/progress.ts";
 import { isCheckoutOf } from "../git/repository.ts";
 import { Snapshots } from "../git/snapshots.ts";
-import { exists, readText, remove, writeAtomic } from "../system/files.ts";
-import { lock, tryLock } from "../system/lock.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import { awaitLock } from "../system/lock.ts";
+import { type DocumentEdits, DocumentFiles, withEdits } from "./document_files.ts";
 import type { Project } from "./project.ts";
 import { calibrationOf } from "./records/calibration.ts";
 
-/** What a call spent counts even if the feature was abandoned under it. */
-const AFTER_CLOSING: Event["type"][] = ["call_ended", "pull_request", "landed", "scripts_ran"];
+/** What a call spent and wrote counts even if the feature was abandoned under it. */
+const AFTER_CLOSING: Event["type"][] = ["call_ended", "worked", "pull_request", "landed", "scripts_ran"];
 
 export function featuresDir({ repository }: Project): string {
   return join(repository.stateDir, "features");
 }
 
+export function openFeature(project: Project, id: string): Promise<Feature> {
+  return new Feature(project, id).refresh();
+}
+
 export class Feature {
-  /** The private folder, under the git directory. */
+  /** What this machine keeps for it, under the git directory. */
   readonly dir: string;
   /** The checkout in which the feature was opened, and its `specs/<id>/`. */
   readonly home: string;
   readonly folder: string;
   readonly snapshots: Snapshots;
-  readonly journalPath: string;
   /** Hears each entry that is recorded through this object. */
   onEntry?: (entry: Entry, facts: Facts) => void;
-
-  readonly #journal: Journal;
   readonly #views: ViewWriter;
+  readonly #files: DocumentFiles;
+  #entries: Entry[] = [];
+  #position = 0;
+  /** The documents as the journal has them, and with the edits that it has yet to hear of. */
+  #stored: Documents = new Map();
   #documents: Documents | undefined;
   #facts: Facts | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(readonly project: Project, readonly id: string) {
+    const { repository } = project;
     this.dir = join(featuresDir(project), id);
     const home = readText(join(this.dir, "home"));
-    this.home = home && isCheckoutOf(project.repository, home) ? home : project.repository.root;
+    this.home = home && isCheckoutOf(repository, home) ? home : repository.root;
     this.folder = join(this.home, chainFolder(id));
-    this.snapshots = new Snapshots(project.repository, join(this.dir, "objects"));
-    this.journalPath = join(this.dir, JOURNAL_FILE);
-    this.#journal = new Journal(this.journalPath);
+    this.snapshots = new Snapshots(repository, join(this.dir, "objects"));
     this.#views = new ViewWriter(this.folder);
+    this.#files = new DocumentFiles(this.folder, join(this.dir, "chain"));
   }
 
+  /** Whether it has a journal in the store. */
   get exists(): boolean {
-    return exists(this.journalPath);
+    return this.#position > 0;
   }
 
   get branch(): string {
-    return branchOf(this.id, (this.#facts ?? this.facts()).progress.opened.branch);
+    return branchOf(this.id, this.facts().progress.opened.branch);
   }
 
   /** The paths that no changeset of this feature holds. */
@@ -72,90 +79,93 @@ export class Feature {
     return [chainFolder(this.id), ...ledgerPaths(this.project.config)];
   }
 
-  /** Starts the journal, unless another process just has. It appears whole or not at all. */
-  create(events: readonly Event[]): void {
-    using _held = this.#lock();
-    if (this.exists) return;
-    writeAtomic(join(this.dir, "home"), this.home);
-    new Journal(`${this.journalPath}.new`).append(events);
-    Deno.renameSync(`${this.journalPath}.new`, this.journalPath);
-    // A feature that arrives closed is never synced, and its status still needs the documents.
-    for (const [name, text] of readDocuments(this.folder)) writeAtomic(join(this.#mirror, name), text);
-  }
-
-  /** The facts as they stand now. Their `progress` is shared, and moves on with each later read. */
+  /** As of the last `refresh` or `update`. Their `progress` is shared, and moves on with each later one. */
   facts(): Facts {
-    using _held = this.#lock();
-    const facts = this.#read();
-    if (!facts.progress.closed && this.#views.wiped) this.#views.write(facts);
-    return facts;
+    return this.#facts ?? factsFrom(this.project, this.id, [], { contracts: {} });
   }
 
-  /** The documents from which the facts were last read. */
+  entries(): readonly Entry[] {
+    return this.#entries;
+  }
+
   documents(): Documents {
-    if (!this.#documents) this.facts();
     return this.#documents ?? new Map();
   }
 
-  /** To be called before redacted copies take the documents' place in the folder, or they would count as edits. */
-  standIn(copies: Documents): void {
-    using _held = this.#lock();
-    noteStandIns(this.#mirror, copies);
+  /** Catches up with other processes, and with a person's edits. It writes nothing. */
+  refresh(): Promise<this> {
+    return this.#inTurn(async () => {
+      await this.#readJournal();
+      if (this.exists) this.#see(withEdits(this.#stored, this.#edits()));
+      return this;
+    });
   }
 
-  /** The whole journal. */
-  entries(): Entry[] {
-    return new Journal(this.journalPath).readNew();
+  /** Lets a feature that has no journal here be looked at as if it had this one. */
+  assume(entries: Entry[], documents: Documents): this {
+    [this.#entries, this.#documents] = [entries, documents];
+    this.#facts = factsFrom(this.project, this.id, entries, parseChain(documents));
+    return this;
   }
 
-  record(...events: Event[]): Facts {
+  /** Starts the journal, unless another process just has. The documents are those in its folder. */
+  async create(events: readonly Event[], documents = readDocuments(this.folder)): Promise<void> {
+    writeAtomic(join(this.dir, "home"), this.home);
+    const entries = stamp([...events, ...await this.#asEvents([...documents])]);
+    [this.#entries, this.#documents, this.#facts] = [[], undefined, undefined];
+    await this.project.store.append(this.id, 0, entries.map((entry) => JSON.stringify(entry)));
+    await this.record();
+  }
+
+  record(...events: Event[]): Promise<Facts> {
     return this.update(() => events);
   }
 
-  /** Records what `decide` makes of the facts, with no other writer in between. */
-  update(decide: (facts: Facts) => Event[]): Facts {
-    using _held = this.#lock();
-    const before = this.#read();
-    const events = decide(before).filter(({ type }) =>
-      !before.progress.closed || AFTER_CLOSING.includes(type)
-    );
-    const facts = this.#append(events);
-    if (!facts.progress.closed) this.#views.write(facts);
-    return facts;
+  /** Records what `decide` makes of the facts. If another writer gets in first, it is asked again. */
+  update(decide: (facts: Facts) => Event[] | Promise<Event[]>): Promise<Facts> {
+    return this.#inTurn(async () => {
+      // The store needs no such lock. It keeps this machine's files in the order of the journal.
+      using _held = await awaitLock(join(this.dir, "files.lock"));
+      let events: Event[];
+      do {
+        await this.#takeInEdits();
+        const facts = this.facts();
+        events = (await decide(facts)).filter(({ type }) =>
+          !facts.progress.closed || AFTER_CLOSING.includes(type)
+        );
+      } while (!await this.#append(events));
+      const written = events.flatMap((event) => event.type === "document" ? [event.name] : []);
+      if (written.length > 0) this.#writeFiles(written);
+      this.#see(this.#stored);
+      if (!this.facts().progress.closed) this.#views.write(this.facts());
+      return this.facts();
+    });
   }
 
-  /** Records a sign of life from a running call. These come often, so the chain is left alone. */
-  note(event: EventOf<"call_used" | "tool_called">): Facts {
-    using _held = this.#lock();
-    this.#fold(this.#journal.readNew());
-    return this.#append([event]);
+  /** Records a sign of life from a running call. These come often, so the files are left alone. */
+  note(event: EventOf<"call_used" | "tool_called">): Promise<Facts> {
+    return this.#inTurn(async () => {
+      do await this.#readJournal(); while (!await this.#append([event]));
+      return this.facts();
+    });
   }
 
-  /** Stores documents by their path in the chain, in the order given. Undefined deletes one. */
-  writeDocuments(edit: (documents: Documents) => [name: string, text: string | undefined][]): void {
-    using _held = this.#lock();
-    const edits = edit(this.#syncDocuments(false));
-    for (const [name, text = ""] of edits) assertStorable(name, text);
-    for (const [name, text] of edits) {
-      for (const path of [join(this.folder, name), join(this.#mirror, name)]) {
-        if (text === undefined) remove(path);
-        else writeAtomic(path, text);
-      }
-    }
-    this.#facts &&= { ...this.#facts, ...this.#parse(readDocuments(this.#mirror), this.#facts.progress) };
+  async writeDocuments(edit: (documents: Documents) => DocumentEdits): Promise<void> {
+    await this.update(() => this.#asEvents(edit(this.documents())));
+  }
+
+  /** Puts redacted copies in the documents' place, for a commit made by hand. They do not count as edits. */
+  standIn(copies: Documents): void {
+    this.#files.write(copies);
   }
 
   /** The right to run this feature's steps, or undefined if another process has it. */
-  lease(): Disposable | undefined {
-    using _held = this.#lock();
-    return tryLock(join(this.dir, "lease"));
+  lease(): Promise<AsyncDisposable | undefined> {
+    return this.project.store.lease(this.id);
   }
 
-  get isLeased(): boolean {
-    // Under the lock, or this look would make a loop think that the feature is taken.
-    using _held = this.#lock();
-    using probe = tryLock(join(this.dir, "lease"));
-    return probe === undefined;
+  isLeased(): Promise<boolean> {
+    return this.project.store.isLeased(this.id);
   }
 
   /** Where a running agent or check shows what it is doing. */
@@ -163,53 +173,87 @@ export class Feature {
     return join(this.dir, "live", `${name}.log`);
   }
 
-  get #mirror(): string {
-    return join(this.dir, "chain");
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
   }
 
-  #lock(): Disposable {
-    return lock(join(this.dir, "lock"));
+  async #takeInEdits(): Promise<void> {
+    do {
+      await this.#readJournal();
+    } while (!await this.#append(await this.#asEvents(this.#edits())));
+    this.#see(this.#stored);
+    this.#writeFiles();
   }
 
-  #append(events: Event[]): Facts {
-    if (events.length > 0) this.#journal.append(events);
-    const entries = this.#journal.readNew();
-    const facts = this.#fold(entries);
-    for (const entry of entries) this.onEntry?.(entry, facts);
-    return facts;
+  #edits(): DocumentEdits {
+    // Format version 1 began with the documents beside the journal, and not in it.
+    const earlier = this.#stored.size === 0 ? [...this.#files.lastSeen()] : [];
+    const edits = this.facts().progress.closed ? [] : this.#files.edits();
+    return [...new Map([...earlier, ...edits])].filter(([name, text]) => this.#stored.get(name) !== text);
   }
 
-  #read(): Facts {
-    const facts = this.#fold(this.#journal.readNew());
-    const known = this.#documents;
-    const documents = this.#syncDocuments(facts.progress.closed !== undefined);
-    if (known && sameDocuments(known, documents)) return facts;
-    return this.#facts = { ...facts, ...this.#parse(documents, facts.progress) };
+  #writeFiles(overruled: string[] = []): void {
+    if (!this.facts().progress.closed) this.#files.write(this.#stored, overruled);
   }
 
-  #fold(entries: Entry[]): Facts {
-    const known = this.#facts;
-    if (!known) return this.#facts = factsFrom(this.project, this.id, entries, { contracts: {} });
-    for (const entry of entries) apply(known.progress, entry);
+  #asEvents(edits: DocumentEdits): Promise<Event[]> {
+    for (const [name, text = ""] of edits) assertStorable(name, text);
+    return Promise.all(edits.map(async ([name, text]): Promise<Event> => ({
+      type: "document",
+      name,
+      blob: text === undefined ? null : await this.project.store.putBlob(this.id, text),
+    })));
+  }
+
+  async #append(events: Event[]): Promise<boolean> {
+    if (events.length === 0) return true;
+    const lines = stamp(events).map((entry) => JSON.stringify(entry));
+    if (!await this.project.store.append(this.id, this.#position, lines)) return false;
+    for (const entry of await this.#fold(lines)) this.onEntry?.(entry, this.facts());
+    return true;
+  }
+
+  async #readJournal(): Promise<void> {
+    await this.#fold(await this.project.store.read(this.id, this.#position));
+  }
+
+  async #fold(lines: string[]): Promise<Entry[]> {
+    if (lines.length === 0) return [];
+    const entries = parseJournal(lines, join(this.dir, JOURNAL_FILE), this.#position);
+    const blobs = new Map(
+      entries.flatMap((entry) => entry.type === "document" ? [[entry.name, entry.blob]] : []),
+    );
+    const edits: DocumentEdits = [];
+    for (const [name, blob] of blobs) {
+      edits.push([name, blob ? await this.project.store.getBlob(this.id, blob) : undefined]);
+    }
+
+    const known = this.exists ? this.#facts : undefined;
+    if (!known) [this.#entries, this.#documents] = [[], undefined];
+    for (const entry of known ? entries : []) apply(this.facts().progress, entry);
+    this.#facts = known ?? factsFrom(this.project, this.id, entries, { contracts: {} });
+    this.#entries = this.#entries.concat(entries);
+    this.#position += lines.length;
+    this.#stored = withEdits(this.#stored, edits);
     // The checks that are detected on the base are signed too, and the track says which documents are.
-    const isStale = entries.some(({ type }) => type === "based" || type === "track_chosen");
-    return this.#facts = isStale ? { ...known, signature: signatureOf(signedParts(known)) } : known;
+    if (known && entries.some(({ type }) => type === "based" || type === "track_chosen")) {
+      this.#facts = { ...known, signature: signatureOf(signedParts(known)) };
+    }
+    return entries;
   }
 
-  #syncDocuments(closed: boolean): Documents {
-    const mirrored = readDocuments(this.#mirror);
-    return closed ? mirrored : syncDocuments(this.folder, this.#mirror, mirrored);
-  }
-
-  #parse(documents: Documents, progress: Progress): Pick<Facts, "chain" | "signature"> {
+  #see(documents: Documents): void {
+    if (this.#documents && sameDocuments(this.#documents, documents)) return;
     this.#documents = documents;
-    const chain = parseChain(documents);
-    return { chain, signature: signatureOf(signedParts({ chain, config: this.project.config, progress })) };
+    const facts = { ...this.facts(), chain: parseChain(documents) };
+    this.#facts = { ...facts, signature: signatureOf(signedParts(facts)) };
   }
 }
 
 /** The facts that follow from a whole journal. */
-export function factsFrom(project: Project, id: string, entries: Entry[], chain: Chain): Facts {
+export function factsFrom(project: Project, id: string, entries: readonly Entry[], chain: Chain): Facts {
   const [opened, based, ...rest] = entries;
   if (opened?.type !== "opened" || based?.type !== "based") {
     throw new HarnessError("operational", `The journal of ${id} has lost its first lines`, {

@@ -19,13 +19,18 @@ export async function crossEdge(
   const [event, phase] = [`${edge}_${name}`, { name, task, attempt }];
   const results = await runScripts(feature, event, signal, phase);
   const blocker = results.find(({ name, passed }) => !passed && isBlocking(name));
-  feature.record({ type: "scripts_ran", event, results, ...!blocker && { crossed: { edge, ...phase } } });
+  await feature.record({
+    type: "scripts_ran",
+    event,
+    results,
+    ...!blocker && { crossed: { edge, ...phase } },
+  });
   return blocker;
 }
 
 export async function notify(feature: Feature, event: typeof NOTICES[number]): Promise<void> {
   const results = await runScripts(feature, event, new AbortController().signal);
-  if (results.length > 0) feature.record({ type: "scripts_ran", event, results });
+  if (results.length > 0) await feature.record({ type: "scripts_ran", event, results });
 }
 
 async function runScripts(

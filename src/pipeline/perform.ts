@@ -1,13 +1,13 @@
 // Carries out the steps that need no agent. Every front runs them through here.
+import { faultyDocument, haltedByScript } from "../core/asks/hold_ups.ts";
 import { INTEGRATION } from "../core/chain.ts";
-import type { AgentStep, Step } from "../core/next_step.ts";
 import { taskProgress } from "../core/progress.ts";
-import { faultyDocument, haltedByScript } from "../core/questions.ts";
+import type { AgentStep, Step } from "../core/stages/stage.ts";
 import { PASS } from "../core/verdict.ts";
 import { recordVerdict } from "./calls/submit.ts";
 import { checkBase, checkTask } from "./checking/checks.ts";
 import { proofCommandProblems } from "./checking/proofs.ts";
-import { approve } from "./decisions/approval.ts";
+import { approvePlan } from "./decisions/approval.ts";
 import { park } from "./decisions/decisions.ts";
 import { commitFeature } from "./delivery/commit.ts";
 import { commitTask } from "./delivery/task_commit.ts";
@@ -16,14 +16,14 @@ import type { Feature } from "./feature.ts";
 import { crossEdge } from "./lifecycle.ts";
 import { keepCases } from "./records/cases.ts";
 import { schedule } from "./schedule.ts";
-import type { Surroundings } from "./workspaces/pool.ts";
+import type { Workspaces } from "./workspaces/pool.ts";
 
 export async function perform(
   feature: Feature,
   step: Exclude<Step, AgentStep>,
-  surroundings: Surroundings,
+  workspaces: Workspaces,
 ): Promise<void> {
-  const { clones, checkout, signal } = surroundings;
+  const { clones, checkout, signal } = workspaces;
   switch (step.kind) {
     case "park":
       await park(feature, step.park);
@@ -39,14 +39,14 @@ export async function perform(
       const problems = proofCommandProblems(facts);
       return problems.length > 0
         ? await park(feature, faultyDocument(facts, problems))
-        : void await approve(feature, { auto: true });
+        : void await approvePlan(feature, { auto: true });
     }
     case "version":
       return await settleVersion(feature, { checkout });
     case "baseline":
       return await checkBase(feature, clones, signal);
     case "check":
-      return await checkTask(feature, step.task, surroundings);
+      return await checkTask(feature, step.task, workspaces);
     case "skip_review": {
       const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
       return await recordVerdict(feature, {
@@ -57,8 +57,8 @@ export async function perform(
       });
     }
     case "commit_task":
-      return await commitTask(feature, surroundings);
+      return await commitTask(feature, workspaces);
     case "commit":
-      return await commitFeature(feature, surroundings);
+      return await commitFeature(feature, workspaces);
   }
 }

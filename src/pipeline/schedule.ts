@@ -16,7 +16,7 @@ export async function schedule(feature: Feature): Promise<void> {
     graphify_version: code?.graphifyVersion ?? "none",
     dependency_depth: depth,
   };
-  feature.record({
+  await feature.record({
     type: "scheduled",
     graph: buildTaskGraph(tasks, source, code && reachOf(code, tasks, depth)),
   });

@@ -1,14 +1,15 @@
 // Opens a feature from a request, and puts it in the queue.
 import { join } from "node:path";
 import { assertStorable } from "../artifacts/documents.ts";
-import { queueOf } from "../artifacts/queue.ts";
+import { queueFile } from "../artifacts/queue.ts";
 import { fitToCommit } from "../audit/fit_to_commit.ts";
+import type { Ask } from "../core/asks/ask.ts";
 import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Event, Park } from "../core/events.ts";
+import type { Event } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
 import { MAX_REQUEST_LENGTH } from "../core/limits.ts";
-import type { Track } from "../core/next_step.ts";
+import type { Track } from "../core/stages/tracks.ts";
 import { normalizeText } from "../core/text.ts";
 import { exclude } from "../git/exclude.ts";
 import { git } from "../git/git.ts";
@@ -16,11 +17,11 @@ import { listFolder, writeAtomic } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
 import { basedOn, resolveBase } from "./base.ts";
 import { isChainFolder, readFacts, wasRunElsewhere } from "./catalog.ts";
-import { approve } from "./decisions/approval.ts";
-import { assertUnclaimed, type Footing, footingOn } from "./delivery/chosen_branch.ts";
-import { Feature, featuresDir } from "./feature.ts";
-import { syncLedgers } from "./ledgers.ts";
+import { approvePlan } from "./decisions/approval.ts";
+import { assertUnclaimed, type StartingPoint, startingPointOn } from "./delivery/chosen_branch.ts";
+import { Feature } from "./feature.ts";
 import { currentUser, type Project } from "./project.ts";
+import { readQueue, syncQueue } from "./queue.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
 
 export interface StartOptions {
@@ -39,7 +40,7 @@ export interface StartOptions {
   /** Lets the checks fail on the base. */
   redBase?: boolean;
   /** Opens the feature parked, so that no loop can take it first. */
-  parked?(id: string): Park;
+  parked?(id: string): Ask;
   /** The number of the GitHub issue that the request is from. */
   issue?: number;
   /** What validators and lifecycle scripts are told that the change is to. By default the checkout's name. */
@@ -56,13 +57,13 @@ export async function startFeature(
   const description = usableRequest(request);
   const { branch, prepared } = options;
   const predecessor = options.after ? await readFacts(project, options.after) : undefined;
-  const { base, onto }: Footing = branch === undefined
+  const { base, onto }: StartingPoint = branch === undefined
     ? { base: await resolveBase(project, options.base) }
-    : await footingOn(project, branch, options);
+    : await startingPointOn(project, branch, options);
 
   using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
-  queueOf(project).assertRoomFor(description);
-  if (branch) assertUnclaimed(project, branch);
+  queueFile(project).assertRoomFor(description);
+  if (branch) await assertUnclaimed(project, branch);
   const feature = new Feature(project, await chooseId(project, description, options));
   const { track = "standard", autoApprove: auto_approve = false, after, issue, redBase = false } = options;
   const checks = project.config.checks
@@ -78,7 +79,7 @@ export async function startFeature(
   const based = await basedOn(feature, isPremature ? { ...base, ref: base.commit } : base, redBase);
   exclude(project.repository, feature.ownPaths);
   for (const [name, text] of documents) writeAtomic(join(feature.folder, name), text);
-  feature.create([
+  await feature.create([
     {
       type: "opened",
       description,
@@ -99,8 +100,8 @@ export async function startFeature(
     ...options.parked ? [{ type: "parked", park: options.parked(feature.id), answers: 0 } as const] : [],
   ]);
   // Whoever gives a quick task its terms has accepted them.
-  if (plan) await approve(feature);
-  else syncLedgers(feature);
+  if (plan) await approvePlan(feature);
+  else await syncQueue(feature);
   return feature;
 }
 
@@ -139,10 +140,8 @@ async function chooseId(
   const branches = lower(refs.map((ref) => ref.split("/")[1] ?? ""));
   const folders = lower(listFolder(join(root, "specs")).map(({ name }) => name));
   const features = lower([
-    ...listFolder(featuresDir(project)).map(({ name }) => name).filter((id) =>
-      new Feature(project, id).exists
-    ),
-    ...queueOf(project).read().features.map(({ id }) => id),
+    ...await project.store.list(),
+    ...(await readQueue(project)).features.map(({ id }) => id),
   ]);
   if (wanted === undefined) {
     const fit = await fitToCommit(project, description);

@@ -1,23 +1,22 @@
 // Where a feature stands, in the shape that `status --json` prints and every front shows.
 import { join } from "node:path";
 import { JOURNAL_FILE } from "../artifacts/journal.ts";
-import { type QueueEntry, queueOf } from "../artifacts/queue.ts";
+import type { Ask } from "../core/asks/ask.ts";
 import { describeTrip, statusOf, type TaskStatus, tripsOf, warningsOf } from "../core/breaker.ts";
 import { type Allowance, allowanceOf, type Spend, spendOf } from "../core/budget.ts";
 import { branchOf, INTEGRATION } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Park } from "../core/events.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
-import { type Next, nextSteps } from "../core/next_step.ts";
+import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
 import { type Progress, taskProgress } from "../core/progress.ts";
+import type { QueueEntry } from "../core/queue.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../git/commit.ts";
 import { exists } from "../system/files.ts";
-import { readFacts } from "./catalog.ts";
-import { Feature } from "./feature.ts";
+import { readFeature } from "./catalog.ts";
 import { activeRoot } from "./in_place/binding.ts";
-import { queueStatusOf } from "./ledgers.ts";
 import type { Project } from "./project.ts";
+import { queueStatusOf, readQueue } from "./queue.ts";
 
 export interface FeatureStatus {
   id: string;
@@ -39,7 +38,7 @@ export interface FeatureStatus {
   spend: Spend;
   budget: Allowance;
   /** The question that the feature waits on, or will as soon as a loop reaches it. */
-  question: Park | null;
+  question: Ask | null;
   /** Why nothing is happening, when the cause lies outside the feature. */
   hold_up: string | null;
   /** What a person can do now, if anything. */
@@ -66,20 +65,20 @@ export async function readStatus(
 
 /** What is read once for all features. */
 interface Shared {
-  queue: QueueEntry[];
+  queue: readonly QueueEntry[];
   head: string | undefined;
 }
 
 async function sharedBy(project: Project): Promise<Shared> {
-  return { queue: queueOf(project).read().features, head: await currentBranch(project.repository.root) };
+  return { queue: (await readQueue(project)).features, head: await currentBranch(project.repository.root) };
 }
 
 async function statusIn(project: Project, id: string, { queue, head }: Shared): Promise<FeatureStatus> {
-  const facts = await readFacts(project, id);
-  const feature = new Feature(project, id);
+  const feature = await readFeature(project, id);
+  const facts = feature.facts();
   const open = !facts.progress.closed;
   return statusFrom(facts, {
-    running: open && feature.exists && feature.isLeased,
+    running: open && await feature.isLeased(),
     inPlace: open && activeRoot(feature.dir) !== undefined,
     queued: open && queue.some((entry) => entry.id === id),
     merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
@@ -108,15 +107,15 @@ export async function readStatuses(
 export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureStatus {
   const { id, progress } = facts;
   const { opened, base, closed, holdUp } = progress;
-  const { stage, steps: [step] } = nextSteps(facts);
-  const question = step?.kind === "park" ? step.park : null;
+  const { stage } = nextSteps(facts);
+  const question = openAsk(facts) ?? null;
   const reasons = closed ? [] : tripsOf(facts).map(describeTrip);
   const status = queueStatusOf(progress);
   return {
     id,
     description: opened.description,
     track: opened.track,
-    status: status === "pending" && circumstances.running ? "running" : status,
+    status: status === "pending" && (circumstances.running || circumstances.inPlace) ? "running" : status,
     stage,
     base: { ref: base.ref, commit: base.commit },
     branch: branchOf(id, opened.branch),

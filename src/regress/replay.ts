@@ -1,19 +1,21 @@
 // Runs cases again through the loop's own steps, so they meet today's prompts, skills, providers and checks.
 import type { CastFlags } from "../agents/casting.ts";
+import type { Ask } from "../core/asks/ask.ts";
 import { isOverBudget, type Spend, totalSpend } from "../core/budget.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Entry, Park } from "../core/events.ts";
+import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
-import { isAgentStep, nextSteps, REPLIES_PER_STEP, type Step } from "../core/next_step.ts";
+import { nextSteps, REPLIES_PER_STEP } from "../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../core/progress.ts";
 import { compare, type Comparison, type Outcome } from "../core/replay.ts";
+import { isAgentStep, type Step } from "../core/stages/stage.ts";
 import { securityPass } from "../core/strict.ts";
 import { describeFinding, errorsOf } from "../core/verdict.ts";
 import { askGit } from "../git/git.ts";
-import { type Night, runAgentStep } from "../loop/agent_step.ts";
+import { runAgentStep } from "../loop/agent_step.ts";
 import { AuditTrail } from "../loop/audit_trail.ts";
-import { Halt, Purse, UsageLimits } from "../loop/night.ts";
-import { Departures } from "../loop/overrides.ts";
+import { Halt } from "../loop/halt.ts";
+import { type RunContext, runContext } from "../loop/run_context.ts";
 import type { Feature } from "../pipeline/feature.ts";
 import { perform } from "../pipeline/perform.ts";
 import type { Project } from "../pipeline/project.ts";
@@ -42,13 +44,8 @@ export async function replayCases(
 ): Promise<Replayed[]> {
   using stage = await Stage.open(project);
   using pool = new ClonePool();
-  const night: Night = {
-    limits: new UsageLimits(),
-    purse: new Purse(options.maxCostUsd ?? Infinity, 1),
-    overrides: options.cast,
-    departures: new Departures({}),
-    trail: new AuditTrail(stage.scratch, { commitLog: false }),
-  };
+  const trail = new AuditTrail(stage.scratch, { commitLog: false });
+  const context = runContext({ ...options.cast, maxCostUsd: options.maxCostUsd, trail });
   const results: Replayed[] = [];
   let halt: Outcome | undefined;
   for (const subject of cases) {
@@ -56,12 +53,12 @@ export async function replayCases(
     let outcome: Outcome;
     try {
       await assertBaseExists(project, subject);
-      const feature = stage.put(subject);
+      const feature = await stage.put(subject);
       feature.onEntry = (entry, facts) => {
         if (entry.type === "call_ended") calls.push(entry);
         options.onEntry?.(entry, facts, subject);
       };
-      outcome = halt ?? await replay(feature, subject, pool, night, options.signal);
+      outcome = halt ?? await replay(feature, subject, pool, context, options.signal);
     } catch (error) {
       if (options.signal.aborted) outcome = notRun("Interrupted");
       else if (error instanceof HarnessError) {
@@ -76,9 +73,9 @@ export async function replayCases(
       spend: totalSpend(calls),
     });
     // The next case reuses the folder that the trail may still be writing to.
-    await night.trail.enqueue(() => {});
+    await trail.enqueue(() => {});
   }
-  await night.trail.end("finished", {});
+  await trail.end("finished", {});
   return results;
 }
 
@@ -86,7 +83,7 @@ async function replay(
   feature: Feature,
   subject: Case,
   clones: ClonePool,
-  night: Night,
+  context: RunContext,
   signal: AbortSignal,
 ): Promise<Outcome> {
   const judged = taskProgress(feature.facts().progress, subject.task ?? "").verdicts.length;
@@ -95,14 +92,14 @@ async function replay(
     const facts = feature.facts();
     const step = advance(facts, subject, judged);
     if ("status" in step) return step;
-    if (isAgentStep(step) && night.purse.isEmpty) return notRun("Stopped at --max-cost");
+    if (isAgentStep(step) && context.budget.isEmpty) return notRun("Stopped at --max-cost");
     if (isOverBudget(facts)) return notRun("Stopped at the feature's budget");
-    const before = Deno.statSync(feature.journalPath).size;
-    const surroundings = { clones, signal };
+    const before = feature.entries().length;
+    const workspaces = { clones, signal };
     await (isAgentStep(step)
-      ? runAgentStep(feature, step, surroundings, night)
-      : perform(feature, step, surroundings));
-    idle = Deno.statSync(feature.journalPath).size === before ? idle + 1 : 0;
+      ? runAgentStep(feature, step, workspaces, context)
+      : perform(feature, step, workspaces));
+    idle = feature.entries().length === before ? idle + 1 : 0;
   }
   return notRun("A gate holds the step back");
 }
@@ -137,7 +134,7 @@ function untilReply({ progress }: Facts, step: Extract<Step, { role: string }>):
 }
 
 function outcomeOfPark(
-  { terminal, reasons: [reason = ""], question }: Park,
+  { terminal, reasons: [reason = ""], question }: Ask,
   failureClass?: string | null,
 ): Outcome {
   if (terminal === "escalated") {

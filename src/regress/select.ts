@@ -1,9 +1,8 @@
 // Picks cases by what a person typed, and says what became of each.
-import { Journal } from "../artifacts/journal.ts";
 import { HarnessError } from "../core/error.ts";
 import { type Incident, incidentsOf } from "../core/incidents.ts";
 import { oneLine } from "../core/text.ts";
-import { Feature } from "../pipeline/feature.ts";
+import { openFeature } from "../pipeline/feature.ts";
 import type { Project } from "../pipeline/project.ts";
 import { type Case, caseDir, readCases } from "../pipeline/records/cases.ts";
 
@@ -23,13 +22,12 @@ export function selectCases(project: Project, names: string[]): Case[] {
 }
 
 /** A case is kept when it happens, so how it ended is read from the journal. */
-export function withResolutions(project: Project, cases: Case[]): ListedCase[] {
-  const incidents = new Map<string, Incident>(
-    [...new Set(cases.map(({ feature }) => feature))].flatMap((feature) =>
-      incidentsOf(new Journal(new Feature(project, feature).journalPath).readNew())
-        .map((incident) => [`${feature}/${incident.name}`, incident] as const)
-    ),
-  );
+export async function withResolutions(project: Project, cases: Case[]): Promise<ListedCase[]> {
+  const incidents = new Map<string, Incident>();
+  for (const id of new Set(cases.map(({ feature }) => feature))) {
+    const entries = (await openFeature(project, id)).entries();
+    for (const incident of incidentsOf(entries)) incidents.set(`${id}/${incident.name}`, incident);
+  }
   return cases.map((it) => {
     const { attempts, resolution } = incidents.get(it.id) ?? {};
     return { ...it, attempts, resolution, folder: caseDir(project, it.id) };

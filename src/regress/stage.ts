@@ -2,15 +2,15 @@
 import { cpSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readDocuments } from "../artifacts/documents.ts";
-import { Journal, JOURNAL_FILE } from "../artifacts/journal.ts";
+import { JOURNAL_FILE, parseJournal } from "../artifacts/journal.ts";
 import { SKILLS_FOLDER } from "../artifacts/skills.ts";
 import { chainFolder } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { normalizeEntry } from "../core/footprint.ts";
 import { Feature, featuresDir } from "../pipeline/feature.ts";
-import { createRunner } from "../exec/runner.ts";
-import type { Project } from "../pipeline/project.ts";
+import { type Project, runnerOf } from "../pipeline/project.ts";
 import { type Case, caseDir, regressDir } from "../pipeline/records/cases.ts";
+import { FileStore } from "../store/file_store.ts";
 import { exists, remove, writeAtomic } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 
@@ -20,8 +20,10 @@ export class Stage implements Disposable {
 
   private constructor(private readonly project: Project, private readonly lock: Disposable) {
     const { repository, config } = project;
+    const stateDir = join(regressDir(project), "scratch");
     this.scratch = {
-      repository: { ...repository, stateDir: join(regressDir(project), "scratch") },
+      repository: { ...repository, stateDir },
+      store: new FileStore(stateDir),
       // A replay is nobody's work, so no notifier is to hear of it.
       config: { ...config, hooks: undefined, loop: { ...config.loop, auto_approve: true } },
     };
@@ -35,12 +37,12 @@ export class Stage implements Disposable {
       });
     }
     const stage = new Stage(project, lock);
-    await createRunner(stage.scratch).endOrphans();
+    await runnerOf(stage.scratch).endOrphans();
     return stage;
   }
 
   /** Replaces the feature that was on stage before. */
-  put({ id, feature: featureId }: Case): Feature {
+  async put({ id, feature: featureId }: Case): Promise<Feature> {
     const kept = caseDir(this.project, id);
     const [dir, home] = [join(featuresDir(this.scratch), featureId), this.#makeHome()];
     remove(featuresDir(this.scratch));
@@ -50,10 +52,14 @@ export class Stage implements Disposable {
     for (const [name, text] of readDocuments(join(kept, "chain"))) {
       writeAtomic(join(home, chainFolder(featureId), name), text);
     }
-    const feature = new Feature(this.scratch, featureId);
+    const feature = new Feature(
+      { ...this.scratch, store: new FileStore(this.scratch.repository.stateDir) },
+      featureId,
+    );
+    const journal = join(kept, JOURNAL_FILE);
     // The branch is the user's, so a replay owes it no commit.
-    feature.create(
-      new Journal(join(kept, JOURNAL_FILE)).readNew()
+    await feature.create(
+      parseJournal(Deno.readTextFileSync(journal).split("\n"), journal)
         .map((entry) => entry.type === "opened" ? { ...entry, commit_per_task: undefined } : entry),
     );
     return feature;
@@ -69,8 +75,7 @@ export class Stage implements Disposable {
     const { repository: { root }, config } = this.project;
     const home = join(this.scratch.repository.stateDir, "home", basename(root));
     remove(home);
-    // Only a sign that the folder is still there: git is never run in it.
-    writeAtomic(join(home, ".git"), "");
+    Deno.mkdirSync(home, { recursive: true });
     for (
       const path of [SKILLS_FOLDER, ...config.workspace.copy].flatMap((entry) => normalizeEntry(entry) ?? [])
     ) {

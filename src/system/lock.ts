@@ -12,7 +12,8 @@ export function lock(path: string): Deno.FsFile {
 /** Waits for the lock without blocking this process, so that it may be held across an `await`. */
 export async function awaitLock(path: string, { shared = false } = {}): Promise<Disposable> {
   const file = open(path);
-  await file.lock(!shared);
+  // A wait takes one of a few threads, which the holder may need for another lock.
+  if (!file.tryLockSync(!shared)) await file.lock(!shared);
   return file;
 }
 

@@ -98,13 +98,13 @@ Deno.test("a span that has ended never changes, and a closed feature's spans hol
 });
 
 Deno.test("neither a crash nor a night's wait for a person swamps the waterfall", () => {
-  const night = 8 * 3600_000;
+  const context = 8 * 3600_000;
   const { trace } = derive([
     started("1", "developer", "a"),
     { type: "call_used", call: "1", usage: usage(5), after: 60_000 },
-    { type: "call_ended", call: "1", outcome: "lost", usage: null, after: night },
+    { type: "call_ended", call: "1", outcome: "lost", usage: null, after: context },
     parked,
-    { type: "resumed", by: "tester", after: night },
+    { type: "resumed", by: "tester", after: context },
     started("2", "developer", "a"),
     { type: "call_ended", call: "2", outcome: "replied", usage: null, after: 60_000 },
   ]);

@@ -3,18 +3,18 @@ import { join } from "node:path";
 import { CONFIG_FILE } from "../artifacts/config.ts";
 import { CONTRACTS } from "../artifacts/documents.ts";
 import { JOURNAL_FILE } from "../artifacts/journal.ts";
-import { queueOf } from "../artifacts/queue.ts";
 import { DRAFTS } from "../core/chain.ts";
 import { messageOf } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
 import { currentBranch } from "../git/commit.ts";
 import { withLatestConfig } from "../loop/intake.ts";
-import { featureIds, readFacts } from "../pipeline/catalog.ts";
+import { featureIds, readFeature } from "../pipeline/catalog.ts";
+import { differenceFromSigned } from "../pipeline/decisions/signing.ts";
 import { Feature, featuresDir } from "../pipeline/feature.ts";
 import { activeRoot } from "../pipeline/in_place/binding.ts";
 import { runningLoops } from "../pipeline/presence.ts";
 import type { Project } from "../pipeline/project.ts";
-import { History } from "../pipeline/records/history.ts";
+import { readQueue } from "../pipeline/queue.ts";
 import { statusFrom } from "../pipeline/status.ts";
 import { exists } from "../system/files.ts";
 import type { Subject } from "./at_work.ts";
@@ -23,7 +23,8 @@ import type { Subject } from "./at_work.ts";
 export interface Card extends Subject {
   id: string;
   feature: Feature;
-  history: History;
+  /** What has changed since it was signed. */
+  difference: string;
 }
 
 /** A long list is read in slices, between which frames are drawn and keys are heard. */
@@ -66,20 +67,22 @@ export class Board {
 
   /** Reads what has changed, and says whether anything had. `watched` is looked at for certain. */
   async refresh(watched?: string): Promise<boolean> {
-    const listed = this.#refreshList();
+    const listed = await this.#refreshList();
     const open = this.cards.filter(({ id, facts }) => !facts.progress.closed || id === watched);
     const share = this.#turn++ % Math.ceil(open.length / QUIET_LOOKS);
     for (const [index, card] of open.entries()) {
       const running = card.status.status === "running";
       const due = running || card.activeIn || card.id === watched ||
         Math.floor(index / QUIET_LOOKS) === share;
-      if (due && (this.#moved(card.id, filesOf(card)) || ((running || card.activeIn) && leaseMoved(card)))) {
+      if (
+        due && (this.#moved(card.id, filesOf(card)) || ((running || card.activeIn) && await leaseMoved(card)))
+      ) {
         this.#stale.add(card.id);
       }
     }
     // A loop takes a lease before it writes anything, as while it sets up a workspace.
     const first = this.loops.length > 0 ? open.find(({ status }) => status.status === "pending") : undefined;
-    if (first?.feature.exists && first.feature.isLeased) this.#stale.add(first.id);
+    if (first?.feature.exists && await first.feature.isLeased()) this.#stale.add(first.id);
 
     const due = new Set([...watched && this.#stale.has(watched) ? [watched] : [], ...this.#stale]);
     if (listed || watched && due.has(watched)) this.#head = await currentBranch(this.project.repository.root);
@@ -95,22 +98,28 @@ export class Board {
     this.#stale.delete(id);
     try {
       const known = this.#cards.get(id);
-      // One that had no journal may have been given one since.
-      const kept = known?.feature.project === this.project && this.#stamps.get(id)?.[0] !== "-" && known;
-      const feature = kept ? kept.feature : new Feature(this.project, id);
+      const kept = known?.feature.project === this.project && known.feature.exists && known.feature;
       // Stamped before it is read, so that a write in between is not missed.
-      this.#moved(id, filesOf({ feature, facts: known?.facts }));
-      const facts = feature.exists ? feature.facts() : await readFacts(this.project, id);
-      const running = !facts.progress.closed && feature.exists && feature.isLeased;
+      this.#moved(id, filesOf({ feature: kept || new Feature(this.project, id), facts: known?.facts }));
+      const feature = await (kept ? kept.refresh() : readFeature(this.project, id));
+      const facts = feature.facts();
+      const running = !facts.progress.closed && await feature.isLeased();
+      const inPlace = activeRoot(feature.dir) !== undefined;
       const merged = facts.progress.closed && exists(join(feature.folder, JOURNAL_FILE));
-      const status = statusFrom(facts, { running, merged, queued: this.#queued.has(id), head: this.#head });
+      const status = statusFrom(facts, {
+        running,
+        inPlace,
+        merged,
+        queued: this.#queued.has(id),
+        head: this.#head,
+      });
       this.#cards.set(id, {
         id,
         feature,
         facts,
         status,
+        difference: facts.progress.closed ? "" : await differenceFromSigned(feature, facts),
         activeIn: facts.progress.closed ? undefined : activeRoot(feature.dir),
-        history: kept ? kept.history : new History(feature),
       });
       this.errors.delete(id);
     } catch (error) {
@@ -118,7 +127,7 @@ export class Board {
     }
   }
 
-  #refreshList(): boolean {
+  async #refreshList(): Promise<boolean> {
     const loops = runningLoops(this.project);
     const looped = String(loops) !== String(this.loops);
     this.loops = loops;
@@ -127,7 +136,7 @@ export class Board {
     if (!this.#moved("/", places) && !configured) return looped;
     try {
       if (configured || this.error) this.project = withLatestConfig(this.project);
-      this.#readList();
+      await this.#readList();
       this.error = undefined;
     } catch (error) {
       this.error = messageOf(error);
@@ -135,12 +144,12 @@ export class Board {
     return true;
   }
 
-  #readList(): void {
-    const { paused = false, features } = queueOf(this.project).read();
+  async #readList(): Promise<void> {
+    const { paused = false, features } = await readQueue(this.project);
     const before = this.#queued;
     this.#queued = new Map(features.map(({ id, status }) => [id, status]));
     this.paused = paused;
-    const ids = featureIds(this.project);
+    const ids = await featureIds(this.project);
     const isClosed = (id: string): boolean => {
       const status = this.#queued.get(id);
       return status
@@ -167,14 +176,15 @@ export class Board {
   }
 }
 
-function leaseMoved({ status: { status }, feature }: Card): boolean {
-  return status !== "parked" && feature.isLeased !== (status === "running");
+async function leaseMoved({ status: { status }, feature, activeIn }: Card): Promise<boolean> {
+  if (activeIn) return activeRoot(feature.dir) === undefined;
+  return status !== "parked" && await feature.isLeased() !== (status === "running");
 }
 
 function filesOf({ feature, facts }: { feature: Feature; facts: Facts | undefined }): string[] {
   const contracts = Object.keys(facts?.chain.contracts ?? {}).map((name) => CONTRACTS + name);
-  const documents = [DRAFTS.interviewer, DRAFTS.planner, ...contracts];
-  return [feature.journalPath, ...documents.map((name) => join(feature.folder, name))];
+  const documents = [...Object.values(DRAFTS), ...contracts];
+  return [join(feature.dir, JOURNAL_FILE), ...documents.map((name) => join(feature.folder, name))];
 }
 
 function stampOf(path: string): string {

@@ -43,13 +43,13 @@ export class Conversation {
     this.choice = (this.choice + step + count) % count;
   }
 
-  submit(): void {
-    this.interview.answer(this.index, this.suggestion ?? this.field.text);
+  async submit(): Promise<void> {
+    await this.interview.answer(this.index, this.suggestion ?? this.field.text);
     this.advance();
   }
 
-  back(): void {
-    this.interview.keepUnsent(this.index, this.field.text);
+  async back(): Promise<void> {
+    await this.interview.keepUnsent(this.index, this.field.text);
     this.#open(this.index - 1);
   }
 
@@ -64,7 +64,7 @@ export class Conversation {
   async leave(): Promise<void> {
     this.#stop.abort();
     await this.#call;
-    this.interview.keepUnsent(this.index, this.field.text);
+    await this.interview.keepUnsent(this.index, this.field.text);
   }
 
   #open(index: number): void {

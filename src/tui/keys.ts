@@ -1,8 +1,7 @@
 // The one table of keys. It drives the handlers, the footer, the help screen and the key sheet in the docs.
 import { DRAFTS } from "../core/chain.ts";
-import type { Facts } from "../core/facts.ts";
+import { type Facts, pendingRequest } from "../core/facts.ts";
 import { isArchitectureDue } from "../pipeline/decisions/architecture.ts";
-import { pendingRequest } from "../pipeline/decisions/signing.ts";
 import { isInterview } from "../pipeline/interview/interview.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
 import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
@@ -304,7 +303,7 @@ export const KEYS: KeyGroup[] = [
       }),
       bind("R", "Requeue it though the checks fail on the base", {
         label: "go on anyway",
-        on: (ui) => ui.selected?.status.question?.reasons.includes("red_base") && parked(ui),
+        on: (ui) => ui.selected?.status.question?.kind === "red_base" && parked(ui),
         run: (ui, card) => retry(ui, card, { redBase: true }),
       }),
       bind("n", "Start a new feature with an interview", { label: "new", on: always, run: askForIdea }),

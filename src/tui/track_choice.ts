@@ -1,5 +1,5 @@
 // The choice of a track, made just before a feature is queued.
-import type { Track } from "../core/next_step.ts";
+import type { Track } from "../core/stages/tracks.ts";
 import { accent, faint, joined, type Line, wrap } from "./lines.ts";
 
 const MEANINGS: Record<Track, string> = {

@@ -1,11 +1,10 @@
 // What a feature wants of a person. A park stops it; an amendment waits while the work goes on.
-import type { Park } from "../core/events.ts";
-import type { Facts } from "../core/facts.ts";
-import { needsAmendment } from "../core/questions.ts";
+import type { Ask } from "../core/asks/ask.ts";
+import { needsAmendment } from "../core/asks/hold_ups.ts";
+import { type Facts, pendingRequest } from "../core/facts.ts";
 import { isArchitectureDue } from "../pipeline/decisions/architecture.ts";
-import { pendingRequest } from "../pipeline/decisions/signing.ts";
 
-export function waitOf(facts: Facts): { at: string; park: Park } | undefined {
+export function waitOf(facts: Facts): { at: string; park: Ask } | undefined {
   const { parked, closed } = facts.progress;
   const request = closed ? undefined : pendingRequest(facts);
   return parked ?? (request && { at: request.at, park: needsAmendment(facts, request) });
@@ -19,6 +18,6 @@ export function isAboutArchitecture(facts: Facts): boolean {
 
 /** Which verdict on its finished change a feature waits for, if any. */
 export function verdictDue({ progress: { parked } }: Facts): "confirmation" | "dependencies" | undefined {
-  if (parked?.park.terminal === "needs_confirmation") return "confirmation";
-  return parked?.park.reasons.includes("major_dependency") ? "dependencies" : undefined;
+  const kind = parked?.park.kind;
+  return kind === "confirmation" || kind === "dependencies" ? kind : undefined;
 }

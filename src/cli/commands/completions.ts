@@ -33,5 +33,7 @@ export function addCompletionCommands(program: Command): void {
 
 /** None outside a project. A folder under specs/ can have any name, and a shell would insert it unquoted. */
 function knownFeatures(): Promise<string[]> {
-  return openProject().then((project) => featureIds(project).filter(isFeatureId)).catch(() => []);
+  return openProject().then(async (project) => (await featureIds(project)).filter(isFeatureId)).catch(
+    () => [],
+  );
 }

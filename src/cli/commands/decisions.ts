@@ -8,11 +8,11 @@ import { describeProof, proofFor } from "../../core/proofs.ts";
 import { describeScope } from "../../core/terms.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { ABANDONED_PATCH } from "../../pipeline/closing.ts";
-import { approve, reject } from "../../pipeline/decisions/approval.ts";
-import { isArchitectureDue, rejectArchitecture } from "../../pipeline/decisions/architecture.ts";
+import { rejectArchitecture } from "../../pipeline/decisions/architecture.ts";
 import { confirm } from "../../pipeline/decisions/confirmation.ts";
 import { abandon, answer, assertOpen, requeue } from "../../pipeline/decisions/decisions.ts";
 import { differenceFromSigned } from "../../pipeline/decisions/signing.ts";
+import { approve, reject, type Subject } from "../../pipeline/decisions/yes_or_no.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { type FeatureStatus, readStatus } from "../../pipeline/status.ts";
@@ -41,11 +41,18 @@ interface ConfirmFlags extends Json {
 
 const JSON_FLAG = ["--json", "print the feature's status as JSON"] as const;
 
+const SUBJECTS: Record<Subject, { name: string; author: string; approved: string }> = {
+  plan: { name: "plan", author: "The planner", approved: "Approved" },
+  architecture: { name: "architecture", author: "The architect", approved: "Signed off" },
+  confirmation: { name: "change", author: "A developer", approved: "Confirmed" },
+  dependencies: { name: "dependency changes", author: "A developer", approved: "Accepted" },
+};
+
 export function addDecisionCommands(program: Command): void {
   subcommand(
     program,
     "approve <id>",
-    "sign a feature's plan, checks and budget, or the architecture that it waits on",
+    "say yes to what a feature waits on: its plan, architecture, dependencies or change",
     "approve add-order-cancellation --max-cost 5",
   )
     .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
@@ -60,19 +67,18 @@ export function addDecisionCommands(program: Command): void {
   subcommand(
     program,
     "reject <id> <feedback...>",
-    "send a plan, or an architecture, back with your feedback",
+    "say no to what a feature waits on, with your feedback",
     'reject add-order-cancellation "keep the API as it is"',
   )
     .option("--architecture", "send back the architecture that the plan rests on")
     .option(...JSON_FLAG)
     .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
-      decide(id, flags, (feature) => {
-        if (flags.architecture || isArchitectureDue(feature.facts())) {
-          rejectArchitecture(feature, words.join(" "));
-          return () => `Rejected the architecture of ${id}. The architect gets your feedback`;
-        }
-        reject(feature, words.join(" "));
-        return () => `Rejected the plan of ${id}. The planner gets your feedback`;
+      decide(id, flags, async (feature) => {
+        const feedback = words.join(" ");
+        if (flags.architecture) await rejectArchitecture(feature, feedback);
+        const subject = flags.architecture ? "architecture" : await reject(feature, feedback);
+        return () =>
+          `Rejected the ${SUBJECTS[subject].name} of ${id}. ${SUBJECTS[subject].author} gets your feedback`;
       })
     );
 
@@ -87,8 +93,8 @@ export function addDecisionCommands(program: Command): void {
     .option("--approver <name>", "who decides; by default git's user.name")
     .option(...JSON_FLAG)
     .action((id: string, flags: ConfirmFlags) =>
-      flags.diff ? showChange(id, flags) : decide(id, flags, (feature) => {
-        confirm(feature, { by: flags.approver, refusal: flags.refuse });
+      flags.diff ? showChange(id, flags) : decide(id, flags, async (feature) => {
+        await confirm(feature, { by: flags.approver, refusal: flags.refuse });
         return () =>
           flags.refuse === undefined ? `Confirmed ${id}` : `Reopened ${id}. A developer gets your feedback`;
       })
@@ -164,12 +170,12 @@ async function showChange(id: string, flags: Json): Promise<void> {
 
 async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promise<Describe> {
   const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
-  const difference = differenceFromSigned(feature, feature.facts());
-  const isSignOff = isArchitectureDue(feature.facts());
-  const facts = await approve(feature, { by, budget, maxCostUsd, force });
-  if (isSignOff) {
+  const difference = await differenceFromSigned(feature, feature.facts());
+  const subject = await approve(feature, { by, budget, maxCostUsd, force });
+  const facts = feature.facts();
+  if (subject !== "plan") {
     if (budget ?? maxCostUsd) notice("A budget is set with the plan, so give it again when you approve that");
-    return ({ id }) => `Signed off the architecture of ${id}`;
+    return ({ id }) => `${SUBJECTS[subject].approved} the ${SUBJECTS[subject].name} of ${id}`;
   }
   const setup = setupOf(facts);
   const rows = [

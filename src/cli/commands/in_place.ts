@@ -1,6 +1,6 @@
 // The commands by which an agent runs a feature in the user's checkout, holding no rule in its own prompt.
 import { type Command, Option } from "commander";
-import { TRACKS } from "../../core/next_step.ts";
+import { TRACKS } from "../../core/stages/tracks.ts";
 import { subcommand } from "../options.ts";
 import { repeatable, withTermFlags } from "../term_flags.ts";
 

@@ -1,9 +1,9 @@
 import { HarnessError } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
-import { narrate } from "../../core/narration.ts";
-import type { Track } from "../../core/next_step.ts";
 import { REPLY_LIMIT } from "../../core/limits.ts";
+import { narrate } from "../../core/narration.ts";
+import type { Track } from "../../core/stages/tracks.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { readFacts } from "../../pipeline/catalog.ts";
 import { bindingIn, featureInPlace, noneActive } from "../../pipeline/in_place/active.ts";
@@ -73,7 +73,7 @@ export async function runSubmit(file: string | undefined, flags: Json & { task?:
   const outcome = { kind: "replied", reply: await readReply(file) } as const;
   const id = bindingIn(project)?.feature;
   if (id === undefined) throw noneActive();
-  const feature = featureInPlace(project, id);
+  const feature = await featureInPlace(project, id);
   const before = feature.entries().length;
   const job = await submitReply(project, flags.task, { outcome });
   const problems = feature.entries().slice(before).flatMap((entry) =>

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { unknownKeyWarnings } from "../../artifacts/config_keys.ts";
-import { queueOf } from "../../artifacts/queue.ts";
 import { describeSpend, totalSpend } from "../../core/budget.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { narrate } from "../../core/narration.ts";
-import { isAgentStep, type Step } from "../../core/next_step.ts";
+import { isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { type AuditFlags, AuditTrail } from "../../loop/audit_trail.ts";
 import { forecast } from "../../loop/forecast.ts";
 import { type LoopResult, runLoop } from "../../loop/loop.ts";
@@ -15,6 +14,7 @@ import { PullRequests } from "../../loop/pull_requests.ts";
 import { featureIds } from "../../pipeline/catalog.ts";
 import { assertCanOpenPullRequests } from "../../pipeline/delivery/pull_request.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
+import { readQueue } from "../../pipeline/queue.ts";
 import { readStatuses } from "../../pipeline/status.ts";
 import { exportMeanwhile } from "../../telemetry/background.ts";
 import type { ProgressView } from "../../tui/live.tsx";
@@ -98,7 +98,7 @@ async function loop(project: Project, flags: Flags): Promise<void> {
   result.errors.push(...await pullRequests?.finish() ?? []);
   if (trail.fault) notice(`warning: The audit trail is incomplete: ${trail.fault}`);
 
-  const all = await readStatuses(project, featureIds(project));
+  const all = await readStatuses(project, await featureIds(project));
   const features = all.features.filter(({ id, status }) =>
     result.features.includes(id) || (status !== "done" && status !== "abandoned")
   );
@@ -142,7 +142,7 @@ function showProgress(entry: Entry, facts: Facts): void {
 
 async function dryRun(project: Project, flags: Flags): Promise<void> {
   if (flags.autoApprove) project.config.loop.auto_approve = true;
-  if (queueOf(project).read().paused) return (flags.json ? notice : print)(PAUSED);
+  if ((await readQueue(project)).paused) return (flags.json ? notice : print)(PAUSED);
   const forecasts = await forecast(project, flags);
   if (forecasts.length === 0 && !flags.json) {
     print("Nothing is pending in the queue. For every feature and what it waits on: agent-harness status");

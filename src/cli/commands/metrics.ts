@@ -1,11 +1,9 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../core/error.ts";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../core/metrics.ts";
-import { featureIds, readFacts } from "../../pipeline/catalog.ts";
-import { Feature } from "../../pipeline/feature.ts";
+import { featureIds, readFacts, readFeature } from "../../pipeline/catalog.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { calibrationOf } from "../../pipeline/records/calibration.ts";
-import { History } from "../../pipeline/records/history.ts";
 import { subcommand } from "../options.ts";
 import { notice, report } from "../output.ts";
 import { NO_FEATURES } from "../status_text.ts";
@@ -28,10 +26,10 @@ export function addMetricsCommand(program: Command): void {
 async function metrics(id: string | undefined, options: { json?: boolean }): Promise<void> {
   const project = await openProject();
   const features: FeatureMetrics[] = [];
-  for (const each of id === undefined ? featureIds(project) : [id]) {
+  for (const each of id === undefined ? await featureIds(project) : [id]) {
     try {
       const facts = await readFacts(project, each);
-      features.push(featureMetrics(facts, new History(new Feature(project, each)).read()));
+      features.push(featureMetrics(facts, (await readFeature(project, each)).entries()));
     } catch (error) {
       // One feature whose files cannot be read does not hide the others.
       if (id !== undefined || !(error instanceof HarnessError)) throw error;

@@ -1,13 +1,12 @@
 import { type Command, Option } from "commander";
-import { queueOf } from "../../artifacts/queue.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
-import { MAX_REQUEST_LENGTH } from "../../core/limits.ts";
 import { checksOf } from "../../core/facts.ts";
-import { TRACKS } from "../../core/next_step.ts";
+import { MAX_REQUEST_LENGTH } from "../../core/limits.ts";
+import { TRACKS } from "../../core/stages/tracks.ts";
 import { readIssue } from "../../git/github.ts";
-import { assertKnown, featureIds } from "../../pipeline/catalog.ts";
-import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
+import { featureIds, findFeature } from "../../pipeline/catalog.ts";
 import { openProject } from "../../pipeline/project.ts";
+import { moveInQueue, pauseQueue, readQueue } from "../../pipeline/queue.ts";
 import { startFeature, type StartOptions } from "../../pipeline/start.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { tellImported } from "../imported_text.ts";
@@ -73,20 +72,20 @@ export function addQueueCommands(program: Command): void {
     .argument("[position]", "counted from 1", wholeNumber, 1)
     .action(async (id: string, position: number) => {
       const project = await openProject();
-      assertKnown(project, id);
-      moveInQueue(project, id, position);
+      await findFeature(project, id);
+      await moveInQueue(project, id, position);
       await list({});
     });
 
   subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
     async () => {
-      pauseQueue(await openProject(), true);
+      await pauseQueue(await openProject(), true);
       print(PAUSED);
     },
   );
 
   subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
-    pauseQueue(await openProject(), false);
+    await pauseQueue(await openProject(), false);
     print("The queue is no longer paused");
   });
 }
@@ -142,15 +141,12 @@ async function readRequest(path: string): Promise<string> {
 
 async function list(options: Json): Promise<void> {
   const project = await openProject();
-  const { paused = false, features: entries } = queueOf(project).read();
+  const { paused = false, features: entries } = await readQueue(project);
   const { features, errors } = await readStatuses(project, entries.map(({ id }) => id));
+  const hasOthers = entries.length === 0 && (await featureIds(project)).length > 0;
   report(options, { paused, features, errors }, () =>
     paragraphs([
-      entries.length > 0
-        ? featureTable(features)
-        : featureIds(project).length > 0
-        ? NONE_QUEUED
-        : NO_FEATURES,
+      entries.length > 0 ? featureTable(features) : hasOthers ? NONE_QUEUED : NO_FEATURES,
       ...errors.map(({ id, message }) => `${id}: ${message}`),
       paused && PAUSED,
     ]));

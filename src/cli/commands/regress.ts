@@ -52,7 +52,7 @@ export function addRegressCommands(program: Command): void {
 
 async function list(names: string[], options: { json?: boolean }): Promise<void> {
   const project = await openProject();
-  const cases = withResolutions(project, selectCases(project, names));
+  const cases = await withResolutions(project, selectCases(project, names));
   const heading = ["CASE", "CLASS", "ATTEMPTS", "RESOLUTION", "REPLAYS", "FINDING"];
   report(options, { cases }, () => cases.length > 0 ? table([heading, ...cases.map(rowOf)]) : NO_CASES);
 }

@@ -1,12 +1,12 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
-import { queueOf } from "../../artifacts/queue.ts";
 import { chainFolder, describeProblem, DRAFTS } from "../../core/chain.ts";
 import { featureIds, readFacts } from "../../pipeline/catalog.ts";
 import { approvalProblems } from "../../pipeline/decisions/approval.ts";
 import { differenceFromSigned } from "../../pipeline/decisions/signing.ts";
 import { Feature } from "../../pipeline/feature.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
+import { readQueue } from "../../pipeline/queue.ts";
 import { readStatus, readStatuses } from "../../pipeline/status.ts";
 import { subcommand } from "../options.ts";
 import { report } from "../output.ts";
@@ -48,13 +48,14 @@ export function addStatusCommands(program: Command): void {
 }
 
 async function showAll(project: Project, options: Json): Promise<void> {
-  const { features, errors } = await readStatuses(project, featureIds(project));
+  const { features, errors } = await readStatuses(project, await featureIds(project));
+  const { paused } = await readQueue(project);
   report(options, { features, errors }, () =>
     paragraphs([
       features.length + errors.length > 0 ? featureTable(features) : NO_FEATURES,
       ...features.filter(({ status }) => status === "parked").map(featureOutcome),
       ...errors.map(({ id, message }) => `${id}: ${message}`),
-      queueOf(project).read().paused && PAUSED,
+      paused && PAUSED,
     ]));
   if (errors.length > 0) Deno.exitCode = 2;
 }
@@ -62,14 +63,15 @@ async function showAll(project: Project, options: Json): Promise<void> {
 async function showOne(project: Project, id: string, options: Json): Promise<void> {
   const status = await readStatus(project, id);
   const facts = await readFacts(project, id);
-  const difference = facts.progress.closed ? "" : differenceFromSigned(new Feature(project, id), facts);
+  const difference = facts.progress.closed ? "" : await differenceFromSigned(new Feature(project, id), facts);
+  const { paused } = await readQueue(project);
   report(
     options,
     { ...status, difference },
     () =>
       paragraphs([
         featureDetail(status, difference),
-        status.status === "pending" && queueOf(project).read().paused && PAUSED,
+        status.status === "pending" && paused && PAUSED,
       ]),
   );
 }
@@ -77,7 +79,7 @@ async function showOne(project: Project, id: string, options: Json): Promise<voi
 async function validate(id: string | undefined, options: Json): Promise<void> {
   const project = await openProject();
   const features = [];
-  for (const each of id === undefined ? featureIds(project) : [id]) {
+  for (const each of id === undefined ? await featureIds(project) : [id]) {
     const facts = await readFacts(project, each);
     const { chain, progress } = facts;
     // Unasked, only documents that exist are judged: a feature that is yet to be planned is not at fault.

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { describeFailedChecks } from "../../core/questions.ts";
+import { describeFailedChecks } from "../../core/check_results.ts";
 import { oneLine } from "../../core/text.ts";
 import { openProject } from "../../pipeline/project.ts";
 import { type CommitReport, type Verification, verify } from "../../pipeline/verify/verify.ts";

@@ -12,7 +12,7 @@ import {
   type VersionStatus,
   versionStatus,
 } from "../../pipeline/delivery/version_actions.ts";
-import { Feature } from "../../pipeline/feature.ts";
+import { Feature, openFeature } from "../../pipeline/feature.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { openProject, type Project } from "../../pipeline/project.ts";
 import { snapshotHistory } from "../../pipeline/records/milestones.ts";
@@ -96,7 +96,7 @@ export function addVersionCommands(program: Command): void {
     .action(async (id, milestone: string, flags: Flags) => {
       const feature = await take(id);
       assertOpen(feature.facts());
-      snapshotHistory(feature, oneLine(milestone));
+      await snapshotHistory(feature, oneLine(milestone));
       report(flags, versionStatus(feature.facts()), describeHistory);
     });
 }
@@ -104,7 +104,7 @@ export function addVersionCommands(program: Command): void {
 async function look(id: string | undefined): Promise<VersionStatus> {
   const project = await openProject();
   const facts = await readFacts(project, named(project, id));
-  const feature = new Feature(project, facts.id);
+  const feature = await openFeature(project, facts.id);
   return feature.exists ? await liveVersionStatus(feature) : versionStatus(facts);
 }
 

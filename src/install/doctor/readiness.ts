@@ -3,10 +3,11 @@ import { resolve } from "node:path";
 import { playersOf } from "../../agents/casting.ts";
 import { createProvider } from "../../agents/providers.ts";
 import { CONFIG_FILE, loadConfig } from "../../artifacts/config.ts";
-import { queueOf } from "../../artifacts/queue.ts";
+import { queueFile } from "../../artifacts/queue.ts";
 import type { Command } from "../../checks/detect/toolchain.ts";
 import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
+import { isOpenEntry } from "../../core/queue.ts";
 import { ROLES } from "../../core/roles.ts";
 import { oneLine } from "../../core/text.ts";
 import { confinementOf, createRunner } from "../../exec/runner.ts";
@@ -66,10 +67,7 @@ export async function* checkProviders(site: Site): AsyncIterable<Finding> {
         Object.values(config.roles).some((role) =>
           role && (role.provider === name || role.fallback?.provider === name)
         ) ||
-        (repository &&
-          queueOf({ repository, config }).read().features.some(({ status }) =>
-            status === "pending" || status === "parked"
-          ));
+        (repository && queueFile({ repository, config }).read().features.some(isOpenEntry));
       yield (isNeeded ? warning : info)(code, cause.message, cause.hint);
     }
   }

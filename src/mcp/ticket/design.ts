@@ -51,7 +51,7 @@ export async function handInDesign(
   if (design !== undefined) await handInArchitecture(context, feature, design, requirements);
   const { chain, progress } = feature.facts();
   const isNew = !progress.discussion.some((turn) => turn.type === "discussed" && turn.text === remark);
-  if (remark && isNew && chain.architecture) discussArchitecture(feature, remark, relayer(context));
+  if (remark && isNew && chain.architecture) await discussArchitecture(feature, remark, relayer(context));
   if (awaitedRole(context) !== "planner") {
     const reply = await proceed(context, feature);
     return withRemark("The plan was not stored yet. Send it again when it is asked for.", reply);
@@ -77,7 +77,7 @@ async function handInArchitecture(
     }
   };
   // A revised architecture may bring other criteria.
-  if (requirements && feature.facts().chain.discovery) storeDraft(feature, "interviewer", requirements);
+  if (requirements && feature.facts().chain.discovery) await storeDraft(feature, "interviewer", requirements);
   if (requirements) await draft("interviewer", requirements);
   await draft("researcher", await contextPackOf(feature));
   await draft("architect", architecture);

@@ -52,7 +52,7 @@ export async function proceed(context: Context, feature: Feature): Promise<Reply
 async function designJob(feature: Feature): Promise<Job> {
   using active = await Active.require(feature.project);
   const { agent, prompt, skills } = await prepareCall(active, { kind: "draft", role: "architect" });
-  const { section: [title, planning] } = skillsFor(feature, "planner", prompt, skills);
+  const { section: [title, planning] } = await skillsFor(feature, "planner", prompt, skills);
   const { description, service } = feature.facts().progress.opened;
   return {
     role: "architect",

@@ -14,14 +14,14 @@ import { present } from "./view.ts";
 const NOTE_LENGTH = 10_000;
 
 export async function handInCode(context: Context, feature: Feature, code: string): Promise<Reply> {
-  note(feature, code);
+  await note(feature, code);
   // A line of pasted code may begin with BLOCKED: too, so only the last line is heard.
   return await present(feature, await handIn(context, feature, code.trim().split("\n").at(-1) ?? ""));
 }
 
 export async function handInReview(context: Context, feature: Feature, review: Review): Promise<Reply> {
   const verdict = whole(verdictFor(review, feature.project.config), "the verdict");
-  if (omitsProse(verdict, review.text)) note(feature, review.text);
+  if (omitsProse(verdict, review.text)) await note(feature, review.text);
   const since = feature.entries().length;
   let directions = await handIn(context, feature, JSON.stringify(verdict));
   if (review.role === "reviewer" && isSameChange(feature, directions, since)) {
@@ -40,6 +40,6 @@ function isSameChange(feature: Feature, directions: Directions, since: number): 
     lately.some(({ type }) => type === "judged") && !lately.some(({ type }) => type === "rewritten");
 }
 
-function note(feature: Feature, text: string): void {
-  if (text.trim()) feature.record({ type: "noted", text: text.trim().slice(0, NOTE_LENGTH) });
+async function note(feature: Feature, text: string): Promise<void> {
+  if (text.trim()) await feature.record({ type: "noted", text: text.trim().slice(0, NOTE_LENGTH) });
 }

@@ -1,7 +1,7 @@
 // The two calls that drive any track, and the one that carries a person's decision.
 import { z } from "zod";
 import { HarnessError } from "../../core/error.ts";
-import { type Track, TRACKS } from "../../core/next_step.ts";
+import { type Track, TRACKS } from "../../core/stages/tracks.ts";
 import { bindingIn } from "../../pipeline/in_place/active.ts";
 import { complete } from "../../pipeline/in_place/next.ts";
 import { directionsSchema } from "../directions.ts";

@@ -128,7 +128,7 @@ const harnessUpdate = tool({
     if (status === "completed") {
       return replyFor(await complete(context.project, askerOf(context), { commit, notes }));
     }
-    feature.record(
+    await feature.record(
       ...notes.map((text) => ({ type: "noted", text: usableText(text, "Shorten it") } as const)),
     );
     return replyFor(await advance(context, feature));

@@ -101,7 +101,7 @@ const harnessConfirm = tool({
     const { parked, accepted } = feature.facts().progress;
     // The files may have been edited since the question was put, and are then checked and reviewed again.
     const directions = await advance(context, feature);
-    if (directions.action !== "ask" || directions.question.terminal !== "needs_confirmation") {
+    if (directions.action !== "ask" || directions.question.kind !== "confirmation") {
       // A server that was killed after the confirmation had only the commit left to make.
       if (directions.action === "done") return await present(feature, directions);
       throw outOfOrder("harness_confirm", await present(feature, directions));

@@ -4,8 +4,8 @@ import type { AgentName } from "../../agents/prompts.ts";
 import { fenced } from "../../artifacts/markdown.ts";
 import { type Drafter, INTEGRATION } from "../../core/chain.ts";
 import type { Facts } from "../../core/facts.ts";
-import type { AgentStep } from "../../core/next_step.ts";
 import { refusalsOf, taskProgress } from "../../core/progress.ts";
+import type { AgentStep } from "../../core/stages/stage.ts";
 import { readText } from "../../system/files.ts";
 import { orientation } from "../code_graph.ts";
 import type { Feature } from "../feature.ts";
@@ -54,7 +54,7 @@ export async function assign(feature: Feature, step: AgentStep, workspace: Works
   const refusal = refusalsOf(facts.progress, step.role, step.task).at(-1);
   const repair = refusal ? repairBrief(refusal.problems, readText(refusedReplyPath(feature, step))) : [];
   const brief = await briefFor(feature, facts, step, shown);
-  const { names, section } = skillsFor(
+  const { names, section } = await skillsFor(
     feature,
     step.role,
     render(feature.id, step.task, [...brief, ...repair]),

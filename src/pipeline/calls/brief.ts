@@ -1,11 +1,11 @@
 // The prompt of one agent call: the slice of the feature that this role needs, and nothing else.
 import { fenced } from "../../artifacts/markdown.ts";
 import { type Drafter, INTEGRATION } from "../../core/chain.ts";
+import { describeFailedChecks } from "../../core/check_results.ts";
 import { checksOf, type Facts, plannedTasks, tasksIn } from "../../core/facts.ts";
 import { withLockfiles } from "../../core/footprint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { describeUnproven } from "../../core/proofs.ts";
-import { describeFailedChecks } from "../../core/questions.ts";
 import { problemsOf } from "../../core/requirements.ts";
 import { describeScope } from "../../core/terms.ts";
 import { oneLine } from "../../core/text.ts";

@@ -30,13 +30,13 @@ const READERS: Record<Drafter, Reader> = {
 };
 
 /** Returns what is wrong with the reply; nothing if it was stored. */
-export function storeDraft(feature: Feature, role: Drafter, reply: string): string[] {
+export async function storeDraft(feature: Feature, role: Drafter, reply: string): Promise<string[]> {
   if (reply.trim() === "") return [`The reply is empty: it must be the whole of ${DRAFTS[role]}`];
   if (reply.includes("\0")) return ["The reply is not text"];
   if (countBytes(reply) > FILE_LIMITS.document.bytes / 2) return ["The reply is over the limit of 500 KB"];
   const facts = feature.facts();
   let problems: string[] = [];
-  feature.writeDocuments((documents) => {
+  await feature.writeDocuments((documents) => {
     const read = READERS[role](reply, facts, documents);
     problems = read.problems ?? [];
     return read.problems ? [] : read.value;

@@ -21,12 +21,12 @@ const MARGIN = 300;
  * Whole skills, by priority, as far as they fit beside `prompt`, which may hold those named in `given` already.
  * They are read from the user's checkout.
  */
-export function skillsFor(
+export async function skillsFor(
   feature: Feature,
   role: Role,
   prompt: string,
   given: string[] = [],
-): { names: string[]; section: Section } {
+): Promise<{ names: string[]; section: Section }> {
   const phase = PHASE_OF[role];
   const all = phase ? readSkills(feature.home) : [];
   const wanted = all.filter(({ name, phases, body }) =>
@@ -39,7 +39,7 @@ export function skillsFor(
     room -= size;
     return true;
   });
-  warnOnce(feature, [
+  await warnOnce(feature, [
     ...skillProblems(all),
     ...wanted.filter((skill) => !taken.includes(skill))
       .map(({ name }) => `Skill ${name} does not fit in the ${role}'s prompt; see budgets.skills`),
@@ -51,11 +51,11 @@ export function skillsFor(
 }
 
 /** For an agent that does a quick task by itself, and so gets no prompt. Empty if there are none. */
-export function soloSkills(feature: Feature): string {
-  const { names: skills, section: [title, text] } = skillsFor(feature, "developer", "");
+export async function soloSkills(feature: Feature): Promise<string> {
+  const { names: skills, section: [title, text] } = await skillsFor(feature, "developer", "");
   if (skills.length === 0) return "";
   const given = feature.entries().findLast((entry) => entry.type === "briefed")?.skills;
-  if (String(given) !== String(skills)) feature.record({ type: "briefed", skills });
+  if (String(given) !== String(skills)) await feature.record({ type: "briefed", skills });
   return `# ${title}\n\n${text}`;
 }
 
@@ -70,9 +70,9 @@ function textOf({ name, description, body }: Skill): string {
   return [`## ${name}`, description, body].filter(Boolean).join("\n\n");
 }
 
-function warnOnce(feature: Feature, messages: string[]): void {
+async function warnOnce(feature: Feature, messages: string[]): Promise<void> {
   if (messages.length === 0) return;
   const given = new Set(feature.entries().map((entry) => entry.type === "warned" && entry.message));
   const fresh = messages.filter((message) => !given.has(message));
-  feature.record(...fresh.map((message) => ({ type: "warned", message } as const)));
+  await feature.record(...fresh.map((message) => ({ type: "warned", message } as const)));
 }

@@ -47,34 +47,36 @@ export async function submit(
   const ended = submission.ended ? [submission.ended] : [];
   if (step.kind === "implement") {
     const events = await judgeWork(feature, step.task, assignment, { ...submission, outcome });
-    return void feature.record(...ended, ...events);
+    return void await feature.record(...ended, ...events);
   }
-  if (outcome.kind === "interrupted") return void feature.record(...ended);
+  if (outcome.kind === "interrupted") return void await feature.record(...ended);
 
   const reply = outcome.kind === "replied" ? outcome.reply : "";
-  const refuse = (problems: string[]): void => {
+  const refuse = async (problems: string[]): Promise<void> => {
     writeAtomic(refusedReplyPath(feature, step), reply.length > KEPT_REPLY ? "" : reply);
-    feature.record(...ended, {
+    await feature.record(...ended, {
       type: "reply_refused",
       role: step.role,
       task: step.task,
       problems: problems.slice(0, 20),
     });
   };
-  if (outcome.kind === "failed") return refuse([outcome.reason]);
+  if (outcome.kind === "failed") return await refuse([outcome.reason]);
   const touched = (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
   if (touched) {
-    return refuse([`The ${step.role} may only read, but these files changed: ${oneLine(touched, 300)}`]);
+    return await refuse([
+      `The ${step.role} may only read, but these files changed: ${oneLine(touched, 300)}`,
+    ]);
   }
 
   if (step.kind === "draft") {
-    const problems = storeDraft(feature, step.role, reply);
-    if (problems.length > 0) return refuse(problems);
+    const problems = await storeDraft(feature, step.role, reply);
+    if (problems.length > 0) return await refuse(problems);
     const text = step.role === "architect" ? feature.facts().chain.architecture?.text : undefined;
-    return void feature.record(...ended, { type: "drafted", role: step.role, text });
+    return void await feature.record(...ended, { type: "drafted", role: step.role, text });
   }
   const claimed = verdictIn(reply);
-  if (claimed.problems) return refuse(claimed.problems);
+  if (claimed.problems) return await refuse(claimed.problems);
   const { config, progress } = feature.facts();
   const excessOf = (verdict: Verdict): string | undefined =>
     overBudget(formatJson(verdict), "review_findings", config);
@@ -84,11 +86,11 @@ export async function submit(
     findings.splice(findings.findLastIndex(({ severity }) => severity === "warn"), 1);
   }
   const excess = excessOf(claimed.value);
-  if (excess) return refuse([`The review ${excess}: keep the findings that matter most`]);
+  if (excess) return await refuse([`The review ${excess}: keep the findings that matter most`]);
   const source = step.role === "security" ? "security" : "review";
   const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
   const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
-  if (source === "security") recordSecurityVerdict(feature, assignment, verdict, ended);
+  if (source === "security") await recordSecurityVerdict(feature, assignment, verdict, ended);
   else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended);
   if (verdict.status === "fail") await keepCases(feature);
 }
@@ -104,7 +106,7 @@ export async function recordVerdict(
     const facts = feature.facts();
     const onto = facts.progress.accepted;
     const accepted = verdict.status === "pass" ? await withWork(feature, facts, task, onto) : undefined;
-    feature.update(({ progress }) => {
+    await feature.update(({ progress }) => {
       // A sibling task may have passed meanwhile, and its work must not be lost.
       recorded = progress.accepted === onto;
       if (!recorded) return [];
@@ -114,17 +116,17 @@ export async function recordVerdict(
       return [...before, { type: "judged", ...judgement, attempt: attempts + 1, accepted }];
     });
   }
-  if (task === INTEGRATION && verdict.status === "pass") markMilestone(feature, "integrated");
+  if (task === INTEGRATION && verdict.status === "pass") await markMilestone(feature, "integrated");
 }
 
 /** It counts only while the review that it follows still stands. */
-function recordSecurityVerdict(
+async function recordSecurityVerdict(
   feature: Feature,
   { attempt, shown: changeset }: Assignment,
   verdict: Verdict,
   before: Event[],
-): void {
-  feature.update(({ progress }) =>
+): Promise<void> {
+  await feature.update(({ progress }) =>
     taskProgress(progress, INTEGRATION).done && progress.accepted === changeset
       ? [...before, { type: "judged", task: INTEGRATION, attempt, source: "security", changeset, verdict }]
       : before

@@ -1,5 +1,6 @@
 // The evidence that needs no agent, cheapest first: the test guard, the checks and, at the end, the proofs.
 import { INTEGRATION } from "../../core/chain.ts";
+import { describeFailedChecks } from "../../core/check_results.ts";
 import type { CheckResult, Event, EventOf } from "../../core/events.ts";
 import {
   checksOf,
@@ -11,15 +12,15 @@ import {
 } from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { describeUnproven, runnableProofs } from "../../core/proofs.ts";
-import { describeFailedChecks, setupFailed } from "../../core/questions.ts";
+import { setupFailed } from "../../core/stages/baseline.ts";
 import { failure } from "../../core/verdict.ts";
-import { createRunner } from "../../exec/runner.ts";
 import { explainRefusals } from "../../exec/sandbox/refusals.ts";
 import { assertIdentity } from "../../git/commit.ts";
 import { park } from "../decisions/decisions.ts";
 import type { Feature } from "../feature.ts";
+import { runnerOf } from "../project.ts";
 import { droppedWork } from "../workspaces/leftovers.ts";
-import type { ClonePool, Surroundings } from "../workspaces/pool.ts";
+import type { ClonePool, Workspaces } from "../workspaces/pool.ts";
 import { withWork } from "../workspaces/trees.ts";
 import { weakenings } from "./guard.ts";
 import { localPaths } from "./local_paths.ts";
@@ -46,14 +47,14 @@ export async function checkBase(feature: Feature, clones: ClonePool, signal: Abo
   if (room.broken) return await parkForSetup(feature, room.broken);
   const results = run.results.map((result) => withRefusals(feature, result));
   const passed = results.every(({ passed }) => passed);
-  feature.record({ type: "checked", changeset, passed, ...run, results, ...await roomOf(feature) });
+  await feature.record({ type: "checked", changeset, passed, ...run, results, ...await roomOf(feature) });
 }
 
 /** In a checkout the tasks of one wave share their files, so they are checked together. */
 export async function checkTask(
   feature: Feature,
   task: string,
-  { clones, checkout, signal }: Surroundings,
+  { clones, checkout, signal }: Workspaces,
 ): Promise<void> {
   const facts = feature.facts();
   const signed = signedTerms(facts);
@@ -70,8 +71,8 @@ export async function checkTask(
       : [];
   };
   // A pass says nothing of terms that were approved while this ran.
-  const record = (events: Event[]): void =>
-    void feature.update((now) => signedTerms(now) === signed ? events : []);
+  const record = async (events: Event[]): Promise<void> =>
+    void await feature.update((now) => signedTerms(now) === signed ? events : []);
 
   const spans = [
     ...work ? [{ from: work.from, to: work.tree }] : [],
@@ -83,7 +84,7 @@ export async function checkTask(
       secretsIn(feature, span),
       localPaths(feature, span),
     ]);
-    if (objections.flat().length > 0) return record(fail("guard", objections.flat()));
+    if (objections.flat().length > 0) return await record(fail("guard", objections.flat()));
   }
 
   const checks = checksOf(facts, task);
@@ -112,7 +113,7 @@ export async function checkTask(
     detail: describeUnproven(proof),
   }));
   const passed = faults.length + unproven.length === 0;
-  record([
+  await record([
     { type: "checked", task, changeset, passed, ...run, proofs, ...await roomOf(feature) },
     ...fail("checks", faults),
     ...fail("proofs", unproven),
@@ -131,7 +132,7 @@ function withRefusals({ home }: Feature, result: CheckResult): CheckResult {
 }
 
 async function roomOf({ project }: Feature): Promise<Pick<EventOf<"checked">, "room">> {
-  const confinement = await createRunner(project).confinement();
+  const confinement = await runnerOf(project).confinement();
   return {
     room: confinement.confined ? { confined: true } : { confined: false, reason: confinement.reason },
   };

@@ -2,7 +2,7 @@
 import { type CommandOptions, type CommandResult, runCommand } from "../../checks/run_command.ts";
 import type { CheckResult } from "../../core/events.ts";
 import type { Check } from "../../core/facts.ts";
-import { createRunner } from "../../exec/runner.ts";
+import { runnerOf } from "../project.ts";
 import type { Owner } from "../workspaces/workspace.ts";
 
 export interface CheckOptions extends Pick<CommandOptions, "cwd" | "policy" | "signal" | "env" | "stdin"> {
@@ -22,7 +22,7 @@ export async function runProjectCommand(
     ...options,
     command,
     timeout,
-    runner: createRunner(owner.project),
+    runner: runnerOf(owner.project),
     logFile: owner.liveLog(log),
     env: {
       // Test runners then neither watch for changes nor write missing snapshots.

@@ -59,11 +59,11 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
   const proposed = { ...facts, chain: { ...facts.chain, plan } };
   await assertWorkable(feature, proposed);
   const loosens = loosenings(
-    { plan: parsePlan(signedText(feature, signed, "plan")), checks: commandsOf(signed.checks) },
+    { plan: parsePlan(await signedText(feature, signed, "plan")), checks: commandsOf(signed.checks) },
     { plan, checks: commandsOf(checksOf(proposed)) },
   );
   if (loosens.length > 0) {
-    feature.record({
+    await feature.record({
       type: "amendment_requested",
       by,
       reason,
@@ -76,8 +76,8 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
 
   const version = amendments.length + 1;
   const { budget, budget_chosen, max_cost_usd, forced, auto } = approval;
-  feature.writeDocuments(() => [[DRAFTS.planner, plan.text]]);
-  feature.update((now) =>
+  await feature.writeDocuments(() => [[DRAFTS.planner, plan.text]]);
+  await feature.update(async (now) =>
     // If anything else has changed meanwhile, the approval lapses instead.
     now.chain.plan?.text !== plan.text ||
       ["discovery", "contracts"].some((part) => now.signature[part] !== facts.signature[part])
@@ -85,7 +85,7 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
       : [
         { type: "amended", by, reason, loosens, version },
         {
-          ...signingOf(feature, now),
+          ...await signingOf(feature, now),
           by: approval.by,
           auto,
           budget,
@@ -97,7 +97,7 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
       ]
   );
   await schedule(feature);
-  markMilestone(feature, `amended ${version}`);
+  await markMilestone(feature, `amended ${version}`);
   return { version, loosens };
 }
 

@@ -3,20 +3,20 @@ import { defaultBudget } from "../../core/budget.ts";
 import { chainFolder, describeProblem, DRAFTS, type Problem } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event, EventOf } from "../../core/events.ts";
-import { checksOf, currentGraph, type Facts } from "../../core/facts.ts";
+import { checksOf, currentGraph, type Facts, pendingRequest } from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
-import { noChecks } from "../../core/questions.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
+import { noChecks } from "../../core/stages/approval.ts";
 import { proofCommandProblems } from "../checking/proofs.ts";
 import { baselineDependencies } from "../delivery/dependencies.ts";
 import type { Feature } from "../feature.ts";
-import { syncLedgers } from "../ledgers.ts";
 import { currentUser } from "../project.ts";
+import { syncQueue } from "../queue.ts";
 import { markMilestone } from "../records/milestones.ts";
 import { schedule } from "../schedule.ts";
-import { type Decider, isArchitectureDue, rejectArchitecture, signOff } from "./architecture.ts";
+import type { Decider } from "./architecture.ts";
 import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
-import { offeredSignature, pendingRequest, signingOf } from "./signing.ts";
+import { offeredSignature, signingOf } from "./signing.ts";
 
 export interface ApproveOptions extends Decider {
   budget?: number;
@@ -29,19 +29,17 @@ export interface ApproveOptions extends Decider {
   shown?: Facts["signature"];
 }
 
-/** Signs the plan or, while that is what the feature waits for, the architecture. */
-export async function approve(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
+export async function approvePlan(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
   const { auto = false, by = auto ? "auto-approve" : currentUser(feature.project) } = options;
   assertUnchanged(feature.facts(), options.shown);
-  if (!auto && isArchitectureDue(feature.facts())) return signOff(feature, options);
-  const granted = auto ? [] : grantRequest(feature, by);
+  const granted = auto ? [] : await grantRequest(feature, by);
   const { signature } = feature.facts();
   overriddenProblems(feature.facts(), options.force);
   if (!currentGraph(feature.facts())) await schedule(feature);
-  feature.update((facts): Event[] => {
+  await feature.update(async (facts): Promise<Event[]> => {
     assertUnchanged(facts, signature);
     const approval: EventOf<"approved"> = {
-      ...signingOf(feature, facts),
+      ...await signingOf(feature, facts),
       by,
       relayed: options.relayed,
       auto,
@@ -58,19 +56,25 @@ export async function approve(feature: Feature, options: ApproveOptions = {}): P
     ];
   });
   await baselineDependencies(feature);
-  markMilestone(feature, "approved");
-  syncLedgers(feature);
+  await markMilestone(feature, "approved");
+  await syncQueue(feature);
   return feature.facts();
 }
 
 /** Puts in place the plan that a pending amendment asks for. Returns what follows once that is signed. */
-function grantRequest(feature: Feature, by: string): Event[] {
+async function grantRequest(feature: Feature, by: string): Promise<Event[]> {
   const facts = feature.facts();
   const request = pendingRequest(facts);
   if (!request) return [];
   const { plan, reason, loosens, task, finished } = request;
-  feature.writeDocuments(() => [[DRAFTS.planner, plan]]);
-  feature.record({ type: "amended", by, reason, loosens, version: facts.progress.amendments.length + 1 });
+  await feature.writeDocuments(() => [[DRAFTS.planner, plan]]);
+  await feature.record({
+    type: "amended",
+    by,
+    reason,
+    loosens,
+    version: facts.progress.amendments.length + 1,
+  });
   const { work, attempts } = taskProgress(facts.progress, task ?? "");
   if (!work) return [];
   const { from, tree, digest, denied } = work;
@@ -86,7 +90,7 @@ function grantRequest(feature: Feature, by: string): Event[] {
   }];
 }
 
-function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
+export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
   const [{ id }, signature] = [facts, offeredSignature(facts)];
   const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
   if (changed.length === 0) return;
@@ -95,13 +99,16 @@ function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
   });
 }
 
-/** Sends the plan or the architecture back with this feedback, or turns down the amendment that is pending. */
-export function reject(feature: Feature, feedback: string, by: string = currentUser(feature.project)): void {
+/** Sends the plan back with this feedback, or turns down the amendment that is pending. */
+export async function rejectPlan(
+  feature: Feature,
+  feedback: string,
+  by: string = currentUser(feature.project),
+): Promise<void> {
   const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
-  if (isArchitectureDue(feature.facts())) return void rejectArchitecture(feature, text, { by });
   const request = pendingRequest(feature.facts());
-  if (request) addAnswer(feature, request.reason, `No. ${text}`);
-  feature.update((facts) => {
+  if (request) await addAnswer(feature, request.reason, `No. ${text}`);
+  await feature.update((facts) => {
     assertOpen(facts);
     if (request) return resumption(facts, by);
     if (facts.progress.opened.track === "quick") {
@@ -116,7 +123,7 @@ export function reject(feature: Feature, feedback: string, by: string = currentU
     }
     return [{ type: "rejected", by, feedback: text }, ...resumption(facts, by)];
   });
-  syncLedgers(feature);
+  await syncQueue(feature);
 }
 
 /** Throws unless the plan may be signed. Returns the problems that signing it overrides. */

@@ -6,8 +6,8 @@ import type { Facts } from "../../core/facts.ts";
 import { nextSteps } from "../../core/next_step.ts";
 import { architectureProblems } from "../../core/requirements.ts";
 import type { Feature } from "../feature.ts";
-import { syncLedgers } from "../ledgers.ts";
 import { currentUser } from "../project.ts";
+import { syncQueue } from "../queue.ts";
 import { assertOpen, resumption, usableText } from "./decisions.ts";
 
 export interface Decider {
@@ -21,11 +21,11 @@ export function isArchitectureDue(facts: Facts): boolean {
   return facts.chain.architecture !== undefined && nextSteps(facts).stage === "architecture";
 }
 
-export function signOff(
+export async function signOff(
   feature: Feature,
   { by = currentUser(feature.project), relayed }: Decider = {},
-): Facts {
-  return decide(feature, (facts) => {
+): Promise<Facts> {
+  return await decide(feature, (facts) => {
     const { id, chain: { architecture }, config, signature } = facts;
     const problems = architectureProblems(architecture, config);
     if (problems.length > 0) {
@@ -46,30 +46,38 @@ export function signOff(
 }
 
 /** Sends the proposal back to the architect. A plan that rests on it is revised afterwards. */
-export function rejectArchitecture(feature: Feature, feedback: string, decider: Decider = {}): Facts {
+export async function rejectArchitecture(
+  feature: Feature,
+  feedback: string,
+  decider: Decider = {},
+): Promise<Facts> {
   const { by = currentUser(feature.project), relayed } = decider;
   const text = usableText(feedback, `agent-harness reject ${feature.id} --architecture "<what to change>"`);
-  return decide(feature, (facts) => [
+  return await decide(feature, (facts) => [
     { type: "discussed", by, relayed, text, revise: true },
     ...resumption(facts, by),
   ]);
 }
 
 /** Records what was decided in talking the proposal over. Later agents are told, and nothing is redrafted. */
-export function discussArchitecture(feature: Feature, remark: string, decider: Decider = {}): Facts {
+export async function discussArchitecture(
+  feature: Feature,
+  remark: string,
+  decider: Decider = {},
+): Promise<Facts> {
   const { by = currentUser(feature.project), relayed } = decider;
   const text = usableText(remark, "Say what was decided");
-  return decide(feature, () => [{ type: "discussed", by, relayed, text, revise: false }]);
+  return await decide(feature, () => [{ type: "discussed", by, relayed, text, revise: false }]);
 }
 
-function decide(feature: Feature, eventsFor: (facts: Facts) => Event[]): Facts {
-  const facts = feature.update((facts) => {
+async function decide(feature: Feature, eventsFor: (facts: Facts) => Event[]): Promise<Facts> {
+  const facts = await feature.update((facts) => {
     assertOpen(facts);
     if (facts.chain.architecture) return eventsFor(facts);
     throw new HarnessError("refusal", `Feature ${facts.id} has no architecture proposal`, {
       hint: `Only track strict has one, after its research. See: agent-harness status ${facts.id}`,
     });
   });
-  syncLedgers(feature);
+  await syncQueue(feature);
   return facts;
 }

@@ -8,8 +8,8 @@ import { taskProgress } from "../../core/progress.ts";
 import { isStrict } from "../../core/strict.ts";
 import { failure } from "../../core/verdict.ts";
 import type { Feature } from "../feature.ts";
-import { syncLedgers } from "../ledgers.ts";
 import { currentUser } from "../project.ts";
+import { syncQueue } from "../queue.ts";
 import { assertOpen, resumption, usableText } from "./decisions.ts";
 
 export interface ConfirmOptions {
@@ -22,12 +22,12 @@ export interface ConfirmOptions {
   shown?: string;
 }
 
-export function confirm(feature: Feature, options: ConfirmOptions = {}): Facts {
+export async function confirm(feature: Feature, options: ConfirmOptions = {}): Promise<Facts> {
   const { by = currentUser(feature.project), relayed, shown } = options;
   const refusal = options.refusal === undefined
     ? undefined
     : usableText(options.refusal, `agent-harness confirm ${feature.id} --refuse "<what to change>"`);
-  const facts = feature.update((facts): Event[] => {
+  const facts = await feature.update((facts): Event[] => {
     assertDue(facts, shown);
     const changeset = facts.progress.accepted;
     const decision: Event = { type: "confirmation", by, changeset, refusal, relayed };
@@ -40,7 +40,7 @@ export function confirm(feature: Feature, options: ConfirmOptions = {}): Facts {
       ...resumption(facts, by),
     ];
   });
-  syncLedgers(feature);
+  await syncQueue(feature);
   return facts;
 }
 
@@ -54,7 +54,7 @@ function assertDue(facts: Facts, shown = facts.progress.accepted): void {
     refuse(`Feature ${id} is on track ${progress.opened.track}, which has no confirmation`);
   }
   const { stage, steps: [step] } = nextSteps(facts);
-  const isAsked = step?.kind === "park" && step.park.terminal === "needs_confirmation";
+  const isAsked = step?.kind === "park" && step.park.kind === "confirmation";
   if (!isAsked) refuse(`Feature ${id} does not wait for a confirmation: it is at stage ${stage}`);
   if (stage !== "confirmation") {
     refuse(

@@ -2,31 +2,32 @@
 import { appendAnswer } from "../../artifacts/discovery.ts";
 import { knownSecrets } from "../../audit/known_secrets.ts";
 import { redact } from "../../audit/redact.ts";
+import type { Ask } from "../../core/asks/ask.ts";
 import { DRAFTS, INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Event, Park } from "../../core/events.ts";
+import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
-import { isAnswered } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
+import { isAnswered } from "../../core/stages/stage.ts";
 import { failure } from "../../core/verdict.ts";
 import { basedOn, resolveBase } from "../base.ts";
 import { tidyUp } from "../closing.ts";
 import type { Feature } from "../feature.ts";
 import { activeRoot } from "../in_place/binding.ts";
 import { pinHooks } from "../in_place/pinned_hooks.ts";
-import { syncLedgers } from "../ledgers.ts";
 import { notify } from "../lifecycle.ts";
 import { currentUser } from "../project.ts";
+import { syncQueue } from "../queue.ts";
 
 const MAX_ANSWER_LENGTH = 20_000;
 
-export async function park(feature: Feature, park: Park): Promise<void> {
+export async function park(feature: Feature, park: Ask): Promise<void> {
   let isNews = false;
-  feature.update(({ progress, chain }) => {
+  await feature.update(({ progress, chain }) => {
     isNews = !progress.parked && !progress.closed;
     return isNews ? [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }] : [];
   });
-  syncLedgers(feature);
+  await syncQueue(feature);
   if (isNews) await notify(feature, "parked");
 }
 
@@ -45,18 +46,18 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       },
     );
   }
-  if (park.terminal === "needs_confirmation" || park.reasons.includes("architecture_sign_off")) {
+  if (park.kind === "confirmation" || park.kind === "architecture") {
     throw new HarnessError("refusal", `Feature ${feature.id} waits for a yes or a no, not for an answer`, {
       hint: park.next,
     });
   }
   // The question may quote a finding or a check, and is cut short there, which would hide a secret in it.
-  addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
+  await addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
   await requeue(feature);
 }
 
-export function addAnswer(feature: Feature, question: string, answer: string): void {
-  feature.writeDocuments((documents) => [
+export async function addAnswer(feature: Feature, question: string, answer: string): Promise<void> {
+  await feature.writeDocuments((documents) => [
     [DRAFTS.interviewer, appendAnswer(documents.get(DRAFTS.interviewer) ?? "", question, answer)],
   ]);
 }
@@ -74,21 +75,21 @@ export async function requeue(feature: Feature, { redBase = false } = {}): Promi
     ? [await basedOn(feature, { ref, commit, detected }, redBase || base.red)]
     : [];
   // The person may have mended the very script that halted it.
-  const wasHalted = parked?.park.reasons[0]?.startsWith("script:");
+  const wasHalted = parked?.park.kind === "script";
   if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
-  feature.update((facts) => [...rebased, ...resumption(facts, currentUser(feature.project))]);
-  syncLedgers(feature);
+  await feature.update((facts) => [...rebased, ...resumption(facts, currentUser(feature.project))]);
+  await syncQueue(feature);
 }
 
 /** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
 export async function abandon(feature: Feature): Promise<void> {
-  feature.update((facts) => {
+  await feature.update((facts) => {
     assertOpen(facts);
     return [{ type: "abandoned", by: currentUser(feature.project) }];
   });
-  using lease = feature.lease();
+  await using lease = await feature.lease();
   if (lease) await tidyUp(feature);
-  else syncLedgers(feature);
+  else await syncQueue(feature);
 }
 
 export function resumption(facts: Facts, by: string): Event[] {
@@ -101,7 +102,7 @@ export function resumption(facts: Facts, by: string): Event[] {
   // An answer to a refused commit, or to a major dependency change, is work for a developer.
   const detail = sinceResume.commitRefusal
     ? `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`
-    : parked?.park.reasons.includes("major_dependency")
+    : parked?.park.kind === "dependencies"
     ? `A person did not accept these dependency changes; follow their answer: ${
       parked.park.evidence.join(", ")
     }`

@@ -5,8 +5,14 @@ import { parsePlan } from "../../artifacts/plan.ts";
 import { sha256, signedParts } from "../../artifacts/signature.ts";
 import { DRAFTS } from "../../core/chain.ts";
 import type { EntryOf, EventOf } from "../../core/events.ts";
-import { checksOf, type Facts, lapsedParts, plannedTasks, setupOf } from "../../core/facts.ts";
-import { readText, writeAtomic } from "../../system/files.ts";
+import {
+  checksOf,
+  type Facts,
+  lapsedParts,
+  pendingRequest,
+  plannedTasks,
+  setupOf,
+} from "../../core/facts.ts";
 import { substanceOf } from "../calls/slice.ts";
 import type { Feature } from "../feature.ts";
 
@@ -16,8 +22,8 @@ type Signing = Pick<
 >;
 
 /** The part of an approval that says what is signed. The signed texts are kept, for showing later changes. */
-export function signingOf(feature: Feature, facts: Facts): Signing {
-  for (const text of Object.values(signedParts(facts))) writeAtomic(signedPath(feature, sha256(text)), text);
+export async function signingOf(feature: Feature, facts: Facts): Promise<Signing> {
+  for (const text of Object.values(signedParts(facts))) await feature.project.store.putBlob(feature.id, text);
   return {
     type: "approved",
     plan_hash: sha256(Deno.readFileSync(join(feature.folder, DRAFTS.planner))),
@@ -31,19 +37,12 @@ export function signingOf(feature: Feature, facts: Facts): Signing {
   };
 }
 
-export function signedText(
-  feature: Feature,
+export async function signedText(
+  { project, id }: Feature,
   approval: EntryOf<"approved"> | undefined,
   part: string,
-): string {
-  return readText(signedPath(feature, approval?.signature[part] ?? "")) ?? "";
-}
-
-/** The amendment that waits for a person, unless the plan that it would replace has changed since. */
-export function pendingRequest(
-  { progress: { request }, signature }: Facts,
-): EntryOf<"amendment_requested"> | undefined {
-  return request?.replaces === signature.plan ? request : undefined;
+): Promise<string> {
+  return await project.store.getBlob(id, approval?.signature[part] ?? "") ?? "";
 }
 
 /** The facts with the plan that a pending amendment asks for. */
@@ -58,11 +57,14 @@ export function offeredSignature(facts: Facts): Facts["signature"] {
 }
 
 /** A unified diff of what `approve` would sign against what was signed last. */
-export function differenceFromSigned(feature: Feature, facts: Facts): string {
+export async function differenceFromSigned(feature: Feature, facts: Facts): Promise<string> {
   const request = pendingRequest(facts);
   const now: Record<string, string> = { ...signedParts(facts), ...request && { plan: request.plan } };
-  return [...new Set([...lapsedParts(facts), ...request ? ["plan"] : []])].map((part) => {
-    const [before = "", after = ""] = [signedText(feature, facts.progress.approval, part), now[part] ?? ""]
+  const patches = [...new Set([...lapsedParts(facts), ...request ? ["plan"] : []])].map(async (part) => {
+    const [before = "", after = ""] = [
+      await signedText(feature, facts.progress.approval, part),
+      now[part] ?? "",
+    ]
       .map((text) => `${text.trimEnd()}\n`);
     const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
     return createTwoFilesPatch(
@@ -74,11 +76,8 @@ export function differenceFromSigned(feature: Feature, facts: Facts): string {
       undefined,
       options,
     );
-  }).join("").trimEnd();
-}
-
-function signedPath({ dir }: Feature, hash: string): string {
-  return join(dir, "signed", `${hash}.txt`);
+  });
+  return (await Promise.all(patches)).join("").trimEnd();
 }
 
 function relaxations(facts: Facts): string[] {

@@ -1,16 +1,16 @@
 // A branch that a person names for a feature. One that exists is carried on from its tip.
 import { HarnessError } from "../../core/error.ts";
+import { isFeatureId } from "../../core/feature_id.ts";
 import { oneLine } from "../../core/text.ts";
 import { isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git } from "../../git/git.ts";
-import { listFolder } from "../../system/files.ts";
 import { type Base, basedOn, resolveBase } from "../base.ts";
-import { Feature, featuresDir } from "../feature.ts";
+import { Feature, openFeature } from "../feature.ts";
 import type { Project } from "../project.ts";
 
 const TRUNKS = ["main", "master"];
 
-export interface Footing {
+export interface StartingPoint {
   base: Base;
   /** The branch that the feature is bound for, if its base is its own branch. */
   onto?: string;
@@ -34,11 +34,11 @@ export async function branchProblem(root: string, branch: string): Promise<strin
   return clash && `The branch ${clash} leaves no room for one named ${branch}`;
 }
 
-export async function footingOn(
+export async function startingPointOn(
   project: Project,
   branch: string,
   { base: wanted, after }: { base?: string; after?: string },
-): Promise<Footing> {
+): Promise<StartingPoint> {
   const { root } = project.repository;
   const problem = await branchProblem(root, branch);
   if (problem) throw new HarnessError("usage", problem, { hint: "Choose another --branch" });
@@ -72,16 +72,17 @@ export async function followChosenBranch(feature: Feature): Promise<void> {
   if (!opened.branch || closed || hasBegun) return;
   const tip = await tipOf(feature.home, opened.branch);
   if (!tip || tip === base.commit || !await isAncestor(feature.home, base.commit, tip)) return;
-  feature.record(
+  await feature.record(
     await basedOn(feature, { ...await resolveBase(feature.project, tip), ref: base.ref }, base.red),
   );
 }
 
 /** Two open features on one branch would each find the other's commits in its way. */
-export function assertUnclaimed(project: Project, branch: string): void {
-  const holder = listFolder(featuresDir(project)).map(({ name }) => new Feature(project, name)).find((
-    other,
-  ) => other.exists && other.branch === branch && !other.facts().progress.closed);
+export async function assertUnclaimed(project: Project, branch: string): Promise<void> {
+  const features = await Promise.all(
+    (await project.store.list()).filter(isFeatureId).map((id) => openFeature(project, id)),
+  );
+  const holder = features.find((other) => other.branch === branch && !other.facts().progress.closed);
   if (!holder) return;
   throw new HarnessError(
     "usage",

@@ -9,7 +9,7 @@ import { remove } from "../../system/files.ts";
 import { tidyUp } from "../closing.ts";
 import type { Feature } from "../feature.ts";
 import { notify } from "../lifecycle.ts";
-import type { Surroundings } from "../workspaces/pool.ts";
+import type { Workspaces } from "../workspaces/pool.ts";
 import { committedTree } from "../workspaces/trees.ts";
 import { assertMovable, moveBranch } from "./branch_tip.ts";
 import { type Draft, runCommitHooks } from "./commit_hooks.ts";
@@ -17,10 +17,10 @@ import { committable } from "./committable.ts";
 import { makeCommit, recentSubjects } from "./make_commit.ts";
 import { seal } from "./seal.ts";
 
-export async function commitFeature(feature: Feature, surroundings: Surroundings): Promise<void> {
+export async function commitFeature(feature: Feature, workspaces: Workspaces): Promise<void> {
   if (await noticeCommit(feature)) return;
   const { snapshots, ownPaths } = feature;
-  const { checkout, signal } = surroundings;
+  const { checkout, signal } = workspaces;
   const facts = feature.facts();
   const changeset = await checkout?.snapshot() ?? facts.progress.accepted;
   const refusal = commitGate(facts, changeset);
@@ -40,20 +40,20 @@ export async function commitFeature(feature: Feature, surroundings: Surroundings
     changeset,
     await recentSubjects(feature.home, parent),
   );
-  let hooked = await runCommitHooks(feature, { tree, parents: [parent], message }, surroundings);
+  let hooked = await runCommitHooks(feature, { tree, parents: [parent], message }, workspaces);
   const codeOf = (draft: Draft): Promise<string> => snapshots.treeWithout(draft.tree, ownPaths);
   // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
   if (hooked.refusal !== undefined && hooked.tree !== tree && await codeOf(hooked) === changeset) {
-    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents: [parent], message }, surroundings);
+    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents: [parent], message }, workspaces);
   }
 
   const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked));
   if (rewritten.length > 0) {
     await checkout?.take(rewritten);
     const files = rewritten.map(({ path }) => path);
-    feature.record({ type: "rewritten", tree: await codeOf(hooked), by: "commit_hook", files });
+    await feature.record({ type: "rewritten", tree: await codeOf(hooked), by: "commit_hook", files });
   } else if (hooked.refusal !== undefined) {
-    feature.record({ type: "commit_refused", output: hooked.refusal });
+    await feature.record({ type: "commit_refused", output: hooked.refusal });
   } else {
     // The seal names the chain's bytes, so whatever a hook made of those is left aside.
     await moveBranch(feature, await makeCommit(feature, { ...hooked, tree }, signal));
@@ -80,7 +80,7 @@ export async function noticeCommit(feature: Feature): Promise<boolean> {
   const earlier = [facts.progress.base, ...facts.progress.taskCommits.made];
   if (!commit || earlier.some((each) => each.commit === commit)) return false;
   if (commitGate(facts, await feature.snapshots.treeWithout(commit, feature.ownPaths))) return false;
-  feature.record({ type: "committed", commit });
+  await feature.record({ type: "committed", commit });
   await notify(feature, "committed");
   await tidyUp(feature);
   return true;

@@ -7,7 +7,7 @@ import { isExecutable } from "../../system/executable.ts";
 import { readText } from "../../system/files.ts";
 import { runProjectCommand } from "../checking/run_check.ts";
 import type { Clone } from "../workspaces/clone.ts";
-import type { Surroundings } from "../workspaces/pool.ts";
+import type { Workspaces } from "../workspaces/pool.ts";
 import type { Owner } from "../workspaces/workspace.ts";
 
 export interface Draft {
@@ -24,7 +24,7 @@ const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 export async function runCommitHooks(
   owner: Owner,
   draft: Draft,
-  { clones, signal }: Surroundings,
+  { clones, signal }: Workspaces,
 ): Promise<Hooked> {
   const hooks = await gitPath(owner.project.repository.root, "hooks");
   if (![...REFUSING_HOOKS, "post-commit"].some((hook) => isExecutable(join(hooks, hook)))) return draft;

@@ -9,7 +9,7 @@ import { factsFrom, type Feature } from "../feature.ts";
 
 export interface Committable {
   facts: Facts;
-  entries: Entry[];
+  entries: readonly Entry[];
   documents: Documents;
 }
 

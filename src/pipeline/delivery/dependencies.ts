@@ -10,15 +10,15 @@ import {
 } from "../../versioning/dependencies.ts";
 import { assertOpen, resumption } from "../decisions/decisions.ts";
 import type { Feature } from "../feature.ts";
-import { syncLedgers } from "../ledgers.ts";
 import { currentUser } from "../project.ts";
+import { syncQueue } from "../queue.ts";
 
 /** Records the base's dependencies, for people to read. Comparisons always go back to the commit. */
 export async function baselineDependencies(feature: Feature): Promise<void> {
   const facts = feature.facts();
   if (!isVersioned(facts) || facts.progress.dependencies) return;
   const base = await feature.snapshots.tree(facts.progress.base.tree);
-  feature.record({ type: "baselined", dependencies: await read(feature, base, []) });
+  await feature.record({ type: "baselined", dependencies: await read(feature, base, []) });
 }
 
 export async function changesIn(feature: Feature, tree: string): Promise<DependencyChange[]> {
@@ -38,11 +38,11 @@ export async function acknowledgeDependencies(
   assertOpen(feature.facts());
   const changes = unacknowledged(feature.facts(), await changesIn(feature, tree));
   if (changes.length === 0) return [];
-  feature.update((facts) => [
+  await feature.update((facts) => [
     { type: "deps_acknowledged", by, changes },
-    ...facts.progress.parked?.park.reasons.includes("major_dependency") ? resumption(facts, by) : [],
+    ...facts.progress.parked?.park.kind === "dependencies" ? resumption(facts, by) : [],
   ]);
-  syncLedgers(feature);
+  await syncQueue(feature);
   return changes;
 }
 

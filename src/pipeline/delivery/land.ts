@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { JOURNAL_FILE } from "../../artifacts/journal.ts";
 import { chainFolder } from "../../core/chain.ts";
+import { describeFailedChecks } from "../../core/check_results.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { CheckResult } from "../../core/events.ts";
 import { checksOf, type Facts } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
-import { describeFailedChecks } from "../../core/questions.ts";
 import { shellWord } from "../../core/text.ts";
 import { advanceBranch, isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git, splitNul, tryGit } from "../../git/git.ts";
@@ -17,9 +17,10 @@ import { readFacts } from "../catalog.ts";
 import { asApproved, type Run, runChecks } from "../checking/run_checks.ts";
 import type { Feature } from "../feature.ts";
 import { currentUser, type Project } from "../project.ts";
-import { ClonePool, type Surroundings } from "../workspaces/pool.ts";
+import { ClonePool, type Workspaces } from "../workspaces/pool.ts";
 import type { Owner } from "../workspaces/workspace.ts";
 import { runCommitHooks } from "./commit_hooks.ts";
+import { committable } from "./committable.ts";
 import { makeCommit } from "./make_commit.ts";
 import { bumpOptions, withoutBump } from "./version.ts";
 
@@ -40,7 +41,7 @@ export interface LandOptions {
 }
 
 /** A feature's commit and the branch that it goes onto. The store is the repository's, as a commit's must be. */
-interface Journey {
+interface Route {
   feature: Feature;
   facts: Facts;
   store: Snapshots;
@@ -57,8 +58,8 @@ export async function land(
 ): Promise<Landing> {
   const { id, home, project, ownPaths } = feature;
   using _turn = await awaitLock(join(project.repository.stateDir, "land.lock"));
-  const journey = await plan(feature, wanted);
-  const { facts, store, commit, onto, tip } = journey;
+  const route = await plan(feature, wanted);
+  const { facts, store, commit, onto, tip } = route;
   const landing = { feature: id, onto, version: facts.progress.version?.version ?? null };
   if (await isOn(feature, id, commit, tip)) return { ...landing, commit: tip, how: "already", checks: [] };
 
@@ -75,14 +76,14 @@ export async function land(
     liveLog: (name) => feature.liveLog(name),
   };
   using clones = new ClonePool();
-  const merged = forwards ? undefined : await merge(journey, clones, owner, signal);
+  const merged = forwards ? undefined : await merge(route, clones, owner, signal);
   const changeset = await store.treeWithout(merged?.tree ?? commit, ownPaths);
   onProgress?.(`Running the checks on ${id} together with ${onto}`);
   const { results } = await checkMerged(clones, owner, changeset, signal);
   const version = merged ? merged.version : landing.version;
   const landed = { type: "landed", by: currentUser(), onto, changeset, version, results } as const;
   if (results.some(({ passed }) => !passed)) {
-    feature.record({ ...landed, commit: null });
+    await feature.record({ ...landed, commit: null });
     throw new HarnessError(
       "refusal",
       [`Together with ${onto}, ${id} fails its checks. Nothing was changed`, ...describeFailedChecks(results)]
@@ -92,9 +93,9 @@ export async function land(
       },
     );
   }
-  const result = merged ? await commitMerge(journey, owner, merged.tree, { clones, signal }) : commit;
-  await advance(journey, result);
-  feature.record({ ...landed, commit: result });
+  const result = merged ? await commitMerge(route, owner, merged.tree, { clones, signal }) : commit;
+  await advance(route, result);
+  await feature.record({ ...landed, commit: result });
   return { ...landing, version, commit: result, how: merged ? "merge" : "fast-forward", checks: results };
 }
 
@@ -115,7 +116,7 @@ export function describeLanding({ feature, onto, commit, how, version, checks }:
   }). Passed: ${passed}`;
 }
 
-async function plan(feature: Feature, wanted: string | undefined): Promise<Journey> {
+async function plan(feature: Feature, wanted: string | undefined): Promise<Route> {
   const { id, home, project } = feature;
   const facts = feature.facts();
   const { closed, opened } = facts.progress;
@@ -163,7 +164,7 @@ async function isOn({ home }: Feature, id: string, commit: string, tip: string):
 
 /** Merges without the feature's bump and then bumps the result, so that two features never clash over a version. */
 async function merge(
-  { feature, facts, store, commit, onto, tip }: Journey,
+  { feature, facts, store, commit, onto, tip }: Route,
   clones: ClonePool,
   owner: Owner,
   signal: AbortSignal,
@@ -200,7 +201,7 @@ async function merge(
   if (!bumped || unbumped === own) return { tree, version: null };
   const planned = await planBump(
     await store.tree(tree),
-    bumpOptions(facts, { level: bumped.level, changes: bumped.changes }),
+    bumpOptions((await committable(feature)).facts, { level: bumped.level, changes: bumped.changes }),
   );
   return "skipped" in planned
     ? { tree, version: null }
@@ -218,18 +219,18 @@ async function checkMerged(
 }
 
 async function commitMerge(
-  { feature, commit, onto, tip }: Journey,
+  { feature, commit, onto, tip }: Route,
   owner: Owner,
   tree: string,
-  surroundings: Surroundings,
+  workspaces: Workspaces,
 ): Promise<string> {
   const message = `Merge branch '${feature.branch}' into ${onto}\n`;
   // The parent is the reviewed commit itself, not the copy that was merged.
-  const hooked = await runCommitHooks(owner, { tree, parents: [tip, commit], message }, surroundings);
+  const hooked = await runCommitHooks(owner, { tree, parents: [tip, commit], message }, workspaces);
   const changed = await owner.snapshots.changes(tree, hooked.tree);
   const isRewritten = changed.some(({ path }) => !covers(feature.ownPaths, path));
   if (hooked.refusal === undefined && !isRewritten) {
-    return await makeCommit(owner, { ...hooked, tree }, surroundings.signal);
+    return await makeCommit(owner, { ...hooked, tree }, workspaces.signal);
   }
   const cause = hooked.refusal === undefined
     ? "rewrote the checked files"
@@ -239,7 +240,7 @@ async function commitMerge(
   });
 }
 
-async function advance({ feature: { id, home }, onto, tip }: Journey, commit: string): Promise<void> {
+async function advance({ feature: { id, home }, onto, tip }: Route, commit: string): Promise<void> {
   const { ok, stderr } = await advanceBranch(home, onto, {
     from: tip,
     to: commit,

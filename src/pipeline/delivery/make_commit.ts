@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { runCommand } from "../../checks/run_command.ts";
 import { HarnessError } from "../../core/error.ts";
-import { createRunner } from "../../exec/runner.ts";
 import { assertIdentity } from "../../git/commit.ts";
 import { askGit, git } from "../../git/git.ts";
+import { runnerOf } from "../project.ts";
 import type { Owner } from "../workspaces/workspace.ts";
 import type { Draft } from "./commit_hooks.ts";
 
@@ -27,7 +27,7 @@ export async function makeCommit(
   const { ending, exitCode, output } = await runCommand({
     command: ["git", ...args, "--gpg-sign"],
     cwd: home,
-    runner: createRunner(project),
+    runner: runnerOf(project),
     policy: { kind: "user" },
     stdin: message,
     timeout: SIGNING_TIMEOUT,

@@ -5,8 +5,7 @@ import { HarnessError } from "../../core/error.ts";
 import { askGit, git } from "../../git/git.ts";
 import { assertGh, openPullRequest } from "../../git/github.ts";
 import type { Feature } from "../feature.ts";
-import { createRunner } from "../../exec/runner.ts";
-import type { Project } from "../project.ts";
+import { type Project, runnerOf } from "../project.ts";
 
 const PUSH_TIMEOUT = 1200;
 /** GitHub refuses a body of more than 65,536 characters. */
@@ -40,7 +39,7 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
     cwd: home,
     env: { GIT_TERMINAL_PROMPT: "0" },
     timeout: PUSH_TIMEOUT,
-    runner: createRunner(project),
+    runner: runnerOf(project),
     policy: { kind: "user" },
     signal,
   });
@@ -64,7 +63,7 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
       ...opened.issue ? [`Closes #${opened.issue}`] : [],
     ].join("\n\n"),
   });
-  feature.record({ type: "pull_request", url });
+  await feature.record({ type: "pull_request", url });
 }
 
 async function remoteFor(cwd: string, branch: string): Promise<string> {

@@ -53,7 +53,7 @@ export async function seal(
     ),
     journal: contentHash(journal),
   };
-  feature.record(sealed);
+  await feature.record(sealed);
 
   const all = [...files, [JOURNAL_FILE, journal + formatJournal(stamp([sealed]))] as const];
   const target = join(dir, chainFolder(id));

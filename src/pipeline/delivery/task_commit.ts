@@ -7,7 +7,7 @@ import { oneLine } from "../../core/text.ts";
 import { isAncestor, pin, tipOf } from "../../git/commit.ts";
 import { awaitLock } from "../../system/lock.ts";
 import type { Feature } from "../feature.ts";
-import type { Surroundings } from "../workspaces/pool.ts";
+import type { Workspaces } from "../workspaces/pool.ts";
 import { moveBranch } from "./branch_tip.ts";
 import { type Draft, runCommitHooks } from "./commit_hooks.ts";
 import { committable } from "./committable.ts";
@@ -16,15 +16,15 @@ import { makeCommit, recentSubjects } from "./make_commit.ts";
 /** With no commit, the task's work goes into the next one. */
 type Result = { commit: string; reason?: undefined } | { commit: null; reason: string };
 
-export async function commitTask(feature: Feature, surroundings: Surroundings): Promise<void> {
+export async function commitTask(feature: Feature, workspaces: Workspaces): Promise<void> {
   // The next task's commit is due as soon as this one is on record, which is before the branch has moved.
   using _turn = await awaitLock(join(feature.dir, "commit.lock"));
   const [owed] = feature.facts().progress.taskCommits.owed;
   if (!owed) return;
-  feature.record({
+  await feature.record({
     type: "task_committed",
     task: owed.task,
-    ...await attempt(feature, owed, surroundings),
+    ...await attempt(feature, owed, workspaces),
   });
   await catchUp(feature);
 }
@@ -41,7 +41,7 @@ export async function reconcileTaskCommits(feature: Feature): Promise<void> {
 async function attempt(
   feature: Feature,
   { task, tree }: { task: string; tree: string },
-  surroundings: Surroundings,
+  workspaces: Workspaces,
 ): Promise<Result> {
   const { id, home, snapshots } = feature;
   const last = lastCommitOf(feature.facts().progress);
@@ -58,10 +58,10 @@ async function attempt(
       await recentSubjects(home, last.commit),
     ),
   };
-  let hooked = await runCommitHooks(feature, draft, surroundings);
+  let hooked = await runCommitHooks(feature, draft, workspaces);
   // Hooks that tidy files fail once they have.
   if (hooked.refusal !== undefined && hooked.tree !== draft.tree) {
-    hooked = await runCommitHooks(feature, { ...draft, tree: hooked.tree }, surroundings);
+    hooked = await runCommitHooks(feature, { ...draft, tree: hooked.tree }, workspaces);
   }
   if (hooked.refusal !== undefined) {
     return { commit: null, reason: `the repository's commit hook refused it: ${hooked.refusal}` };
@@ -73,7 +73,7 @@ async function attempt(
   if (foreign.length > 0) {
     return { commit: null, reason: `the repository's commit hook added ${oneLine(foreign.join(", "), 300)}` };
   }
-  const commit = await makeCommit(feature, hooked, surroundings.signal);
+  const commit = await makeCommit(feature, hooked, workspaces.signal);
   await pin(home, id, commit);
   return { commit };
 }
@@ -85,6 +85,6 @@ async function catchUp(feature: Feature): Promise<void> {
     if (last) await moveBranch(feature, last.commit);
   } catch (error) {
     if (!(error instanceof HarnessError)) throw error;
-    feature.record({ type: "warned", message: error.message });
+    await feature.record({ type: "warned", message: error.message });
   }
 }

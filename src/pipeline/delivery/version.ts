@@ -32,7 +32,7 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
   const facts = feature.facts();
   const { accepted, version: last, milestones } = facts.progress;
   // A crash can come between an approval and its milestone, and the commit needs one.
-  if (milestones.length === 0) markMilestone(feature, "versioned");
+  if (milestones.length === 0) await markMilestone(feature, "versioned");
   const chosen = options.level ?? (last?.level_chosen ? last.level : undefined);
   const level = chosen ?? versionImpact(facts.chain.plan?.text ?? "");
   const changes = await changesIn(feature, accepted);
@@ -56,7 +56,7 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
     level_chosen: chosen !== undefined,
     changes,
   } as const;
-  feature.update(({ progress }) => progress.accepted === accepted ? [event] : []);
+  await feature.update(({ progress }) => progress.accepted === accepted ? [event] : []);
 }
 
 /** The title goes into the changelog, so the facts have to be the `committable` ones. */

@@ -68,7 +68,7 @@ export async function bumpNow(feature: Feature, level: Level | undefined): Promi
       hint: `See: agent-harness status ${id}`,
     });
   }
-  using _lease = leaseOf(feature);
+  await using _lease = await leaseOf(feature);
   if (active) await absorbDrift(await active.checkout());
   await settleVersion(feature, { level, checkout: await active?.checkout() });
 }

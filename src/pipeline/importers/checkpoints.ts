@@ -90,7 +90,7 @@ async function readFile({ repository }: Project, path: string, source: string): 
 
 /** An abandoned one does not count, so that a plan can be started afresh. */
 async function earlierImport(project: Project, branch: string, request: string): Promise<Facts | undefined> {
-  for (const id of featureIds(project).filter((id) => wasRun(project, id))) {
+  for (const id of (await featureIds(project)).filter((id) => wasRun(project, id))) {
     const facts = await readFacts(project, id);
     const { opened, closed } = facts.progress;
     if (opened.branch === branch && opened.description === request && closed?.type !== "abandoned") {

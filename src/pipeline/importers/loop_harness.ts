@@ -3,10 +3,12 @@
 import { join } from "node:path";
 import { parseChain, readDocuments } from "../../artifacts/documents.ts";
 import { type LegacyRun, readLegacyRun } from "../../artifacts/legacy.ts";
-import { questionsOf, type QueueEntry, queueOf } from "../../artifacts/queue.ts";
+import { questionsFile } from "../../artifacts/queue.ts";
+import { APPROVE, ask, REQUEUE } from "../../core/asks/ask.ts";
 import { type Chain, chainFolder, INTEGRATION, type Task } from "../../core/chain.ts";
-import type { Event, EventOf, Park } from "../../core/events.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import { covers, withLockfiles } from "../../core/footprint.ts";
+import type { QueueEntry } from "../../core/queue.ts";
 import { chainProblems } from "../../core/requirements.ts";
 import { exclude } from "../../git/exclude.ts";
 import { askGit, git, splitNul } from "../../git/git.ts";
@@ -16,6 +18,7 @@ import { remove } from "../../system/files.ts";
 import { type Base, basedOn, resolveBase } from "../base.ts";
 import type { Feature } from "../feature.ts";
 import { currentUser } from "../project.ts";
+import { readQueue } from "../queue.ts";
 
 interface Found {
   run: LegacyRun;
@@ -33,7 +36,7 @@ export async function importFeature(feature: Feature): Promise<void> {
     ? await carryWork(feature, found, based.tree)
     : undefined;
   if (!found.finished) exclude(feature.project.repository, feature.ownPaths);
-  feature.create(history(feature, found, based, work));
+  await feature.create(history(feature, found, based, work));
 }
 
 /** The journal that an import would start, less the work. Writes nothing. */
@@ -46,7 +49,7 @@ async function survey({ project, id, folder, home }: Feature): Promise<Found> {
   const run = readLegacyRun(folder);
   const chain = parseChain(readDocuments(folder));
   const tasks = chain.plan?.tasks ?? [];
-  const entry = queueOf(project).read().features.find((entry) => entry.id === id);
+  const entry = (await readQueue(project)).features.find((entry) => entry.id === id);
   const finished = entry?.status === "done" ||
     (hasPassed(run, INTEGRATION) && await wasCommitted(home, id, tasks));
   return { run, chain, entry, tasks, finished, base: await resolveBase(project) };
@@ -143,17 +146,18 @@ function history(feature: Feature, found: Found, based: EventOf<"based">, work?:
 function standing({ project, id }: Feature, { entry, chain }: Found): Event[] {
   if (entry?.status === "abandoned") return [{ type: "abandoned", by: currentUser() }];
   if (entry?.status !== "parked") return [];
-  const asked = questionsOf(project).read().parked.find((parked) => parked.id === id);
+  const asked = questionsFile(project).read().parked.find((parked) => parked.id === id);
   const signable = asked?.terminal === "needs_approval" && chainProblems(chain, project.config).length === 0;
-  const park: Park = {
-    terminal: asked?.terminal === "needs_approval" || asked?.terminal === "escalated"
-      ? asked.terminal
-      : "incomplete",
-    reasons: asked?.reasons ?? [],
+  const kind = asked?.terminal === "needs_approval"
+    ? "plan"
+    : asked?.terminal === "escalated"
+    ? "failure"
+    : "surroundings";
+  const park = ask({ id }, kind, asked?.reasons ?? [], {
     question: asked?.question || "This feature was parked by loop-engineering-harness. Should it carry on?",
     evidence: entry.error ? [entry.error] : [],
-    next: `agent-harness ${signable ? "approve" : "requeue"} ${id}`,
-  };
+    actions: [signable ? APPROVE : REQUEUE],
+  });
   return [{ type: "parked", park, answers: chain.discovery?.answers.length ?? 0 }];
 }
 

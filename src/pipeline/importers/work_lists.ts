@@ -112,7 +112,7 @@ async function queueItem(
 /** An abandoned one does not count, so that an item can be started afresh. */
 async function knownFeatures(project: Project): Promise<Facts[]> {
   const known: Facts[] = [];
-  for (const id of featureIds(project)) {
+  for (const id of await featureIds(project)) {
     // `status` reports a feature that cannot be read.
     const facts = await readFacts(project, id).catch(() => undefined);
     if (facts && facts.progress.closed?.type !== "abandoned") known.push(facts);

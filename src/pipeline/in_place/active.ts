@@ -6,7 +6,7 @@ import { taskProgress } from "../../core/progress.ts";
 import { listFolder } from "../../system/files.ts";
 import { awaitLock } from "../../system/lock.ts";
 import { noticeCommit } from "../delivery/commit.ts";
-import { Feature, featuresDir } from "../feature.ts";
+import { Feature, featuresDir, openFeature } from "../feature.ts";
 import { openProject, type Project } from "../project.ts";
 import { type Binding, markedBinding, readBinding, removeBinding, writeBinding } from "./binding.ts";
 import { Checkout } from "./checkout.ts";
@@ -25,14 +25,14 @@ export class Active implements Disposable {
   static async open(project: Project): Promise<{ active?: Active; closed?: Feature }> {
     const found = bindingIn(project);
     if (!found) return {};
-    const feature = featureInPlace(project, found.feature);
+    const feature = await featureInPlace(project, found.feature);
     using undo = new DisposableStack();
     const lock = undo.use(await lockBinding(feature));
     const binding = bindingIn(project);
     if (binding?.feature !== feature.id) return {};
-    const { progress } = feature.facts();
+    const { progress } = (await feature.refresh()).facts();
     const isReviewed = taskProgress(progress, INTEGRATION).done;
-    if (progress.closed || isReviewed && !feature.isLeased && await noticeCommit(feature)) {
+    if (progress.closed || isReviewed && !await feature.isLeased() && await noticeCommit(feature)) {
       removeBinding(binding);
       return { closed: feature };
     }
@@ -56,13 +56,14 @@ export class Active implements Disposable {
 
   /** Runs something long, such as the checks, under the feature's lease, and lets the hooks by meanwhile. */
   async unlocked(work: () => Promise<void>): Promise<void> {
-    using _lease = leaseOf(this.feature);
+    await using _lease = await leaseOf(this.feature);
     this[Symbol.dispose]();
     try {
       await work();
     } finally {
       this.#lock = await lockBinding(this.feature);
       this.binding = readBinding(this.feature.dir) ?? this.binding;
+      await this.feature.refresh();
     }
   }
 
@@ -89,12 +90,12 @@ export function bindingIn(project: Project): Binding | undefined {
       .find((binding) => binding?.root === root);
 }
 
-export function featureInPlace(project: Project, id: string): Feature {
-  const { repository, config } = project;
+export function featureInPlace(project: Project, id: string): Promise<Feature> {
+  const { config } = project;
   const hooks = pinnedHooks(join(featuresDir(project), id)) ?? config.hooks;
   // `loop.headless` keeps the loop from drafting requirements with nobody there. In place, somebody is.
-  return new Feature(
-    { repository, config: { ...config, hooks, loop: { ...config.loop, headless: true } } },
+  return openFeature(
+    { ...project, config: { ...config, hooks, loop: { ...config.loop, headless: true } } },
     id,
   );
 }
@@ -103,8 +104,8 @@ export function lockBinding({ project }: Pick<Feature, "project">): Promise<Disp
   return awaitLock(join(project.repository.stateDir, "in_place.lock"));
 }
 
-export function leaseOf(feature: Feature): Disposable {
-  const lease = feature.lease();
+export async function leaseOf(feature: Feature): Promise<AsyncDisposable> {
+  const lease = await feature.lease();
   if (lease) return lease;
   throw new HarnessError("refusal", `Another process is running the steps of ${feature.id}`, {
     hint: `Wait for it to end; see: agent-harness status ${feature.id}`,

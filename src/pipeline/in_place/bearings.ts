@@ -3,14 +3,15 @@ import { join } from "node:path";
 import { describeTrip, statusOf, tripsOf } from "../../core/breaker.ts";
 import { chainFolder } from "../../core/chain.ts";
 import { plannedTasks } from "../../core/facts.ts";
-import { isAgentStep, nextSteps, type Step } from "../../core/next_step.ts";
+import { nextSteps } from "../../core/next_step.ts";
+import { isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { oneLine } from "../../core/text.ts";
 import { waveOf } from "../../core/waves.ts";
 import { writeAtomic } from "../../system/files.ts";
 import type { Active } from "./active.ts";
 import { runningCalls } from "./binding.ts";
 
-export interface Bearings {
+export interface Position {
   feature: string;
   stage: string;
   /** Each task with its status. */
@@ -23,7 +24,7 @@ export interface Bearings {
   waitsFor: "orchestrator" | "agents" | "person";
 }
 
-export function bearingsOf({ feature, binding }: Active): Bearings {
+export function positionOf({ feature, binding }: Active): Position {
   const facts = feature.facts();
   const { stage, steps } = nextSteps(facts);
   const running = runningCalls(binding).map(({ step }) => step);
@@ -41,7 +42,7 @@ export function bearingsOf({ feature, binding }: Active): Bearings {
   };
 }
 
-export function describeBearings({ feature, stage, tasks, current, trips, step }: Bearings): string {
+export function describePosition({ feature, stage, tasks, current, trips, step }: Position): string {
   return Object.entries({
     "FEATURE": feature,
     "ARTIFACTS": chainFolder(feature),
@@ -53,8 +54,8 @@ export function describeBearings({ feature, stage, tasks, current, trips, step }
   }).map(([label, value]) => `- **${label}:** ${value}`).join("\n");
 }
 
-export function saveBearings(active: Active): void {
-  const text = `# Pipeline context\n\n${describeBearings(bearingsOf(active))}\n`;
+export function savePosition(active: Active): void {
+  const text = `# Pipeline context\n\n${describePosition(positionOf(active))}\n`;
   writeAtomic(join(active.feature.folder, "pipeline-context.md"), text);
 }
 

@@ -2,7 +2,7 @@
 // Every tool call is decided from this file first, so nothing here loads a library.
 import { join, relative, resolve } from "node:path";
 import type { Config } from "../../core/config.ts";
-import type { AgentStep } from "../../core/next_step.ts";
+import type { AgentStep } from "../../core/stages/stage.ts";
 import type { Writer } from "../../core/write_gates.ts";
 import { MARKER, MARKER_PREFIX } from "../../install/hook_lines.ts";
 import { exists, readText, remove, writeAtomic } from "../../system/files.ts";
@@ -51,7 +51,7 @@ export interface OpenCall extends Writer {
 }
 
 /** Holds the binding and all else that lasts only as long as it does. */
-export function deskOf(featureDir: string): string {
+export function inPlaceDir(featureDir: string): string {
   return join(featureDir, "in_place");
 }
 
@@ -66,7 +66,7 @@ export function markedBinding(root: string): Binding | undefined {
 }
 
 export function readBinding(dir: string): Binding | undefined {
-  const text = readText(join(deskOf(dir), "binding.json"));
+  const text = readText(join(inPlaceDir(dir), "binding.json"));
   return text === undefined ? undefined : { ...JSON.parse(text), dir };
 }
 
@@ -79,7 +79,7 @@ export function activeRoot(featureDir: string): string | undefined {
 /** Also restores the marker, which `git clean -x` removes. */
 export function writeBinding(binding: Binding): void {
   const { v, feature, root, dir } = binding;
-  writeAtomic(join(deskOf(dir), "binding.json"), JSON.stringify(binding));
+  writeAtomic(join(inPlaceDir(dir), "binding.json"), JSON.stringify(binding));
   const marker = `${JSON.stringify({ v, feature, dir: relative(root, dir) })}\n`;
   if (readText(join(root, MARKER)) !== marker) writeAtomic(join(root, MARKER), marker);
 }
@@ -87,7 +87,7 @@ export function writeBinding(binding: Binding): void {
 export function removeBinding({ root, dir, before }: Binding): void {
   if (before.marker === undefined) remove(join(root, MARKER));
   else writeAtomic(join(root, MARKER), before.marker);
-  remove(deskOf(dir));
+  remove(inPlaceDir(dir));
 }
 
 export function runningCalls({ calls }: Guard): OpenCall[] {
@@ -114,14 +114,14 @@ export function raiseFlag(binding: Binding, flag: Flag, session: string): boolea
 }
 
 function flagPath(dir: string, flag: Flag, session: string): string {
-  return join(deskOf(dir), `${flag}-${encodeURIComponent(session)}`);
+  return join(inPlaceDir(dir), `${flag}-${encodeURIComponent(session)}`);
 }
 
 /** Notes a file that another session edits, so that it is not taken for the feature's work. */
 export function noteForeignEdit({ dir }: Binding, path: string): void {
-  Deno.writeTextFileSync(join(deskOf(dir), "foreign"), `${path}\0`, { append: true });
+  Deno.writeTextFileSync(join(inPlaceDir(dir), "foreign"), `${path}\0`, { append: true });
 }
 
 export function foreignEdits(featureDir: string): string[] {
-  return [...new Set(readText(join(deskOf(featureDir), "foreign"))?.split("\0").slice(0, -1))];
+  return [...new Set(readText(join(inPlaceDir(featureDir), "foreign"))?.split("\0").slice(0, -1))];
 }

@@ -1,7 +1,7 @@
 // Keeps a checkout on its feature's branch, and that branch at the last commit that the harness knows.
+import { breakerTripped } from "../../core/asks/breaker.ts";
 import { tripsOf } from "../../core/breaker.ts";
 import { HarnessError } from "../../core/error.ts";
-import { breakerTripped } from "../../core/questions.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { currentBranch, isAncestor, tipOf } from "../../git/commit.ts";
 import { askGit, git } from "../../git/git.ts";
@@ -55,7 +55,7 @@ export async function followBranch(feature: Feature, root: string): Promise<void
   if (await isAncestor(root, tip, commit)) {
     await git(root, ["merge", "--quiet", "--ff-only", commit]);
   } else if (sinceResume.bypass?.commit !== tip) {
-    const facts = feature.record({ type: "bypassed", commit: tip });
+    const facts = await feature.record({ type: "bypassed", commit: tip });
     // At once, since the breaker holds back agents only, and the commit may be the one step that is left.
     const trips = tripsOf(facts);
     if (trips[0]) await park(feature, breakerTripped(facts, trips[0], trips));

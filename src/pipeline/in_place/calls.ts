@@ -2,15 +2,16 @@
 import { join } from "node:path";
 import { warningsOf } from "../../core/breaker.ts";
 import type { Event } from "../../core/events.ts";
-import type { AgentStep } from "../../core/next_step.ts";
+import type { AgentStep } from "../../core/stages/stage.ts";
 import type { Usage } from "../../core/usage.ts";
 import { writerFor } from "../../core/writer.ts";
 import { readText, remove, writeAtomic } from "../../system/files.ts";
 import { assign, type Assignment } from "../calls/assignment.ts";
+import { recordCallStart } from "../calls/call_meter.ts";
 import { type Submission, submit } from "../calls/submit.ts";
 import { leftoversInCheckout } from "../workspaces/leftovers.ts";
 import type { Active } from "./active.ts";
-import { deskOf, type OpenCall, runningCalls } from "./binding.ts";
+import { inPlaceDir, type OpenCall, runningCalls } from "./binding.ts";
 import { type Author, shareOut, strayNotice } from "./shares.ts";
 
 /** Who makes the call, in the client's own names. */
@@ -44,18 +45,14 @@ export async function prepareCall(active: Active, step: AgentStep): Promise<Assi
   return { ...assignment, prompt: assignment.prompt + notice };
 }
 
-export function startCall(
+export async function startCall(
   active: Active,
   assignment: Assignment,
   { provider, model, ...names }: Caller,
-): OpenCall {
+): Promise<OpenCall> {
   const { step, step: { role, task }, attempt, skills } = assignment;
   const { session, calls, offered } = active.binding;
-  const call = crypto.randomUUID().slice(0, 8);
-  writeRecord(active, call, { assignment });
-  const facts = active.feature.record({
-    type: "call_started",
-    call,
+  const call = await recordCallStart(active.feature, {
     role,
     task,
     attempt,
@@ -64,6 +61,8 @@ export function startCall(
     skills,
     session,
   });
+  writeRecord(active, call, { assignment });
+  const facts = active.feature.facts();
   const writer = step.kind === "implement" ? writerFor(facts, step.task) : { task: step.task };
   const open = { call, step, ...writer, ...names };
   active.update({ calls: [...calls, open], offered: offered.filter((other) => !isSameStep(other, step)) });
@@ -86,7 +85,7 @@ export async function endCall(active: Active, call: string, ending: Ending): Pro
   const { usage, tools = [] } = ending;
   writeRecord(active, call, { ...readRecord(active, call), ending });
   amendCall(active, call, { hasEnded: true });
-  active.feature.record(
+  await active.feature.record(
     ...tools.map(({ name, began }): Event => ({ type: "tool_called", call, name, began })),
     ...usage ? [{ type: "call_used", call, usage } as const] : [],
   );
@@ -123,7 +122,7 @@ export async function judgeWave(active: Active): Promise<void> {
   }
   active.update({ calls: [] });
   for (const { call } of calls) remove(recordPath(active, call));
-  feature.update((facts) =>
+  await feature.update((facts) =>
     warningsOf(facts).filter((it) => !known.has(it)).map((message) => ({ type: "warned", message }))
   );
 }
@@ -137,5 +136,5 @@ function writeRecord(active: Active, call: string, record: CallRecord): void {
 }
 
 function recordPath({ feature }: Active, call: string): string {
-  return join(deskOf(feature.dir), `call-${call}.json`);
+  return join(inPlaceDir(feature.dir), `call-${call}.json`);
 }

@@ -10,7 +10,7 @@ import { copyIndex, WorkingFiles } from "../../git/working_files.ts";
 import { exists, readText, writeAtomic } from "../../system/files.ts";
 import type { Feature } from "../feature.ts";
 import { leftOutOf, type Workspace } from "../workspaces/workspace.ts";
-import { deskOf, foreignEdits } from "./binding.ts";
+import { foreignEdits, inPlaceDir } from "./binding.ts";
 
 interface Held {
   /** The base tree that our index started from. */
@@ -32,7 +32,7 @@ export class Checkout implements Workspace {
     const checkout = new Checkout(feature, root);
     const base = feature.facts().progress.base.tree;
     if (checkout.#held.base === base) return checkout;
-    Deno.mkdirSync(deskOf(feature.dir), { recursive: true });
+    Deno.mkdirSync(inPlaceDir(feature.dir), { recursive: true });
     const index = await gitPath(root, "index");
     if (exists(index)) copyIndex(index, checkout.#path("index"));
     await checkout.#files.assume(base);
@@ -114,6 +114,6 @@ export class Checkout implements Workspace {
   }
 
   #path(name: string): string {
-    return join(deskOf(this.feature.dir), name);
+    return join(inPlaceDir(this.feature.dir), name);
   }
 }

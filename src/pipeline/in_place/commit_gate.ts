@@ -11,7 +11,7 @@ import { commitOptions, type GitCall, type ReadCommand } from "../../shell/git_c
 import { remove } from "../../system/files.ts";
 import { seal } from "../delivery/seal.ts";
 import { type Active, openActive } from "./active.ts";
-import { deskOf } from "./binding.ts";
+import { inPlaceDir } from "./binding.ts";
 import { headOf } from "./branch.ts";
 import { pathsOf } from "./drift.ts";
 
@@ -50,9 +50,11 @@ export async function gateStaged(root: string): Promise<Refusal | undefined> {
   using active = await openActive(root);
   if (!active || await headOf(root) !== active.feature.branch) return undefined;
   // The harness itself is committing a task.
-  if (active.feature.facts().progress.taskCommits.owed[0] && active.feature.isLeased) return undefined;
+  if (active.feature.facts().progress.taskCommits.owed[0] && await active.feature.isLeased()) {
+    return undefined;
+  }
   // `complete` holds the lease while it commits, and judges the result itself.
-  return unreviewed(active) ?? (active.feature.isLeased ? undefined : await gateTree(active, []));
+  return unreviewed(active) ?? (await active.feature.isLeased() ? undefined : await gateTree(active, []));
 }
 
 function unreviewed({ feature }: Active): Refusal | undefined {
@@ -110,7 +112,7 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
 /** Rehearses the staging on a copy of the index. */
 async function stagedTree({ feature, binding: { root } }: Active, staging: Staging[]): Promise<string> {
   const { snapshots } = feature;
-  const index = join(deskOf(feature.dir), "rehearsal");
+  const index = join(inPlaceDir(feature.dir), "rehearsal");
   copyIndex(await gitPath(root, "index"), index);
   try {
     for (const [cwd, args] of staging) {

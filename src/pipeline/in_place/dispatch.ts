@@ -3,9 +3,10 @@ import type { AgentName } from "../../agents/prompts.ts";
 import { roleSettings } from "../../core/config.ts";
 import type { Facts } from "../../core/facts.ts";
 import { dispatchGate } from "../../core/gates.ts";
-import { isAgentStep, nextSteps } from "../../core/next_step.ts";
+import { nextSteps } from "../../core/next_step.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import type { Role } from "../../core/roles.ts";
+import { isAgentStep } from "../../core/stages/stage.ts";
 import type { Assignment } from "../calls/assignment.ts";
 import type { Active } from "./active.ts";
 import { assignmentOf, isSameStep, prepareCall, startCall } from "./calls.ts";
@@ -52,7 +53,12 @@ export async function admitDispatch(active: Active, dispatch: Dispatch): Promise
   const refusal = step.kind === "implement" && dispatchGate(facts, step.task, assignment.prompt);
   if (refusal) return { refusal };
   const { provider, ticket } = dispatch;
-  startCall(active, assignment, { provider, model, ticket, agentType: dispatch.nameOf(assignment.agent) });
+  await startCall(active, assignment, {
+    provider,
+    model,
+    ticket,
+    agentType: dispatch.nameOf(assignment.agent),
+  });
   return { assignment, model };
 }
 

@@ -44,7 +44,7 @@ export async function absorbDrift(checkout: Checkout): Promise<Drift> {
   const tree = await snapshots.overlay(accepted, drift);
   const missing = drift.length > 0 ? await missingWork(checkout, written, tree) : [];
   if (drift.length > 0 && missing.length === 0) {
-    feature.record({ type: "rewritten", tree, by: "checkout", files: pathsOf(drift) });
+    await feature.record({ type: "rewritten", tree, by: "checkout", files: pathsOf(drift) });
   }
   return { changeset, missing, newlyHeld: pathsOf(checkout.held).filter((path) => !held.has(path)) };
 }

@@ -1,15 +1,17 @@
 // Runs a feature in place as far as it goes without an agent, and says what its orchestrator is to do then.
 import { type AgentName, instructionsFor } from "../../agents/prompts.ts";
+import type { Ask } from "../../core/asks/ask.ts";
+import { promptTooLong } from "../../core/asks/hold_ups.ts";
 import { HOST } from "../../core/bypasses.ts";
 import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Entry, Park } from "../../core/events.ts";
+import type { Entry } from "../../core/events.ts";
 import { commandsOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
-import { type AgentStep, isAgentStep, type Next, nextSteps, type Step } from "../../core/next_step.ts";
+import { type Next, nextSteps } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
-import { refusedByGate } from "../../core/questions.ts";
 import type { Role } from "../../core/roles.ts";
+import { type AgentStep, isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { describeScope } from "../../core/terms.ts";
 import { oneLine } from "../../core/text.ts";
 import { waveOf } from "../../core/waves.ts";
@@ -41,7 +43,7 @@ export type Directions =
   & (
     /** `work` is for a host with no hooks, which hands each reply to `submitReply`. */
     | { action: "dispatch" | "work" | "wait"; jobs: Job[] }
-    | { action: "ask"; question: Park }
+    | { action: "ask"; question: Ask }
     /** A quick task, which the orchestrator does itself. */
     | { action: "edit"; scope: string; checks: string[]; skills?: string }
     | { action: "complete" }
@@ -71,7 +73,7 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
   using active = found;
   admit(active, asker);
   const { feature } = active;
-  if (active.binding.solo) return edit(active);
+  if (active.binding.solo) return await edit(active);
   while (runningCalls(active.binding).length === 0) {
     const wave = await dueWave(active);
     const [first] = wave;
@@ -114,7 +116,13 @@ export async function complete(
       const facts = feature.facts();
       const evidence = commitGate(facts, facts.progress.accepted)?.evidence ??
         "The feature waits for a person";
-      feature.record({ type: "gated", decision: "refused", rule: "commit", evidence, tool: "complete" });
+      await feature.record({
+        type: "gated",
+        decision: "refused",
+        rule: "commit",
+        evidence,
+        tool: "complete",
+      });
       throw new HarnessError("refusal", `[commit] ${evidence}`, { hint: "agent-harness next" });
     }
     await run(active, wave, asker);
@@ -180,7 +188,7 @@ function admit(active: Active, { session, onEntry }: Asker): void {
 /** Brings the journal up to date with the checkout, and returns the steps that are due. */
 async function dueWave(active: Active, { committing = false } = {}): Promise<Step[]> {
   const { feature } = active;
-  leaseOf(feature)[Symbol.dispose]();
+  await (await leaseOf(feature))[Symbol.asyncDispose]();
   active.update({ offered: [] });
   await followBranch(feature, active.binding.root);
   await judgeWave(active);
@@ -194,7 +202,7 @@ async function dueWave(active: Active, { committing = false } = {}): Promise<Ste
     const message = `Changed outside the plan, and so left out of the commit: ${
       oneLine(newlyHeld.join(", "), 300)
     }`;
-    feature.record({ type: "warned", message });
+    await feature.record({ type: "warned", message });
     if (committing) {
       throw new HarnessError("refusal", `[commit] ${message}`, {
         hint: "If that is right, run this command again",
@@ -235,13 +243,13 @@ async function offer(active: Active, steps: AgentStep[]): Promise<boolean> {
     const assignment = await prepareCall(active, step);
     const refusal = step.kind === "implement" && dispatchGate(feature.facts(), step.task, assignment.prompt);
     if (refusal) {
-      await park(feature, refusedByGate(refusal));
+      await park(feature, promptTooLong(feature.facts(), refusal));
       return false;
     }
     assignments.push(assignment);
   }
   if (active.binding.session) active.update({ offered: steps });
-  else for (const assignment of assignments) startCall(active, assignment, { provider: HOST });
+  else for (const assignment of assignments) await startCall(active, assignment, { provider: HOST });
   return true;
 }
 
@@ -261,11 +269,11 @@ function jobsOf(active: Active): Directions {
   return { ...placeOf(feature), action: session ? "wait" : "work", jobs };
 }
 
-function edit(active: Active): Directions {
+async function edit(active: Active): Promise<Directions> {
   const facts = active.feature.facts();
   active.update({ solo: soloCall(facts) });
   const scope = plannedTasks(facts).map(describeScope).join("; ");
-  const skills = soloSkills(active.feature);
+  const skills = await soloSkills(active.feature);
   return {
     feature: facts.id,
     stage: "tasks",

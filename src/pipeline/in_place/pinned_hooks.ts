@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Config, Scripts } from "../../core/config.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
-import { deskOf } from "./binding.ts";
+import { inPlaceDir } from "./binding.ts";
 
 export function pinHooks(featureDir: string, { hooks = {} }: Config): void {
   writeAtomic(pinPath(featureDir), JSON.stringify(hooks));
@@ -14,5 +14,5 @@ export function pinnedHooks(featureDir: string): Scripts | undefined {
 }
 
 function pinPath(featureDir: string): string {
-  return join(deskOf(featureDir), "hooks.json");
+  return join(inPlaceDir(featureDir), "hooks.json");
 }

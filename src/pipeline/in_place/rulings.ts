@@ -40,15 +40,15 @@ export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promi
   if (!project) return ruling;
   using active = (await Active.open(project)).active;
   if (!active) return undefined;
-  recordRuling(active.feature, use, ruling);
+  await recordRuling(active.feature, use, ruling);
   return ruling;
 }
 
-export function recordRuling(
+export async function recordRuling(
   feature: Feature,
   use: Omit<ToolCall, "by">,
   ruling: Omit<Ruling, "next">,
-): void {
+): Promise<void> {
   const { decision, rule, evidence, stray } = ruling;
   const { call: during, task } = use.calls.length === 1 && use.calls[0] || {};
   const events: Event[] = [
@@ -64,5 +64,5 @@ export function recordRuling(
     },
     ...stray && task ? [{ type: "strayed" as const, task, files: [stray] }] : [],
   ];
-  feature.update(({ progress }) => use.id && progress.gated.has(use.id) ? [] : events);
+  await feature.update(({ progress }) => use.id && progress.gated.has(use.id) ? [] : events);
 }

@@ -71,7 +71,7 @@ async function reportHeld({ feature, held }: Checkout, everything: string, autho
   const message =
     `Your own uncommitted files changed while developers worked: ${oneLine(changed.join(", "), 300)}. ` +
     `They stay out of the commit. If that was not you, undo it with: ${reversal(patch)}`;
-  feature.record(
+  await feature.record(
     { type: "warned", message },
     ...[...Map.groupBy(changed, (path) => suspect(authors, path))]
       .flatMap(([author, files]) =>

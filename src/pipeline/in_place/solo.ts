@@ -3,12 +3,12 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { INTEGRATION } from "../../core/chain.ts";
+import { describeFailedChecks } from "../../core/check_results.ts";
 import { HarnessError } from "../../core/error.ts";
 import { type Facts, footprintOf, isApproved, lapsedParts } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { scriptsFor } from "../../core/lifecycle.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
-import { describeFailedChecks } from "../../core/questions.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, PASS } from "../../core/verdict.ts";
 import { mayChange, writerFor } from "../../core/writer.ts";
@@ -24,9 +24,9 @@ import type { Feature } from "../feature.ts";
 import { crossEdge, notify } from "../lifecycle.ts";
 import { QUICK_TASK } from "../quick_plan.ts";
 import { keepLeftovers, leftoversInCheckout } from "../workspaces/leftovers.ts";
-import { ClonePool, type Surroundings } from "../workspaces/pool.ts";
+import { ClonePool, type Workspaces } from "../workspaces/pool.ts";
 import type { Active } from "./active.ts";
-import { deskOf, foreignEdits, type OpenCall } from "./binding.ts";
+import { foreignEdits, inPlaceDir, type OpenCall } from "./binding.ts";
 import { enterBranch } from "./branch.ts";
 import { Checkout } from "./checkout.ts";
 import { pathsOf } from "./drift.ts";
@@ -59,7 +59,7 @@ export async function takeBaseline(feature: Feature, root: string): Promise<stri
   const { base } = feature.facts().progress;
   const head = await resolveBase(feature.project);
   if (head.commit !== base.commit) {
-    feature.record(await basedOn(feature, { ...head, detected: base.detected }, base.red));
+    await feature.record(await basedOn(feature, { ...head, detected: base.detected }, base.red));
   }
   const files = await (await Checkout.open(feature, root)).everything();
   writeAtomic(baselinePath(feature), JSON.stringify({ files, index: await indexOf(root) }));
@@ -73,7 +73,7 @@ export async function completeSolo(
   signal: AbortSignal,
 ): Promise<void> {
   const { feature, feature: { id, snapshots }, binding: { root } } = active;
-  const facts = feature.record(
+  const facts = await feature.record(
     ...(options.notes ?? []).map((
       note,
     ) => ({ type: "noted", text: usableText(note, "Leave the note out") } as const)),
@@ -103,7 +103,7 @@ export async function completeSolo(
   if (options.commit) await assertCommittable(root, facts, changeset);
 
   using clones = new ClonePool();
-  const surroundings = { clones, checkout, signal };
+  const workspaces = { clones, checkout, signal };
   const leftovers = await leftoversInCheckout(checkout, QUICK_TASK);
   await active.unlocked(async () => {
     const attempt = taskProgress(facts.progress, QUICK_TASK).attempts + 1;
@@ -116,7 +116,7 @@ export async function completeSolo(
       );
       if (blocker) throw refusal("script", [`${blocker.name} ${blocker.outcome}`, blocker.output], RETRY);
     };
-    feature.record({
+    await feature.record({
       type: "worked",
       task: QUICK_TASK,
       attempt,
@@ -129,7 +129,7 @@ export async function completeSolo(
     });
     for (const task of [QUICK_TASK, INTEGRATION]) {
       if (task === QUICK_TASK) await cross("pre", "test");
-      await checkTask(feature, task, surroundings);
+      await checkTask(feature, task, workspaces);
       if (task === QUICK_TASK) await cross("post", "test");
       const now = feature.facts();
       const { checked, failure, attempts } = taskProgress(now.progress, task);
@@ -143,7 +143,7 @@ export async function completeSolo(
         const findings = (failure?.verdict.findings ?? []).filter(({ file }) => file || output.length === 0);
         throw refusal(failure?.source ?? "checks", [...findings.map(describeFinding), ...output], RETRY);
       }
-      feature.record({
+      await feature.record({
         type: "judged",
         task,
         attempt: attempts + 1,
@@ -155,10 +155,10 @@ export async function completeSolo(
     }
     if (options.commit) {
       await cross("pre", "commit");
-      return await commitSolo(feature, surroundings);
+      return await commitSolo(feature, workspaces);
     }
     await seal(feature, changeset, root);
-    feature.record({ type: "completed", changeset });
+    await feature.record({ type: "completed", changeset });
     await notify(feature, "completed");
     await tidyUp(feature);
   });
@@ -166,9 +166,9 @@ export async function completeSolo(
 
 const RETRY = "Mend that, then run agent-harness complete again";
 
-async function commitSolo(feature: Feature, surroundings: Required<Surroundings>): Promise<void> {
-  await enterBranch(feature, surroundings.checkout.dir);
-  await commitFeature(feature, surroundings);
+async function commitSolo(feature: Feature, workspaces: Required<Workspaces>): Promise<void> {
+  await enterBranch(feature, workspaces.checkout.dir);
+  await commitFeature(feature, workspaces);
   const { closed, sinceResume: { commitRefusal } } = feature.facts().progress;
   if (closed) return;
   const cause = feature.entries().at(-1)?.type === "commit_refused"
@@ -212,7 +212,7 @@ async function indexOf(root: string): Promise<string[]> {
 }
 
 function baselinePath({ dir }: Feature): string {
-  return join(deskOf(dir), "baseline.json");
+  return join(inPlaceDir(dir), "baseline.json");
 }
 
 function refusal(rule: string, evidence: string[], hint: string): HarnessError {

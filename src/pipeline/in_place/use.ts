@@ -15,7 +15,14 @@ import { currentUser, type Project } from "../project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
 import { committedTree, workedTree } from "../workspaces/trees.ts";
 import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
-import { activeRoot, type Binding, deskOf, type OpenCall, removeBinding, writeBinding } from "./binding.ts";
+import {
+  activeRoot,
+  type Binding,
+  inPlaceDir,
+  type OpenCall,
+  removeBinding,
+  writeBinding,
+} from "./binding.ts";
 import { enterBranch, headOf, leaveBranch } from "./branch.ts";
 import { dropCalls } from "./calls.ts";
 import { Checkout } from "./checkout.ts";
@@ -59,9 +66,9 @@ export async function use(project: Project, id: string, session?: string): Promi
     if (active) return await useAgain(active, session);
   }
   const { root } = project.repository;
-  const feature = featureInPlace(project, (await takeFeature(project, id)).id);
+  const feature = await featureInPlace(project, (await takeFeature(project, id)).id);
   using _lock = await lockBinding(feature);
-  using _lease = leaseOf(feature);
+  await using _lease = await leaseOf(feature);
   await assertFree(feature);
 
   const marker = readText(join(root, MARKER));
@@ -71,7 +78,7 @@ export async function use(project: Project, id: string, session?: string): Promi
     head: await headOf(root),
     marker: marker?.startsWith(MARKER_PREFIX) ? undefined : marker,
   };
-  remove(deskOf(feature.dir));
+  remove(inPlaceDir(feature.dir));
   pinHooks(feature.dir, project.config);
   const solo = goesSolo(feature.facts()) ? soloCall(feature.facts()) : undefined;
   const held = await (solo ? takeBaseline(feature, root) : moveIn(feature, root, before));
@@ -104,7 +111,7 @@ export async function refreshSolo(project: Project): Promise<OpenCall | undefine
 export async function clear(project: Project, { keep = false } = {}): Promise<Cleared> {
   using active = await Active.require(project);
   const { feature, binding: { root, before } } = active;
-  using _lease = leaseOf(feature);
+  await using _lease = await leaseOf(feature);
   let withdrawn: Change[] = [];
   if (!active.binding.solo && await headOf(root) === feature.branch) {
     await dropCalls(active);
@@ -112,7 +119,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
     await absorbDrift(checkout);
     if (!keep && !feature.facts().progress.sinceResume.bypass) withdrawn = await takeOutWork(checkout);
   }
-  feature.record({ type: "cleared", by: currentUser() });
+  await feature.record({ type: "cleared", by: currentUser() });
   removeBinding(active.binding);
   handOver(root, feature.project.config);
   if (!keep) await leaveBranch(feature, root, before);
@@ -126,7 +133,7 @@ async function useAgain(active: Active, session: string | undefined): Promise<Us
   await dropCalls(active);
   active.update({ session, offered: [] });
   const held = pathsOf((await active.checkout()).held);
-  feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  await feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
   return { feature: feature.id, branch: await headOf(root), held };
 }
 

@@ -5,10 +5,11 @@ import { appendAnswer, parseDiscovery } from "../../artifacts/discovery.ts";
 import { formatJson, parseJson } from "../../artifacts/json_file.ts";
 import { fenced } from "../../artifacts/markdown.ts";
 import { documentIn } from "../../artifacts/replies.ts";
+import { type Ask, ask } from "../../core/asks/ask.ts";
 import { DRAFTS, type Problem } from "../../core/chain.ts";
 import { titleOf } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
-import { type EventOf, FORMAT_VERSION, type Park } from "../../core/events.ts";
+import { type EventOf, FORMAT_VERSION } from "../../core/events.ts";
 import { discoveryProblems } from "../../core/requirements.ts";
 import { oneLine } from "../../core/text.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
@@ -20,7 +21,6 @@ import { startFeature } from "../start.ts";
 import { callInterviewer, interviewerOf } from "./call.ts";
 import { answerIn, QUESTIONNAIRE, questionsIn, withAnswer, withOpenQuestions } from "./document.ts";
 
-const REASON = "interview";
 const REMARK = "Is there anything to add or change?";
 
 const turnSchema = z.object({
@@ -42,24 +42,29 @@ const stateSchema = z.object({
 
 export type Turn = z.infer<typeof turnSchema>;
 
-export function isInterview(park: Park | null | undefined): boolean {
-  return park?.reasons.includes(REASON) ?? false;
+export function isInterview(park: Ask | null | undefined): boolean {
+  return park?.kind === "interview";
 }
 
 export class Interview {
   readonly #path: string;
   readonly #state: z.infer<typeof stateSchema>;
 
-  /** Takes up the feature's interview where it was left. */
-  constructor(readonly feature: Feature) {
+  private constructor(readonly feature: Feature) {
     this.#assertUnfinished();
     this.#path = join(feature.dir, "interview.json");
     this.#state = parseJson(readText(this.#path) ?? "", stateSchema, this.#path, "Delete it to start again");
-    if (!this.#state.questionnaire && !hasInterviewer(feature.project)) this.useQuestionnaire();
+  }
+
+  /** Takes up the feature's interview where it was left. */
+  static async resume(feature: Feature): Promise<Interview> {
+    const interview = new Interview(feature);
+    if (!interview.isQuestionnaire && !hasInterviewer(feature.project)) await interview.useQuestionnaire();
+    return interview;
   }
 
   static async begin(project: Project, idea: string): Promise<Interview> {
-    return new Interview(await startFeature(project, idea, { parked: unfinished }));
+    return await Interview.resume(await startFeature(project, idea, { parked: unfinished }));
   }
 
   get turns(): readonly Turn[] {
@@ -104,15 +109,15 @@ export class Interview {
     return turn?.unsent ?? (topic ? answerIn(this.document, topic) : turn?.answer ?? "");
   }
 
-  keepUnsent(index: number, text: string): void {
+  async keepUnsent(index: number, text: string): Promise<void> {
     const turn = this.turns[index];
     if (!turn || text === this.textFor(index)) return;
     turn.unsent = text || undefined;
-    this.#save();
+    await this.#save();
   }
 
   /** An index past the last turn adds a remark of the person's own. */
-  answer(index: number, text: string): void {
+  async answer(index: number, text: string): Promise<void> {
     const answer = usableText(text, "Write an answer, or pick a suggested one");
     this.#assertUnfinished();
     const { turns } = this.#state;
@@ -120,7 +125,7 @@ export class Interview {
     const turn = turns[index] ??= { question: REMARK, suggestions: [], absorbed: false };
     turn.absorbed = topic !== undefined || (turn.absorbed && turn.answer === answer);
     Object.assign(turn, { answer, unsent: undefined });
-    this.#save(topic ? withAnswer(this.document, topic, answer) : this.#withUnanswered(this.document));
+    await this.#save(topic ? withAnswer(this.document, topic, answer) : this.#withUnanswered(this.document));
   }
 
   /** Has the interviewer work the answers in, and ask what it needs next. */
@@ -138,25 +143,26 @@ export class Interview {
     for (const turn of this.turns) turn.absorbed = true;
     this.#state.turns.push(...questions.map((question) => ({ ...question, absorbed: false })));
     this.#state.drafted = true;
-    this.#save(this.#withUnanswered(reply));
+    await this.#save(this.#withUnanswered(reply));
   }
 
   /** Goes on without the agent. Answers that it has yet to work in are kept, as they were given. */
-  useQuestionnaire(): void {
+  async useQuestionnaire(): Promise<void> {
     const document = this.#withLooseAnswers(withOpenQuestions(this.document, []));
     this.#state.questionnaire = true;
     this.#state.turns = QUESTIONNAIRE.map(({ question, suggestions }) => (
       { question, suggestions, absorbed: false }
     ));
-    this.#save(document);
+    await this.#save(document);
   }
 
   /** Queues the feature, if the requirements gate lets it. */
   async finish(track: EventOf<"track_chosen">["track"]): Promise<void> {
+    await this.feature.refresh();
     this.#assertUnfinished();
     const [problem] = this.feature.project.config.requirements.enabled ? this.problems : [];
     if (problem) throw new HarnessError("refusal", `Not ready to queue. ${problem.message}`);
-    this.feature.update(({ progress }) =>
+    await this.feature.update(({ progress }) =>
       progress.opened.track === track ? [] : [{ type: "track_chosen", by: currentUser(), track }]
     );
     await requeue(this.feature);
@@ -189,8 +195,8 @@ export class Interview {
     );
   }
 
-  #save(document?: string): void {
-    if (document !== undefined) this.feature.writeDocuments(() => [[DRAFTS.interviewer, document]]);
+  async #save(document?: string): Promise<void> {
+    if (document !== undefined) await this.feature.writeDocuments(() => [[DRAFTS.interviewer, document]]);
     writeAtomic(this.#path, formatJson({ v: FORMAT_VERSION, ...this.#state }));
   }
 
@@ -212,12 +218,10 @@ function hasInterviewer(project: Project): boolean {
   }
 }
 
-function unfinished(id: string): Park {
-  return {
-    terminal: "incomplete",
-    reasons: [REASON],
+function unfinished(id: string): Ask {
+  return ask({ id }, "interview", ["interview"], {
     question: "The interview is not finished. What else should this feature do?",
     evidence: [],
-    next: `agent-harness interview --resume ${id}`,
-  };
+    actions: [{ verb: "interview" }],
+  });
 }

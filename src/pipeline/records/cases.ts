@@ -1,12 +1,12 @@
 // The regression set: each failed review and escalation, kept with all that it takes to run it again.
 import { join } from "node:path";
 import { z } from "zod";
-import { readDocuments } from "../../artifacts/documents.ts";
-import { Journal, JOURNAL_FILE } from "../../artifacts/journal.ts";
+import { formatJournal, JOURNAL_FILE } from "../../artifacts/journal.ts";
 import { formatJson, parseJson } from "../../artifacts/json_file.ts";
+import { askSchema } from "../../core/asks/ask.ts";
 import { INTEGRATION } from "../../core/chain.ts";
 import { messageOf } from "../../core/error.ts";
-import { type Entry, FORMAT_VERSION, parkSchema } from "../../core/events.ts";
+import { type Entry, FORMAT_VERSION } from "../../core/events.ts";
 import { type Incident, incidentsOf } from "../../core/incidents.ts";
 import { planReplay, replayKindSchema } from "../../core/replay.ts";
 import { verdictSchema } from "../../core/verdict.ts";
@@ -28,7 +28,7 @@ const caseSchema = z.object({
   failure_class: z.string(),
   verdict: verdictSchema.optional(),
   role: z.literal("security").optional(),
-  park: parkSchema.optional(),
+  park: askSchema.optional(),
   /** Null if there is nothing that could be run again. */
   replay: z.object({
     kind: replayKindSchema,
@@ -55,7 +55,7 @@ export function caseDir(project: Project, id: string): string {
 
 /** Keeps the cases that the feature has not kept yet. A failure to is a warning, and never stops the feature. */
 export async function keepCases(feature: Feature): Promise<void> {
-  const entries = new Journal(feature.journalPath).readNew();
+  const entries = feature.entries();
   for (const incident of incidentsOf(entries)) {
     const id = `${feature.id}/${incident.name}`;
     const folder = caseDir(feature.project, id);
@@ -66,7 +66,7 @@ export async function keepCases(feature: Feature): Promise<void> {
       Deno.mkdirSync(caseDir(feature.project, feature.id), { recursive: true });
       if (!exists(folder)) Deno.renameSync(draft, folder);
     } catch (error) {
-      feature.record({
+      await feature.record({
         type: "warned",
         message: `The regression case ${id} was not kept: ${messageOf(error)}`,
       });
@@ -98,7 +98,7 @@ async function writeCase(
   id: string,
   feature: Feature,
   incident: Incident,
-  entries: Entry[],
+  entries: readonly Entry[],
 ): Promise<void> {
   const { kind, at, line, task, failure_class, verdict, role, park } = incident;
   const past = entries.slice(0, line + 1);
@@ -126,8 +126,8 @@ async function writeCase(
   if (to) await feature.snapshots.savePatch(from, to, join(folder, "change.patch"));
   if (!plan) return;
 
-  new Journal(join(folder, JOURNAL_FILE)).append(plan.before);
-  for (const [name, text] of plan.kind === "discovery" ? [] : readDocuments(join(feature.dir, "chain"))) {
+  writeAtomic(join(folder, JOURNAL_FILE), formatJournal(plan.before));
+  for (const [name, text] of plan.kind === "discovery" ? [] : feature.documents()) {
     writeAtomic(join(folder, "chain", name), text);
   }
   await packTrees(feature, plan.before, commit, join(folder, "objects/pack"));

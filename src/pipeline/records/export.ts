@@ -6,14 +6,15 @@ import { knownSecrets } from "../../audit/known_secrets.ts";
 import { auditLevel } from "../../audit/level.ts";
 import { redact } from "../../audit/redact.ts";
 import { HarnessError } from "../../core/error.ts";
+import { isFeatureId } from "../../core/feature_id.ts";
 import { incidentsOf } from "../../core/incidents.ts";
-import { exists, listFolder, unlessMissing } from "../../system/files.ts";
+import { exists } from "../../system/files.ts";
 import { awaitLock } from "../../system/lock.ts";
 import { Delivery, type Owed } from "../../telemetry/delivery.ts";
 import type { Destination } from "../../telemetry/destinations.ts";
 import { type Lane, LANES, parcelsOf, type Source } from "../../telemetry/parcels.ts";
 import { ReceiptBook, type Troubles } from "../../telemetry/receipts.ts";
-import { Feature, featuresDir } from "../feature.ts";
+import { Feature } from "../feature.ts";
 import type { Project } from "../project.ts";
 import { readTrace } from "./traces.ts";
 
@@ -120,7 +121,7 @@ export class Exporter {
   /** Only features that were run in this clone: any other was exported where it ran. */
   async #owed(): Promise<(Owed & { size?: number })[]> {
     const owed = [];
-    for (const { name } of listFolder(featuresDir(this.project))) {
+    for (const name of (await this.project.store.list()).filter(isFeatureId)) {
       try {
         owed.push(await this.#owedFor(new Feature(this.project, name)));
       } catch (error) {
@@ -133,9 +134,9 @@ export class Exporter {
 
   async #owedFor(feature: Feature): Promise<Owed & { size?: number } | undefined> {
     const { dataset, backlog_days } = this.project.config.observability;
-    const size = unlessMissing(() => Deno.statSync(feature.journalPath).size);
+    const size = (await this.project.store.read(feature.id)).length;
     const receipts = this.#book.read(feature.id);
-    if (size === undefined || size === receipts.settled_at) return undefined;
+    if (size === receipts.settled_at) return undefined;
     const { trace, facts, entries } = await readTrace(this.project, feature.id);
     const source = { trace, facts, incidents: incidentsOf(entries), ...contentOf(feature) };
     const [accepted, oldest] = [new Set(receipts.accepted), Date.now() - backlog_days * DAY_MS];

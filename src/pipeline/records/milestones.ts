@@ -10,15 +10,15 @@ const TRACKED =
   /^(?:discovery\.md|architecture\.md|plan\.md|task-graph\.json|approvals\.json|contracts\/|review\.|security\.)/;
 
 /** For the pipeline's own milestones, which a project may switch off. */
-export function markMilestone(feature: Feature, name: string): void {
+export async function markMilestone(feature: Feature, name: string): Promise<void> {
   const facts = feature.facts();
-  if (isVersioned(facts) && facts.config.versioning.require_dev_history) snapshotHistory(feature, name);
+  if (isVersioned(facts) && facts.config.versioning.require_dev_history) await snapshotHistory(feature, name);
 }
 
-export function snapshotHistory(feature: Feature, name: string): void {
+export async function snapshotHistory(feature: Feature, name: string): Promise<void> {
   const hash = (file: string): string =>
     `sha1:${bytesToHex(sha1(Deno.readFileSync(join(feature.folder, file)))).slice(0, 16)}`;
-  feature.update(() => {
+  await feature.update(() => {
     const files = filesUnder(feature.folder).filter((file) => TRACKED.test(file));
     return [{
       type: "milestone",

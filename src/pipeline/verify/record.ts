@@ -35,7 +35,7 @@ export async function readRecord(
   const journal = normalizeText(files.get(JOURNAL_FILE) ?? "");
   files.delete(JOURNAL_FILE);
   try {
-    const entries = parseJournal(journal, folder + JOURNAL_FILE);
+    const entries = parseJournal(journal.split("\n"), folder + JOURNAL_FILE);
     const seal = entries.at(-1);
     if (seal?.type !== "sealed") {
       throw new HarnessError("refusal", `${folder}${JOURNAL_FILE} is missing or has no seal`);

@@ -27,7 +27,7 @@ export class ClonePool implements Disposable {
 }
 
 /** Where a step finds its files. */
-export interface Surroundings {
+export interface Workspaces {
   clones: ClonePool;
   /** Set where the feature is worked in the user's own checkout. */
   checkout?: Checkout;

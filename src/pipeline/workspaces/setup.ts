@@ -5,7 +5,7 @@ import type { CheckResult } from "../../core/events.ts";
 import { commandsOf, setupOf } from "../../core/facts.ts";
 import { normalizeEntry } from "../../core/footprint.ts";
 import { workspaceEnvironment } from "../../exec/environment.ts";
-import { layerPython, needsLayer, pythonInputs } from "../../exec/python.ts";
+import { holdsCopyOfProject, layerPython, needsLayer, pythonInputs } from "../../exec/python.ts";
 import { copiesOf } from "../../exec/workspaces/copies.ts";
 import type { SetupCache } from "../../exec/workspaces/setup_cache.ts";
 import { watchReads } from "../../exec/workspaces/setup_inputs.ts";
@@ -70,7 +70,8 @@ export async function setUp(target: Target): Promise<CheckResult | undefined> {
 
   const reads = watchReads(dir, files, python.setup ?? "");
   const broken = await install(target, hasSubmodules, python);
-  const inputs = reads();
+  // An install of the project itself that is not editable holds its code.
+  const inputs = isPython && holdsCopyOfProject(dir) ? [".", ...files.map(({ path }) => path)] : reads();
   // An install step may rewrite a lockfile, which is nobody's work.
   const untracked = await target.putBack();
   const made: [string, Deno.FileInfo][] = [];

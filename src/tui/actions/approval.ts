@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { dollars, wholeNumber } from "../../cli/options.ts";
 import { type Allowance, defaultBudget, describeAllowance } from "../../core/budget.ts";
-import { currentGraph, type Facts } from "../../core/facts.ts";
+import { currentGraph, type Facts, pendingRequest } from "../../core/facts.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { approve, reject } from "../../pipeline/decisions/approval.ts";
-import { offeredSignature, pendingRequest } from "../../pipeline/decisions/signing.ts";
+import { offeredSignature } from "../../pipeline/decisions/signing.ts";
+import { approve, reject } from "../../pipeline/decisions/yes_or_no.ts";
 import type { Feature } from "../../pipeline/feature.ts";
 import { schedule } from "../../pipeline/schedule.ts";
 import type { Card } from "../board.ts";

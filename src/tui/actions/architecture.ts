@@ -1,7 +1,7 @@
 // A person's part in a strict feature's architecture.
 import { takeFeature } from "../../pipeline/catalog.ts";
-import { approve } from "../../pipeline/decisions/approval.ts";
 import { discussArchitecture, rejectArchitecture } from "../../pipeline/decisions/architecture.ts";
+import { approve } from "../../pipeline/decisions/yes_or_no.ts";
 import type { Review, Ui } from "../ui.ts";
 import { sign } from "./approval.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
@@ -28,7 +28,7 @@ export function reviseArchitecture(ui: Ui, { id }: Review): void {
 export function remarkOnArchitecture(ui: Ui, { id }: Review): void {
   const text = "What have you decided? Later agents are told, and nothing is redrafted.";
   prompt(ui, "Add to the discussion", text, async (remark) => {
-    discussArchitecture(await takeFeature(ui.board.project, id), remark);
+    await discussArchitecture(await takeFeature(ui.board.project, id), remark);
     await ui.board.read(id);
     ui.say("Recorded your remark");
   });

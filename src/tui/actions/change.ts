@@ -53,7 +53,7 @@ export function refuseChange(ui: Ui, { id, facts }: Card): void {
         ui,
         id,
         `Reopened ${id}`,
-        (feature) => isFinal ? confirmChange(feature, { refusal }) : answer(feature, refusal),
+        async (feature) => isFinal ? await confirmChange(feature, { refusal }) : answer(feature, refusal),
       ),
   );
 }

@@ -1,11 +1,9 @@
-// Responding to a feature that waits. A new kind of park needs one more row in RESPONSES, or none.
-import type { Park } from "../../core/events.ts";
+// Responding to a feature that waits. A new kind of question needs one more row in RESPONSES, or none.
+import { type AskKind, offers } from "../../core/asks/ask.ts";
 import { answer, requeue } from "../../pipeline/decisions/decisions.ts";
-import { pendingRequest } from "../../pipeline/decisions/signing.ts";
-import { isInterview } from "../../pipeline/interview/interview.ts";
 import type { Card } from "../board.ts";
 import type { Ui } from "../ui.ts";
-import { verdictDue, waitOf } from "../waiting.ts";
+import { waitOf } from "../waiting.ts";
 import { openReview } from "./approval.ts";
 import { openChange } from "./change.ts";
 import { decide, prompt } from "./dialogs.ts";
@@ -19,45 +17,15 @@ interface Response {
   run(ui: Ui, card: Card): unknown;
 }
 
-const RESPONSES: (Response & { fits(park: Park, card: Card): boolean })[] = [
-  { fits: isInterview, need: "interview", label: "go on", run: (ui, { id }) => resumeInterview(ui, id) },
-  {
-    fits: ({ reasons }) => reasons.includes("architecture_sign_off"),
-    need: "architecture",
-    label: "review the architecture",
-    run: openReview,
-  },
-  {
-    fits: ({ terminal }, { facts }) => terminal === "needs_approval" && pendingRequest(facts) !== undefined,
-    need: "amendment",
-    label: "review the amendment",
-    run: openReview,
-  },
-  {
-    fits: (_, { facts }) => verdictDue(facts) === "dependencies",
-    need: "dependencies",
-    label: "review the dependencies",
-    run: openChange,
-  },
-  {
-    fits: (_, { facts }) => verdictDue(facts) === "confirmation",
-    need: "confirmation",
-    label: "review the change",
-    run: openChange,
-  },
-  {
-    fits: ({ terminal }) => terminal === "needs_approval",
-    need: "approval",
-    label: "review the plan",
-    run: openReview,
-  },
-  {
-    fits: ({ reasons }, { status }) => status.approved && reasons[0]?.startsWith("burndown") === true,
-    need: "budget",
-    label: "review the budget",
-    run: openReview,
-  },
-];
+const RESPONSES: Partial<Record<AskKind, Response>> = {
+  interview: { need: "interview", label: "go on", run: (ui, { id }) => resumeInterview(ui, id) },
+  architecture: { need: "architecture", label: "review the architecture", run: openReview },
+  amendment: { need: "amendment", label: "review the amendment", run: openReview },
+  dependencies: { need: "dependencies", label: "review the dependencies", run: openChange },
+  confirmation: { need: "confirmation", label: "review the change", run: openChange },
+  plan: { need: "approval", label: "review the plan", run: openReview },
+  budget: { need: "budget", label: "review the budget", run: openReview },
+};
 
 const ANSWER: Response = {
   need: "question",
@@ -73,7 +41,9 @@ const ANSWER: Response = {
 
 export function responseTo(card: Card | undefined): Response | undefined {
   const park = card && waitOf(card.facts)?.park;
-  return card && park && (RESPONSES.find(({ fits }) => fits(park, card)) ?? ANSWER);
+  // Before the approval, a budget is raised in the config.
+  return park &&
+    (park.kind === "budget" && !offers(park, "approve") ? ANSWER : RESPONSES[park.kind] ?? ANSWER);
 }
 
 export function retry(ui: Ui, { id }: Card, options: { redBase?: boolean } = {}): Promise<void> {

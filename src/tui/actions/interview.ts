@@ -16,7 +16,7 @@ export async function beginInterview(ui: Ui, idea: string): Promise<void> {
 }
 
 export async function resumeInterview(ui: Ui, id: string): Promise<void> {
-  open(ui, new Interview(await takeFeature(ui.board.project, id)));
+  open(ui, await Interview.resume(await takeFeature(ui.board.project, id)));
 }
 
 export async function leaveInterview(ui: Ui, conversation: Conversation): Promise<void> {
@@ -26,21 +26,21 @@ export async function leaveInterview(ui: Ui, conversation: Conversation): Promis
 }
 
 /** Enter does the one thing that the conversation is waiting for. */
-export function proceed(ui: Ui, conversation: Conversation): Promise<void> | void {
+export async function proceed(ui: Ui, conversation: Conversation): Promise<void> {
   const { interview, isAtEnd, field, failure, turn } = conversation;
   if (failure && !turn) return conversation.advance();
-  if (!isAtEnd || field.text.trim()) return conversation.submit();
+  if (!isAtEnd || field.text.trim()) return await conversation.submit();
   const { id } = interview.feature;
   return interview.finish(conversation.tracks.track).then(() => queuedNew(ui, id));
 }
 
-export function useQuestionnaire(conversation: Conversation): void {
-  conversation.interview.useQuestionnaire();
+export async function useQuestionnaire(conversation: Conversation): Promise<void> {
+  await conversation.interview.useQuestionnaire();
   conversation.advance();
 }
 
 export async function editDiscovery(ui: Ui, { interview, index, field }: Conversation): Promise<void> {
-  interview.keepUnsent(index, field.text);
+  await interview.keepUnsent(index, field.text);
   await editFile(ui.terminal, interview.documentPath);
   field.replace(interview.textFor(index));
 }

@@ -2,7 +2,7 @@
 import { chainFolder } from "../../core/chain.ts";
 import { takeFeature } from "../../pipeline/catalog.ts";
 import { abandon } from "../../pipeline/decisions/decisions.ts";
-import { moveInQueue, pauseQueue } from "../../pipeline/ledgers.ts";
+import { moveInQueue, pauseQueue } from "../../pipeline/queue.ts";
 import { startFeature } from "../../pipeline/start.ts";
 import type { Card } from "../board.ts";
 import { TrackChoice } from "../track_choice.ts";
@@ -20,7 +20,7 @@ export function addFeature(ui: Ui): void {
 
 export async function moveFeature(ui: Ui, { id }: Card, step: 1 | -1): Promise<void> {
   const position = ui.board.ids.indexOf(id) + 1 + step;
-  moveInQueue(ui.board.project, id, Math.max(1, position));
+  await moveInQueue(ui.board.project, id, Math.max(1, position));
   await ui.refresh();
 }
 
@@ -33,8 +33,8 @@ export function abandonFeature(ui: Ui, { id }: Card): void {
   });
 }
 
-export function startLoop(ui: Ui): void {
-  if (ui.board.paused) pauseQueue(ui.board.project, false);
+export async function startLoop(ui: Ui): Promise<void> {
+  if (ui.board.paused) await pauseQueue(ui.board.project, false);
   ui.loop.start();
   const pending = ui.board.cards.some(({ status }) => status.status === "pending");
   ui.say(pending ? "Started the loop. It goes on if you quit" : "The loop will run as soon as there is work");
@@ -51,7 +51,7 @@ export function stopLoop(ui: Ui): void {
 
 export async function togglePause(ui: Ui): Promise<void> {
   const paused = !ui.board.paused;
-  pauseQueue(ui.board.project, paused);
+  await pauseQueue(ui.board.project, paused);
   await ui.refresh();
   if (!paused) ui.loop.nudge();
   ui.say(paused ? "Paused. Running steps finish, and no other starts" : "The queue is no longer paused");

@@ -1,10 +1,10 @@
 // A plan, an amendment or an architecture, with everything that approving it signs.
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import { isApproved } from "../../core/facts.ts";
+import { isApproved, pendingRequest } from "../../core/facts.ts";
 import { architectureProblems } from "../../core/requirements.ts";
 import { approvalProblems } from "../../pipeline/decisions/approval.ts";
-import { asRequested, differenceFromSigned, pendingRequest } from "../../pipeline/decisions/signing.ts";
+import { asRequested } from "../../pipeline/decisions/signing.ts";
 import { offeredBudget } from "../actions/approval.ts";
 import type { Card } from "../board.ts";
 import { faint, type Line, section, stack, styled } from "../lines.ts";
@@ -87,10 +87,9 @@ function planPages(card: Card, review: Review): Pages {
 }
 
 function summaryLines(card: Card, review: Review, width: number): Line[] {
-  const { facts, feature, status } = card;
+  const { facts, difference, status } = card;
   const { closed, approval } = facts.progress;
   const request = closed ? undefined : pendingRequest(facts);
-  const difference = closed ? "" : differenceFromSigned(feature, facts);
   const offered = asRequested(facts);
   return stack(
     [

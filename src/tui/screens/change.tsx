@@ -16,7 +16,7 @@ const EVIDENCE: Tab = {
     const standing = asked ? wrap(asked, width, [styled("asks", "◆ ")]) : endingLines(card, width);
     return stack(
       [...headline(card, width), ...standing],
-      changeLines(card.facts, card.history.read(), width),
+      changeLines(card.facts, card.feature.entries(), width),
     );
   },
 };

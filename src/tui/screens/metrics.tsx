@@ -13,7 +13,7 @@ const EMPTY = "Cost, time and first-pass rate show here once a feature has run. 
 const known = new WeakMap<Card, FeatureMetrics>();
 
 function metricsOf(card: Card): FeatureMetrics {
-  const metrics = known.get(card) ?? featureMetrics(card.facts, card.history.read());
+  const metrics = known.get(card) ?? featureMetrics(card.facts, card.feature.entries());
   known.set(card, metrics);
   return metrics;
 }

@@ -1,7 +1,7 @@
 // What has happened to a feature: its journal, its output, and what checks and reviews found.
+import { describeFailedChecks } from "../../core/check_results.ts";
 import type { Entry } from "../../core/events.ts";
 import { narrate } from "../../core/narration.ts";
-import { describeFailedChecks } from "../../core/questions.ts";
 import { describeFinding } from "../../core/verdict.ts";
 import { liveCalls } from "../at_work.ts";
 import type { Card } from "../board.ts";
@@ -12,8 +12,8 @@ import { mark } from "./marks.ts";
 
 const LOG_BYTES = 48_000;
 
-export function activityLines({ history, facts }: Card, width: number): Line[] {
-  return history.read().flatMap((entry) => {
+export function activityLines({ feature, facts }: Card, width: number): Line[] {
+  return feature.entries().flatMap((entry) => {
     const text = narrate(entry, facts);
     return text ? wrap(styled(toneOfEntry(entry), text), width, [faint(`${clock(entry.at)} `)]) : [];
   });
@@ -48,9 +48,9 @@ export function outputLines(card: Card, height: number): Line[] {
 }
 
 /** The latest first. */
-export function findingLines({ history }: Card, width: number): Line[] {
+export function findingLines({ feature }: Card, width: number): Line[] {
   return stack(
-    ...history.read().toReversed().map((entry) => {
+    ...feature.entries().toReversed().map((entry) => {
       if ((entry.type === "checked" && !entry.passed) || (entry.type === "landed" && !entry.commit)) {
         const subject = entry.type === "landed" ? `landing on ${entry.onto}` : entry.task ?? "base";
         return [

@@ -1,5 +1,5 @@
 // The small pictures that screens share. Each has its own shape, so none depends on colour.
-import { TRACKS } from "../../core/next_step.ts";
+import { TRACKS } from "../../core/stages/tracks.ts";
 import { shownStatus, type Subject } from "../at_work.ts";
 import { faint, flow, type Line, type Span, styled, type Tone } from "../lines.ts";
 

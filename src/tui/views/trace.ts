@@ -20,8 +20,8 @@ export function traceLines(trace: Trace, width: number, tools = false): Line[] {
 
 /** None for a feature that has no journal yet. */
 export function cardTraceLines(card: Card, width: number): Line[] {
-  if (card.history.read().length === 0) return [];
-  const trace = known.get(card) ?? traceFrom(card.feature, card.facts).trace;
+  if (!card.feature.exists && !card.facts.progress.closed) return [];
+  const trace = known.get(card) ?? traceFrom(card.feature, card.status.status === "running").trace;
   known.set(card, trace);
   return traceLines(trace, width);
 }

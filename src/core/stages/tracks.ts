@@ -1,0 +1,61 @@
+// Every stage, and the tracks that are lists of them.
+import { approval } from "./approval.ts";
+import { architecture } from "./architecture.ts";
+import { baseline } from "./baseline.ts";
+import { commit } from "./commit.ts";
+import { confirmation } from "./confirmation.ts";
+import { discovery } from "./discovery.ts";
+import { integration } from "./integration.ts";
+import { plan } from "./plan.ts";
+import { research } from "./research.ts";
+import { security } from "./security.ts";
+import { tasks } from "./tasks.ts";
+import { version } from "./version.ts";
+
+export const STAGES = {
+  discovery,
+  research,
+  architecture,
+  plan,
+  approval,
+  baseline,
+  tasks,
+  version,
+  integration,
+  security,
+  confirmation,
+  commit,
+};
+
+export type StageName = keyof typeof STAGES;
+
+export const TRACKS = {
+  standard: [
+    "discovery",
+    "research",
+    "plan",
+    "approval",
+    "baseline",
+    "tasks",
+    "version",
+    "integration",
+    "commit",
+  ],
+  quick: ["approval", "baseline", "tasks", "integration", "commit"],
+  strict: [
+    "discovery",
+    "research",
+    "architecture",
+    "plan",
+    "approval",
+    "baseline",
+    "tasks",
+    "version",
+    "integration",
+    "security",
+    "confirmation",
+    "commit",
+  ],
+} as const satisfies Record<string, StageName[]>;
+
+export type Track = keyof typeof TRACKS;

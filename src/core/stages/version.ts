@@ -1,0 +1,32 @@
+// Dependency changes are weighed, and the version is settled.
+import { ANSWER, APPROVE, type Ask, ask, REJECT } from "../asks/ask.ts";
+import { INTEGRATION } from "../chain.ts";
+import type { Facts } from "../facts.ts";
+import { taskProgress } from "../progress.ts";
+import { oneLine } from "../text.ts";
+import { awaitingAcknowledgement, isVersioned } from "../version.ts";
+import { park, type Stage, type Step } from "./stage.ts";
+
+export const version: Stage = { roles: [], steps };
+
+function steps(facts: Facts): Step[] {
+  if (!isVersioned(facts)) return [];
+  const { version, accepted, isVersionStale } = facts.progress;
+  if (version?.tree !== accepted || isVersionStale) return [{ kind: "version" }];
+  // A person who refused the change has sent a developer to take it back.
+  const isRepairing = taskProgress(facts.progress, INTEGRATION).failure !== undefined;
+  const waiting = facts.config.gates.commit_requires_version && !isRepairing
+    ? awaitingAcknowledgement(facts)
+    : [];
+  return waiting.length > 0 ? park(majorDependencies(facts, waiting)) : [];
+}
+
+function majorDependencies(facts: Facts, changes: string[]): Ask {
+  return ask(facts, "dependencies", ["major_dependency"], {
+    question: `This feature makes a major dependency change: ${
+      oneLine(changes.join(", "), 300)
+    }. Do you accept it?`,
+    evidence: changes,
+    actions: [APPROVE, REJECT, { ...ANSWER, meaning: "send a developer" }],
+  });
+}
