@@ -118,21 +118,33 @@ mod tests {
       "tests/other.rs": "#[test] fn other() {}",
     },
   },
-  maven: java("mvn -o -B test", {
-    "pom.xml": `<project><modelVersion>4.0.0</modelVersion>
+  maven: java(
+    "mvn -o -B test",
+    {
+      "pom.xml": `<project><modelVersion>4.0.0</modelVersion>
 <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
 <properties><maven.compiler.release>17</maven.compiler.release></properties>
 <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
 <version>5.10.2</version><scope>test</scope></dependency></dependencies>
-<build><plugins>${plugin("resources", "3.3.1")}${plugin("compiler", "3.13.0")}${plugin("surefire", "3.2.5")}</plugins></build>
+<build><plugins>${plugin("resources", "3.3.1")}${plugin("compiler", "3.13.0")}${
+        plugin("surefire", "3.2.5")
+      }</plugins></build>
 </project>`,
-  }, "org.junit.jupiter.api", "Disabled"),
-  gradle: java("gradle --offline --no-daemon test", {
-    "settings.gradle": "",
-    "build.gradle": `plugins { id "java" }
+    },
+    "org.junit.jupiter.api",
+    "Disabled",
+  ),
+  gradle: java(
+    "gradle --offline --no-daemon test",
+    {
+      "settings.gradle": "",
+      "build.gradle": `plugins { id "java" }
 repositories { mavenLocal() }
 dependencies { testImplementation "junit:junit:4.13.2" }`,
-  }, "org.junit", "Ignore"),
+    },
+    "org.junit",
+    "Ignore",
+  ),
   ctest: {
     command: "cmake -B build > /dev/null && ctest --test-dir build",
     cart: "cart.cmake",
