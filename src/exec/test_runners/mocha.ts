@@ -30,7 +30,7 @@ module.exports = function (runner, options) {
   const note = (status) => (test, error) => results.push({
     name: test.titlePath().join(" > "),
     file: test.file || undefined,
-    status: test.type === "hook" ? "broken" : status,
+    status,
     message: error && String(error.message),
   });
   runner.on("pass", note("passed")).on("fail", note("failed")).on("pending", note("skipped"));

@@ -24,6 +24,7 @@ export interface TestRun {
   /**
    * Undefined if there is no report, so that the exit code decides; empty if no test ran. Steps other than
    * runners can still fail the command. A narrowed run that never got to report is `broken`.
+   * It looks at the checkout, so call it before that holds another tree.
    */
   read(output: string): TestResult[] | undefined;
 }

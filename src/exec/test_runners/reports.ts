@@ -30,9 +30,10 @@ export function readJunit(path: string): JunitCase[] | undefined {
   };
   try {
     // Runners copy colours and control characters from a test's output, which XML forbids.
-    return elements(parseXml(printable(text).replace(/&#(?:x0*1?[\da-f]|[12]?\d|3[01]);/gi, "\n"))).flatMap(
-      cases,
-    );
+    return elements(parseXml(printable(text).replace(/&#(?:x0*1?[\da-f]|[12]?\d|3[01]);/gi, "&#10;")))
+      .flatMap(
+        cases,
+      );
   } catch (error) {
     if (error instanceof XmlError) return undefined;
     throw error;

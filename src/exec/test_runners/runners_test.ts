@@ -12,7 +12,10 @@ const REPORT = /\/\d+_report$|\/TEST-[^/]*\.xml$/;
 async function record(plan) {
   const { output } = await plan.run();
   const portable = (text) =>
-    text.replaceAll(plan.top, "<top>").replace(/<properties>[^]*?<\/properties>| hostname="[^"]*"/g, "")
+    text.replaceAll(plan.top, "<top>").replaceAll(Deno.env.get("HOME"), "~").replace(
+      /<properties>[^]*?<\/properties>| hostname="[^"]*"/g,
+      "",
+    )
       .replace(/(?:\n|\\n)\s+at [^\n"<\]\\]*/g, "");
   const files = readdirSync(plan.top, { recursive: true }).map((path) => join(plan.top, path))
     .filter((path) => REPORT.test(path))

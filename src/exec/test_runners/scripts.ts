@@ -131,7 +131,9 @@ function denoTask(words: Arg[], cwd: string, tree: Tree): ScriptCall | undefined
     scripts: [{ name, cwd, text: [found.command, ...texts(words.slice(at + 1))].join(" ") }],
     inline: (text) => {
       const before = found.dependencies.map((dependency) => `deno task ${shellWord(dependency)}`);
-      return [...head, "--eval", shellWord([...before, `(${text})`].join(" && "))];
+      // Deno's shell has no escape for a single quote.
+      const script = [...before, `(${text})`].join(" && ").replaceAll("'\\''", `'"'"'`);
+      return [...head, "--eval", shellWord(script)];
     },
   };
 }
