@@ -4,21 +4,21 @@
  * @module
  */
 import { z } from "zod";
-import { describeIssues } from "./src/artifacts/json_file.ts";
-import { loggedRun } from "./src/cli/logged_run.ts";
+import { describeIssues } from "./src/core/documents/json_file.ts";
+import { loggedRun } from "./src/fronts/cli/logged_run.ts";
 import { HarnessError } from "./src/core/error.ts";
 import type { Entry } from "./src/core/events.ts";
 import { type Track, TRACKS } from "./src/core/stages/tracks.ts";
-import { forgetInheritedRepository } from "./src/git/environment.ts";
-import { AuditTrail } from "./src/loop/audit_trail.ts";
-import * as loop from "./src/loop/loop.ts";
-import { featureIds } from "./src/pipeline/catalog.ts";
-import { openProject } from "./src/pipeline/project.ts";
-import { startFeature, type StartOptions } from "./src/pipeline/start.ts";
-import { type FeatureStatus, readStatus, readStatuses } from "./src/pipeline/status.ts";
-import { exportMeanwhile } from "./src/telemetry/background.ts";
+import { forgetInheritedRepository } from "./src/exec/git/environment.ts";
+import { AuditTrail } from "./src/engine/audit/audit_trail.ts";
+import * as loop from "./src/engine/loop/loop.ts";
+import { featureIds } from "./src/engine/catalog.ts";
+import { openProject } from "./src/engine/feature/project.ts";
+import { startFeature, type StartOptions } from "./src/engine/start.ts";
+import { type FeatureStatus, readStatus, readStatuses } from "./src/engine/status.ts";
+import { exportMeanwhile } from "./src/views/traces/background.ts";
 
-export { VERSION } from "./src/system/self.ts";
+export { VERSION } from "./src/exec/system/self.ts";
 export { HarnessError };
 export type { Entry, FeatureStatus };
 export type LoopResult = loop.LoopResult;

@@ -1,7 +1,7 @@
 // Runs the benchmarks that are named, or all of scripts/bench/, one after another. Exits 1 on a missed target.
 import { join } from "node:path";
-import { print } from "../src/cli/output.ts";
-import { listFolder } from "../src/system/files.ts";
+import { print } from "../src/fronts/cli/output.ts";
+import { listFolder } from "../src/exec/system/files.ts";
 import { fail, ROOT } from "./project.ts";
 
 const FOLDER = join(ROOT, "scripts/bench");

@@ -1,7 +1,7 @@
 // Takes docs/tui.svg from the built program in tmux. Given a folder, it puts every screen there too, at two sizes.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeAtomic } from "../src/system/files.ts";
+import { writeAtomic } from "../src/exec/system/files.ts";
 import { writeExecutable } from "./build/portable.ts";
 import { screenToSvg } from "./capture/svg.ts";
 import { ROOT } from "./project.ts";

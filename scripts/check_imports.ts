@@ -8,11 +8,14 @@ import { fail, ROOT, runDeno, sourceFiles } from "./project.ts";
 const LAYERS: Record<string, RegExp> = {
   script: /^scripts\//,
   entry: /^(?:mod|src\/main)\.ts$/,
-  front: /^(?:hooks|src\/(?:cli|demo|loop|mcp|regress|tui))\//,
-  pipeline: /^src\/pipeline\//,
-  "single-job":
-    /^src\/(?:agents|artifacts|audit|checks|exec|git|graph|install|interop|rules|shell|store|telemetry|versioning)\//,
-  system: /^src\/system\//,
+  front: /^src\/fronts\//,
+  engine: /^src\/engine\//,
+  interop: /^src\/interop\//,
+  view: /^src\/views\//,
+  tool: /^src\/tools\//,
+  agent: /^src\/agents\//,
+  store: /^src\/store\//,
+  exec: /^src\/exec\//,
   core: /^src\/core\//,
 };
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { remove, writeAtomic } from "../src/system/files.ts";
+import { remove, writeAtomic } from "../src/exec/system/files.ts";
 import { importFaults, readImportGraph } from "./check_imports.ts";
 
 async function faultsOf(files: Record<string, string>): Promise<string[]> {
@@ -18,8 +18,8 @@ async function faultsOf(files: Record<string, string>): Promise<string[]> {
 Deno.test("the import check accepts imports that point down or sideways, and passes over tests", async () => {
   const faults = await faultsOf({
     "mod.ts": 'export * from "./hooks/stop.ts";',
-    "hooks/stop.ts": 'import "../src/git/git.ts";',
-    "src/git/git.ts": 'import "../checks/run.ts"; import "../core/text.ts"; Deno.cwd();',
+    "src/fronts/hooks/stop.ts": 'import "../src/exec/git/git.ts";',
+    "src/exec/git/git.ts": 'import "../checks/run.ts"; import "../core/text.ts"; Deno.cwd();',
     "src/checks/run.ts": "",
     "src/core/text.ts": "",
     "src/core/text_test.ts": 'import "../git/git.ts";',
@@ -29,7 +29,7 @@ Deno.test("the import check accepts imports that point down or sideways, and pas
 
 Deno.test("the import check finds upward imports, IO in the core, stray folders and cycles", async () => {
   const faults = await faultsOf({
-    "hooks/stop.ts": "export type Stop = string;",
+    "src/fronts/hooks/stop.ts": "export type Stop = string;",
     "src/core/clock.ts": "Deno.cwd();",
     "src/git/a.ts": 'await import("./b.ts");',
     "src/git/b.ts": 'import "./a.ts";',
@@ -39,7 +39,7 @@ Deno.test("the import check finds upward imports, IO in the core, stray folders 
   assert.deepEqual(faults, [
     "src/core/clock.ts uses Deno, but the core does no IO",
     "src/misc/x.ts is in no layer: add its folder to LAYERS in scripts/check_imports.ts",
-    "src/pipeline/run.ts imports hooks/stop.ts, which is outside the pipeline layer and those below",
+    "src/pipeline/run.ts imports src/fronts/hooks/stop.ts, which is outside the pipeline layer and those below",
     "Import cycle: src/git/a.ts → src/git/b.ts → src/git/a.ts",
   ]);
 });

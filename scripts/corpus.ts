@@ -1,9 +1,9 @@
 // Real code and outside tools for the accuracy check and the benchmark, installed from npm into .cache/.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { git } from "../src/git/git.ts";
-import { findRepository, type Repository } from "../src/git/repository.ts";
-import { readText, remove, writeAtomic } from "../src/system/files.ts";
+import { git } from "../src/exec/git/git.ts";
+import { findRepository, type Repository } from "../src/exec/git/repository.ts";
+import { readText, remove, writeAtomic } from "../src/exec/system/files.ts";
 import { ROOT } from "./project.ts";
 
 export const PACKAGES = {

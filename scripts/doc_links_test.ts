@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import MarkdownIt from "markdown-it";
-import { exists, listFolder } from "../src/system/files.ts";
+import { exists, listFolder } from "../src/exec/system/files.ts";
 import { ROOT } from "./project.ts";
 
 const tokensOf = (path) => new MarkdownIt().parse(Deno.readTextFileSync(path), {});

@@ -1,8 +1,8 @@
 // Rewrites the parts of the manual that are generated from the code.
 import { extname, join } from "node:path";
-import { configJsonSchema } from "../src/artifacts/config_schema.ts";
-import { formatJson } from "../src/artifacts/json_file.ts";
-import { writeAtomic } from "../src/system/files.ts";
+import { configJsonSchema } from "../src/tools/project/config_schema.ts";
+import { formatJson } from "../src/core/documents/json_file.ts";
+import { writeAtomic } from "../src/exec/system/files.ts";
 import { commandsPage } from "./docs/commands.ts";
 import { configurationPage } from "./docs/configuration.ts";
 import { withKeySheet } from "./docs/keys.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { configJsonSchema } from "../src/artifacts/config_schema.ts";
-import { sectionsOf, subcommandsOf } from "../src/cli/overview.ts";
-import { buildProgram } from "../src/cli/program.ts";
-import { readText } from "../src/system/files.ts";
+import { configJsonSchema } from "../src/tools/project/config_schema.ts";
+import { sectionsOf, subcommandsOf } from "../src/fronts/cli/overview.ts";
+import { buildProgram } from "../src/fronts/cli/program.ts";
+import { readText } from "../src/exec/system/files.ts";
 import { generatedFiles } from "./docs.ts";
 import { examplesOf } from "./docs/commands.ts";
 import { keysUnder } from "./docs/configuration.ts";

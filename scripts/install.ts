@@ -1,10 +1,10 @@
 // Installs agent-harness under a prefix: compiled where that works, otherwise portable.
 import { Option } from "commander";
 import { basename, delimiter, dirname, join } from "node:path";
-import { notice, print } from "../src/cli/output.ts";
+import { notice, print } from "../src/fronts/cli/output.ts";
 import { messageOf } from "../src/core/error.ts";
-import { remove } from "../src/system/files.ts";
-import { launcherScript, VERSION } from "../src/system/self.ts";
+import { remove } from "../src/exec/system/files.ts";
+import { launcherScript, VERSION } from "../src/exec/system/self.ts";
 import { programName, tryCompile } from "./build/compiled.ts";
 import { parseFlags, typedFolder } from "./build/flags.ts";
 import { copyPortable, writeExecutable } from "./build/portable.ts";

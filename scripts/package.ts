@@ -2,10 +2,10 @@
 import { Option } from "commander";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { notice, print } from "../src/cli/output.ts";
+import { notice, print } from "../src/fronts/cli/output.ts";
 import { messageOf } from "../src/core/error.ts";
-import { listFolder, remove, writeAtomic } from "../src/system/files.ts";
-import { VERSION } from "../src/system/self.ts";
+import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
+import { VERSION } from "../src/exec/system/self.ts";
 import { programName, tryCompile } from "./build/compiled.ts";
 import { parseFlags, targetOption, typedFolder } from "./build/flags.ts";
 import { copyPortable } from "./build/portable.ts";

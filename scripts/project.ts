@@ -1,7 +1,7 @@
 // What the scripts share: where things are, and how a script ends.
 import { dirname, join } from "node:path";
-import { notice } from "../src/cli/output.ts";
-import { listFolder } from "../src/system/files.ts";
+import { notice } from "../src/fronts/cli/output.ts";
+import { listFolder } from "../src/exec/system/files.ts";
 
 export const ROOT: string = dirname(import.meta.dirname ?? "");
 export const DIST: string = join(ROOT, "dist");

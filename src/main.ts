@@ -1,13 +1,13 @@
-import { forgetInheritedRepository } from "./git/environment.ts";
-import { restoreEnvironment } from "./system/self.ts";
+import { forgetInheritedRepository } from "./exec/git/environment.ts";
+import { restoreEnvironment } from "./exec/system/self.ts";
 
 restoreEnvironment();
 // Start-up is most of a hook's cost, so hooks go round the command line parser.
 if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.includes("--help")) {
-  const { runHook } = await import("../hooks/main.ts");
+  const { runHook } = await import("./fronts/hooks/main.ts");
   Deno.exit(await runHook(Deno.args.slice(1)));
 }
 // Not for a hook, which has to see the index that git is about to commit.
 forgetInheritedRepository();
-const { runCli } = await import("./cli/program.ts");
+const { runCli } = await import("./fronts/cli/program.ts");
 Deno.exit(await runCli(Deno.args));

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { buildPortable } from "../scripts/build/portable.ts";
 import { ROOT } from "../scripts/project.ts";
-import { listFolder, remove, writeAtomic } from "../src/system/files.ts";
+import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
 
 const PROBE = {
   "main.ts": `

@@ -1,6 +1,6 @@
 // `import` of agent-loop's plan_checkpoints.json, and the checks of a single task that such a plan needs.
 import assert from "node:assert/strict";
-import { parsePlan } from "../src/artifacts/plan.ts";
+import { parsePlan } from "../src/core/documents/plan.ts";
 import { loosenings } from "../src/core/terms.ts";
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Permissions } from "../src/agents/provider.ts";
-import { git } from "../src/git/git.ts";
-import { exists, readText } from "../src/system/files.ts";
+import { git } from "../src/exec/git/git.ts";
+import { exists, readText } from "../src/exec/system/files.ts";
 import { AgentRig, type CallOptions, isRunning } from "./support/agent_rig.ts";
 import type { ModelScript, ToolCall } from "./support/model_server.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { listFolder, remove, writeAtomic } from "../src/system/files.ts";
+import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
 import { PROGRAM, TestProject } from "./support/project.ts";
 
 /** The lines that the demo tells its user to type. */

@@ -1,6 +1,6 @@
 // doctor and compat, through the built program.
 import assert from "node:assert/strict";
-import { VERSION } from "../src/system/self.ts";
+import { VERSION } from "../src/exec/system/self.ts";
 import { InstallRig, SETTINGS, SYSTEM_PATH } from "./support/install_rig.ts";
 
 const MANIFEST = ".claude/agent-harness.json";

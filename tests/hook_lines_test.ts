@@ -1,8 +1,8 @@
 // The installed shell lines, run as Claude Code and git run them.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { hookEvents, hookLine, MARKER } from "../src/install/hook_lines.ts";
-import { VERSION } from "../src/system/self.ts";
+import { hookEvents, hookLine, MARKER } from "../src/tools/install/hook_lines.ts";
+import { VERSION } from "../src/exec/system/self.ts";
 import { InstallRig, snapshot, SYSTEM_PATH } from "./support/install_rig.ts";
 
 const ACTIVE = '{"v":1,"feature":"loans"}';

@@ -1,9 +1,9 @@
 // What init writes, loaded by the real Claude Code CLI. Only the model is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOOK_EVENTS, hookArguments, MARKER } from "../src/install/hook_lines.ts";
-import { installedAgentName } from "../src/install/layout.ts";
-import { parseSettings } from "../src/install/settings_schema.ts";
+import { HOOK_EVENTS, hookArguments, MARKER } from "../src/tools/install/hook_lines.ts";
+import { installedAgentName } from "../src/tools/install/layout.ts";
+import { parseSettings } from "../src/tools/install/settings_schema.ts";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import { InstallRig, SETTINGS } from "./support/install_rig.ts";
 import { startModelServer } from "./support/model_server.ts";

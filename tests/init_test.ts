@@ -1,9 +1,9 @@
 // detect, init and uninstall, through the built program.
 import assert from "node:assert/strict";
-import { stamped } from "../src/install/generated.ts";
-import { hookSettings } from "../src/install/hook_lines.ts";
-import { installedAgentName } from "../src/install/layout.ts";
-import { VERSION } from "../src/system/self.ts";
+import { stamped } from "../src/tools/install/generated.ts";
+import { hookSettings } from "../src/tools/install/hook_lines.ts";
+import { installedAgentName } from "../src/tools/install/layout.ts";
+import { VERSION } from "../src/exec/system/self.ts";
 import { InstallRig, SETTINGS } from "./support/install_rig.ts";
 
 const REVIEWER = ".claude/agents/reviewer.md";

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { writeExecutable } from "../scripts/build/portable.ts";
 import { ROOT } from "../scripts/project.ts";
-import { exists, listFolder, remove, writeAtomic } from "../src/system/files.ts";
+import { exists, listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
 import { BareMachine, onPath } from "./support/bare_machine.ts";
 
 const ARCHIVE = `agent-harness-${Deno.build.target}.tar.gz`;

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { type DenoResult, ROOT, runDeno } from "../scripts/project.ts";
-import { listFolder, remove } from "../src/system/files.ts";
-import { VERSION } from "../src/system/self.ts";
+import { listFolder, remove } from "../src/exec/system/files.ts";
+import { VERSION } from "../src/exec/system/self.ts";
 
 function scratchFolder(): { path: string } & Disposable {
   const path = Deno.realPathSync(Deno.makeTempDirSync());

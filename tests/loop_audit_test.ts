@@ -1,8 +1,8 @@
 // The run log, audit levels and committed logs, through the built loop. Only the agent is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readCall } from "../src/audit/calls.ts";
-import { listFolder } from "../src/system/files.ts";
+import { readCall } from "../src/engine/audit/calls.ts";
+import { listFolder } from "../src/exec/system/files.ts";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import { startModelServer } from "./support/model_server.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";

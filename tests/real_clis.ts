@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Permissions } from "../src/agents/provider.ts";
-import { git } from "../src/git/git.ts";
-import { exists } from "../src/system/files.ts";
+import { git } from "../src/exec/git/git.ts";
+import { exists } from "../src/exec/system/files.ts";
 import { type AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, PI } from "./support/agent_clis.ts";
 import { AgentRig } from "./support/agent_rig.ts";
 import { type ModelError, startModelServer, type ToolCall } from "./support/model_server.ts";

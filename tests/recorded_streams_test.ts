@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createProvider } from "../src/agents/providers.ts";
-import { readText } from "../src/system/files.ts";
+import { readText } from "../src/exec/system/files.ts";
 import { AgentRig, type CallOptions } from "./support/agent_rig.ts";
 
 interface Expected {

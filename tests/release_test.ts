@@ -5,8 +5,8 @@ import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TARGETS } from "../scripts/build/compiled.ts";
 import { ROOT, runDeno } from "../scripts/project.ts";
-import { git } from "../src/git/git.ts";
-import { exists, remove } from "../src/system/files.ts";
+import { git } from "../src/exec/git/git.ts";
+import { exists, remove } from "../src/exec/system/files.ts";
 import { BareMachine } from "./support/bare_machine.ts";
 
 /** A runtime that is named and missing makes `deno compile` fail with no download. */

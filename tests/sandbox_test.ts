@@ -1,8 +1,8 @@
 // The sandbox as a user meets it: in their home folder, and through the built program.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findExecutable } from "../src/system/executable.ts";
-import { listFolder, remove } from "../src/system/files.ts";
+import { findExecutable } from "../src/exec/system/executable.ts";
+import { listFolder, remove } from "../src/exec/system/files.ts";
 import { AgentRig } from "./support/agent_rig.ts";
 import { TestProject } from "./support/project.ts";
 import { needsSandbox } from "./support/runner.ts";

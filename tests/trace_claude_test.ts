@@ -1,7 +1,7 @@
 // Whole features run by the real Claude Code CLI, as they arrive at a stand-in for Langfuse. The model is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ALLOW_RULES } from "../src/install/permissions.ts";
+import { ALLOW_RULES } from "../src/tools/install/permissions.ts";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import { initialised } from "./support/client_session.ts";
 import { type ModelRequest, startModelServer } from "./support/model_server.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { contentHash } from "../src/artifacts/signature.ts";
+import { contentHash } from "../src/core/documents/signature.ts";
 import { calculator } from "./support/calculator.ts";
 import { PROGRAM } from "./support/project.ts";
 

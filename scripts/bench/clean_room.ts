@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { configSchema } from "../../src/core/config.ts";
 import { createRunner } from "../../src/exec/runner.ts";
-import { git } from "../../src/git/git.ts";
-import { openProject } from "../../src/pipeline/project.ts";
-import { startFeature } from "../../src/pipeline/start.ts";
-import { ClonePool } from "../../src/pipeline/workspaces/pool.ts";
-import { readText, writeAtomic } from "../../src/system/files.ts";
+import { git } from "../../src/exec/git/git.ts";
+import { openProject } from "../../src/engine/feature/project.ts";
+import { startFeature } from "../../src/engine/start.ts";
+import { ClonePool } from "../../src/engine/workspaces/pool.ts";
+import { readText, writeAtomic } from "../../src/exec/system/files.ts";
 import { run, scratchRepository } from "../corpus.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { median } from "./support/measure.ts";

@@ -1,7 +1,7 @@
 // How fast the built program indexes, as ratios within one run. Needs npm.
 import { join } from "node:path";
-import type { Repository } from "../../src/git/repository.ts";
-import { remove, writeAtomic } from "../../src/system/files.ts";
+import type { Repository } from "../../src/exec/git/repository.ts";
+import { remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { installPackages, packageSource, scratchRepository } from "../corpus.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { emptyDeno, medians, PROGRAM, type Subject } from "./support/measure.ts";

@@ -1,9 +1,9 @@
 // The CPU time of the installed hook lines, against an empty Deno program in the same run.
 import { join } from "node:path";
-import { git } from "../../src/git/git.ts";
-import { listHooks, SETTINGS_FILE } from "../../src/install/settings.ts";
-import { parseSettings } from "../../src/install/settings_schema.ts";
-import { writeAtomic } from "../../src/system/files.ts";
+import { git } from "../../src/exec/git/git.ts";
+import { listHooks, SETTINGS_FILE } from "../../src/tools/install/settings.ts";
+import { parseSettings } from "../../src/tools/install/settings_schema.ts";
+import { writeAtomic } from "../../src/exec/system/files.ts";
 import { run, scratchRepository } from "../corpus.ts";
 import { DIST } from "../project.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";

@@ -1,11 +1,11 @@
 // Ten times the usual size against the usual size: of a repository's features, a plan's tasks and a journal.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { formatJournal, JOURNAL_FILE, stamp } from "../../src/artifacts/journal.ts";
+import { formatJournal, JOURNAL_FILE, stamp } from "../../src/core/documents/journal.ts";
 import type { Event } from "../../src/core/events.ts";
-import { git } from "../../src/git/git.ts";
-import type { Repository } from "../../src/git/repository.ts";
-import { writeAtomic } from "../../src/system/files.ts";
+import { git } from "../../src/exec/git/git.ts";
+import type { Repository } from "../../src/exec/git/repository.ts";
+import { writeAtomic } from "../../src/exec/system/files.ts";
 import { scratchRepository } from "../corpus.ts";
 import { Client } from "./hooks.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";

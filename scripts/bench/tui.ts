@@ -2,11 +2,11 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createSample } from "../../src/demo/sample.ts";
-import { Feature, featuresDir, openFeature } from "../../src/pipeline/feature.ts";
-import { openProject } from "../../src/pipeline/project.ts";
-import { readQueue, syncQueue } from "../../src/pipeline/queue.ts";
-import { remove, writeAtomic } from "../../src/system/files.ts";
+import { createSample } from "../../src/fronts/demo/sample.ts";
+import { Feature, featuresDir, openFeature } from "../../src/engine/feature/feature.ts";
+import { openProject } from "../../src/engine/feature/project.ts";
+import { readQueue, syncQueue } from "../../src/engine/feature/queue.ts";
+import { remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { run } from "../corpus.ts";
 import { Terminal } from "../terminal/tmux.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";

@@ -1,6 +1,6 @@
 // The compiled form of the program: the very same bundle, wrapped by `deno compile`.
 import { dirname, join } from "node:path";
-import { ISOLATION_FLAGS, VERSION } from "../../src/system/self.ts";
+import { ISOLATION_FLAGS, VERSION } from "../../src/exec/system/self.ts";
 import { type DenoResult, DIST, runDeno } from "../project.ts";
 
 export const BUNDLE: string = join(DIST, "bundle");

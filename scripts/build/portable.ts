@@ -2,8 +2,8 @@
 import * as esbuild from "esbuild";
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder, remove, unlessMissing, writeAtomic } from "../../src/system/files.ts";
-import { launcherScript } from "../../src/system/self.ts";
+import { listFolder, remove, unlessMissing, writeAtomic } from "../../src/exec/system/files.ts";
+import { launcherScript } from "../../src/exec/system/self.ts";
 import { DIST, ROOT } from "../project.ts";
 import { runs } from "./compiled.ts";
 import { PLUGINS } from "./plugins.ts";

@@ -1,7 +1,7 @@
 // docs/commands.md, from the commands' own help.
 import type { Argument, Command, Option } from "commander";
-import { sectionsOf, subcommandsOf } from "../../src/cli/overview.ts";
-import { buildProgram } from "../../src/cli/program.ts";
+import { sectionsOf, subcommandsOf } from "../../src/fronts/cli/overview.ts";
+import { buildProgram } from "../../src/fronts/cli/program.ts";
 import { markdownTable } from "../../src/core/text.ts";
 import { blocks, code, NOTICE, prose } from "./markdown.ts";
 

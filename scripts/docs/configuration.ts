@@ -1,5 +1,5 @@
 // docs/configuration.md, from the config's JSON Schema.
-import { configJsonSchema, type JsonSchema } from "../../src/artifacts/config_schema.ts";
+import { configJsonSchema, type JsonSchema } from "../../src/tools/project/config_schema.ts";
 import { markdownTable } from "../../src/core/text.ts";
 import { blocks, code, NOTICE } from "./markdown.ts";
 

@@ -1,6 +1,6 @@
 // The key sheet in docs/tui.md, from the table that the UI itself runs on.
 import { markdownTable } from "../../src/core/text.ts";
-import { KEYS } from "../../src/tui/keys.ts";
+import { KEYS } from "../../src/fronts/tui/keys.ts";
 import { blocks, code } from "./markdown.ts";
 
 const SHEET = /(?<=<!-- keys: [^\n]*-->\n).*(?=<!-- end of keys -->)/s;

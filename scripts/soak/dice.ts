@@ -1,4 +1,4 @@
-import { sha256 } from "../../src/artifacts/signature.ts";
+import { sha256 } from "../../src/core/documents/signature.ts";
 
 /** Seeded chance. Each use has a stream of its own, so that no draw depends on which process came first. */
 export class Dice {

@@ -1,7 +1,7 @@
 // The faults of agents and hooks, which actor.sh carries out, and the files that are cut short.
 import { join } from "node:path";
-import { JOURNAL_FILE } from "../../src/artifacts/journal.ts";
-import { listFolder, readText, unlessMissing, writeAtomic } from "../../src/system/files.ts";
+import { JOURNAL_FILE } from "../../src/core/documents/journal.ts";
+import { listFolder, readText, unlessMissing, writeAtomic } from "../../src/exec/system/files.ts";
 import { Dice } from "./dice.ts";
 import type { Site } from "./site.ts";
 

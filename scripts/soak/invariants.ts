@@ -1,16 +1,16 @@
 // What has to be true after a campaign. Apart from `verify` and the statuses, it is read from git and the system.
 import { join } from "node:path";
-import { filesUnder } from "../../src/artifacts/documents.ts";
-import { sha256 } from "../../src/artifacts/signature.ts";
+import { filesUnder } from "../../src/store/documents.ts";
+import { sha256 } from "../../src/core/documents/signature.ts";
 import { configSchema } from "../../src/core/config.ts";
 import { messageOf } from "../../src/core/error.ts";
 import { workspaceRoot } from "../../src/exec/places.ts";
-import type { Project } from "../../src/pipeline/project.ts";
-import { readQueue } from "../../src/pipeline/queue.ts";
-import { readStatus } from "../../src/pipeline/status.ts";
-import { verify } from "../../src/pipeline/verify/verify.ts";
-import { listFolder, readText } from "../../src/system/files.ts";
-import { hasVariable, listProcesses } from "../../src/system/process_table.ts";
+import type { Project } from "../../src/engine/feature/project.ts";
+import { readQueue } from "../../src/engine/feature/queue.ts";
+import { readStatus } from "../../src/engine/status.ts";
+import { verify } from "../../src/engine/verify/verify.ts";
+import { listFolder, readText } from "../../src/exec/system/files.ts";
+import { hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import type { Site } from "./site.ts";
 
 /** The branch, the index, and every file that git does not ignore. */

@@ -1,7 +1,7 @@
 // The scratch repository of one campaign, with a user's unfinished work in its checkout.
 import { join } from "node:path";
-import { git } from "../../src/git/git.ts";
-import { writeAtomic } from "../../src/system/files.ts";
+import { git } from "../../src/exec/git/git.ts";
+import { writeAtomic } from "../../src/exec/system/files.ts";
 import { writeExecutable } from "../build/portable.ts";
 import { DIST } from "../project.ts";
 

@@ -1,9 +1,9 @@
 // A scratch repository with a home of its own, for driving the built program. PATH leads to no real agent CLI.
 import { dirname, join } from "node:path";
-import { git } from "../../src/git/git.ts";
-import { runningLoops } from "../../src/pipeline/presence.ts";
-import { openProject } from "../../src/pipeline/project.ts";
-import { exists, remove, writeAtomic } from "../../src/system/files.ts";
+import { git } from "../../src/exec/git/git.ts";
+import { runningLoops } from "../../src/engine/presence.ts";
+import { openProject } from "../../src/engine/feature/project.ts";
+import { exists, remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { run } from "../corpus.ts";
 import { DIST, ROOT } from "../project.ts";
 import type { Place } from "./tmux.ts";

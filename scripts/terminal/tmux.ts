@@ -1,7 +1,7 @@
 // A real terminal for the built program: a tmux server of its own, with one shell in it.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { exists } from "../../src/system/files.ts";
+import { exists } from "../../src/exec/system/files.ts";
 
 export interface Place {
   root: string;

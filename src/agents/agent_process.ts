@@ -3,9 +3,9 @@ import { ClippedText } from "../core/clipped_text.ts";
 import { HarnessError } from "../core/error.ts";
 import { oneLine, printable } from "../core/text.ts";
 import type { Policy } from "../exec/runner.ts";
-import { isExecutable, isPath } from "../system/executable.ts";
-import { exists } from "../system/files.ts";
-import { type ProcessOptions, StartError } from "../system/process.ts";
+import { isExecutable, isPath } from "../exec/system/executable.ts";
+import { exists } from "../exec/system/files.ts";
+import { type ProcessOptions, StartError } from "../exec/system/process.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
 const LINE_LIMIT = 400;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { shellWord } from "../core/text.ts";
-import { readText } from "../system/files.ts";
+import { readText } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";

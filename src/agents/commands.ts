@@ -1,5 +1,5 @@
 // Which shell commands a developer may run, whatever the CLI: the checks, and the toolchain that they imply.
-import { programName, simpleCommands } from "../shell/words.ts";
+import { programName, simpleCommands } from "../exec/shell/words.ts";
 import type { Permissions } from "./provider.ts";
 
 /** Git commands that move history or touch what all worktrees share. The harness makes the commit. */

@@ -1,6 +1,6 @@
 // Pi. It exits 0 whatever happens, so the last message of the model is what counts.
 import { z } from "zod";
-import { exists } from "../system/files.ts";
+import { exists } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
-import { isPath } from "../system/executable.ts";
+import { isPath } from "../exec/system/executable.ts";
 import type { Adapter } from "./adapter.ts";
 import { antigravity } from "./antigravity.ts";
 import { claude } from "./claude/claude.ts";

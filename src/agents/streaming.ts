@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { HarnessError } from "../core/error.ts";
 import type { Policy } from "../exec/runner.ts";
-import { remove } from "../system/files.ts";
+import { remove } from "../exec/system/files.ts";
 import type { Adapter, Launch } from "./adapter.ts";
 import { assertInstalled, runAgent } from "./agent_process.ts";
 import { isUnrestricted, refusalOf } from "./auto_mode.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { parseDiscovery } from "../artifacts/discovery.ts";
-import { parsePlan } from "../artifacts/plan.ts";
+import { parseDiscovery } from "./documents/discovery.ts";
+import { parsePlan } from "./documents/plan.ts";
 import { type Chain, describeProblem } from "./chain.ts";
 import { configSchema } from "./config.ts";
 import { chainProblems, isForceable, overBudget } from "./requirements.ts";

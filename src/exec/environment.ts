@@ -1,8 +1,8 @@
 // The environment of a process in a workspace: nothing in it leads to the user's checkout or installs into their Python.
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { exists } from "../system/files.ts";
-import { pathWithin, realPath } from "../system/paths.ts";
-import { IS_WINDOWS } from "../system/platform.ts";
+import { exists } from "./system/files.ts";
+import { pathWithin, realPath } from "./system/paths.ts";
+import { IS_WINDOWS } from "./system/platform.ts";
 
 export interface Folders {
   checkout: string;

@@ -1,8 +1,8 @@
 // The folders that the harness keeps outside any repository.
 import { join, resolve } from "node:path";
 import type { Config } from "../core/config.ts";
-import { realPath } from "../system/paths.ts";
-import { homeFolder } from "../system/platform.ts";
+import { realPath } from "./system/paths.ts";
+import { homeFolder } from "./system/platform.ts";
 
 const USER_FOLDER = `agent-harness-${Deno.uid() ?? "workspaces"}`;
 

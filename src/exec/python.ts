@@ -2,10 +2,10 @@
 import { delimiter, dirname, isAbsolute, join, normalize } from "node:path";
 import script from "../../templates/python_layer.py" with { type: "text" };
 import { HarnessError } from "../core/error.ts";
-import { isExecutable } from "../system/executable.ts";
-import { exists, listFolder, readText, remove, unlessMissing } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
-import { homeFolder, IS_WINDOWS } from "../system/platform.ts";
+import { isExecutable } from "./system/executable.ts";
+import { exists, listFolder, readText, remove, unlessMissing } from "./system/files.ts";
+import { realPath } from "./system/paths.ts";
+import { homeFolder, IS_WINDOWS } from "./system/platform.ts";
 import {
   type Folders,
   isVirtualEnvironment,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { isExecutable } from "../system/executable.ts";
-import { exists, listFolder } from "../system/files.ts";
+import { isExecutable } from "./system/executable.ts";
+import { exists, listFolder } from "./system/files.ts";
 import { holdsCopyOfProject } from "./python.ts";
 
 const ignore = !isExecutable("python3");

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Repository } from "../git/repository.ts";
-import { findExecutable } from "../system/executable.ts";
-import { endOrphans } from "../system/orphans.ts";
-import { type ProcessOptions, type ProcessResult, runProcess, StartError } from "../system/process.ts";
+import type { Repository } from "./git/repository.ts";
+import { findExecutable } from "./system/executable.ts";
+import { endOrphans } from "./system/orphans.ts";
+import { type ProcessOptions, type ProcessResult, runProcess, StartError } from "./system/process.ts";
 import type { Policy } from "./policy.ts";
 import type { Environment } from "./sandbox/caches.ts";
 import { makeMountPoints } from "./sandbox/mount_points.ts";

@@ -1,6 +1,6 @@
 // Reads ralph's prd.json: stories that are built one on another, in the order of their priority.
 import { z } from "zod";
-import { ignoringNulls, parseJson } from "../artifacts/json_file.ts";
+import { ignoringNulls, parseJson } from "../core/documents/json_file.ts";
 import { joined, labelled } from "./work_documents.ts";
 import { CORRECT_IT, inSequence, type WorkList } from "./work_list.ts";
 

@@ -1,5 +1,12 @@
 // Reads spec-kit's spec.md and tasks.md. Each user story is an item, and so is each phase that belongs to none.
-import { type Outline, outline, type Section, textOf, textWithout, within } from "../artifacts/markdown.ts";
+import {
+  type Outline,
+  outline,
+  type Section,
+  textOf,
+  textWithout,
+  within,
+} from "../core/documents/markdown.ts";
 import { normalizeText } from "../core/text.ts";
 import { joined, labelled } from "./work_documents.ts";
 import { inSequence, type WorkItem, type WorkList } from "./work_list.ts";

@@ -1,6 +1,6 @@
 // Reads Task Master's tasks.json: one list of tasks, or one under each tag.
 import { z } from "zod";
-import { ignoringNulls, parseJson, salvageJson } from "../artifacts/json_file.ts";
+import { ignoringNulls, parseJson, salvageJson } from "../core/documents/json_file.ts";
 import { normalizeText, oneLine } from "../core/text.ts";
 import { joined, labelled } from "./work_documents.ts";
 import { CORRECT_IT, type WorkItem, type WorkList } from "./work_list.ts";

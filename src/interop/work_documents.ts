@@ -1,5 +1,5 @@
 // An item of another tool's list as a request, and as requirements if it has criteria of its own.
-import { parseDiscovery } from "../artifacts/discovery.ts";
+import { parseDiscovery } from "../core/documents/discovery.ts";
 import { oneLine } from "../core/text.ts";
 import type { WorkItem, WorkList } from "./work_list.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseDiscovery } from "../artifacts/discovery.ts";
+import { parseDiscovery } from "../core/documents/discovery.ts";
 import { readRalph } from "./ralph.ts";
 import { readSpecKit } from "./spec_kit.ts";
 import { isTaskMaster, readTaskMaster } from "./task_master.ts";

@@ -1,9 +1,9 @@
 // The store as files under the git directory. Its locks are the kernel's, so none outlives its holder.
 import { join } from "node:path";
-import { sha256 } from "../artifacts/signature.ts";
+import { sha256 } from "../core/documents/signature.ts";
 import { HarnessError } from "../core/error.ts";
-import { exists, listFolder, readText, sizeOf, writeAtomic } from "../system/files.ts";
-import { lock, tryLock } from "../system/lock.ts";
+import { exists, listFolder, readText, sizeOf, writeAtomic } from "../exec/system/files.ts";
+import { lock, tryLock } from "../exec/system/lock.ts";
 import type { Store } from "./store.ts";
 
 const NEWLINE = 0x0a;

@@ -1,7 +1,7 @@
 // The real Codex, Gemini, Pi and OpenCode CLIs for tests, each set up to reach only a scripted server.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists, remove } from "../../src/system/files.ts";
+import { exists, remove } from "../../src/exec/system/files.ts";
 import { claudeBinDir, claudeEnv } from "./claude_cli.ts";
 import type { ToolCall } from "./model_server.ts";
 

@@ -1,8 +1,8 @@
 // Folders and helpers for testing one process or one agent call, with no pipeline around it.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists, readText, remove } from "../../src/system/files.ts";
-import { findProcess, hasVariable, listProcesses } from "../../src/system/process_table.ts";
+import { exists, readText, remove } from "../../src/exec/system/files.ts";
+import { findProcess, hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import type { Call, Called } from "./call_agent.ts";
 
 const DRIVER = fileURLToPath(new URL("call_agent.ts", import.meta.url));

@@ -1,7 +1,7 @@
 // A user's machine: an empty HOME, and a PATH with git and some POSIX tools but no Deno, Node or Python.
 import { delimiter, join } from "node:path";
 import { ROOT } from "../../scripts/project.ts";
-import { exists, remove } from "../../src/system/files.ts";
+import { exists, remove } from "../../src/exec/system/files.ts";
 import { outputOf, type Ran } from "./project.ts";
 
 const TOOLS = "git sh awk cat cp dirname grep ln mkdir mktemp mv rm sed sleep uname";

@@ -1,7 +1,7 @@
 // The real Claude Code CLI for tests, and an environment in which it can reach only a scripted server.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists, remove } from "../../src/system/files.ts";
+import { exists, remove } from "../../src/exec/system/files.ts";
 
 const VERSION = "2.1.358";
 const FOLDER = fileURLToPath(new URL(`../../.cache/claude-${VERSION}`, import.meta.url));

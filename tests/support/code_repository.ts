@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DIST } from "../../scripts/project.ts";
-import { openGraph } from "../../src/graph/graph.ts";
-import { remove, writeAtomic } from "../../src/system/files.ts";
+import { openGraph } from "../../src/tools/graph/graph.ts";
+import { remove, writeAtomic } from "../../src/exec/system/files.ts";
 
 /** Null deletes a file, and an object is written as JSON. */
 type Files = Record<string, string | object | null>;

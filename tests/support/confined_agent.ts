@@ -1,7 +1,7 @@
 // The test that every real CLI has to pass inside the sandbox.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { exists } from "../../src/system/files.ts";
+import { exists } from "../../src/exec/system/files.ts";
 import type { AgentCli } from "./agent_clis.ts";
 import { startModelServer } from "./model_server.ts";
 import { isReview, projectWith } from "./real_agents.ts";

@@ -1,6 +1,6 @@
 // A feature's facts from its documents and events, with no repository.
-import { parseChain } from "../../src/artifacts/documents.ts";
-import { signatureOf, signedParts } from "../../src/artifacts/signature.ts";
+import { parseChain } from "../../src/store/documents.ts";
+import { signatureOf, signedParts } from "../../src/core/documents/signature.ts";
 import { configSchema } from "../../src/core/config.ts";
 import type { Facts } from "../../src/core/facts.ts";
 import { apply, startProgress } from "../../src/core/progress.ts";

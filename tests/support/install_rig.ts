@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DIST } from "../../scripts/project.ts";
-import { listFolder, readText, remove, writeAtomic } from "../../src/system/files.ts";
+import { listFolder, readText, remove, writeAtomic } from "../../src/exec/system/files.ts";
 
 export const SETTINGS = ".claude/settings.json";
 export const SYSTEM_PATH = "/usr/bin:/bin";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists, remove, writeAtomic } from "../../src/system/files.ts";
+import { exists, remove, writeAtomic } from "../../src/exec/system/files.ts";
 
 const VERSION = "1.2.8";
 const FOLDER = fileURLToPath(new URL(`../../.cache/minimist-${VERSION}`, import.meta.url));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists } from "../../src/system/files.ts";
+import { exists } from "../../src/exec/system/files.ts";
 import { discovery, plan, type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
 
 export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));

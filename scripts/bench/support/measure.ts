@@ -1,7 +1,7 @@
 // Measures a command's wall time, CPU time and peak memory. Needs python3.
 import { join } from "node:path";
-import { writeAtomic } from "../../../src/system/files.ts";
-import { ISOLATION_FLAGS } from "../../../src/system/self.ts";
+import { writeAtomic } from "../../../src/exec/system/files.ts";
+import { ISOLATION_FLAGS } from "../../../src/exec/system/self.ts";
 import { run } from "../../corpus.ts";
 import { DIST, ROOT } from "../../project.ts";
 

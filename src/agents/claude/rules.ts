@@ -1,6 +1,6 @@
 // A role's permissions in Claude Code's terms. The user's and the project's allow rules are merged with ours,
 // so whatever must hold is a tool that is left out, or a deny rule.
-import { realPath } from "../../system/paths.ts";
+import { realPath } from "../../exec/system/paths.ts";
 import type { LaunchContext } from "../adapter.ts";
 import { DENIED_COMMANDS, DENIED_GIT_COMMANDS, grantedCommands, isClaudeRule } from "../commands.ts";
 import type { Permissions } from "../provider.ts";

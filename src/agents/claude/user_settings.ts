@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
-import { readText } from "../../system/files.ts";
+import { readText } from "../../exec/system/files.ts";
 import { folderIn } from "../needs.ts";
 
 // One value of the wrong type would make the CLI drop all of our settings, the guard among them.

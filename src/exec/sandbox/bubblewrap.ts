@@ -1,5 +1,5 @@
 // Rules as bubblewrap's arguments, for Linux.
-import { exists } from "../../system/files.ts";
+import { exists } from "../system/files.ts";
 import { foldersToPin, type Rule } from "./rules.ts";
 
 /**

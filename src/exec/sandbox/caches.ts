@@ -1,6 +1,6 @@
 // Where tools keep what they download and build. Their programs and settings lie outside these folders.
 import { isAbsolute, join } from "node:path";
-import { exists } from "../../system/files.ts";
+import { exists } from "../system/files.ts";
 import { expandHome } from "../places.ts";
 
 export type Environment = Record<string, string | undefined>;

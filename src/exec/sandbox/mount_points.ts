@@ -1,6 +1,6 @@
 // A sandbox can only open or hide a place that is there. Missing ones are made, and removed again if unused.
 import { dirname, extname, join } from "node:path";
-import { exists, readText } from "../../system/files.ts";
+import { exists, readText } from "../system/files.ts";
 import { cacheFolder } from "../places.ts";
 import { accessTo, type Rule } from "./rules.ts";
 

@@ -6,7 +6,7 @@ import { resolveParentProxy } from "@anthropic-ai/sandbox-runtime/dist/sandbox/p
 import { once } from "node:events";
 import { connect, createServer, type ListenOptions, type Server, type Socket } from "node:net";
 import { join } from "node:path";
-import { readText, remove } from "../../system/files.ts";
+import { readText, remove } from "../system/files.ts";
 import type { Environment } from "./caches.ts";
 
 export interface Gateway extends Disposable {

@@ -2,7 +2,7 @@
 import type { Config } from "../../core/config.ts";
 import { messageOf } from "../../core/error.ts";
 import { oneLine } from "../../core/text.ts";
-import { findExecutable } from "../../system/executable.ts";
+import { findExecutable } from "../system/executable.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { Rule } from "./rules.ts";
 import { seatbeltArguments } from "./seatbelt.ts";

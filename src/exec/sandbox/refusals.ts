@@ -1,9 +1,9 @@
 // Reads a failed command's output for what the sandbox refused it, and tells a person how to allow that.
 import { dirname, join } from "node:path";
 import { printable } from "../../core/text.ts";
-import { exists } from "../../system/files.ts";
-import { realPath } from "../../system/paths.ts";
-import { homeFolder } from "../../system/platform.ts";
+import { exists } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
+import { homeFolder } from "../system/platform.ts";
 import { cacheFolder, keysFolder } from "../places.ts";
 import { isWithin, logins } from "./rules.ts";
 

@@ -1,9 +1,9 @@
 // Turns a policy into what may be done where, in terms that any sandbox can render.
 import { basename, dirname, join, resolve } from "node:path";
 import type { Config } from "../../core/config.ts";
-import type { Repository } from "../../git/repository.ts";
-import { listFolder, readText } from "../../system/files.ts";
-import { realPath } from "../../system/paths.ts";
+import type { Repository } from "../git/repository.ts";
+import { listFolder, readText } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { cacheFolder, expandHome, keysFolder, workspaceRoot } from "../places.ts";
 import type { Policy } from "../policy.ts";
 import { type Environment, temporaryFolders, toolCaches, toolSettings } from "./caches.ts";
@@ -114,5 +114,5 @@ function checkoutsOf({ root, commonDir }: Repository): string[] {
 
 function installFolder(): string {
   if (Deno.build.standalone) return Deno.execPath();
-  return resolve(import.meta.dirname ?? "", import.meta.url.endsWith(".ts") ? "../.." : "..");
+  return resolve(import.meta.dirname ?? "", import.meta.url.endsWith(".ts") ? "../../.." : "..");
 }

@@ -1,7 +1,7 @@
 // `cargo test`. Stable Rust has no report but the text that it prints, a line for each test.
 import { dirname, join } from "node:path";
 import { printable, shellWord } from "../../core/text.ts";
-import { readText } from "../../system/files.ts";
+import { readText } from "../system/files.ts";
 import { hasOption, literal, splitSelectors, texts, valuesOf, without } from "./arguments.ts";
 import { ofFiles, type TestResult, type TestRunner } from "./test_runner.ts";
 import { foldersWith, isWithin, type Tree } from "./tree.ts";

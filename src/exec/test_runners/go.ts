@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { shellWord } from "../../core/text.ts";
-import { readText } from "../../system/files.ts";
+import { readText } from "../system/files.ts";
 import {
   covered,
   hasOption,

@@ -1,7 +1,7 @@
 // Gradle. Its `--tests` fails in every project that lacks the test, so an init script does the selecting.
 import { basename, join } from "node:path";
 import { shellWord } from "../../core/text.ts";
-import { listFolder } from "../../system/files.ts";
+import { listFolder } from "../system/files.ts";
 import { literal, texts, valuesOf, without } from "./arguments.ts";
 import { JVM, watchJvmReports } from "./reports.ts";
 import { ofFiles, type TestResult, type TestRunner } from "./test_runner.ts";

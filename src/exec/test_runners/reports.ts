@@ -3,7 +3,7 @@ import { parseXml, XmlElement, XmlError } from "@rgrove/parse-xml";
 import { join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { printable } from "../../core/text.ts";
-import { listFolder, readText, unlessMissing } from "../../system/files.ts";
+import { listFolder, readText, unlessMissing } from "../system/files.ts";
 import { valuesOf } from "./arguments.ts";
 import type { Invocation, TestResult } from "./test_runner.ts";
 import { moduleFinder } from "./tree.ts";

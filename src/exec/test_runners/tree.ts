@@ -1,7 +1,7 @@
 // A repository's files, whether or not they are checked out, and ways to find the one that a report means.
 import { basename, dirname, join } from "node:path";
 import { normalizeText } from "../../core/text.ts";
-import { listFolder, readText } from "../../system/files.ts";
+import { listFolder, readText } from "../system/files.ts";
 
 export interface Tree {
   read(path: string): string | undefined;

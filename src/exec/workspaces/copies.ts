@@ -1,7 +1,7 @@
 // What `workspace.copy` brings from the user's checkout. No link in it leads back to their files.
 import { dirname, join, relative } from "node:path";
-import { exists, listFolder } from "../../system/files.ts";
-import { pathWithin } from "../../system/paths.ts";
+import { exists, listFolder } from "../system/files.ts";
+import { pathWithin } from "../system/paths.ts";
 import { isVirtualEnvironment } from "../python.ts";
 import type { Source, Supply } from "./supplied_files.ts";
 

@@ -2,10 +2,10 @@
 // Whoever works there can rewrite it, so the harness writes it afresh for each step and never takes orders from it.
 import { cpSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { gitPath } from "../../git/commit.ts";
-import { git, splitNul } from "../../git/git.ts";
-import type { Repository } from "../../git/repository.ts";
-import { exists, listFolder, writeAtomic } from "../../system/files.ts";
+import { gitPath } from "../git/commit.ts";
+import { git, splitNul } from "../git/git.ts";
+import type { Repository } from "../git/repository.ts";
+import { exists, listFolder, writeAtomic } from "../system/files.ts";
 
 /** What ties a config to its own repository, or lets it reach a server. */
 const NOT_INHERITED =

@@ -2,10 +2,10 @@
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { sha256 } from "../../artifacts/signature.ts";
-import type { Change } from "../../git/snapshots.ts";
-import { listFolder, readText, remove, writeAtomic } from "../../system/files.ts";
-import { awaitLock } from "../../system/lock.ts";
+import { sha256 } from "../../core/documents/signature.ts";
+import type { Change } from "../git/snapshots.ts";
+import { listFolder, readText, remove, writeAtomic } from "../system/files.ts";
+import { awaitLock } from "../system/lock.ts";
 import { cacheFolder } from "../places.ts";
 import { digestOf } from "./setup_inputs.ts";
 import type { Slot } from "./slots.ts";

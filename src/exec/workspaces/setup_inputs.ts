@@ -1,9 +1,9 @@
 // Finds which of a tree's files a set-up depends on, by their access times. One that builds reads the source, too.
 import { dirname, join } from "node:path";
-import { sha256 } from "../../artifacts/signature.ts";
+import { sha256 } from "../../core/documents/signature.ts";
 import { declaresDependencies } from "../../core/footprint.ts";
-import type { Change } from "../../git/snapshots.ts";
-import { unlessMissing } from "../../system/files.ts";
+import type { Change } from "../git/snapshots.ts";
+import { unlessMissing } from "../system/files.ts";
 
 export const SUBMODULE = "160000";
 

@@ -1,12 +1,12 @@
 // The folders that hold workspaces, one each. A process claims one with a lock, and removes it when done.
 import { basename, dirname, join } from "node:path";
-import { sha256 } from "../../artifacts/signature.ts";
+import { sha256 } from "../../core/documents/signature.ts";
 import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Repository } from "../../git/repository.ts";
-import { listFolder, remove } from "../../system/files.ts";
-import { tryLock } from "../../system/lock.ts";
-import { pathWithin } from "../../system/paths.ts";
+import type { Repository } from "../git/repository.ts";
+import { listFolder, remove } from "../system/files.ts";
+import { tryLock } from "../system/lock.ts";
+import { pathWithin } from "../system/paths.ts";
 import { workspaceRoot } from "../places.ts";
 
 export interface Slot extends Disposable {

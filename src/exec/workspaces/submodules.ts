@@ -1,7 +1,7 @@
 // Fills a workspace's submodules, from the user's own copies where they have them.
 import { join } from "node:path";
-import { askGit, splitNul } from "../../git/git.ts";
-import { exists } from "../../system/files.ts";
+import { askGit, splitNul } from "../git/git.ts";
+import { exists } from "../system/files.ts";
 
 export async function submoduleCommands(checkout: string): Promise<string[][]> {
   const submodule = ["submodule", "--quiet"];

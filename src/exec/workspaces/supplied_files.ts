@@ -2,8 +2,8 @@
 // Each is put back only if it has been touched, so that a large `node_modules` is cheap to keep clean.
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
-import { exists, remove, unlessMissing } from "../../system/files.ts";
-import { realPath } from "../../system/paths.ts";
+import { exists, remove, unlessMissing } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 
 export type Source =
   | { kind: "folder" }

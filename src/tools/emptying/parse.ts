@@ -1,7 +1,7 @@
 // Parses a file in one of the languages whose functions can be emptied.
 import { Language, type Node, Parser } from "web-tree-sitter";
-import { languageOf } from "../../graph/language.ts";
-import { loadGrammar } from "../../graph/parse/grammars.ts";
+import { languageOf } from "../graph/language.ts";
+import { loadGrammar } from "../graph/parse/grammars.ts";
 import { c } from "./c.ts";
 import type { Dialect } from "./dialect.ts";
 import { go } from "./go.ts";

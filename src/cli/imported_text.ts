@@ -1,8 +1,0 @@
-import type { Imported } from "../pipeline/importers/importer.ts";
-import { notice, print } from "./output.ts";
-
-export function tellImported({ source, summary, notes, next }: Imported): void {
-  print(`${source}: ${summary}`);
-  for (const note of notes) notice(`note: ${note}`);
-  if (next) notice(`Next: ${next}`);
-}

@@ -1,0 +1,96 @@
+// Validates what a drafting role returned, and stores it in the chain. Agents never write there themselves.
+import { parseArchitecture } from "../../core/documents/architecture.ts";
+import { parseDiscovery } from "../../core/documents/discovery.ts";
+import { CONTRACTS, type Documents } from "../../store/documents.ts";
+import { parsePlan } from "../../core/documents/plan.ts";
+import { withChecksOf } from "../../core/documents/plan_edits.ts";
+import { documentIn, type Parsed, planIn } from "../../core/documents/replies.ts";
+import { describeProblem, type Drafter, DRAFTS, type Problem } from "../../core/chain.ts";
+import type { Facts } from "../../core/facts.ts";
+import { FILE_LIMITS } from "../../core/limits.ts";
+import {
+  architectureProblems,
+  contextProblems,
+  coverageProblems,
+  planProblems,
+  structureProblems,
+} from "../../core/requirements.ts";
+import { countBytes } from "../../core/text.ts";
+import { proofCommandProblems } from "../evidence/proofs.ts";
+import type { Feature } from "../feature/feature.ts";
+
+type Edits = [name: string, text: string | undefined][];
+type Reader = (reply: string, facts: Facts, documents: Documents) => Parsed<Edits>;
+
+const READERS: Record<Drafter, Reader> = {
+  interviewer: discovery,
+  researcher: contextPack,
+  architect: architecture,
+  planner: plan,
+};
+
+/** Returns what is wrong with the reply; nothing if it was stored. */
+export async function storeDraft(feature: Feature, role: Drafter, reply: string): Promise<string[]> {
+  if (reply.trim() === "") return [`The reply is empty: it must be the whole of ${DRAFTS[role]}`];
+  if (reply.includes("\0")) return ["The reply is not text"];
+  if (countBytes(reply) > FILE_LIMITS.document.bytes / 2) return ["The reply is over the limit of 500 KB"];
+  const facts = feature.facts();
+  let problems: string[] = [];
+  await feature.writeDocuments((documents) => {
+    const read = READERS[role](reply, facts, documents);
+    problems = read.problems ?? [];
+    return read.problems ? [] : read.value;
+  });
+  return problems;
+}
+
+function discovery(reply: string, { chain, config }: Facts): Parsed<Edits> {
+  // Answers are a person's words: the model's copy of them is dropped, and the originals are kept.
+  const text = `${
+    [parseDiscovery(documentIn(reply)).body, ...chain.discovery?.answers ?? []].join("\n\n")
+  }\n`;
+  const draft = parseDiscovery(text);
+  // A draft that stops to ask cannot be whole yet.
+  const problems = draft.openPoints.some(({ asked }) => asked) ? [] : structureProblems(draft, config);
+  return unless(problems, [[DRAFTS.interviewer, text]]);
+}
+
+function contextPack(reply: string, { config }: Facts): Parsed<Edits> {
+  const text = documentIn(reply);
+  return unless(contextProblems(text, config), [[DRAFTS.researcher, text]]);
+}
+
+function architecture(reply: string, { config }: Facts): Parsed<Edits> {
+  const text = documentIn(reply);
+  return unless(architectureProblems(parseArchitecture(text), config), [[DRAFTS.architect, text]]);
+}
+
+function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> {
+  const { chain: { discovery }, config } = facts;
+  const parts = planIn(reply);
+  if (parts.problems) return parts;
+  // Checks are shell commands, so they never come from a planner. Those that a person added are kept.
+  const plan = withChecksOf(parsePlan(parts.value.plan), facts.chain.plan);
+  const problems = [
+    ...planProblems(plan, config),
+    ...proofCommandProblems({ ...facts, chain: { ...facts.chain, plan } }),
+    ...discovery && plan.tasks.length > 0 ? coverageProblems(discovery, plan, config) : [],
+  ];
+  const contracts: Edits = Object.entries(parts.value.contracts).map((
+    [name, text],
+  ) => [CONTRACTS + name, text]);
+  // A revision that restates no contract leaves them as they are.
+  const outdated = contracts.length > 0
+    ? [...documents.keys()].filter((name) => name.startsWith(CONTRACTS))
+    : [];
+  // The plan goes last: once it is there, the stage counts as done.
+  return unless(problems, [
+    ...outdated.map((name): Edits[number] => [name, undefined]),
+    ...contracts,
+    [DRAFTS.planner, plan.text],
+  ]);
+}
+
+function unless(problems: Problem[], value: Edits): Parsed<Edits> {
+  return problems.length > 0 ? { problems: problems.map((problem) => describeProblem(problem)) } : { value };
+}

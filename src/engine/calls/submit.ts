@@ -1,0 +1,195 @@
+// Takes in the end of an agent's step. What the agent says counts only as a document, a verdict or a question.
+import { formatJson } from "../../core/documents/json_file.ts";
+import { blockerIn, verdictIn, wideningIn } from "../../core/documents/replies.ts";
+import { sha256 } from "../../core/documents/signature.ts";
+import { INTEGRATION } from "../../core/chain.ts";
+import type { Event, EventOf } from "../../core/events.ts";
+import { REPLY_LIMIT, REPLY_TOO_LONG } from "../../core/limits.ts";
+import { failuresOf, taskProgress } from "../../core/progress.ts";
+import { overBudget } from "../../core/requirements.ts";
+import { oneLine } from "../../core/text.ts";
+import { failure, settle, type Verdict } from "../../core/verdict.ts";
+import { mayChange } from "../../core/writer.ts";
+import { writeAtomic } from "../../exec/system/files.ts";
+import type { Feature } from "../feature/feature.ts";
+import { keepCases } from "../feature/cases.ts";
+import { markMilestone } from "../feature/milestones.ts";
+import { droppedWork, keepLeftovers, type Leftovers } from "../workspaces/leftovers.ts";
+import { withWork } from "../workspaces/trees.ts";
+import { type Assignment, refusedReplyPath } from "./assignment.ts";
+import { storeDraft } from "./drafts.ts";
+import { wideningRequest } from "./widening.ts";
+
+export interface Submission {
+  /** `interrupted` is not the agent's doing, and spends no attempt. */
+  outcome: { kind: "replied"; reply: string } | { kind: "failed"; reason: string } | { kind: "interrupted" };
+  /** The files as the agent left them. */
+  tree: string;
+  /** What it wrote that the tree cannot hold. */
+  leftovers?: Leftovers;
+  /** Commands that it was not allowed to run. */
+  denied?: string[];
+  /** The end of the call. It goes into the journal in one write with the result, so neither is there alone. */
+  ended?: EventOf<"call_ended">;
+}
+
+const KEPT_REPLY = 40_000;
+const LISTED_STRAYS = 20;
+
+export async function submit(
+  feature: Feature,
+  assignment: Assignment,
+  submission: Submission,
+): Promise<void> {
+  const { step, shown } = assignment;
+  const { outcome: given, tree } = submission;
+  const outcome = given.kind === "replied" && given.reply.length > REPLY_LIMIT ? REPLY_TOO_LONG : given;
+  const ended = submission.ended ? [submission.ended] : [];
+  if (step.kind === "implement") {
+    const events = await judgeWork(feature, step.task, assignment, { ...submission, outcome });
+    return void await feature.record(...ended, ...events);
+  }
+  if (outcome.kind === "interrupted") return void await feature.record(...ended);
+
+  const reply = outcome.kind === "replied" ? outcome.reply : "";
+  const refuse = async (problems: string[]): Promise<void> => {
+    writeAtomic(refusedReplyPath(feature, step), reply.length > KEPT_REPLY ? "" : reply);
+    await feature.record(...ended, {
+      type: "reply_refused",
+      role: step.role,
+      task: step.task,
+      problems: problems.slice(0, 20),
+    });
+  };
+  if (outcome.kind === "failed") return await refuse([outcome.reason]);
+  const touched = (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
+  if (touched) {
+    return await refuse([
+      `The ${step.role} may only read, but these files changed: ${oneLine(touched, 300)}`,
+    ]);
+  }
+
+  if (step.kind === "draft") {
+    const problems = await storeDraft(feature, step.role, reply);
+    if (problems.length > 0) return await refuse(problems);
+    const text = step.role === "architect" ? feature.facts().chain.architecture?.text : undefined;
+    return void await feature.record(...ended, { type: "drafted", role: step.role, text });
+  }
+  const claimed = verdictIn(reply);
+  if (claimed.problems) return await refuse(claimed.problems);
+  const { config, progress } = feature.facts();
+  const excessOf = (verdict: Verdict): string | undefined =>
+    overBudget(formatJson(verdict), "review_findings", config);
+  const { findings } = claimed.value;
+  // Minor points block nothing, so they are not worth a second review.
+  while (excessOf(claimed.value) && findings.slice(1).some(({ severity }) => severity === "warn")) {
+    findings.splice(findings.findLastIndex(({ severity }) => severity === "warn"), 1);
+  }
+  const excess = excessOf(claimed.value);
+  if (excess) return await refuse([`The review ${excess}: keep the findings that matter most`]);
+  const source = step.role === "security" ? "security" : "review";
+  const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
+  const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
+  if (source === "security") await recordSecurityVerdict(feature, assignment, verdict, ended);
+  else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended);
+  if (verdict.status === "fail") await keepCases(feature);
+}
+
+/** Ends an attempt that has passed its checks. On a pass, the task's work joins the feature's tree. */
+export async function recordVerdict(
+  feature: Feature,
+  judgement: Pick<EventOf<"judged">, "task" | "source" | "changeset" | "verdict">,
+  before: Event[] = [],
+): Promise<void> {
+  const { task, verdict, changeset } = judgement;
+  for (let recorded = false; !recorded;) {
+    const facts = feature.facts();
+    const onto = facts.progress.accepted;
+    const accepted = verdict.status === "pass" ? await withWork(feature, facts, task, onto) : undefined;
+    await feature.update(({ progress }) => {
+      // A sibling task may have passed meanwhile, and its work must not be lost.
+      recorded = progress.accepted === onto;
+      if (!recorded) return [];
+      const { attempts, checked } = taskProgress(progress, task);
+      // A new approval voids the checks, and with them a review that was under way.
+      if (!checked?.passed || checked.changeset !== changeset) return before;
+      return [...before, { type: "judged", ...judgement, attempt: attempts + 1, accepted }];
+    });
+  }
+  if (task === INTEGRATION && verdict.status === "pass") await markMilestone(feature, "integrated");
+}
+
+/** It counts only while the review that it follows still stands. */
+async function recordSecurityVerdict(
+  feature: Feature,
+  { attempt, shown: changeset }: Assignment,
+  verdict: Verdict,
+  before: Event[],
+): Promise<void> {
+  await feature.update(({ progress }) =>
+    taskProgress(progress, INTEGRATION).done && progress.accepted === changeset
+      ? [...before, { type: "judged", task: INTEGRATION, attempt, source: "security", changeset, verdict }]
+      : before
+  );
+}
+
+/** The diff decides, whatever the developer says of it. */
+async function judgeWork(
+  feature: Feature,
+  task: string,
+  { attempt, from, shown }: Assignment,
+  { outcome, tree, denied = [], leftovers: left }: Submission,
+): Promise<Event[]> {
+  const leftovers = left && keepLeftovers(feature, { task, attempt }, left);
+  if (outcome.kind === "interrupted" && tree === shown && !leftovers) return [];
+  await feature.snapshots.keep(tree, feature.facts().progress.base.commit);
+  const changes = await feature.snapshots.changes(from, tree);
+  const digest = changes.length > 0 ? sha256(JSON.stringify(changes)).slice(0, 16) : "";
+  const worked = {
+    type: "worked",
+    task,
+    attempt,
+    from,
+    tree,
+    digest,
+    denied,
+    leftovers,
+    submitted: false,
+  } as const;
+  if (outcome.kind === "interrupted") return [worked];
+  const fail = (source: EventOf<"judged">["source"], verdict: Verdict): Event[] => [
+    worked,
+    { type: "judged", task, attempt, source, changeset: tree, verdict },
+  ];
+
+  const facts = feature.facts();
+  const files = changes.map(({ path }) => path).filter((path) => !mayChange(facts, task, path));
+  const asked = outcome.kind === "replied" ? wideningIn(outcome.reply) : [];
+  const finished = outcome.kind === "replied" && asked.length === 0 && files.length > 0;
+  const widening = wideningRequest(facts, task, { asked, strayed: files, finished });
+  if (files.length > 0) {
+    const detail = "This is outside the footprint, so the change is not kept. Do the task without it";
+    const errors = files.slice(0, LISTED_STRAYS).map((file) => ({ file, detail }));
+    const verdict = failure(asked.length > 0 && widening ? "ambiguity" : "mechanical", errors);
+    return [{ type: "strayed", task, files }, ...fail("footprint", verdict), ...widening ? [widening] : []];
+  }
+  if (widening) return [...fail("developer", failure("ambiguity", [{ detail: widening.reason }])), widening];
+  if (outcome.kind === "failed") {
+    return fail("developer", failure("mechanical", [{ detail: outcome.reason }]));
+  }
+  const question = blockerIn(outcome.reply);
+  if (question) return fail("developer", failure("ambiguity", [{ detail: oneLine(question, 1000) }]));
+  if (digest === "" && task !== INTEGRATION && !taskProgress(facts.progress, task).reopened) {
+    const dropped = droppedWork(feature, worked).slice(0, LISTED_STRAYS);
+    return fail(
+      "developer",
+      failure("mechanical", [...dropped, { detail: "The developer changed no file" }]),
+    );
+  }
+  const last = failuresOf(facts.progress, task).at(-1);
+  // The same files would get the same review, so it is not paid for.
+  if ((last?.source === "review" || last?.source === "security") && last.digest === digest) {
+    return fail("developer", { ...last.verdict, repeat_finding: true });
+  }
+  return [{ ...worked, submitted: true }];
+}

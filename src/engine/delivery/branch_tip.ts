@@ -1,0 +1,70 @@
+// Brings a feature's branch to its last commit.
+import { chainFolder } from "../../core/chain.ts";
+import { HarnessError } from "../../core/error.ts";
+import { lastCommitOf } from "../../core/task_commits.ts";
+import { shellWord } from "../../core/text.ts";
+import {
+  advanceBranch,
+  assertNothingUnfinished,
+  checkoutOf,
+  currentBranch,
+  isAncestor,
+  tipOf,
+} from "../../exec/git/commit.ts";
+import { git, joinNul } from "../../exec/git/git.ts";
+import type { Feature } from "../feature/feature.ts";
+import { activeRoot } from "../feature/binding.ts";
+
+/** The checkout in which the feature is worked has the commit's files already, so only its index has to follow. */
+async function moveCheckedOutBranch(feature: Feature, dir: string, commit: string): Promise<void> {
+  await assertNothingUnfinished(dir);
+  const tip = await git(dir, ["rev-parse", "HEAD"]);
+  const input = joinNul((await feature.snapshots.changes(tip, commit)).map(({ path }) => path));
+  if (input) {
+    await git(dir, ["reset", "--quiet", commit, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
+  }
+  await git(dir, ["update-ref", "-m", "agent-harness", `refs/heads/${feature.branch}`, commit, tip]);
+}
+
+/**
+ * Throws if moving the branch would lose commits, or change a checkout in which the feature is not worked.
+ * Whoever chose a branch and has it checked out expects the commits to arrive there.
+ */
+export async function assertMovable(feature: Feature): Promise<void> {
+  const { branch, home: dir } = feature;
+  const { progress } = feature.facts();
+  const tip = await tipOf(dir, branch);
+  if (!tip) return;
+  if (!await isAncestor(dir, tip, lastCommitOf(progress).commit)) {
+    throw new HarnessError("operational", `The branch ${branch} holds commits that are not this feature's`, {
+      hint: `Move them aside: git branch -m ${shellWord(branch)} <new name>`,
+    });
+  }
+  const checkout = await checkoutOf(dir, branch);
+  if (!checkout || checkout === activeRoot(feature.dir) || progress.opened.branch) return;
+  throw new HarnessError("operational", `The branch ${branch} is checked out in ${checkout}`, {
+    hint: "Switch that checkout to another branch",
+  });
+}
+
+export async function moveBranch(feature: Feature, commit: string): Promise<void> {
+  const { branch, home: dir } = feature;
+  const tip = await tipOf(dir, branch);
+  if (tip === commit) return;
+  await assertMovable(feature);
+  const checkout = activeRoot(feature.dir);
+  if (checkout && await currentBranch(checkout) === branch) {
+    return await moveCheckedOutBranch(feature, checkout, commit);
+  }
+  const { ok, stderr } = await advanceBranch(dir, branch, {
+    from: tip,
+    to: commit,
+    reason: "agent-harness",
+    // The open chain gives way to the sealed one.
+    expendable: chainFolder(feature.id),
+  });
+  if (ok) return;
+  throw new HarnessError("operational", `Cannot move the branch ${branch}. Git says: ${stderr.trim()}`, {
+    hint: "Stash what is in the way, or switch that checkout to another branch",
+  });
+}

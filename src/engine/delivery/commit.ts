@@ -1,0 +1,87 @@
+// The last stage: seals the chain and commits it with exactly the tree that was checked and reviewed.
+import { join } from "node:path";
+import { commitMessage } from "../../core/commit_message.ts";
+import { HarnessError } from "../../core/error.ts";
+import { commitGate } from "../../core/gates.ts";
+import { lastCommitOf } from "../../core/task_commits.ts";
+import { tipOf } from "../../exec/git/commit.ts";
+import { remove } from "../../exec/system/files.ts";
+import { tidyUp } from "../closing.ts";
+import type { Feature } from "../feature/feature.ts";
+import { notify } from "../lifecycle.ts";
+import type { Workspaces } from "../workspaces/pool.ts";
+import { committedTree } from "../workspaces/trees.ts";
+import { assertMovable, moveBranch } from "./branch_tip.ts";
+import { type Draft, runCommitHooks } from "./commit_hooks.ts";
+import { committable } from "../feature/committable.ts";
+import { makeCommit, recentSubjects } from "./make_commit.ts";
+import { seal } from "./seal.ts";
+
+export async function commitFeature(feature: Feature, workspaces: Workspaces): Promise<void> {
+  if (await noticeCommit(feature)) return;
+  const { snapshots, ownPaths } = feature;
+  const { checkout, signal } = workspaces;
+  const facts = feature.facts();
+  const changeset = await checkout?.snapshot() ?? facts.progress.accepted;
+  const refusal = commitGate(facts, changeset);
+  if (refusal) {
+    throw new HarnessError("refusal", `[${refusal.rule}] ${refusal.evidence}`, { hint: refusal.next });
+  }
+  await assertMovable(feature);
+
+  const parent = lastCommitOf(facts.progress).commit;
+  const code = await snapshots.overlay(
+    parent,
+    await snapshots.changes(await committedTree(feature), changeset),
+  );
+  const tree = await withChain(feature, changeset, code);
+  const message = commitMessage(
+    (await committable(feature)).facts,
+    changeset,
+    await recentSubjects(feature.home, parent),
+  );
+  let hooked = await runCommitHooks(feature, { tree, parents: [parent], message }, workspaces);
+  const codeOf = (draft: Draft): Promise<string> => snapshots.treeWithout(draft.tree, ownPaths);
+  // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
+  if (hooked.refusal !== undefined && hooked.tree !== tree && await codeOf(hooked) === changeset) {
+    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents: [parent], message }, workspaces);
+  }
+
+  const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked));
+  if (rewritten.length > 0) {
+    await checkout?.take(rewritten);
+    const files = rewritten.map(({ path }) => path);
+    await feature.record({ type: "rewritten", tree: await codeOf(hooked), by: "commit_hook", files });
+  } else if (hooked.refusal !== undefined) {
+    await feature.record({ type: "commit_refused", output: hooked.refusal });
+  } else {
+    // The seal names the chain's bytes, so whatever a hook made of those is left aside.
+    await moveBranch(feature, await makeCommit(feature, { ...hooked, tree }, signal));
+    await noticeCommit(feature);
+  }
+}
+
+async function withChain(feature: Feature, changeset: string, tree: string): Promise<string> {
+  const folder = join(feature.dir, "sealed");
+  try {
+    return await feature.snapshots.withFiles(tree, folder, [
+      ...(await seal(feature, changeset, folder)).keys(),
+    ]);
+  } finally {
+    remove(folder);
+  }
+}
+
+/** "Committed" is read from git: closes the feature if its branch holds the reviewed tree, whoever put it there. */
+export async function noticeCommit(feature: Feature): Promise<boolean> {
+  const commit = await tipOf(feature.home, feature.branch);
+  const facts = feature.facts();
+  // The last task's commit may hold the reviewed tree too, but not the chain.
+  const earlier = [facts.progress.base, ...facts.progress.taskCommits.made];
+  if (!commit || earlier.some((each) => each.commit === commit)) return false;
+  if (commitGate(facts, await feature.snapshots.treeWithout(commit, feature.ownPaths))) return false;
+  await feature.record({ type: "committed", commit });
+  await notify(feature, "committed");
+  await tidyUp(feature);
+  return true;
+}

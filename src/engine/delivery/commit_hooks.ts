@@ -1,0 +1,70 @@
+// Puts a commit to the user's own hooks. They run the change's code, so they run in a clean clone, confined.
+import { join } from "node:path";
+import { DEFAULT_CHECK_TIMEOUT } from "../../core/config.ts";
+import { HarnessError } from "../../core/error.ts";
+import { gitPath } from "../../exec/git/commit.ts";
+import { isExecutable } from "../../exec/system/executable.ts";
+import { readText } from "../../exec/system/files.ts";
+import { runProjectCommand } from "../workspaces/run_check.ts";
+import type { Clone } from "../workspaces/clone.ts";
+import type { Workspaces } from "../workspaces/pool.ts";
+import type { Owner } from "../workspaces/workspace.ts";
+
+export interface Draft {
+  tree: string;
+  parents: [string, ...string[]];
+  message: string;
+}
+
+/** The draft as the hooks left it, and what they said if they refused it. */
+export type Hooked = Draft & { refusal?: string };
+
+const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+
+export async function runCommitHooks(
+  owner: Owner,
+  draft: Draft,
+  { clones, signal }: Workspaces,
+): Promise<Hooked> {
+  const hooks = await gitPath(owner.project.repository.root, "hooks");
+  if (![...REFUSING_HOOKS, "post-commit"].some((hook) => isExecutable(join(hooks, hook)))) return draft;
+  using room = clones.borrow(owner, { signal });
+  const { tree, parents: [head, merged], message } = draft;
+  // A hook may need the project's tools. If they cannot be had, its own failure says so.
+  await room.show(tree, { head });
+  if (merged) Deno.writeTextFileSync(join(room.dir, ".git/MERGE_HEAD"), `${merged}\n`);
+  const flags = ["--quiet", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
+  const command = ["git", "-c", `core.hooksPath=${hooks}`, "commit", ...flags];
+  const { ending, exitCode, output } = await runProjectCommand(
+    owner,
+    { name: "commit", command, timeout: DEFAULT_CHECK_TIMEOUT },
+    {
+      cwd: room.dir,
+      policy: { kind: "check", workspace: room.dir },
+      // Some hook managers do nothing in CI.
+      env: { ...room.env, CI: Deno.env.get("CI") },
+      stdin: message,
+      log: "commit",
+      signal,
+    },
+  );
+  if (ending === "exited" && exitCode === 0) return { ...draft, ...await committedIn(room, head) };
+  // Git dies with 128, and leaves with 1 when a hook says no.
+  if (exitCode === 128) throw new HarnessError("operational", `git commit failed: ${output}`);
+  const refusal = ending === "timeout" ? `Timed out after ${DEFAULT_CHECK_TIMEOUT} s\n${output}` : output;
+  return { ...draft, tree: await room.snapshot(await room.byproducts()), refusal };
+}
+
+async function committedIn(
+  { dir, owner: { snapshots, branch } }: Clone,
+  head: string,
+): Promise<Omit<Draft, "parents">> {
+  const commit = readText(join(dir, ".git/refs/heads", branch))?.match(/^[\da-f]+$/m)?.[0];
+  if (!commit) throw new HarnessError("operational", `A commit hook removed the branch ${branch}`);
+  await snapshots.copyFrom(join(dir, ".git/objects"), commit, head);
+  const text = await snapshots.git(["cat-file", "commit", commit]);
+  return {
+    tree: text.slice("tree ".length, text.indexOf("\n")),
+    message: `${text.slice(text.indexOf("\n\n") + 2)}\n`,
+  };
+}

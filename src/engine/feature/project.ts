@@ -1,0 +1,32 @@
+import type { Provider } from "../../agents/provider.ts";
+import { loadConfig } from "../../tools/project/config.ts";
+import type { Config } from "../../core/config.ts";
+import { createRunner, type Runner } from "../../exec/runner.ts";
+import { authorName } from "../../exec/git/author.ts";
+import { findRepository, type Repository } from "../../exec/git/repository.ts";
+import { FileStore } from "../../store/file_store.ts";
+import type { Store } from "../../store/store.ts";
+
+/** A checkout and its policy: what every action starts from. */
+export interface Project {
+  repository: Repository;
+  config: Config;
+  store: Store;
+  /** In place of this machine's processes, and of the providers of these names. */
+  runner?: Runner;
+  providers?: Record<string, Provider>;
+}
+
+export async function openProject(from: string = Deno.cwd()): Promise<Project> {
+  const repository = await findRepository(from);
+  return { repository, config: loadConfig(repository.root), store: new FileStore(repository.stateDir) };
+}
+
+/** The name under which a person's decisions are logged. These are committed, so it is git's name for them. */
+export function currentUser(project?: Project): string {
+  return authorName(project?.repository.root ?? Deno.cwd());
+}
+
+export function runnerOf(project: Project): Runner {
+  return project.runner ?? createRunner(project);
+}

@@ -1,0 +1,256 @@
+// The headless front: asks each pending feature for its next steps and runs them, until none is left.
+import { messageOf } from "../../core/error.ts";
+import type { Entry } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import { isAgentStep, type Step } from "../../core/stages/stage.ts";
+import { plural } from "../../core/text.ts";
+import { tidyUp } from "../closing.ts";
+import { announceLoop } from "../presence.ts";
+import { type Project, runnerOf } from "../feature/project.ts";
+import { readQueue, syncQueue } from "../feature/queue.ts";
+import { ClonePool } from "../workspaces/pool.ts";
+import { explained, isOutOfSpace } from "../../exec/system/failure.ts";
+import type { AuditTrail } from "../audit/audit_trail.ts";
+import { FeatureRun } from "./feature_run.ts";
+import { Halt } from "../calls/halt.ts";
+import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
+import type { Overrides } from "../calls/overrides.ts";
+import { featureFault, machineFault, queueFault } from "./preflight.ts";
+import { type RunContext, runContext } from "../calls/run_context.ts";
+
+export interface LoopOptions extends Overrides {
+  trail: AuditTrail;
+  /** Stops after one feature. */
+  once?: boolean;
+  autoApprove?: boolean;
+  /** How many steps may run at once. By default `loop.parallel`. */
+  parallel?: number;
+  maxCostUsd?: number;
+  /** Ends the running agents and checks. Their features stay pending. */
+  signal?: AbortSignal;
+  onEntry?(entry: Entry, facts: Facts): void;
+  onNotice?(message: string): void;
+}
+
+export interface LoopResult {
+  /** The features that this run took, in order. */
+  features: string[];
+  ending: "finished" | "until" | "interrupted" | "max_cost" | "paused" | "halted";
+  /** What halted the run, and what stalled single features. None is a feature's own fault. */
+  errors: { feature?: string; message: string; hint?: string }[];
+}
+
+/** How often the loop looks up from running steps, for new features and for a person's decisions. */
+const POLL_MS = 1000;
+
+export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
+  await clearOrphans(project, options);
+  await reconcileQueue(project);
+  using pool = new ClonePool();
+  if ((await readQueue(project)).paused) return { features: [], ending: "paused", errors: [] };
+  using _presence = announceLoop(project);
+  return await new Loop(project, pool, options).run();
+}
+
+async function clearOrphans(project: Project, { onNotice }: LoopOptions): Promise<void> {
+  const orphans = await runnerOf(project).endOrphans();
+  if (orphans > 0) onNotice?.(`Ended ${plural(orphans, "process group")} that an earlier run left behind`);
+}
+
+class Loop {
+  readonly #result: LoopResult = { features: [], ending: "finished", errors: [] };
+  readonly #runs = new Set<FeatureRun>();
+  /** The features that have gone as far as `until` lets them. */
+  readonly #arrived = new Set<string>();
+  readonly #steps = new Set<Promise<void>>();
+  readonly #halt = new AbortController();
+  readonly #stop: AbortSignal;
+  readonly #parallel: number;
+  readonly #context: RunContext;
+  #lastNotice = "";
+  #wake = (): void => {};
+
+  constructor(
+    private project: Project,
+    private readonly pool: ClonePool,
+    private readonly options: LoopOptions,
+  ) {
+    this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
+    this.#parallel = options.parallel ?? project.config.loop.parallel;
+    this.#context = runContext({ ...options, parallel: this.#parallel });
+  }
+
+  async run(): Promise<LoopResult> {
+    this.#stop.addEventListener("abort", () => this.#wake());
+    // Its own steps wake it as they end.
+    using _watch = this.project.store.watch((id) =>
+      this.#runs.size === 0 || id?.startsWith("_") ? this.#wake() : undefined
+    );
+    const queued = (await this.#candidates()).slice(0, this.options.once ? 1 : undefined);
+    const fault = await queueFault(this.project, queued, this.options) ??
+      (queued.length > 0 ? await machineFault(this.project, this.options) : undefined);
+    if (fault) this.#report(fault);
+    while (true) {
+      const woken = Promise.withResolvers<void>();
+      this.#wake = woken.resolve;
+      // A loop beside this one may have died. Its agents would go on spending, in workspaces that are free again.
+      await clearOrphans(this.project, this.options).catch((error: unknown) =>
+        this.#notice(messageOf(error))
+      );
+      const paused = !this.#stop.aborted &&
+        await this.#tolerantly(async () => (await readQueue(this.project)).paused);
+      if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
+      for (const run of this.#runs) await this.#advance(run, paused);
+      if (!paused) await this.#takeMore();
+      if (
+        this.#steps.size === 0 && this.#runs.size === 0 && !(paused && (await this.#candidates()).length > 0)
+      ) {
+        break;
+      }
+      const timer = setTimeout(woken.resolve, POLL_MS);
+      await woken.promise;
+      clearTimeout(timer);
+    }
+    if (this.#arrived.size > 0 && this.#result.ending === "finished") this.#result.ending = "until";
+    if (this.options.signal?.aborted) this.#result.ending = "interrupted";
+    return this.#result;
+  }
+
+  /** Starts what there is room for, and lets the feature go once it has nothing left to run. */
+  async #advance(run: FeatureRun, paused = false): Promise<void> {
+    let steps: Step[] = [];
+    try {
+      steps = this.#stop.aborted ? [] : this.#affordable(await run.startable());
+    } catch (error) {
+      this.#blame(run, error);
+    }
+    for (const step of paused ? [] : steps.slice(0, this.#parallel - this.#steps.size)) {
+      const running = run.run(step, this.pool, this.#stop)
+        .catch((error: unknown) => this.#blame(run, error))
+        .finally(() => {
+          this.#steps.delete(running);
+          this.#wake();
+        });
+      this.#steps.add(running);
+    }
+    if (steps.length === 0 && run.isIdle) await this.#release(run);
+  }
+
+  #affordable(steps: Step[]): Step[] {
+    if (!this.#context.budget.isEmpty || !steps.some(isAgentStep)) return steps;
+    this.#result.ending = "max_cost";
+    return steps.filter((step) => !isAgentStep(step));
+  }
+
+  /** The pending features that this run is not working on, and has not given up on. */
+  async #candidates(): Promise<string[]> {
+    const { features, errors } = this.#result;
+    const taken = [
+      ...errors.map(({ feature }) => feature),
+      ...this.#arrived,
+      ...this.#runs.values().map((run) => run.feature.id),
+    ];
+    const only = this.options.once ? features[0] : undefined;
+    return (await this.#tolerantly(() => pendingIds(this.project)) ?? [])
+      .filter((id) => !taken.includes(id) && (only ?? id) === id);
+  }
+
+  async #takeMore(): Promise<void> {
+    const { features } = this.#result;
+    const hasRoom = (): boolean => this.#steps.size < this.#parallel && !this.#stop.aborted;
+    for (const id of hasRoom() ? await this.#candidates() : []) {
+      if (!hasRoom()) return;
+      if (this.#context.budget.isEmpty) return void (this.#result.ending = "max_cost");
+      const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
+      if (!run) continue;
+      this.#runs.add(run);
+      await this.#advance(run);
+      if (this.#arrived.has(id)) continue;
+      if (!features.includes(id)) features.push(id);
+      if (this.options.once) return;
+    }
+  }
+
+  async #take(id: string): Promise<FeatureRun | undefined> {
+    this.project = await this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
+    const { config } = this.project;
+    const loop = {
+      ...config.loop,
+      auto_approve: config.loop.auto_approve || this.options.autoApprove === true,
+    };
+    const claimed = await claim({ ...this.project, config: { ...config, loop } }, id);
+    if (!claimed) return undefined;
+    const run = new FeatureRun(claimed, this.#context);
+    const { feature } = run;
+    const { trail, onEntry } = this.options;
+    feature.onEntry = (entry, facts) => {
+      trail.recordEntry(entry, feature);
+      onEntry?.(entry, facts);
+    };
+    try {
+      trail.follow(feature);
+      const fault = featureFault(feature.project, feature.facts(), this.options);
+      if (fault) this.#report(fault);
+      else await this.#context.overrideLog.limitAttempts(feature);
+    } catch (error) {
+      this.#blame(run, error);
+    }
+    return run;
+  }
+
+  async #release(run: FeatureRun): Promise<void> {
+    const { feature, trouble } = run;
+    await using _run = run;
+    this.#runs.delete(run);
+    try {
+      if (trouble) await feature.record({ type: "stalled", message: withHint(trouble) });
+      this.options.trail.leave(feature);
+      if (run.isPastUntil) this.#arrived.add(feature.id);
+      if (feature.facts().progress.closed) await tidyUp(feature);
+      else await syncQueue(feature);
+    } catch (error) {
+      if (!trouble) this.#report(error, feature.id);
+    }
+  }
+
+  #blame(run: FeatureRun, error: unknown): void {
+    if (run.trouble && !(error instanceof Halt)) return;
+    run.trouble = error;
+    this.#report(error, run.feature.id);
+  }
+
+  #report(error: unknown, feature?: string): void {
+    const halts = error instanceof Halt || isOutOfSpace(error);
+    if (halts && this.#halt.signal.aborted) return;
+    const expected = explained(error) || !(error instanceof Error);
+    const message = expected ? messageOf(error) : error.stack ?? error.message;
+    this.#result.errors.push({ feature: halts ? undefined : feature, message, hint: hintOf(error) });
+    if (!halts) return;
+    this.#result.ending = "halted";
+    this.#halt.abort();
+  }
+
+  /** A file that someone is half-way through editing is no reason to drop the work in hand. */
+  async #tolerantly<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      this.#notice(messageOf(error));
+      return undefined;
+    }
+  }
+
+  #notice(message: string): void {
+    if (message !== this.#lastNotice) this.options.onNotice?.(message);
+    this.#lastNotice = message;
+  }
+}
+
+/** `status` shows this in the morning, when the run's own output is gone. */
+function withHint(error: unknown): string {
+  return [messageOf(error).replace(/\.$/, ""), hintOf(error)].filter(Boolean).join(". ");
+}
+
+function hintOf(error: unknown): string | undefined {
+  return explained(error)?.hint;
+}

@@ -1,0 +1,64 @@
+// Carries out the steps that need no agent. Every front runs them through here.
+import { faultyDocument, haltedByScript } from "../core/asks/hold_ups.ts";
+import { INTEGRATION } from "../core/chain.ts";
+import { taskProgress } from "../core/progress.ts";
+import type { AgentStep, Step } from "../core/stages/stage.ts";
+import { PASS } from "../core/verdict.ts";
+import { recordVerdict } from "./calls/submit.ts";
+import { approvePlan } from "./decisions/approval.ts";
+import { commitFeature } from "./delivery/commit.ts";
+import { commitTask } from "./delivery/task_commit.ts";
+import { settleVersion } from "./delivery/version.ts";
+import { checkBase, checkTask } from "./evidence/checks.ts";
+import { proofCommandProblems } from "./evidence/proofs.ts";
+import { keepCases } from "./feature/cases.ts";
+import type { Feature } from "./feature/feature.ts";
+import { crossEdge } from "./lifecycle.ts";
+import { park } from "./park.ts";
+import { schedule } from "./schedule.ts";
+import type { Workspaces } from "./workspaces/pool.ts";
+
+export async function perform(
+  feature: Feature,
+  step: Exclude<Step, AgentStep>,
+  workspaces: Workspaces,
+): Promise<void> {
+  const { clones, checkout, signal } = workspaces;
+  switch (step.kind) {
+    case "park":
+      await park(feature, step.park);
+      return await keepCases(feature);
+    case "scripts": {
+      const blocker = await crossEdge(feature, step, signal);
+      return blocker && await park(feature, haltedByScript(feature.facts(), blocker));
+    }
+    case "schedule":
+      return await schedule(feature);
+    case "auto_approve": {
+      const facts = feature.facts();
+      const problems = proofCommandProblems(facts);
+      return problems.length > 0
+        ? await park(feature, faultyDocument(facts, problems))
+        : void await approvePlan(feature, { auto: true });
+    }
+    case "version":
+      return await settleVersion(feature, { checkout });
+    case "baseline":
+      return await checkBase(feature, clones, signal);
+    case "check":
+      return await checkTask(feature, step.task, workspaces);
+    case "skip_review": {
+      const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
+      return await recordVerdict(feature, {
+        task: INTEGRATION,
+        source: step.because,
+        changeset,
+        verdict: PASS,
+      });
+    }
+    case "commit_task":
+      return await commitTask(feature, workspaces);
+    case "commit":
+      return await commitFeature(feature, workspaces);
+  }
+}

@@ -1,0 +1,194 @@
+// Where a feature stands, in the shape that `status --json` prints and every front shows.
+import { join } from "node:path";
+import { JOURNAL_FILE } from "../core/documents/journal.ts";
+import type { Ask } from "../core/asks/ask.ts";
+import { describeTrip, statusOf, type TaskStatus, tripsOf, warningsOf } from "../core/breaker.ts";
+import { type Allowance, allowanceOf, type Spend, spendOf } from "../core/budget.ts";
+import { branchOf, INTEGRATION } from "../core/chain.ts";
+import { HarnessError } from "../core/error.ts";
+import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
+import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
+import { type Progress, taskProgress } from "../core/progress.ts";
+import type { QueueEntry } from "../core/queue.ts";
+import { shellWord } from "../core/text.ts";
+import { currentBranch } from "../exec/git/commit.ts";
+import { exists } from "../exec/system/files.ts";
+import { readFeature } from "./catalog.ts";
+import { activeRoot } from "./feature/binding.ts";
+import type { Project } from "./feature/project.ts";
+import { queueStatusOf, readQueue } from "./feature/queue.ts";
+
+export interface FeatureStatus {
+  id: string;
+  description: string;
+  track: string;
+  status: "pending" | "running" | "parked" | "done" | "abandoned";
+  stage: Next["stage"];
+  base: { ref: string; commit: string };
+  branch: string;
+  commit: string | null;
+  /** The branch that `land` brought it onto, and the address of its pull request. */
+  landed: string | null;
+  pull_request: string | null;
+  approved: boolean;
+  tasks: { id: string; agent: string | null; status: TaskStatus; attempts: number }[];
+  health: "ok" | "tripped";
+  health_reasons: string[];
+  warnings: string[];
+  spend: Spend;
+  budget: Allowance;
+  /** The question that the feature waits on, or will as soon as a loop reaches it. */
+  question: Ask | null;
+  /** Why nothing is happening, when the cause lies outside the feature. */
+  hold_up: string | null;
+  /** What a person can do now, if anything. */
+  next: string | null;
+}
+
+export interface Circumstances {
+  running: boolean;
+  queued: boolean;
+  /** Whether it is active in a checkout, where the loop leaves it alone. */
+  inPlace?: boolean;
+  /** The checkout holds the feature's commit. */
+  merged?: boolean;
+  /** The branch that is checked out. Work in place ends on the feature's own. */
+  head?: string;
+}
+
+export async function readStatus(
+  project: Project,
+  id: string,
+): Promise<FeatureStatus> {
+  return await statusIn(project, id, await sharedBy(project));
+}
+
+/** What is read once for all features. */
+interface Shared {
+  queue: readonly QueueEntry[];
+  head: string | undefined;
+}
+
+async function sharedBy(project: Project): Promise<Shared> {
+  return { queue: (await readQueue(project)).features, head: await currentBranch(project.repository.root) };
+}
+
+async function statusIn(project: Project, id: string, { queue, head }: Shared): Promise<FeatureStatus> {
+  const feature = await readFeature(project, id);
+  const facts = feature.facts();
+  const open = !facts.progress.closed;
+  return statusFrom(facts, {
+    running: open && await feature.isLeased(),
+    inPlace: open && activeRoot(feature.dir) !== undefined,
+    queued: open && queue.some((entry) => entry.id === id),
+    merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
+    head,
+  });
+}
+
+/** One feature whose files cannot be read does not hide the others. */
+export async function readStatuses(
+  project: Project,
+  ids: string[],
+): Promise<{ features: FeatureStatus[]; errors: { id: string; message: string }[] }> {
+  const shared = await sharedBy(project);
+  const [features, errors]: [FeatureStatus[], { id: string; message: string }[]] = [[], []];
+  for (const id of ids) {
+    try {
+      features.push(await statusIn(project, id, shared));
+    } catch (error) {
+      if (!(error instanceof HarnessError)) throw error;
+      errors.push({ id, message: error.message });
+    }
+  }
+  return { features, errors };
+}
+
+export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureStatus {
+  const { id, progress } = facts;
+  const { opened, base, closed, holdUp } = progress;
+  const { stage } = nextSteps(facts);
+  const question = openAsk(facts) ?? null;
+  const reasons = closed ? [] : tripsOf(facts).map(describeTrip);
+  const status = queueStatusOf(progress);
+  return {
+    id,
+    description: opened.description,
+    track: opened.track,
+    status: status === "pending" && (circumstances.running || circumstances.inPlace) ? "running" : status,
+    stage,
+    base: { ref: base.ref, commit: base.commit },
+    branch: branchOf(id, opened.branch),
+    commit: closed?.type === "committed" ? closed.commit : null,
+    landed: progress.landed?.onto ?? null,
+    pull_request: progress.pullRequest?.url ?? null,
+    approved: closed ? progress.approval !== undefined : isApproved(facts),
+    tasks: tasksOf(facts),
+    health: reasons.length > 0 ? "tripped" : "ok",
+    health_reasons: reasons,
+    warnings: [...closed ? [] : warningsOf(facts), ...caveatsOf(progress)],
+    spend: spendOf(progress),
+    budget: allowanceOf(facts),
+    question,
+    hold_up: holdUp?.type === "stalled"
+      ? holdUp.message
+      : holdUp
+      ? `Waiting until ${holdUp.until}: ${holdUp.reason}`
+      : awaitedFeature(facts)
+      ? `Waiting for feature ${opened.after}`
+      : null,
+    next: question?.next ?? nextCommand(facts, stage, circumstances),
+  };
+}
+
+/** The feature that has to be committed before this one can start. */
+export function awaitedFeature({ progress: { opened, base, closed } }: Facts): string | undefined {
+  return opened.after && !closed && base.ref !== branchOf(opened.after, opened.after_branch)
+    ? opened.after
+    : undefined;
+}
+
+/** What a reader of the evidence should know. */
+function caveatsOf({ flaky, unconfined }: Progress): string[] {
+  return [
+    ...[...flaky].map((name) => `Check "${name}" is flaky: it failed and then passed on the same files`),
+    ...unconfined ? [`Agents and checks ran with no sandbox: ${unconfined}`] : [],
+  ];
+}
+
+function tasksOf(facts: Facts): FeatureStatus["tasks"] {
+  const agents = new Map(plannedTasks(facts).map(({ id, agent }) => [id, agent]));
+  const ids = currentGraph(facts)?.order ?? [...agents.keys()];
+  const working = [...facts.progress.calls.values()].filter(({ ended }) => !ended).map(({ started }) =>
+    started.task
+  );
+  return [...ids, ...facts.progress.tasks.has(INTEGRATION) ? [INTEGRATION] : []].map((id) => ({
+    id,
+    agent: agents.get(id) ?? null,
+    status: working.includes(id) ? "in_progress" : statusOf(facts, id),
+    attempts: taskProgress(facts.progress, id).attempts,
+  }));
+}
+
+function nextCommand(
+  { id, progress: { opened, base, closed, imported, landed, pullRequest } }: Facts,
+  stage: Next["stage"],
+  { running, queued, merged, inPlace, head }: Circumstances,
+): string | null {
+  if (inPlace && !running) return "/feature in Claude Code, or agent-harness next";
+  if (!closed) {
+    const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
+    return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
+  }
+  if (closed.type !== "committed" || !closed.commit || landed || pullRequest?.url) return null;
+  const branch = branchOf(id, opened.branch);
+  if (head === branch && base.ref !== branch) {
+    return `git checkout ${shellWord(base.ref)}, then git merge ${shellWord(branch)}`;
+  }
+  // The carried files are still in the checkout, uncommitted, where they would stop the merge.
+  return merged
+    ? null
+    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${
+      shellWord(branch)
+    }`;
+}

@@ -1,0 +1,156 @@
+// A private clone. Each tree that it shows is a clean checkout: its files, `workspace.copy` and the set-up's output.
+import { dirname, join } from "node:path";
+import type { CheckResult } from "../../core/events.ts";
+import { isToolOutput } from "../../core/tool_output.ts";
+import { workspaceEnvironment } from "../../exec/environment.ts";
+import { type GitFolder, readGitFolder } from "../../exec/workspaces/git_folder.ts";
+import { SetupCache } from "../../exec/workspaces/setup_cache.ts";
+import { SUBMODULE } from "../../exec/workspaces/setup_inputs.ts";
+import type { Slot } from "../../exec/workspaces/slots.ts";
+import { SuppliedFiles, type Supply, walk } from "../../exec/workspaces/supplied_files.ts";
+import { copyIndex, WorkingFiles } from "../../exec/git/working_files.ts";
+import { exists, remove, unlessMissing } from "../../exec/system/files.ts";
+import { setUp } from "./setup.ts";
+import { leftOutOf, type Owner, type Workspace } from "./workspace.ts";
+
+export interface Use {
+  signal: AbortSignal;
+  /** Set for a developer, who finds the work so far uncommitted. Anyone else finds the tree committed. */
+  task?: string;
+  /** For an agent that only reads, and should not wait for an install. */
+  skipsSetup?: boolean;
+}
+
+const MOST_BYPRODUCTS = 200;
+
+export class Clone implements Workspace, Disposable {
+  readonly dir: string;
+  readonly supplied: SuppliedFiles;
+  /** The step of the set-up that failed on the tree that is shown. */
+  broken: CheckResult | undefined;
+  readonly #cache: SetupCache;
+  readonly #index: string;
+  #files: WorkingFiles;
+  #gitFolder: Promise<GitFolder> | undefined;
+  #submodules: string[] = [];
+  /** Whether its build caches are of this feature. */
+  #isWarm = false;
+
+  constructor(
+    slot: Slot,
+    public owner: Owner,
+    public use: Use,
+    private readonly giveBack: (clone: Clone) => void,
+  ) {
+    this.dir = slot.dir;
+    this.supplied = new SuppliedFiles(slot);
+    this.#cache = new SetupCache(slot);
+    this.#index = join(slot.folder, ".agent-harness-index");
+    this.#files = new WorkingFiles(owner.snapshots, this.dir, this.#index, { isClone: true });
+  }
+
+  lend(owner: Owner, use: Use): this {
+    if (owner !== this.owner) {
+      this.#files = new WorkingFiles(owner.snapshots, this.dir, this.#index, { isClone: true });
+      [this.#gitFolder, this.#isWarm] = [undefined, false];
+    }
+    return Object.assign(this, { owner, use });
+  }
+
+  [Symbol.dispose](): void {
+    this.giveBack(this);
+  }
+
+  /** For every process that runs here. */
+  get env(): Record<string, string | undefined> {
+    return workspaceEnvironment({ checkout: this.owner.home, workspace: this.dir });
+  }
+
+  get gitFolder(): Promise<GitFolder> {
+    return this.#gitFolder ??= readGitFolder(this.owner.project.repository);
+  }
+
+  /** With a `head`, the tree is staged on top of that commit. `afresh` runs the set-up whatever is cached. */
+  async show(tree: string, { head, afresh }: { head?: string; afresh?: boolean } = {}): Promise<string> {
+    const { owner, dir, supplied, use: { signal, skipsSetup } } = this;
+    await this.#checkOut(tree);
+    const lay = (supply: Supply): Promise<void> => this.#lay(tree, supply, head);
+    const putBack = async (): Promise<string[]> => {
+      await this.#files.refresh();
+      await this.#files.checkOut(tree);
+      return await this.untracked();
+    };
+    this.broken = skipsSetup
+      ? void await lay(new Map())
+      : await setUp({ owner, dir, tree, signal, afresh, supplied, cache: this.#cache, lay, putBack });
+    this.#isWarm = true;
+    return tree;
+  }
+
+  snapshot(alsoLeftOut: readonly string[] = []): Promise<string> {
+    return this.#files.snapshot([...this.#leftOut, ...alsoLeftOut]);
+  }
+
+  /** What has appeared that git does not ignore. A new folder is followed by its files. */
+  async byproducts(): Promise<string[]> {
+    const known = this.#leftOut;
+    const roots = (await this.#files.untracked({ ignored: false })).filter((path) => !known.includes(path));
+    const inside: string[] = [];
+    walk(
+      this.dir,
+      roots.filter((path) => path.endsWith("/") && !isToolOutput(path)),
+      (path, { isDirectory }) => {
+        if (!isDirectory) inside.push(path);
+        return inside.length < MOST_BYPRODUCTS;
+      },
+    );
+    return [...roots, ...inside.slice(0, MOST_BYPRODUCTS)];
+  }
+
+  /** The outermost paths that the last tree or snapshot does not hold, submodules among them. */
+  async untracked(): Promise<string[]> {
+    return [...await this.#files.untracked({ ignored: true }), ...this.#submodules.map((path) => `${path}/`)];
+  }
+
+  async #checkOut(tree: string): Promise<void> {
+    if (!unlessMissing(() => Deno.lstatSync(this.dir).isDirectory)) {
+      remove(this.dir);
+      Deno.mkdirSync(this.dir, { recursive: true });
+    }
+    await this.#files.checkOut(tree);
+    const files = exists(join(this.dir, ".gitmodules")) ? await this.owner.snapshots.listing(tree) : [];
+    this.#submodules = files.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
+  }
+
+  /** Replaces all that is not tracked with `supply`, and a new git folder. */
+  async #lay(tree: string, supply: Supply, head: string | undefined): Promise<void> {
+    const { snapshots, branch } = this.owner;
+    const { base } = this.owner.facts().progress;
+    const isDevelopers = this.use.task !== undefined;
+    const [untracked, gitFolder, commit] = await Promise.all([
+      this.untracked(),
+      this.gitFolder,
+      head ?? (isDevelopers || tree === base.tree ? base.commit : snapshots.draftCommit(tree, base.commit)),
+    ]);
+    const folders = this.#submodules.map((path) => [path, { kind: "folder" }] as const);
+    this.supplied.place(
+      new Map([[".git", { kind: "folder" }], ...folders, ...supply]),
+      [".git", ...untracked],
+      (path) =>
+        isDevelopers && this.#isWarm && isToolOutput(path) && !path.startsWith(".git/") &&
+        !supply.has(dirname(path)),
+    );
+    gitFolder.write(this.dir, { branch, commit });
+
+    const [index, objects] = [join(this.dir, ".git/index"), join(this.dir, ".git/objects")];
+    copyIndex(this.#index, index);
+    if (isDevelopers) await snapshots.git(["read-tree", "--reset", commit], { index });
+    else if (head || commit !== base.commit) {
+      await snapshots.copyTo(objects, head ? tree : commit, head ?? base.commit);
+    }
+  }
+
+  get #leftOut(): string[] {
+    return leftOutOf(this.owner, this.owner.facts(), this.supplied.roots);
+  }
+}

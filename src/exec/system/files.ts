@@ -1,0 +1,61 @@
+import { dirname } from "node:path";
+import { assertFits, type FileLimit } from "../../core/limits.ts";
+
+/** The file's text less any BOM, or undefined if there is no such file. */
+export function readText(path: string): string | undefined {
+  return unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)));
+}
+
+/** As `readText`, but a file past the limit is refused unread. */
+export function readLimited(path: string, limit: FileLimit, name = path): string | undefined {
+  assertFits(name, sizeOf(path), limit);
+  return readText(path);
+}
+
+/** In bytes; 0 if there is no such file. */
+export function sizeOf(path: string): number {
+  return unlessMissing(() => Deno.statSync(path).size) ?? 0;
+}
+
+export function exists(path: string): boolean {
+  return unlessMissing(() => Deno.lstatSync(path)) !== undefined;
+}
+
+/** A folder's entries by name; none if there is no such folder. */
+export function listFolder(path: string): Deno.DirEntry[] {
+  const entries = unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
+  return entries.sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+/** Readers see the old content or the new, even if this process is killed half-way. */
+export function writeAtomic(path: string, content: string | Uint8Array): void {
+  const temporary = `${path}.${Deno.pid}.tmp`;
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  try {
+    Deno.writeFileSync(temporary, typeof content === "string" ? new TextEncoder().encode(content) : content);
+    Deno.renameSync(temporary, path);
+  } catch (error) {
+    remove(temporary);
+    throw error;
+  }
+}
+
+/** Removes what a killed `writeAtomic` left in a folder, of one file or of all. Nobody may be writing them. */
+export function removeHalfWritten(folder: string, file = ""): void {
+  for (const { name } of listFolder(folder)) {
+    if (name.startsWith(file) && /\.\d+\.tmp$/.test(name)) remove(`${folder}/${name}`);
+  }
+}
+
+export function remove(path: string): void {
+  unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+}
+
+export function unlessMissing<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+    throw error;
+  }
+}

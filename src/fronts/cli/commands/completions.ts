@@ -1,0 +1,39 @@
+// A shell's script only passes the typed words to `__complete`, so it outlasts any upgrade.
+import { Argument, type Command } from "commander";
+import bash from "../../../../templates/completions/bash.txt" with { type: "text" };
+import fish from "../../../../templates/completions/fish.txt" with { type: "text" };
+import zsh from "../../../../templates/completions/zsh.txt" with { type: "text" };
+import { isFeatureId } from "../../../core/feature_id.ts";
+import { featureIds } from "../../../engine/catalog.ts";
+import { openProject } from "../../../engine/feature/project.ts";
+import { candidatesFor } from "../completion.ts";
+import { subcommand } from "../options.ts";
+import { print } from "../output.ts";
+
+const SCRIPTS = { bash, zsh, fish };
+
+export function addCompletionCommands(program: Command): void {
+  subcommand(
+    program,
+    "completions",
+    "print a script that completes commands, options and feature ids in a shell",
+    "completions bash >> ~/.bashrc",
+    'completions zsh > "${fpath[1]}/_agent-harness"',
+    "completions fish > ~/.config/fish/completions/agent-harness.fish",
+  )
+    .addArgument(new Argument("<shell>", "the shell to complete in").choices(Object.keys(SCRIPTS)))
+    .action((shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell].trimEnd()));
+
+  program.command("__complete [words...]", { hidden: true }).action(async (words: string[]) => {
+    for (const { word, description } of await candidatesFor(program, words, knownFeatures)) {
+      print(description ? `${word}\t${description}` : word);
+    }
+  });
+}
+
+/** None outside a project. A folder under specs/ can have any name, and a shell would insert it unquoted. */
+function knownFeatures(): Promise<string[]> {
+  return openProject().then(async (project) => (await featureIds(project)).filter(isFeatureId)).catch(
+    () => [],
+  );
+}

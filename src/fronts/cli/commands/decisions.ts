@@ -1,0 +1,196 @@
+// A person's decisions on a feature.
+import { type Command, Option } from "commander";
+import { join } from "node:path";
+import { describeAllowance } from "../../../core/budget.ts";
+import { chainFolder } from "../../../core/chain.ts";
+import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
+import { describeProof, proofFor } from "../../../core/proofs.ts";
+import { describeScope } from "../../../core/terms.ts";
+import { takeFeature } from "../../../engine/catalog.ts";
+import { ABANDONED_PATCH } from "../../../engine/closing.ts";
+import { rejectArchitecture } from "../../../engine/decisions/architecture.ts";
+import { confirm } from "../../../engine/decisions/confirmation.ts";
+import { abandon, answer, assertOpen, requeue } from "../../../engine/decisions/decisions.ts";
+import { differenceFromSigned } from "../../../engine/decisions/signing.ts";
+import { approve, reject, type Subject } from "../../../engine/decisions/yes_or_no.ts";
+import type { Feature } from "../../../engine/feature/feature.ts";
+import { openProject } from "../../../engine/feature/project.ts";
+import { type FeatureStatus, readStatus } from "../../../engine/status.ts";
+import { exists } from "../../../exec/system/files.ts";
+import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
+import { dollars, subcommand, wholeNumber } from "../options.ts";
+import { notice, report, table } from "../output.ts";
+import { paragraphs } from "../status_text.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+interface ApproveFlags extends Json {
+  budget?: number;
+  maxCost?: number;
+  approver?: string;
+  force?: boolean;
+}
+
+interface ConfirmFlags extends Json {
+  refuse?: string;
+  diff?: boolean;
+  approver?: string;
+}
+
+const JSON_FLAG = ["--json", "print the feature's status as JSON"] as const;
+
+const SUBJECTS: Record<Subject, { name: string; author: string; approved: string }> = {
+  plan: { name: "plan", author: "The planner", approved: "Approved" },
+  architecture: { name: "architecture", author: "The architect", approved: "Signed off" },
+  confirmation: { name: "change", author: "A developer", approved: "Confirmed" },
+  dependencies: { name: "dependency changes", author: "A developer", approved: "Accepted" },
+};
+
+export function addDecisionCommands(program: Command): void {
+  subcommand(
+    program,
+    "approve <id>",
+    "say yes to what a feature waits on: its plan, architecture, dependencies or change",
+    "approve add-order-cancellation --max-cost 5",
+  )
+    .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
+    .option("--max-cost <usd>", "the most dollars that it may spend in all", dollars)
+    .option("--approver <name>", "who signs; by default git's user.name")
+    .option("--force", "override the requirements gate, on the record")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: ApproveFlags) =>
+      decide(id, flags, (feature) => approveAndDescribe(feature, flags))
+    );
+
+  subcommand(
+    program,
+    "reject <id> <feedback...>",
+    "say no to what a feature waits on, with your feedback",
+    'reject add-order-cancellation "keep the API as it is"',
+  )
+    .option("--architecture", "send back the architecture that the plan rests on")
+    .option(...JSON_FLAG)
+    .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
+      decide(id, flags, async (feature) => {
+        const feedback = words.join(" ");
+        if (flags.architecture) await rejectArchitecture(feature, feedback);
+        const subject = flags.architecture ? "architecture" : await reject(feature, feedback);
+        return () =>
+          `Rejected the ${SUBJECTS[subject].name} of ${id}. ${SUBJECTS[subject].author} gets your feedback`;
+      })
+    );
+
+  subcommand(
+    program,
+    "confirm <id>",
+    "let a strict feature's reviewed change be committed, or send it back",
+    'confirm add-order-cancellation --refuse "log each refund"',
+  )
+    .option("--refuse <feedback>", "reopen the work with this feedback, and fresh retries")
+    .addOption(new Option("--diff", "print the change, and decide nothing").conflicts("refuse"))
+    .option("--approver <name>", "who decides; by default git's user.name")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: ConfirmFlags) =>
+      flags.diff ? showChange(id, flags) : decide(id, flags, async (feature) => {
+        await confirm(feature, { by: flags.approver, refusal: flags.refuse });
+        return () =>
+          flags.refuse === undefined ? `Confirmed ${id}` : `Reopened ${id}. A developer gets your feedback`;
+      })
+    );
+
+  subcommand(
+    program,
+    "answer <id> <text...>",
+    "answer a parked feature's question, and requeue it",
+    'answer add-order-cancellation "refund in full"',
+  )
+    .option(...JSON_FLAG)
+    .action((id: string, words: string[], flags: Json) =>
+      decide(id, flags, async (feature) => {
+        await answer(feature, words.join(" "));
+        return () => `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
+      })
+    );
+
+  subcommand(
+    program,
+    "requeue <id>",
+    "reset a feature's breaker and make it pending; work and spend are kept",
+    "requeue add-order-cancellation",
+  )
+    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: Json & { redBase?: boolean }) =>
+      decide(id, flags, async (feature) => {
+        await requeue(feature, flags);
+        return () => `Requeued ${id}`;
+      })
+    );
+
+  subcommand(program, "abandon <id>", "close a feature without a commit", "abandon add-order-cancellation")
+    .option(...JSON_FLAG)
+    .action((id: string, flags: Json) =>
+      decide(id, flags, async (feature) => {
+        await abandon(feature);
+        const work = exists(join(feature.folder, ABANDONED_PATCH))
+          ? `, with its work as ${ABANDONED_PATCH}`
+          : "";
+        return () => `Abandoned ${id}. Its documents stay in ${chainFolder(id)}${work}`;
+      })
+    );
+}
+
+type Describe = (status: FeatureStatus) => string;
+
+async function decide(
+  id: string,
+  flags: Json,
+  act: (feature: Feature) => Describe | Promise<Describe>,
+): Promise<void> {
+  const project = await openProject();
+  const describe = await act(await takeFeature(project, id));
+  const status = await readStatus(project, id);
+  report(flags, status, describe);
+  if (flags.json) return;
+  if (status.question) notice(`It still waits on this: ${status.question.question}`);
+  if (status.next) notice(`Next: ${status.next}`);
+  if (status.status === "abandoned") await noticeIfLeftOnBranch(project, status);
+}
+
+async function showChange(id: string, flags: Json): Promise<void> {
+  const feature = await takeFeature(await openProject(), id);
+  const facts = feature.facts();
+  assertOpen(facts);
+  const { base, accepted: changeset } = facts.progress;
+  const patch = await feature.snapshots.patch(base.tree, changeset);
+  report(flags, { changeset, patch }, () => patch.replace(/\n$/, ""));
+}
+
+async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promise<Describe> {
+  const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
+  const difference = await differenceFromSigned(feature, feature.facts());
+  const subject = await approve(feature, { by, budget, maxCostUsd, force });
+  const facts = feature.facts();
+  if (subject !== "plan") {
+    if (budget ?? maxCostUsd) notice("A budget is set with the plan, so give it again when you approve that");
+    return ({ id }) => `${SUBJECTS[subject].approved} the ${SUBJECTS[subject].name} of ${id}`;
+  }
+  const setup = setupOf(facts);
+  const rows = [
+    ...plannedTasks(facts).map((task) => ["task", task.id, describeScope(task)]),
+    ...(facts.chain.discovery?.criteria ?? []).map((
+      { id },
+    ) => ["proof", id, describeProof(proofFor(facts, id))]),
+    ...signedChecks(facts).map(({ name, command }) => ["check", name, command]),
+    ...setup ? [["set-up", "", setup.command]] : [],
+  ];
+  const forced = facts.progress.approval?.forced.map((problem) => `Overridden: ${problem}`).join("\n");
+  return ({ id, budget }) =>
+    paragraphs([
+      difference,
+      `Approved ${id}, with a budget of ${describeAllowance(budget)}\n${table(rows, "  ")}`,
+      forced,
+    ]);
+}

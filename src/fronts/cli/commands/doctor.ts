@@ -1,0 +1,40 @@
+// doctor and compat.
+import type { Command } from "commander";
+import type { Finding } from "../../../tools/install/doctor/finding.ts";
+import { VERSION } from "../../../exec/system/self.ts";
+import { notice, report, table } from "../output.ts";
+
+const UNMET_EXIT_CODE = 3;
+
+export function addDoctorCommands(program: Command): void {
+  program.command("doctor")
+    .description("check that a run could start and the hooks work; exits 1 on an error or warning")
+    .argument("[dir]", "the project or plugin", ".")
+    .option("--json", "print the findings as JSON")
+    .addHelpText("after", "\nExample:\n  agent-harness doctor --json")
+    .action(async (dir: string, options: { json?: boolean }) => {
+      const { findSite } = await import("../../../tools/install/site.ts");
+      const { diagnose } = await import("../../../tools/install/doctor/doctor.ts");
+      const { exportFindings } = await import("../export_text.ts");
+      const site = await findSite(dir);
+      const findings = [...await diagnose(site), ...await exportFindings(site)];
+      const healthy = findings.every(({ severity }) => severity === "info");
+      report(options, { version: VERSION, healthy, findings }, () => table(findings.flatMap(rowsOf)));
+      if (!healthy) Deno.exitCode = 1;
+    });
+
+  program.command("compat")
+    .description(`exit ${UNMET_EXIT_CODE} unless this program meets a version requirement`)
+    .requiredOption("--require <version>", "a floor such as 0.2, or a range such as ^0.2")
+    .addHelpText("after", '\nExample:\n  agent-harness compat --require ">=0.1, <0.4"')
+    .action(async (options: { require: string }) => {
+      const { satisfies } = await import("../../../tools/install/compat.ts");
+      if (satisfies(options.require)) return;
+      notice(`agent-harness ${VERSION} does not meet the requirement ${JSON.stringify(options.require)}`);
+      Deno.exitCode = UNMET_EXIT_CODE;
+    });
+}
+
+function rowsOf({ severity, code, message, hint }: Finding): string[][] {
+  return [[severity, code, message], ...hint ? [["", "", hint]] : []];
+}

@@ -1,0 +1,129 @@
+import { HarnessError } from "../../../core/error.ts";
+import type { Entry } from "../../../core/events.ts";
+import type { Facts } from "../../../core/facts.ts";
+import { REPLY_LIMIT } from "../../../core/limits.ts";
+import { narrate } from "../../../views/narration.ts";
+import type { Track } from "../../../core/stages/tracks.ts";
+import { oneLine, plural } from "../../../core/text.ts";
+import { readFacts } from "../../../engine/catalog.ts";
+import { bindingIn, featureInPlace, noneActive } from "../../../engine/in_place/active.ts";
+import { type Asker, complete, type Directions, next, submitReply } from "../../../engine/in_place/next.ts";
+import { clear, use, useNew } from "../../../engine/in_place/use.ts";
+import { openProject, type Project } from "../../../engine/feature/project.ts";
+import { exists } from "../../../exec/system/files.ts";
+import { describeDirections } from "../directions_text.ts";
+import { readInput } from "../input.ts";
+import { notice, report } from "../output.ts";
+import { interruption } from "../signals.ts";
+import { quickTermsOf, type TermFlags } from "../term_flags.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+export async function runUse(
+  id: string | undefined,
+  flags: Json & TermFlags & { new?: string; id?: string; track?: Track },
+): Promise<void> {
+  if ((id === undefined) === (flags.new === undefined)) {
+    throw new HarnessError("usage", "Give either a feature's id or --new with a request", {
+      hint: "For example: agent-harness use --new 'add order cancellation'",
+    });
+  }
+  const project = await openProject();
+  const used = id === undefined
+    ? await useNew(project, flags.new ?? "", clientSession(), {
+      id: flags.id,
+      track: flags.track,
+      quick: quickTermsOf(flags),
+    })
+    : await use(project, id, clientSession());
+  const { base } = (await readFacts(project, used.feature)).progress;
+  report(flags, used, ({ feature, branch, held }) =>
+    [
+      `Feature ${feature} is active, on branch ${branch}${base.ref === branch ? "" : `, from ${base.ref}`}.`,
+      ...held.length > 0 ? [`These uncommitted files stay out of it: ${oneLine(held.join(", "), 300)}`] : [],
+      "Now run: agent-harness next",
+    ].join("\n"));
+}
+
+export async function runClear(flags: Json & { keep?: boolean }): Promise<void> {
+  report(flags, await clear(await openProject(), flags), ({ feature, head, withdrawn }) =>
+    [
+      `Cleared ${feature}. The checkout is on ${head}.`,
+      ...withdrawn.length > 0
+        ? [`Its changes to ${plural(withdrawn.length, "file")} left the checkout, and are kept.`]
+        : [],
+      `To go on with it: agent-harness use ${feature}, or agent-harness loop`,
+    ].join("\n"));
+}
+
+export async function runNext(flags: Json): Promise<void> {
+  await direct(flags, next);
+}
+
+export async function runComplete(flags: Json & { commit?: boolean; note?: string[] }): Promise<void> {
+  const options = { commit: flags.commit, notes: flags.note };
+  const directions = await direct(flags, (project, asker) => complete(project, asker, options));
+  if (directions && directions.stage !== "committed" && directions.stage !== "completed") Deno.exitCode = 1;
+}
+
+export async function runSubmit(file: string | undefined, flags: Json & { task?: string }): Promise<void> {
+  const project = await openProject();
+  const outcome = { kind: "replied", reply: await readReply(file) } as const;
+  const id = bindingIn(project)?.feature;
+  if (id === undefined) throw noneActive();
+  const feature = await featureInPlace(project, id);
+  const before = feature.entries().length;
+  const job = await submitReply(project, flags.task, { outcome });
+  const problems = feature.entries().slice(before).flatMap((entry) =>
+    entry.type === "reply_refused" && entry.role === job.role && (entry.task ?? null) === job.task
+      ? entry.problems
+      : []
+  );
+  report(
+    flags,
+    { ...job, problems },
+    ({ role }) =>
+      problems.length === 0 ? `Took the ${role}'s reply. Now run: agent-harness next` : [
+        `The ${role}'s reply cannot be used:`,
+        ...problems.map((problem) => `  ${problem}`),
+        "Now run: agent-harness next",
+      ].join("\n"),
+  );
+}
+
+async function direct(
+  flags: Json,
+  ask: (project: Project, asker: Asker) => Promise<Directions>,
+): Promise<Directions | undefined> {
+  const project = await openProject();
+  using stop = interruption();
+  try {
+    const directions = await ask(project, { session: clientSession(), signal: stop.signal, onEntry });
+    report(flags, directions, () => describeDirections(directions, project.repository.root));
+    return directions;
+  } catch (error) {
+    if (!stop.exitCode) throw error;
+    Deno.exitCode = stop.exitCode;
+  }
+}
+
+function onEntry(entry: Entry, facts: Facts): void {
+  // The directions say both of these.
+  const line = entry.type === "parked" || entry.type === "gated" ? undefined : narrate(entry, facts);
+  if (line) notice(line);
+}
+
+async function readReply(file = "-"): Promise<string> {
+  const isPiped = file === "-";
+  if (isPiped ? !Deno.stdin.isTerminal() : exists(file)) return await readInput(file, REPLY_LIMIT);
+  throw new HarnessError("usage", isPiped ? "There is no reply on stdin" : `There is no file ${file}`, {
+    hint: "For example: agent-harness submit < reply.md",
+  });
+}
+
+/** Claude Code gives its commands the id that its hooks get. */
+function clientSession(): string | undefined {
+  return Deno.env.get("CLAUDECODE") === "1" ? Deno.env.get("CLAUDE_CODE_SESSION_ID") ?? "unknown" : undefined;
+}

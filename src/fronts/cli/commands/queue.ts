@@ -1,0 +1,154 @@
+import { type Command, Option } from "commander";
+import { HarnessError, messageOf } from "../../../core/error.ts";
+import { checksOf } from "../../../core/facts.ts";
+import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
+import { TRACKS } from "../../../core/stages/tracks.ts";
+import { readIssue } from "../../../exec/git/github.ts";
+import { featureIds, findFeature } from "../../../engine/catalog.ts";
+import { openProject } from "../../../engine/feature/project.ts";
+import { moveInQueue, pauseQueue, readQueue } from "../../../engine/feature/queue.ts";
+import { startFeature, type StartOptions } from "../../../engine/start.ts";
+import { readStatus, readStatuses } from "../../../engine/status.ts";
+import { tellImported } from "../imported_text.ts";
+import { readInput } from "../input.ts";
+import { subcommand, wholeNumber } from "../options.ts";
+import { notice, print, printJson, report } from "../output.ts";
+import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../status_text.ts";
+import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
+
+interface Json {
+  json?: boolean;
+}
+
+const NONE_QUEUED = "The queue is empty, but specs/ holds features. See: agent-harness status";
+
+export function addQueueCommands(program: Command): void {
+  const queue = subcommand(
+    program,
+    "queue",
+    "add, list, reorder and pause features",
+    'queue add "add order cancellation"',
+  );
+
+  const adding = subcommand(
+    queue,
+    "add [request...]",
+    "queue a feature request",
+    'queue add "add order cancellation" --auto-approve',
+    "queue add --file request.md --id cancellation",
+    'queue add "fix the date format" --track quick --allow src/dates/ --check "npm test"',
+  )
+    .option("--id <id>", "name the feature, its folder and its branch")
+    .option("--branch <name>", "commit to this branch, not feature/<id>; one that exists is carried on")
+    .option("--commit-per-task", "commit each task as it passes review")
+    .option(
+      "--file <path>",
+      "read the request from a file, or from stdin with -; another tool's list gives one for each item",
+    )
+    .option(
+      "--issue <number>",
+      "take the request from a GitHub issue, through gh",
+      (text) => wholeNumber(text.replace(/^#/, "")),
+    )
+    .option("--auto-approve", "approve the plan without a person, on the record")
+    .addOption(new Option("--track <track>", "the stages to run").choices(Object.keys(TRACKS)))
+    .option("--base <ref>", "start from this branch, tag or commit, not the current one")
+    .addOption(new Option("--after <id>", "start from another feature's result").conflicts("base"))
+    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option("--json", "print the feature's status as JSON");
+  withTermFlags(adding, "For a quick task, each of which may be repeated:").action(add);
+
+  subcommand(queue, "list", "show the queue in order", "queue list").option("--json", "print JSON").action(
+    list,
+  );
+
+  subcommand(
+    queue,
+    "move",
+    "give a feature another place among the open ones",
+    "queue move add-order-cancellation 1",
+  )
+    .argument("<id>")
+    .argument("[position]", "counted from 1", wholeNumber, 1)
+    .action(async (id: string, position: number) => {
+      const project = await openProject();
+      await findFeature(project, id);
+      await moveInQueue(project, id, position);
+      await list({});
+    });
+
+  subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
+    async () => {
+      await pauseQueue(await openProject(), true);
+      print(PAUSED);
+    },
+  );
+
+  subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
+    await pauseQueue(await openProject(), false);
+    print("The queue is no longer paused");
+  });
+}
+
+async function add(
+  words: string[],
+  options: StartOptions & TermFlags & Json & { file?: string },
+): Promise<void> {
+  const project = await openProject();
+  const quick = quickTermsOf(options);
+  if (options.file !== undefined) {
+    const { isWorkList, queueWorkList } = await import("../../../engine/importers/work_lists.ts");
+    if (isWorkList(options.file)) {
+      if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
+        const imported = await queueWorkList(project, options.file, { ...options, quick });
+        return options.json ? printJson({ imported }) : imported.forEach(tellImported);
+      }
+      notice(
+        "note: The file is taken as one request. For a feature per item, give no --id, --branch, --issue or words",
+      );
+    }
+  }
+  const issue = options.issue ? await readIssue(project.repository.root, options.issue) : undefined;
+  const request = paragraphs([
+    issue?.title,
+    issue?.body,
+    words.join(" "),
+    options.file !== undefined && await readRequest(options.file),
+  ]);
+  const feature = await startFeature(project, request, { ...options, quick });
+  const { id } = feature;
+  if (checksOf(feature.facts()).length === 0) {
+    notice(
+      "warning: This project has no check that can be detected, so the feature will park once it is planned. " +
+        'Add {"checks": {"test": "<command>"}} to harness.config.json',
+    );
+  }
+  const status = await readStatus(project, id);
+  report(options, status, () => `Queued ${id}`);
+  if (!options.json) notice(`Next: ${status.next}`);
+}
+
+async function readRequest(path: string): Promise<string> {
+  try {
+    // CRLF counts as one character.
+    return await readInput(path, 2 * MAX_REQUEST_LENGTH);
+  } catch (cause) {
+    throw new HarnessError("usage", `Cannot read ${path}: ${messageOf(cause)}`, {
+      hint: "Check the path after --file",
+    });
+  }
+}
+
+async function list(options: Json): Promise<void> {
+  const project = await openProject();
+  const { paused = false, features: entries } = await readQueue(project);
+  const { features, errors } = await readStatuses(project, entries.map(({ id }) => id));
+  const hasOthers = entries.length === 0 && (await featureIds(project)).length > 0;
+  report(options, { paused, features, errors }, () =>
+    paragraphs([
+      entries.length > 0 ? featureTable(features) : hasOthers ? NONE_QUEUED : NO_FEATURES,
+      ...errors.map(({ id, message }) => `${id}: ${message}`),
+      paused && PAUSED,
+    ]));
+  if (errors.length > 0) Deno.exitCode = 2;
+}

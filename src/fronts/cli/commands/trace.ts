@@ -1,0 +1,75 @@
+import type { Command } from "commander";
+import { HarnessError } from "../../../core/error.ts";
+import { openProject } from "../../../engine/feature/project.ts";
+import { destinationsOf } from "../../../views/traces/destinations.ts";
+import { subcommand } from "../options.ts";
+import { notice, report } from "../output.ts";
+
+const WIDTH = 120;
+
+export function addTraceCommands(program: Command): void {
+  const trace = subcommand(
+    program,
+    "trace",
+    "see where a feature's time and tokens went",
+    "trace show add-search",
+  );
+  subcommand(trace, "show <id>", "draw a feature, or those of a Claude Code session", "trace show add-search")
+    .option("--tools", "give each tool call a row")
+    .option("--json", "print the spans and scores as JSON")
+    .action(show);
+  subcommand(trace, "export [dir]", "send the backlog to Langfuse or an OTLP collector", "trace export")
+    .option("--dry-run", "count the backlog, and send nothing")
+    .option("--follow", "keep exporting until stdin closes")
+    .option("--json", "print JSON")
+    .action(exportBacklog);
+}
+
+async function show(id: string, options: { tools?: boolean; json?: boolean }): Promise<void> {
+  const { findTraces } = await import("../../../engine/traces/traces.ts");
+  const { plainText, stack } = await import("../../tui/lines.ts");
+  const { traceLines } = await import("../../tui/views/trace.ts");
+  const traces = await findTraces(await openProject(), id);
+  const width = Deno.stdout.isTerminal() ? Deno.consoleSize().columns : WIDTH;
+  report(
+    options,
+    { traces },
+    () => plainText(stack(...traces.map((it) => traceLines(it, width, options.tools)))),
+  );
+}
+
+async function exportBacklog(
+  dir: string | undefined,
+  options: { dryRun?: boolean; follow?: boolean; json?: boolean },
+): Promise<void> {
+  const { Exporter, totalOf } = await import("../../../engine/traces/export.ts");
+  const { describeExport } = await import("../export_text.ts");
+  const project = await openProject(dir);
+  const { destinations, faults } = destinationsOf(project.config, Deno.env.toObject());
+  if (destinations.length === 0) {
+    const isOn = project.config.observability.enabled;
+    const why = faults.join(". ") || (isOn ? "No endpoint is configured" : "observability.enabled is false");
+    throw new HarnessError("usage", `${why}. Nothing was sent`, {
+      hint: isOn
+        ? "Set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or OTEL_EXPORTER_OTLP_ENDPOINT"
+        : "Change it in harness.config.json",
+    });
+  }
+  const ended = options.follow && !options.dryRun ? endOfInput() : undefined;
+  const reports = await Promise.all(destinations.map((to) => {
+    const exporter = new Exporter(project, to);
+    if (options.dryRun) return exporter.backlog();
+    return ended
+      ? exporter.follow(ended)
+      : exporter.flush((seconds) => notice(`Waiting ${seconds} s for ${to.label}`));
+  }));
+  report(options, { destinations: reports, faults }, () => reports.map(describeExport).join("\n"));
+  for (const text of [...faults, ...reports.flatMap(({ notes }) => notes)]) notice(`warning: ${text}`);
+  if (!options.dryRun && reports.some(({ waiting }) => totalOf(waiting) > 0)) Deno.exitCode = 1;
+}
+
+function endOfInput(): AbortSignal {
+  const ended = new AbortController();
+  Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => ended.abort());
+  return ended.signal;
+}

@@ -1,0 +1,142 @@
+import { type Command, Option } from "commander";
+import { HarnessError } from "../../../core/error.ts";
+import { oneLine, plural } from "../../../core/text.ts";
+import { describeChange } from "../../../core/version.ts";
+import { readFacts, takeFeature } from "../../../engine/catalog.ts";
+import { assertOpen } from "../../../engine/decisions/decisions.ts";
+import { acknowledgeDependencies, baselineDependencies } from "../../../engine/decisions/dependencies.ts";
+import {
+  bumpNow,
+  currentTree,
+  liveVersionStatus,
+  type VersionStatus,
+  versionStatus,
+} from "../../../engine/in_place/version_actions.ts";
+import { Feature, openFeature } from "../../../engine/feature/feature.ts";
+import { bindingIn } from "../../../engine/in_place/active.ts";
+import { openProject, type Project } from "../../../engine/feature/project.ts";
+import { snapshotHistory } from "../../../engine/feature/milestones.ts";
+import type { Level } from "../../../tools/versioning/impact.ts";
+import { subcommand } from "../options.ts";
+import { report, table } from "../output.ts";
+import { paragraphs } from "../status_text.ts";
+
+interface Flags {
+  json?: boolean;
+  level?: Level;
+  who?: string;
+}
+
+export function addVersionCommands(program: Command): void {
+  const version = subcommand(
+    program,
+    "version",
+    "see and steer a feature's version and dependency changes",
+    "version status add-order-cancellation",
+  );
+  const verb = (usage: string, description: string, more = ""): Command =>
+    subcommand(version, usage, description, `version ${usage.split(" ")[0]} add-order-cancellation${more}`)
+      .option("--json", "print JSON");
+
+  verb("status [id]", "show the version, the dependency changes and the history").action(
+    async (id, flags: Flags) => {
+      report(
+        flags,
+        await look(id),
+        (status) => paragraphs([describeVersion(status), describeChanges(status), describeHistory(status)]),
+      );
+    },
+  );
+
+  verb("baseline [id]", "list the dependencies of the base commit").action(async (id, flags: Flags) => {
+    const feature = await take(id);
+    await baselineDependencies(feature);
+    const dependencies = feature.facts().progress.dependencies?.dependencies ?? {};
+    report(flags, dependencies, () => table(Object.entries(dependencies)) || "The base has no dependencies");
+  });
+
+  verb("deps [id]", "compare the dependencies with the base commit's").action(async (id, flags: Flags) => {
+    report(flags, await look(id), describeChanges);
+  });
+
+  verb("ack-deps [id]", "accept the major dependency changes, on the record")
+    .option("--who <name>", "who accepts them; by default git's user.name")
+    .action(async (id, flags: Flags) => {
+      const feature = await take(id);
+      const accepted = await acknowledgeDependencies(feature, await currentTree(feature), flags.who);
+      report(
+        flags,
+        await liveVersionStatus(feature),
+        () =>
+          accepted.length > 0
+            ? `Acknowledged: ${accepted.join(", ")}`
+            : "No major dependency change is waiting",
+      );
+    });
+
+  verb(
+    "bump [id]",
+    "set the version and add to the changelog; repeating it changes nothing",
+    " --level patch",
+  )
+    .addOption(
+      new Option("--level <level>", "instead of the plan's VERSION-IMPACT").choices([
+        "major",
+        "minor",
+        "patch",
+      ]),
+    )
+    .action(async (id, flags: Flags) => {
+      const feature = await take(id);
+      await bumpNow(feature, flags.level);
+      report(flags, versionStatus(feature.facts()), describeVersion);
+    });
+
+  verb("snapshot <id> <milestone>", "record the hashes of the chain in its history", " demoed")
+    .action(async (id, milestone: string, flags: Flags) => {
+      const feature = await take(id);
+      assertOpen(feature.facts());
+      await snapshotHistory(feature, oneLine(milestone));
+      report(flags, versionStatus(feature.facts()), describeHistory);
+    });
+}
+
+async function look(id: string | undefined): Promise<VersionStatus> {
+  const project = await openProject();
+  const facts = await readFacts(project, named(project, id));
+  const feature = await openFeature(project, facts.id);
+  return feature.exists ? await liveVersionStatus(feature) : versionStatus(facts);
+}
+
+async function take(id: string | undefined): Promise<Feature> {
+  const project = await openProject();
+  return await takeFeature(project, named(project, id));
+}
+
+function named(project: Project, id = bindingIn(project)?.feature): string {
+  if (id) return id;
+  throw new HarnessError("usage", "No feature is active here, so name one", {
+    hint: "List them with: agent-harness status",
+  });
+}
+
+function describeVersion({ previous, code_version, level, skipped }: VersionStatus): string {
+  if (code_version) return `Version: ${previous} to ${code_version} (${level})`;
+  return skipped ? `Version: left alone, since ${skipped}` : `Version: a ${level} bump follows the last task`;
+}
+
+function describeChanges({ feature, changes, acknowledged }: VersionStatus): string {
+  if (changes.length === 0) return "No dependency changes";
+  return [
+    plural(changes.length, "dependency change"),
+    table(changes.map((change) => [change.severity, describeChange(change)]), "  "),
+    ...acknowledged
+      ? []
+      : [`A person accepts the major ones with: agent-harness version ack-deps ${feature}`],
+  ].join("\n");
+}
+
+function describeHistory({ milestones }: VersionStatus): string {
+  const rows = milestones.map(({ dev_version, milestone, at }) => [String(dev_version), milestone, at]);
+  return rows.length > 0 ? `History\n${table(rows, "  ")}` : "No history yet";
+}

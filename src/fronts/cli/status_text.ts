@@ -1,0 +1,81 @@
+// Features as plain text.
+import type { Ask } from "../../core/asks/ask.ts";
+import { describeAllowance, describeSpend } from "../../core/budget.ts";
+import { chainFolder, INTEGRATION } from "../../core/chain.ts";
+import { titleOf } from "../../core/commit_message.ts";
+import { oneLine, plural } from "../../core/text.ts";
+import type { FeatureStatus } from "../../engine/status.ts";
+import { table } from "./output.ts";
+
+export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<request>"';
+export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
+
+export function featureTable(features: FeatureStatus[]): string {
+  const rows = features.map(({ id, status, stage, tasks, spend }) => {
+    const planned = tasks.filter((task) => task.id !== INTEGRATION);
+    const done = planned.filter((task) => task.status === "done").length;
+    return [id, status, stage, planned.length > 0 ? `${done}/${planned.length}` : "-", describeSpend(spend)];
+  });
+  return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT"], ...rows]);
+}
+
+export function featureDetail(feature: FeatureStatus, difference: string): string {
+  const { id, base, tasks, commit, question } = feature;
+  const closed = feature.status === "done" || feature.status === "abandoned";
+  const facts = [
+    ["Status", closed ? feature.status : `${feature.status}, at stage ${feature.stage}`],
+    ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
+    commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
+    ["Spent", describeSpend(feature.spend)],
+    ...closed ? [] : [[feature.approved ? "Budget" : "Ceiling", describeAllowance(feature.budget)]],
+    ...feature.health === "tripped" ? [["Breaker", `tripped: ${feature.health_reasons.join(", ")}`]] : [],
+    ...feature.warnings.map((warning) => ["Warning", warning]),
+    ...feature.hold_up ? [["Held up", feature.hold_up]] : [],
+  ];
+  const taskRows = tasks.map((
+    task,
+  ) => [task.id, task.status, task.attempts ? plural(task.attempts, "attempt") : ""]);
+  return paragraphs([
+    `${id}: ${oneLine(titleOf(feature.description))}\n${table(facts, "  ")}`,
+    tasks.length > 0 && `Tasks\n${table(taskRows, "  ")}`,
+    difference && `Changed since it was approved\n${indent(difference)}`,
+    question && describeQuestion(question),
+    feature.next && `Next: ${feature.next}`,
+  ]);
+}
+
+/** What became of a feature, and what to do about it. */
+export function featureOutcome(
+  { id, status, stage, branch, spend, question, hold_up, next, pull_request }: FeatureStatus,
+): string {
+  const state = stage === "committed"
+    ? `committed to ${branch}${pull_request ? `, with pull request ${pull_request}` : ""}`
+    : status === "pending"
+    ? `pending, at stage ${stage}`
+    : status;
+  return [
+    `${id}: ${state}`,
+    ...status === "parked" && question
+      ? [`  ${question.question}`, `  Evidence: agent-harness status ${id}`]
+      : [],
+    ...hold_up ? [`  ${hold_up}`] : [],
+    ...spend.calls + spend.tokens > 0 ? [`  Spent: ${describeSpend(spend)}`] : [],
+    ...next ? [`  Next: ${next}`] : [],
+    ...next && stage === "committed" ? [`  Or check the merged tree first: agent-harness land ${id}`] : [],
+  ].join("\n");
+}
+
+export function paragraphs(parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function describeQuestion({ question, evidence }: Ask): string {
+  return paragraphs([
+    `Question\n${indent(question)}`,
+    evidence.length > 0 && `Evidence\n${evidence.map((item) => indent(item)).join("\n")}`,
+  ]);
+}
+
+function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, "  ");
+}

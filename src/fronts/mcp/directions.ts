@@ -1,0 +1,120 @@
+// What a tool answers: where the feature stands, what the host is to do, and which tool it calls then.
+import { z } from "zod";
+import { describeEnd } from "../cli/directions_text.ts";
+import { type Ask, offers } from "../../core/asks/ask.ts";
+import { chainFolder } from "../../core/chain.ts";
+import type { Directions, Job } from "../../engine/in_place/next.ts";
+
+export const directionsSchema = z.object({
+  thread_id: z.string(),
+  stage: z.string(),
+  action: z.enum(["work", "edit", "ask", "done"]),
+  next_tool: z.string().nullable(),
+  /** The replies that are awaited. */
+  jobs: z.array(z.object({ role: z.string(), task: z.string().nullable() })),
+  commit: z.string().nullable(),
+  text: z.string(),
+});
+
+export type Reply = z.infer<typeof directionsSchema>;
+
+/** How a job's result is handed in. */
+export interface HandIn {
+  tool: string;
+  how: string;
+}
+
+function bySubmit({ role, task }: Job): HandIn {
+  return { tool: "harness_submit", how: `your reply as \`reply\`, and task "${task ?? role}"` };
+}
+
+export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = bySubmit): Reply {
+  const { feature, stage } = directions;
+  const reply = (action: Reply["action"], next_tool: string | null, ...parts: string[]): Reply => ({
+    thread_id: feature,
+    stage,
+    action,
+    next_tool,
+    jobs: "jobs" in directions ? directions.jobs.map(({ role, task }) => ({ role, task })) : [],
+    commit: directions.action === "done" ? directions.commit : null,
+    text: [`Feature ${feature}, stage: ${stage}`, ...parts].join("\n\n"),
+  });
+  switch (directions.action) {
+    case "work":
+      return reply(
+        "work",
+        directions.jobs.map(handIn)[0]?.tool ?? null,
+        ...directions.jobs.map((job) => describeJob(job, handIn(job))),
+      );
+    case "edit":
+      return reply(
+        "edit",
+        "harness_update",
+        `Do this task yourself. You may change: ${directions.scope}`,
+        `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
+        ...directions.skills ? [directions.skills] : [],
+        'When it is done, call harness_update with status "completed". Set commit only if the user asked for one.',
+      );
+    case "ask": {
+      const { question, evidence, next } = directions.question;
+      const [tool, how] = directions.question.kind === "confirmation"
+        ? ["harness_confirm", "confirmed true, or false with their feedback"]
+        : [
+          "harness_decide",
+          `decision ${choicesFor(directions.question).join(" or ")}, and any words of theirs as text`,
+        ];
+      return reply(
+        "ask",
+        tool,
+        `The feature waits for the user. Put this question to them, and do not answer it yourself:\n${question}`,
+        [...evidence, `The documents are in ${chainFolder(feature)}`].join("\n"),
+        `Once they have decided, call ${tool} with ${how}.\nIn a terminal they could instead: ${next}`,
+      );
+    }
+    case "done":
+      return reply("done", null, describeEnd(directions));
+    default:
+      throw new Error(`A host is never told to ${directions.action}`);
+  }
+}
+
+export function choicesFor(ask: Ask): readonly string[] {
+  if (ask.kind === "red_base") return ["requeue", "red_base"];
+  if (offers(ask, "reject")) return ["approve", "reject", ...ask.kind === "dependencies" ? ["answer"] : []];
+  return [...offers(ask, "approve") ? ["approve"] : [], "answer", "requeue"];
+}
+
+export function withRemark(remark: string, reply: Reply): Reply {
+  return { ...reply, text: `${remark}\n\n${reply.text}` };
+}
+
+function describeJob({ role, task, instructions, prompt }: Job, { tool, how }: HandIn): string {
+  return [
+    `===== You are now the ${role === "security" ? "security reviewer" : role}${
+      task ? ` for ${task}` : ""
+    } =====`,
+    instructions,
+    prompt?.trimEnd(),
+    `===== Then call ${tool} with ${how} =====`,
+  ].filter(Boolean).join("\n\n");
+}
+
+const TOOL_NAMES: [command: RegExp, tool: string][] = [
+  [/agent-harness use --new '<request>'/g, "harness_next with a request"],
+  [/agent-harness use (\S+)/g, 'harness_next with thread_id "$1"'],
+  [/agent-harness queue add "[^"]*"/g, "harness_next with a request"],
+  [/agent-harness status (\S+)/g, 'harness_status with thread_id "$1"'],
+  [/agent-harness next/g, "harness_next"],
+  [/agent-harness complete( --commit)?/g, "harness_update"],
+  [/agent-harness amend \S+ "<why>" --allow <path>/g, "harness_amend with add_paths"],
+  [/agent-harness amend \S+ "[^"]*"/g, "harness_amend with a reason"],
+  [/with --task/g, "with task"],
+  [/--id\b/g, "thread_id"],
+  [/without --commit/g, "without commit"],
+  [/--check ("[^"]*")/g, "validation_commands [$1]"],
+];
+
+/** The pipeline's hints name commands. Those that are an agent's to run have a tool here. */
+export function inToolNames(hint: string): string {
+  return TOOL_NAMES.reduce((text, [command, tool]) => text.replace(command, tool), hint);
+}

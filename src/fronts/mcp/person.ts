@@ -1,0 +1,81 @@
+// A person's decision. It is asked of them directly where the client can, and is otherwise the host's word.
+import type { Ask } from "../../core/asks/ask.ts";
+import { HarnessError } from "../../core/error.ts";
+import type { Facts } from "../../core/facts.ts";
+import { openAsk } from "../../core/next_step.ts";
+import type { Decider } from "../../engine/decisions/architecture.ts";
+import { answer, requeue, usableText } from "../../engine/decisions/decisions.ts";
+import { approve, reject } from "../../engine/decisions/yes_or_no.ts";
+import type { Feature } from "../../engine/feature/feature.ts";
+import { refreshSolo } from "../../engine/in_place/use.ts";
+import { currentUser } from "../../engine/feature/project.ts";
+import { choicesFor, type Reply, withRemark } from "./directions.ts";
+import { proceed } from "./ticket/view.ts";
+import type { Choice, Context } from "./tool.ts";
+
+export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
+
+/** Takes the decision that the host says was made, and goes on from there. */
+export async function passOn(context: Context, feature: Feature, relayed: Choice): Promise<Reply> {
+  const isDecided = await decide(context, feature, relayed);
+  const reply = await proceed(context, feature);
+  return isDecided
+    ? reply
+    : withRemark("The user was asked, and made no decision. Stop, and wait for what they say.", reply);
+}
+
+/** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
+export async function decide(context: Context, feature: Feature, relayed?: Choice): Promise<boolean> {
+  const { host, project } = context;
+  const facts = feature.facts();
+  const { accepted } = facts.progress;
+  const question = openQuestion(facts);
+  const choices = choicesFor(question);
+  if (relayed && !choices.includes(relayed.decision)) {
+    throw new HarnessError(
+      "refusal",
+      `The open question is not one to ${relayed.decision}: ${question.question}`,
+      {
+        hint: `The user may ${choices.join(" or ")}`,
+      },
+    );
+  }
+  const own = await host.elicit(
+    [`${facts.id}: ${question.question}`, ...question.evidence].join("\n"),
+    choices,
+  );
+  const choice = own ?? relayed;
+  if (choice === undefined || choice === "declined") return false;
+
+  const { decision } = choice;
+  const decider: Decider = own ? { by: currentUser() } : relayer(context);
+  // A person who only picks the same choice has given their words to the host already.
+  const text = choice.text || (decision === relayed?.decision && relayed.text) || "";
+  if (decision === "reject" || decision === "answer") {
+    usableText(text, "Nothing was decided. Ask the user what they want, and call again with their words");
+  }
+  if (decision === "approve") {
+    await approve(feature, { ...decider, shown: facts.signature, changeset: accepted });
+  } else if (decision === "reject" && question.kind === "confirmation") await reject(feature, text, decider);
+  else {
+    const redBase = decision === "red_base";
+    if (decision === "reject") await reject(feature, text, { by: decider.by });
+    else if (decision === "answer") await answer(feature, text);
+    else await requeue(feature, { redBase });
+    if (!own) {
+      await feature.record({ type: "relayed", host: host.name, decision: redBase ? "requeue" : decision });
+    }
+  }
+  await refreshSolo(project);
+  return true;
+}
+
+export function relayer({ host }: Context): Decider {
+  return { by: `${currentUser()} via ${host.name}`, relayed: true };
+}
+
+function openQuestion(facts: Facts): Ask {
+  const open = openAsk(facts);
+  if (open) return open;
+  throw new HarnessError("refusal", `Feature ${facts.id} waits for no decision`, { hint: "harness_next" });
+}

@@ -1,0 +1,35 @@
+// The reviews that the config gives to a provider. Each is the loop's own step, in a clone of the changeset.
+import type { AgentStep } from "../../core/stages/stage.ts";
+import { runAgentStep } from "../../engine/calls/agent_step.ts";
+import { AuditTrail } from "../../engine/audit/audit_trail.ts";
+import { runContext } from "../../engine/calls/run_context.ts";
+import { takeOver } from "../../engine/claim.ts";
+import type { Feature } from "../../engine/feature/feature.ts";
+import type { Outsiders } from "../../engine/in_place/next.ts";
+import type { Project } from "../../engine/feature/project.ts";
+import { ClonePool } from "../../engine/workspaces/pool.ts";
+
+export class Reviewers implements Outsiders {
+  readonly #context = runContext();
+
+  constructor(private readonly project: Project) {}
+
+  /** `roles.default` does not count: it is there for the loop, and a user of MCP expects no second bill. */
+  takes({ kind, role }: AgentStep): boolean {
+    return kind === "review" && this.project.config.roles[role]?.provider !== undefined;
+  }
+
+  async run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void> {
+    await takeOver(feature);
+    using clones = new ClonePool();
+    const trail = new AuditTrail(this.project, {});
+    trail.follow(feature);
+    let ending = "failed";
+    try {
+      await runAgentStep(feature, step, { clones, signal }, { ...this.#context, trail });
+      ending = "finished";
+    } finally {
+      await trail.end(signal.aborted ? "interrupted" : ending, {});
+    }
+  }
+}

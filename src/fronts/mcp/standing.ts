@@ -1,0 +1,68 @@
+// Where a feature stands, for the tools that only look.
+import { z } from "zod";
+import { featureDetail } from "../cli/status_text.ts";
+import { checksOf, pendingRequest, plannedTasks } from "../../core/facts.ts";
+import { describeScope } from "../../core/terms.ts";
+import { list } from "../../engine/calls/brief.ts";
+import { readFacts } from "../../engine/catalog.ts";
+import { openFeature } from "../../engine/feature/feature.ts";
+import { bindingIn } from "../../engine/in_place/active.ts";
+import type { Project } from "../../engine/feature/project.ts";
+import { readStatus } from "../../engine/status.ts";
+
+export const standingSchema = z.object({
+  feature: z.object({
+    thread_id: z.string(),
+    active: z.boolean(),
+    request: z.string(),
+    track: z.string(),
+    status: z.string(),
+    stage: z.string(),
+    commit: z.string().nullable(),
+    tasks: z.array(z.object({ id: z.string(), status: z.string(), attempts: z.number() })),
+    scope: z.array(z.string()),
+    checks: z.array(z.string()),
+    amendments: z.array(z.string()),
+    /** What an amendment would loosen, while it waits for the user. */
+    requested: z.array(z.string()),
+    self_reported_notes: z.array(z.string()),
+    question: z.string().nullable(),
+  }).nullable(),
+  text: z.string(),
+});
+
+const NOTES_SHOWN = 10;
+
+export async function standingOf(project: Project, named?: string): Promise<z.infer<typeof standingSchema>> {
+  const active = bindingIn(project)?.feature;
+  const id = named ?? active;
+  if (id === undefined) return { feature: null, text: "No feature is active in this checkout." };
+  const [status, facts] = [await readStatus(project, id), await readFacts(project, id)];
+  const stored = await openFeature(project, id);
+  const notes = (stored.exists ? stored.entries() : []).filter((entry) => entry.type === "noted");
+  const feature = {
+    thread_id: id,
+    active: id === active && !facts.progress.closed,
+    request: status.description,
+    track: status.track,
+    status: status.status,
+    stage: status.stage,
+    commit: status.commit,
+    tasks: status.tasks.map(({ id, status, attempts }) => ({ id, status, attempts })),
+    scope: plannedTasks(facts).map(describeScope),
+    checks: checksOf(facts).map(({ command }) => command),
+    amendments: facts.progress.amendments.map(({ reason }) => reason),
+    requested: pendingRequest(facts)?.loosens ?? [],
+    self_reported_notes: notes.slice(-NOTES_SHOWN).map(({ text }) => text),
+    question: status.question?.question ?? null,
+  };
+  const lists = Object.entries({
+    "May change": feature.scope,
+    "Checks": feature.checks,
+    "Amendments": feature.amendments,
+    "An amendment waits for the user (harness_decide). It": feature.requested,
+    "Notes, self-reported": feature.self_reported_notes,
+  }).flatMap(([title, items]) => items.length > 0 ? `${title}\n${list(items)}` : []);
+  const next = facts.progress.closed ? status.next : `harness_next with thread_id "${id}"`;
+  return { feature, text: [featureDetail({ ...status, next }, ""), ...lists].join("\n\n") };
+}

@@ -1,0 +1,50 @@
+// Keeps the ticket tools in order, and their arguments whole.
+import type { Parsed } from "../../../core/documents/replies.ts";
+import { HarnessError } from "../../../core/error.ts";
+import type { Role } from "../../../core/roles.ts";
+import type { Feature } from "../../../engine/feature/feature.ts";
+import { bindingIn } from "../../../engine/in_place/active.ts";
+import { runningCalls } from "../../../engine/feature/binding.ts";
+import { type Reply, withRemark } from "../directions.ts";
+import { takeUpOpen } from "../drive.ts";
+import type { Context } from "../tool.ts";
+import { proceed, TICKET_STEPS } from "./view.ts";
+
+/** Runs `work` only if the host has had the prompt that this tool answers. */
+export async function step(
+  context: Context,
+  id: string,
+  name: string,
+  work: (feature: Feature) => Promise<Reply>,
+): Promise<Reply> {
+  const feature = await takeUpOpen(context, id);
+  const isDue = (): boolean => {
+    const role = awaitedRole(context);
+    return role !== undefined && TICKET_STEPS[role].tool === name;
+  };
+  if (isDue()) return await work(feature);
+  const reply = await proceed(context, feature);
+  if (!isDue()) throw outOfOrder(name, reply);
+  // As when a call is repeated after a crash, and its checks have failed meanwhile.
+  return withRemark("Nothing of this call was stored, since you had not seen this prompt.", reply);
+}
+
+/** Undefined unless exactly one reply is awaited. */
+export function awaitedRole({ project }: Context): Role | undefined {
+  const binding = bindingIn(project);
+  const [call, ...others] = binding ? runningCalls(binding) : [];
+  return others.length === 0 ? call?.step.role : undefined;
+}
+
+export function outOfOrder(name: string, { next_tool, text }: Reply): HarnessError {
+  const due = next_tool ? `the next call is ${next_tool}` : "nothing is left to do";
+  return new HarnessError("refusal", `${name} is out of order: ${due}\n\n${text}`);
+}
+
+/** What an argument lacks is asked for before anything is handed in, so that it spends no attempt. */
+export function whole<T>(parsed: Parsed<T>, argument: string): T {
+  if (!parsed.problems) return parsed.value;
+  throw new HarnessError("usage", parsed.problems.join("\n"), {
+    hint: `Nothing was stored. Call again, with ${argument} put right`,
+  });
+}

@@ -1,0 +1,68 @@
+// A ticket is a strict feature of one task, whose steps each have a tool of their own.
+import addendum from "../../../../templates/ticket_architect.md" with { type: "text" };
+import { instructionsFor } from "../../../agents/prompts.ts";
+import { type Facts, plannedTasks } from "../../../core/facts.ts";
+import type { Role } from "../../../core/roles.ts";
+import { skillsFor } from "../../../engine/calls/skills.ts";
+import type { Feature } from "../../../engine/feature/feature.ts";
+import { Active } from "../../../engine/in_place/active.ts";
+import { prepareCall } from "../../../engine/in_place/calls.ts";
+import type { Directions, Job } from "../../../engine/in_place/next.ts";
+import { type HandIn, type Reply, replyFor } from "../directions.ts";
+import { advance } from "../drive.ts";
+import type { Context } from "../tool.ts";
+
+const DESIGN: HandIn = {
+  tool: "harness_code",
+  how:
+    "the document as `architecture`, your `plan`, its `footprint`, and what the user decided as `arch_feedback`",
+};
+
+export const TICKET_STEPS: Record<Role, HandIn> = {
+  interviewer: DESIGN,
+  researcher: DESIGN,
+  architect: DESIGN,
+  planner: { tool: "harness_code", how: "a `plan` of one task" },
+  developer: { tool: "harness_test", how: "your summary as `code`, once the change is in the files" },
+  reviewer: { tool: "harness_review", how: "your reply as `review`" },
+  security: { tool: "harness_security", how: "your reply as `security_report`" },
+};
+
+/** Only harness_architect names a service. */
+export function isTicket(facts: Facts): boolean {
+  return facts.progress.opened.service !== undefined && plannedTasks(facts).length <= 1;
+}
+
+export function isDesigning(role: Role | undefined): boolean {
+  return role !== undefined && TICKET_STEPS[role] === DESIGN;
+}
+
+/** The directions in the terms of the tools that the feature was begun with. */
+export async function present(feature: Feature, directions: Directions): Promise<Reply> {
+  if (directions.action !== "work" || !isTicket(feature.facts())) return replyFor(directions);
+  const jobs = isDesigning(directions.jobs[0]?.role) ? [await designJob(feature)] : directions.jobs;
+  return replyFor({ ...directions, jobs }, ({ role }) => TICKET_STEPS[role]);
+}
+
+export async function proceed(context: Context, feature: Feature): Promise<Reply> {
+  return await present(feature, await advance(context, feature));
+}
+
+/** One prompt stands for the interview, the research, the architecture and the plan. */
+async function designJob(feature: Feature): Promise<Job> {
+  using active = await Active.require(feature.project);
+  const { agent, prompt, skills } = await prepareCall(active, { kind: "draft", role: "architect" });
+  const { section: [title, planning] } = await skillsFor(feature, "planner", prompt, skills);
+  const { description, service } = feature.facts().progress.opened;
+  return {
+    role: "architect",
+    task: null,
+    agent,
+    instructions: `${instructionsFor(agent)}\n\n${addendum.trim()}`,
+    prompt: [
+      prompt.trimEnd(),
+      planning && `# ${title}, for the plan\n\n${planning}`,
+      `# Request, for ${service}\n\n${description}`,
+    ].filter(Boolean).join("\n\n"),
+  };
+}

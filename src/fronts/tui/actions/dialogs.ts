@@ -1,0 +1,64 @@
+// What every action has in common: asking first, and saying what came of it.
+import { checksOf } from "../../../core/facts.ts";
+import { takeFeature } from "../../../engine/catalog.ts";
+import type { Feature } from "../../../engine/feature/feature.ts";
+import { TextField } from "../text_field.ts";
+import type { TrackChoice } from "../track_choice.ts";
+import type { Ui } from "../ui.ts";
+
+export function confirm(ui: Ui, title: string, text: string, accept: () => unknown): void {
+  ui.dialog = { kind: "confirm", title, text, accept };
+}
+
+export function prompt(
+  ui: Ui,
+  title: string,
+  text: string,
+  accept: (text: string) => unknown,
+  tracks?: TrackChoice,
+): void {
+  ui.dialog = { kind: "prompt", title, text, field: new TextField(), tracks, accept };
+}
+
+/** The dialog closes at once, so that it cannot be accepted twice. A prompt comes back if its text is refused. */
+export async function acceptDialog(ui: Ui): Promise<void> {
+  const { dialog } = ui;
+  ui.dialog = undefined;
+  if (dialog?.kind === "confirm") await dialog.accept();
+  if (dialog?.kind !== "prompt") return;
+  try {
+    await dialog.accept(dialog.field.text);
+  } catch (error) {
+    ui.dialog = dialog;
+    throw error;
+  }
+}
+
+/** Carries out a decision that gives the loop something to do. */
+export async function decide(
+  ui: Ui,
+  id: string,
+  done: string,
+  act: (feature: Feature) => unknown,
+): Promise<void> {
+  await act(await takeFeature(ui.board.project, id));
+  await queued(ui, id, done);
+}
+
+/** Without a check it would park only after its planning was paid for. */
+export async function queuedNew(ui: Ui, id: string): Promise<void> {
+  await queued(ui, id, `Queued ${id}`);
+  if (checksOf((await takeFeature(ui.board.project, id)).facts()).length > 0) return;
+  ui.say('Queued, but no check was found. Add "checks" to harness.config.json', "asks");
+}
+
+export async function queued(ui: Ui, id: string, done: string): Promise<void> {
+  await ui.board.read(id);
+  await ui.refresh();
+  ui.loop.nudge();
+  const next = ui.main === "inbox" && ui.waiting.length > 0 ? "inbox" : "monitor";
+  ui.show(next);
+  ui.select(id);
+  if (ui.board.card(id)?.activeIn) ui.say(`${done}. Tell its session to go on`);
+  else ui.say(ui.loop.isRunning ? done : `${done}. Press s to start the loop`);
+}

@@ -1,0 +1,29 @@
+// The demo on a terminal: the ordinary UI on the sample repository, with the loop started and a line of guidance.
+import { openProject } from "../../engine/feature/project.ts";
+import type { Board } from "./board.ts";
+import { runUi } from "./run.tsx";
+import type { Ui } from "./ui.ts";
+
+/** Returns the features as they were left. Unlike a real one, the demo's loop ends with the UI. */
+export async function playDemo(folder: string, signal: AbortSignal): Promise<Board> {
+  const { loop, board } = await runUi(await openProject(folder), {
+    signal,
+    open(ui) {
+      ui.caption = guidance;
+      ui.followsWork = true;
+      ui.loop.start();
+    },
+  });
+  await loop.stop();
+  await board.refresh();
+  return board;
+}
+
+function guidance({ waiting, board, dialog }: Ui): string {
+  if (dialog) return "Demo: the agent is a script, and knows only these two features. Try 8.5%";
+  if (waiting.length > 0) return "Demo: one feature stopped to ask, not guess. Answer it in the inbox (2)";
+  if (board.cards.every(({ facts }) => facts.progress.closed)) {
+    return "Demo: that is all. Look through the tabs, or press q to see how to merge";
+  }
+  return "Demo: the agent is a script and costs nothing. Git, checks and gates are real";
+}

@@ -1,0 +1,50 @@
+// Runs the full-screen UI until the person quits, and gives the terminal back as it was.
+import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Project } from "../../engine/feature/project.ts";
+import { App } from "./app.tsx";
+import { mount } from "./mount.ts";
+import { Ui } from "./ui.ts";
+import { FRAME_MS } from "./views/marks.ts";
+
+export interface UiOptions {
+  /** Closes the UI. */
+  signal: AbortSignal;
+  /** Sets the scene before the first frame. If it throws, the terminal is never taken over. */
+  open?(ui: Ui): unknown;
+}
+
+/** Returns the UI as it was left. */
+export async function runUi(project: Project, { signal, open }: UiOptions): Promise<Ui> {
+  const quit = new AbortController();
+  const closed = AbortSignal.any([signal, quit.signal]);
+  const ui = new Ui(project, {
+    quit: () => quit.abort(),
+    // OSC 9 is a desktop notice on the terminals that know it, and nothing on the others.
+    alert: (message) => process.stdout.write(`\x1b]9;agent-harness: ${message}\x1b\\\x07`),
+    lend: (use) => use(),
+  });
+  await open?.(ui);
+  await ui.refresh();
+  try {
+    await using app = mount(<App ui={ui} />, { alternateScreen: true });
+    app.waitUntilExit().then(() => quit.abort(), (error: unknown) => quit.abort({ error }));
+    let due = false;
+    // A burst of keys is one frame.
+    ui.onChange = () => {
+      if (due) return;
+      due = true;
+      setTimeout(() => {
+        due = false;
+        if (!closed.aborted) app.rerender(<App ui={ui} />);
+      });
+    };
+    while (await sleep(ui.board.isLoading ? 1 : FRAME_MS, true, { signal: closed }).catch(() => false)) {
+      if (await ui.refresh() || ui.isAnimated) ui.onChange();
+    }
+    if (quit.signal.reason?.error) throw quit.signal.reason.error;
+  } finally {
+    await ui.close();
+  }
+  return ui;
+}

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { record, strictFacts } from "../../../../tests/support/facts.ts";
+import { failure, PASS } from "../../../core/verdict.ts";
+import { plainText } from "../lines.ts";
+import { changeLines } from "./change.ts";
+
+const judged = (source, verdict) => ({
+  type: "judged",
+  task: "integration",
+  attempt: 1,
+  source,
+  verdict,
+  changeset: "tree",
+  accepted: verdict === PASS ? "tree" : undefined,
+});
+
+function shown(...events): string {
+  const facts = strictFacts();
+  return plainText(changeLines(facts, record(facts, ...events), 80));
+}
+
+Deno.test("a security finding is called repaired only while a later security review stands", () => {
+  const found = judged("security", failure("security", [{ detail: "Anyone can read it" }]));
+  const passed = [judged("review", PASS), judged("security", PASS)];
+  const refused = [
+    { type: "confirmation", by: "tester", changeset: "tree", refusal: "Log it" },
+    judged("person", failure("mechanical", [{ detail: "Log it" }])),
+  ];
+  assert.match(shown(found), /Not passed yet\n +found +Anyone can read it/);
+  assert.match(shown(found, ...passed), /✓ Passed\n +repaired +Anyone can read it/);
+  assert.match(shown(...passed, ...refused), /Not passed yet\n\nRefused earlier\n• Log it/);
+});
+
+Deno.test("major dependency changes come first, and are marked until they are acknowledged", () => {
+  const versioned = {
+    type: "versioned",
+    tree: "tree",
+    changes: [
+      { name: "right", from: null, to: "1.0.0", severity: "minor" },
+      { name: "left", from: "1.2.0", to: "2.0.0", severity: "major" },
+    ],
+  };
+  const acknowledged = { type: "deps_acknowledged", by: "tester", changes: ["left 1.2.0 to 2.0.0"] };
+  assert.match(shown(versioned), /^Dependencies\n◆ major +left 1.2.0 to 2.0.0\n✓ minor +right 1.0.0 added/);
+  assert.match(shown(versioned, acknowledged), /✓ major +left/);
+});
+
+Deno.test("a criterion is ticked only once its proof has held", () => {
+  const checked = (proven) => ({
+    type: "checked",
+    task: "integration",
+    changeset: "tree",
+    passed: proven,
+    results: [],
+    byproducts: [],
+    proofs: [{ criteria: ["AC1"], kind: "new", command: "npm test", tests: [], proven }],
+  });
+  assert.match(shown(checked(false)), /○ AC1 .*\n +npm test: not shown yet/);
+  assert.match(shown(checked(true)), /✓ AC1 .*\n +npm test: failed before and passes now/);
+});

@@ -1,0 +1,23 @@
+// What a feature wants of a person. A park stops it; an amendment waits while the work goes on.
+import type { Ask } from "../../core/asks/ask.ts";
+import { needsAmendment } from "../../core/asks/hold_ups.ts";
+import { type Facts, pendingRequest } from "../../core/facts.ts";
+import { isArchitectureDue } from "../../engine/decisions/architecture.ts";
+
+export function waitOf(facts: Facts): { at: string; park: Ask } | undefined {
+  const { parked, closed } = facts.progress;
+  const request = closed ? undefined : pendingRequest(facts);
+  return parked ?? (request && { at: request.at, park: needsAmendment(facts, request) });
+}
+
+/** Whether the approval screen is about the architecture alone, since no plan follows from it yet. */
+export function isAboutArchitecture(facts: Facts): boolean {
+  const { architecture, plan } = facts.chain;
+  return architecture !== undefined && (!plan || isArchitectureDue(facts));
+}
+
+/** Which verdict on its finished change a feature waits for, if any. */
+export function verdictDue({ progress: { parked } }: Facts): "confirmation" | "dependencies" | undefined {
+  const kind = parked?.park.kind;
+  return kind === "confirmation" || kind === "dependencies" ? kind : undefined;
+}

@@ -1,0 +1,28 @@
+// Checks the project's own settings, which count on every front, installed or not.
+import { loadConfig } from "../../project/config.ts";
+import { unknownKeyWarnings } from "../../project/config_keys.ts";
+import { readSkills, skillProblems } from "../../project/skills.ts";
+import { RULES_FILE } from "../../project/has_rules.ts";
+import { loadRules } from "../../rules/rules_file.ts";
+import { VERSION } from "../../../exec/system/self.ts";
+import type { Site } from "../site.ts";
+import { type Finding, info, warning } from "./finding.ts";
+
+export function checkProgram(): Finding[] {
+  return [info("binary_version", `agent-harness ${VERSION}`)];
+}
+
+export function checkConfig({ root, mode }: Site): Finding[] {
+  if (mode === "plugin") return [];
+  return unknownKeyWarnings(root, loadConfig(root)).map((message) => warning("config_unknown_key", message));
+}
+
+export function* checkRules({ root, mode }: Site): Iterable<Finding> {
+  if (mode === "local" && !loadRules(root)) {
+    yield info("rules_missing", `There is no ${RULES_FILE}, so no architecture rule applies`);
+  }
+}
+
+export function checkSkills({ root }: Site): Finding[] {
+  return skillProblems(readSkills(root)).map((problem) => warning("skill_invalid", problem));
+}

@@ -1,0 +1,61 @@
+// The files that detection looks at, read once so that each toolchain can ask freely.
+import { parse as parseToml } from "smol-toml";
+import { parse as parseYaml } from "yaml";
+import { salvageJson } from "../../../core/documents/json_file.ts";
+import { normalizeText } from "../../../core/text.ts";
+import type { Tree } from "../../../core/tree.ts";
+import { FOREIGN } from "../../versioning/documents.ts";
+
+/** Nothing further down, in folders, has a say in how the project is checked. */
+export const DEPTH = 3;
+
+const READ = [
+  /^(?:package\.json|deno\.jsonc?|composer\.json|CMakePresets\.json|Gemfile|Rakefile|[^/]+\.gemspec)$/,
+  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|uv\.lock|(?:[^/]+\/)?manage\.py)$/,
+  /^(?:[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/,
+  /^(?:(?:GNU)?makefile|\.?justfile|taskfile(?:\.dist)?\.ya?ml)$/i,
+  /^(?:\.github\/workflows\/[^/]+\.ya?ml|\.gitlab-ci\.yml)$/,
+  /^(?:(?:scripts?|bin|ci|tools)\/)?(?:run[-_]?)?tests?(?:\.sh)?$/,
+  /^(?:[^/]+\/)?CMakeLists\.txt$|\.(?:cs|fs|vb)proj$/,
+];
+
+export class ProjectFiles {
+  private constructor(private readonly paths: string[], private readonly texts: Map<string, string>) {}
+
+  static async of(tree: Tree): Promise<ProjectFiles> {
+    const paths = tree.paths.filter((path) => path.split("/").length <= DEPTH + 1 && !FOREIGN.test(path));
+    return new ProjectFiles(paths, await tree.read(paths.filter((path) => READ.some((it) => it.test(path)))));
+  }
+
+  /** The first of these that is there. A folder is named with a closing "/". */
+  first(...names: string[]): string | undefined {
+    return names.find((name) =>
+      this.paths.some((it) => name.endsWith("/") ? it.startsWith(name) : it === name)
+    );
+  }
+
+  matching(pattern: RegExp): string[] {
+    return this.paths.filter((path) => pattern.test(path));
+  }
+
+  text(path = ""): string {
+    return normalizeText(this.texts.get(path) ?? "");
+  }
+
+  /** TOML, YAML or JSON, by the name. A broken file says nothing: its own tool will report it. */
+  data(path = ""): unknown {
+    try {
+      if (path.endsWith(".toml")) return parseToml(this.text(path));
+      if (/\.ya?ml$/.test(path)) return parseYaml(this.text(path), { logLevel: "error", merge: true });
+      return salvageJson(this.text(path));
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The value of a key in an INI file, with its continuation lines. */
+  setting(path: string, section: string, key: string): string | undefined {
+    const body = this.text(path).split(/^(?=\[)/m).find((part) => part.startsWith(`[${section}]`));
+    return new RegExp(`^${key}[ \\t]*[=:](.*(?:\\n[ \\t].*)*)`, "m").exec(body ?? "")?.[1]?.trim();
+  }
+}

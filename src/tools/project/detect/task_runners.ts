@@ -1,0 +1,56 @@
+// The checks that a project keeps in a justfile, a Taskfile or a Makefile.
+import { at, table } from "../../versioning/documents.ts";
+import { expand, type Makefile, parseMakefile } from "../../test_guard/makefile.ts";
+import type { ProjectFiles } from "./files.ts";
+import { onlyChecks, scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
+import type { Checks } from "./toolchain.ts";
+
+/** Best first. */
+export function taskRunnerChecks(files: ProjectFiles): Checks[] {
+  const [justfile] = files.matching(/^\.?justfile$/i);
+  const [taskfile] = files.matching(/^taskfile(?:\.dist)?\.ya?ml$/i);
+  const makefile = files.first("GNUmakefile", "makefile", "Makefile");
+  // A container would see another checkout than the one that is checked, if it could start at all.
+  const isUsable = (script: string): boolean => onlyChecks(script) && !/\b(?:docker|podman)\b/.test(script);
+  const checksOf = (runner: string, file: string | undefined, scripts: Scripts): Checks =>
+    file ? scriptChecks(scripts, runner, file, isUsable) : {};
+  const parsed = parseMakefile(files.text(makefile));
+  const targets = checksOf("make", makefile, makeTargets(parsed));
+  for (const target of Object.values(targets)) {
+    const rule = parsed.rules.get(target?.command.replace("make ", "") ?? "");
+    if (!target || rule?.prerequisites.length !== 0) continue;
+    // Only lines that are plain shell, and that may not fail.
+    target.recipe = rule.recipe.filter((line) => !/^@?-|\$|\|\|/.test(line)).join("\n").replace(
+      /^[@+]+/gm,
+      "",
+    );
+  }
+  const { check, ...make } = targets;
+  return [
+    checksOf("just", justfile, justRecipes(files.text(justfile))),
+    checksOf("task", taskfile, scriptsIn(table.parse(at(files.data(taskfile), "tasks")))),
+    // By GNU convention `make check` runs the tests. Elsewhere it is often a linter, so it replaces nothing.
+    { ...make, test: make.test ?? (check && { ...check, isScript: false }) },
+  ];
+}
+
+function makeTargets(makefile: Makefile): Scripts {
+  return new Map([...makefile.rules].map(([name, { prerequisites, recipe }]) => [
+    name,
+    [...prerequisites, ...recipe].map((line) => expand(line.replace(/^[@+-]+/, ""), makefile, new Set()))
+      .join("\n"),
+  ]));
+}
+
+/** Those that can be run with no argument. */
+function justRecipes(text: string): Scripts {
+  const recipes = text.matchAll(
+    /^@?([\w-]+)((?:[^:\n"']|"[^"\n]*"|'[^'\n]*')*):(?!=)(.*(?:\n(?:[ \t].*|$))*)/gm,
+  );
+  const needsArgument = (parameters: string): boolean =>
+    parameters.replace(/"[^"]*"|'[^']*'/g, "").split(/\s+/).some((it) => /^[+$]*[\w-]+$/.test(it));
+  return new Map(
+    [...recipes].filter(([, , parameters = ""]) => !needsArgument(parameters))
+      .map(([, name = "", , body = ""]) => [name, body]),
+  );
+}
