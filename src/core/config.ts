@@ -68,6 +68,15 @@ const providerSchema = z.object({
     .describe("The program and its arguments. It gets the prompt on stdin, and replies on stdout"),
 });
 
+const dollars = z.number().nonnegative();
+
+const priceSchema = z.object({
+  input: dollars.describe("For input that is not cached"),
+  output: dollars.describe("For output, reasoning included"),
+  cache_read: dollars.optional().describe("For input read from the cache. By default, as `input`"),
+  cache_write: dollars.optional().describe("For input written to the cache. By default, as `input`"),
+});
+
 export const AUDIT_LEVELS = ["off", "redacted", "full"] as const;
 
 const DEFAULT_RETRIES = { mechanical: 2, contract: 1 };
@@ -86,6 +95,8 @@ export const configSchema = z.object({
   roles: z.partialRecord(z.enum(["default", ...ROLES]), roleSchema).default({})
     .describe("Who plays each role. What a role leaves out, it takes from `default`"),
   providers: z.record(z.string(), providerSchema).default({}).describe("Agent commands of your own, by name"),
+  prices: z.record(z.string(), priceSchema).default({})
+    .describe("Dollars per million tokens, by model, over the built-in list of prices"),
   workspace: section({
     setup: z.string().optional()
       .describe("A shell command that installs dependencies. Without this key it is detected"),
