@@ -1,3 +1,5 @@
+import { type Harness, openHarness } from "./src/engine/harness/harness.ts";
+
 /**
  * Queues features, runs the loop and reads status from a Deno script. See docs/api.md.
  *
@@ -5,18 +7,13 @@
  */
 import { z } from "zod";
 import { describeIssues } from "./src/core/documents/json_file.ts";
-import { loggedRun } from "./src/fronts/cli/logged_run.ts";
 import { HarnessError } from "./src/core/error.ts";
 import type { Entry } from "./src/core/events.ts";
 import { type Track, TRACKS } from "./src/core/stages/tracks.ts";
 import { forgetInheritedRepository } from "./src/exec/git/environment.ts";
-import { AuditTrail } from "./src/engine/audit/audit_trail.ts";
-import * as loop from "./src/engine/loop/loop.ts";
-import { featureIds } from "./src/engine/catalog.ts";
-import { openProject } from "./src/engine/feature/project.ts";
-import { startFeature, type StartOptions } from "./src/engine/start.ts";
-import { type FeatureStatus, readStatus, readStatuses } from "./src/engine/status.ts";
-import { exportMeanwhile } from "./src/views/traces/background.ts";
+import type * as loop from "./src/engine/loop/loop.ts";
+import type { StartOptions } from "./src/engine/start.ts";
+import type { FeatureStatus } from "./src/engine/status.ts";
 
 export { VERSION } from "./src/exec/system/self.ts";
 export { HarnessError };
@@ -67,8 +64,8 @@ export async function addFeature(
   options: AddOptions = {},
 ): Promise<FeatureStatus> {
   assertFits(addSchema, options);
-  const project = await openProject(dir);
-  return await readStatus(project, (await startFeature(project, request, options)).id);
+  const harness = await openHarness(dir);
+  return await harness.readStatus((await harness.add(request, options)).id);
 }
 
 /**
@@ -78,26 +75,22 @@ export async function addFeature(
 export async function runLoop(dir: string, options: RunOptions = {}): Promise<LoopResult> {
   assertFits(runSchema, options);
   forgetInheritedRepository();
-  const project = await openProject(dir);
-  const trail = new AuditTrail(project, {});
-  using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
-  return await loggedRun(
-    trail,
-    {},
-    () =>
-      loop.runLoop(project, { ...options, trail, onEntry: (entry, { id }) => options.onEntry?.(id, entry) }),
-  );
+  const harness = await openHarness(dir);
+  const { result } = await harness.runQueue({
+    ...options,
+    onEntry: (entry, { id }) => options.onEntry?.(id, entry),
+  });
+  return result;
 }
 
 /** Where one feature stands. Throws a {@linkcode HarnessError} if there is no such feature. */
 export async function featureStatus(dir: string, id: string): Promise<FeatureStatus> {
-  return await readStatus(await openProject(dir), id);
+  return await (await openHarness(dir)).readStatus(id);
 }
 
 /** Where every feature stands, as `status --json` prints it. One that cannot be read is under `errors`. */
-export async function allStatuses(dir: string): ReturnType<typeof readStatuses> {
-  const project = await openProject(dir);
-  return await readStatuses(project, await featureIds(project));
+export async function allStatuses(dir: string): ReturnType<Harness["readStatuses"]> {
+  return await (await openHarness(dir)).readStatuses();
 }
 
 function assertFits(schema: z.ZodType, options: unknown): void {

@@ -1,7 +1,7 @@
 // Compares the graph's import edges with those of each language's own tools. Needs npm, and python3 with pip.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { notice, print, table } from "../src/fronts/cli/output.ts";
+import { notice, print, table } from "../src/exec/system/output.ts";
 import { formatNumber } from "../src/core/text.ts";
 import type { Repository } from "../src/exec/git/repository.ts";
 import { openGraph } from "../src/tools/graph/graph.ts";

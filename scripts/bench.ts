@@ -1,6 +1,6 @@
 // Runs the benchmarks that are named, or all of scripts/bench/, one after another. Exits 1 on a missed target.
 import { join } from "node:path";
-import { print } from "../src/fronts/cli/output.ts";
+import { print } from "../src/exec/system/output.ts";
 import { listFolder } from "../src/exec/system/files.ts";
 import { fail, ROOT } from "./project.ts";
 

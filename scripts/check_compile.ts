@@ -1,7 +1,7 @@
 // Checks that `deno compile` embeds all of the bundle and nothing else. Deno's own executable stands in for
 // the runtime, so nothing is downloaded, and the result cannot be run.
 import { join } from "node:path";
-import { print } from "../src/fronts/cli/output.ts";
+import { print } from "../src/exec/system/output.ts";
 import { plural } from "../src/core/text.ts";
 import { listFolder, remove } from "../src/exec/system/files.ts";
 import { BUNDLE, compile, embeddedFiles } from "./build/compiled.ts";

@@ -1,4 +1,4 @@
-// Checks that imports point one way through the layers, and never in a circle.
+// Checks that imports point one way through the layers, never in a circle, and from a front through the Harness.
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { z } from "zod";
@@ -20,13 +20,26 @@ const LAYERS: Record<string, RegExp> = {
 };
 
 const IO_PACKAGE = /^(?:node:(?!path$|crypto$)|(?:Deno|commander|ink)$)/;
+const STATE = /^src\/(?:store\/|engine\/feature\/(?:feature|project)\.ts$)/;
 const EMBEDDED = /^templates\/|^node_modules\/|^deno\.json$/;
 
 /** What each file imports: a project file by its path from the root, a package (or `Deno`) by its name. */
-export type ImportGraph = ReadonlyMap<string, { files: string[]; packages: string[] }>;
+export type ImportGraph = ReadonlyMap<string, Imports>;
+
+interface Imports {
+  files: string[];
+  /** Those of `files` from which it takes more than types. */
+  code: string[];
+  packages: string[];
+}
 
 export function importFaults(graph: ImportGraph): string[] {
-  return [...[...graph.keys()].flatMap((file) => layerFaults(file, graph)), ...cycles(graph)];
+  return [
+    ...[...graph.keys()].flatMap((file) => layerFaults(file, graph)),
+    ...doorFaults(graph),
+    ...folderCycles(graph),
+    ...cycles(graph),
+  ];
 }
 
 function layerFaults(file: string, graph: ImportGraph): string[] {
@@ -34,7 +47,7 @@ function layerFaults(file: string, graph: ImportGraph): string[] {
   const depthOf = (path: string): number => Object.values(LAYERS).findIndex((layer) => layer.test(path));
   const depth = depthOf(file);
   const layer = names[depth];
-  if (!layer) return [`${file} is in no layer: add its folder to LAYERS in scripts/check_imports.ts`];
+  if (!layer) return [`${file} is in none of the nine folders of src/`];
   if (layer === "script") return [];
   const { files = [], packages = [] } = graph.get(file) ?? {};
   const upward = files.filter((path) => !EMBEDDED.test(path) && (depthOf(path) < depth || !graph.has(path)));
@@ -43,6 +56,41 @@ function layerFaults(file: string, graph: ImportGraph): string[] {
     ...upward.map((path) => `${file} imports ${path}, which is outside the ${layer} layer and those below`),
     ...io.map((name) => `${file} uses ${name}, but the core does no IO`),
   ];
+}
+
+/** A front takes the engine's code from `engine/harness/` alone, and nothing from the store or another front. */
+function doorFaults(graph: ImportGraph): string[] {
+  const frontOf = (path: string): string | undefined => /^src\/fronts\/([^/]+)/.exec(path)?.[1];
+  return [...graph].filter(([file]) => frontOf(file) || file === "mod.ts").flatMap((
+    [file, { files, code }],
+  ) =>
+    files.flatMap((path) => {
+      if (![undefined, "shared", frontOf(file)].includes(frontOf(path))) {
+        return `${file} imports ${path}, of another front: compose them in src/main.ts`;
+      }
+      const isInner = STATE.test(path) || code.includes(path) && /^src\/engine\/(?!harness\/)/.test(path);
+      return isInner ? `${file} imports ${path}: go through src/engine/harness/` : [];
+    })
+  );
+}
+
+/** Pairs of sibling folders that import each other, at any depth. */
+function folderCycles(graph: ImportGraph): string[] {
+  const edges = new Map<string, string>();
+  for (const [file, { files }] of graph) {
+    for (const path of files) {
+      const [from, to] = [file.split("/"), path.split("/")];
+      const fork = from.findIndex((name, index) => name !== to[index]) + 1;
+      if (fork >= from.length || fork >= to.length) continue;
+      edges.set(`${from.slice(0, fork).join("/")} and ${to.slice(0, fork).join("/")}`, `${file} → ${path}`);
+    }
+  }
+  return [...edges].flatMap(([pair, example]) => {
+    const reverse = pair.split(" and ").reverse().join(" and ");
+    return pair < reverse && edges.has(reverse)
+      ? `${pair} import each other: ${example}, ${edges.get(reverse)}`
+      : [];
+  });
 }
 
 function cycles(graph: ImportGraph): string[] {
@@ -63,7 +111,7 @@ function cycles(graph: ImportGraph): string[] {
 const infoSchema = z.object({
   modules: z.array(z.object({
     specifier: z.string(),
-    dependencies: z.array(z.object({ specifier: z.string() })).default([]),
+    dependencies: z.array(z.object({ specifier: z.string(), code: z.unknown().optional() })).default([]),
   })),
 });
 
@@ -81,11 +129,17 @@ export async function readImportGraph(root: string): Promise<ImportGraph> {
     const module = modules.get(url);
     if (!module) throw new Error(`deno info does not list ${file}`);
     const specifiers = module.dependencies.map(({ specifier }) => specifier);
-    const files = specifiers.filter((name) => name.startsWith("."))
-      .map((name) => relative(root, fileURLToPath(new URL(name, url))));
+    const pathsOf = (dependencies: { specifier: string }[]): string[] =>
+      dependencies.filter(({ specifier }) => specifier.startsWith(".")).map(({ specifier }) =>
+        relative(root, fileURLToPath(new URL(specifier, url)))
+      );
+    const [files, code] = [
+      pathsOf(module.dependencies),
+      pathsOf(module.dependencies.filter(({ code }) => code)),
+    ];
     const packages = specifiers.filter((name) => !name.startsWith("."));
     if (/\bDeno\.\w/.test(Deno.readTextFileSync(join(root, file)))) packages.push("Deno");
-    return [file, { files, packages }];
+    return [file, { files, code, packages }];
   }));
 }
 

@@ -17,29 +17,39 @@ async function faultsOf(files: Record<string, string>): Promise<string[]> {
 
 Deno.test("the import check accepts imports that point down or sideways, and passes over tests", async () => {
   const faults = await faultsOf({
-    "mod.ts": 'export * from "./hooks/stop.ts";',
-    "src/fronts/hooks/stop.ts": 'import "../src/exec/git/git.ts";',
-    "src/exec/git/git.ts": 'import "../checks/run.ts"; import "../core/text.ts"; Deno.cwd();',
-    "src/checks/run.ts": "",
+    "mod.ts": 'export * from "./src/engine/harness/harness.ts";',
+    "src/fronts/cli/a.ts": 'import "../shared/b.ts"; import type { Status } from "../../engine/status.ts";',
+    "src/fronts/shared/b.ts": 'import "../../exec/git.ts";',
+    "src/engine/harness/harness.ts": 'import "../status.ts";',
+    "src/engine/status.ts": "export type Status = string;",
+    "src/exec/git.ts": 'import "../core/text.ts"; Deno.cwd();',
     "src/core/text.ts": "",
-    "src/core/text_test.ts": 'import "../git/git.ts";',
+    "src/core/text_test.ts": 'import "../exec/git.ts";',
   });
   assert.deepEqual(faults, []);
 });
 
-Deno.test("the import check finds upward imports, IO in the core, stray folders and cycles", async () => {
+Deno.test("the import check finds each kind of fault", async () => {
   const faults = await faultsOf({
-    "src/fronts/hooks/stop.ts": "export type Stop = string;",
     "src/core/clock.ts": "Deno.cwd();",
-    "src/git/a.ts": 'await import("./b.ts");',
-    "src/git/b.ts": 'import "./a.ts";',
+    "src/engine/status.ts": "",
+    "src/exec/git/a.ts": 'await import("../shell/b.ts");',
+    "src/exec/shell/b.ts": 'import "../git/a.ts";',
+    "src/fronts/cli/a.ts": 'import "../tui/b.ts"; import "../../engine/status.ts";',
+    "src/fronts/tui/b.ts": 'import type { Store } from "../../store/store.ts";',
     "src/misc/x.ts": "",
-    "src/pipeline/run.ts": 'import type { Stop } from "../../hooks/stop.ts";',
+    "src/store/store.ts": "export type Store = string;",
+    "src/tools/graph.ts": 'import "../engine/status.ts";',
   });
   assert.deepEqual(faults, [
     "src/core/clock.ts uses Deno, but the core does no IO",
-    "src/misc/x.ts is in no layer: add its folder to LAYERS in scripts/check_imports.ts",
-    "src/pipeline/run.ts imports src/fronts/hooks/stop.ts, which is outside the pipeline layer and those below",
-    "Import cycle: src/git/a.ts → src/git/b.ts → src/git/a.ts",
+    "src/misc/x.ts is in none of the nine folders of src/",
+    "src/tools/graph.ts imports src/engine/status.ts, which is outside the tool layer and those below",
+    "src/fronts/cli/a.ts imports src/fronts/tui/b.ts, of another front: compose them in src/main.ts",
+    "src/fronts/cli/a.ts imports src/engine/status.ts: go through src/engine/harness/",
+    "src/fronts/tui/b.ts imports src/store/store.ts: go through src/engine/harness/",
+    "src/exec/git and src/exec/shell import each other: " +
+    "src/exec/git/a.ts → src/exec/shell/b.ts, src/exec/shell/b.ts → src/exec/git/a.ts",
+    "Import cycle: src/exec/git/a.ts → src/exec/shell/b.ts → src/exec/git/a.ts",
   ]);
 });

@@ -1,6 +1,6 @@
 // Wraps dist/bundle in one executable file, for this machine or another.
 import { join } from "node:path";
-import { print } from "../src/fronts/cli/output.ts";
+import { print } from "../src/exec/system/output.ts";
 import { programName, tryCompile } from "./build/compiled.ts";
 import { parseFlags, targetOption } from "./build/flags.ts";
 import { DIST, fail } from "./project.ts";

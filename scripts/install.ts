@@ -1,7 +1,7 @@
 // Installs agent-harness under a prefix: compiled where that works, otherwise portable.
 import { Option } from "commander";
 import { basename, delimiter, dirname, join } from "node:path";
-import { notice, print } from "../src/fronts/cli/output.ts";
+import { notice, print } from "../src/exec/system/output.ts";
 import { messageOf } from "../src/core/error.ts";
 import { remove } from "../src/exec/system/files.ts";
 import { launcherScript, VERSION } from "../src/exec/system/self.ts";

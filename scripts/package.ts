@@ -2,7 +2,7 @@
 import { Option } from "commander";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { notice, print } from "../src/fronts/cli/output.ts";
+import { notice, print } from "../src/exec/system/output.ts";
 import { messageOf } from "../src/core/error.ts";
 import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
 import { VERSION } from "../src/exec/system/self.ts";

@@ -1,6 +1,6 @@
 // What the scripts share: where things are, and how a script ends.
 import { dirname, join } from "node:path";
-import { notice } from "../src/fronts/cli/output.ts";
+import { notice } from "../src/exec/system/output.ts";
 import { listFolder } from "../src/exec/system/files.ts";
 
 export const ROOT: string = dirname(import.meta.dirname ?? "");

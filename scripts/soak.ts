@@ -1,7 +1,7 @@
 // The fault campaign: `deno task soak [--features N] [--seed S]`. Exits 1 if an invariant is broken.
 import { Command } from "commander";
-import { wholeNumber } from "../src/fronts/cli/options.ts";
-import { notice, print, table } from "../src/fronts/cli/output.ts";
+import { wholeNumber } from "../src/fronts/shared/options.ts";
+import { notice, print, table } from "../src/exec/system/output.ts";
 import { runCampaign } from "./soak/campaign.ts";
 
 const options = new Command("deno task soak")

@@ -10,4 +10,11 @@ if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.i
 // Not for a hook, which has to see the index that git is about to commit.
 forgetInheritedRepository();
 const { runCli } = await import("./fronts/cli/program.ts");
-Deno.exit(await runCli(Deno.args));
+Deno.exit(
+  await runCli(Deno.args, {
+    serveMcp: async () => (await import("./fronts/mcp/server.ts")).serve(),
+    showUi: async (...args) => (await import("./fronts/tui/run.tsx")).showUi(...args),
+    playDemo: async (...args) => (await import("./fronts/tui/demo.ts")).playDemo(...args),
+    showLiveView: async (...args) => (await import("./fronts/tui/live.tsx")).showLiveView(...args),
+  }),
+);

@@ -2,7 +2,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createSample } from "../../src/fronts/demo/sample.ts";
+import { createSample } from "../../src/fronts/cli/demo_sample.ts";
 import { Feature, featuresDir, openFeature } from "../../src/engine/feature/feature.ts";
 import { openProject } from "../../src/engine/feature/project.ts";
 import { readQueue, syncQueue } from "../../src/engine/feature/queue.ts";

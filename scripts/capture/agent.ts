@@ -1,6 +1,6 @@
 // Stands in for the `claude` CLI in the captures. Its replies, tool calls and usage are all made up.
 import { setTimeout as sleep } from "node:timers/promises";
-import { printJsonLine } from "../../src/fronts/cli/output.ts";
+import { printJsonLine } from "../../src/exec/system/output.ts";
 import { writeAtomic } from "../../src/exec/system/files.ts";
 
 const [role, feature, task, attempt] = ["ROLE", "FEATURE", "TASK", "ATTEMPT"]

@@ -1,8 +1,9 @@
 // docs/commands.md, from the commands' own help.
 import type { Argument, Command, Option } from "commander";
+import { markdownTable } from "../../src/core/text.ts";
+import type { Fronts } from "../../src/fronts/cli/fronts.ts";
 import { sectionsOf, subcommandsOf } from "../../src/fronts/cli/overview.ts";
 import { buildProgram } from "../../src/fronts/cli/program.ts";
-import { markdownTable } from "../../src/core/text.ts";
 import { blocks, code, NOTICE, prose } from "./markdown.ts";
 
 const INTRODUCTION = `# Commands
@@ -21,7 +22,7 @@ Every command works from any subfolder of the project. Results go to stdout, and
 \`hook\` answers in its client's terms instead.`;
 
 export async function commandsPage(): Promise<string> {
-  const sections = sectionsOf(await buildProgram());
+  const sections = sectionsOf(await buildProgram({} as Fronts));
   const link = (command: Command): string => `[${code(command.name())}](#${command.name()})`;
   return blocks([
     INTRODUCTION,

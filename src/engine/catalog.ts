@@ -1,19 +1,20 @@
 // Finds features wherever they are known: by a journal, a committed chain, the older tool's files or the queue.
 import { join } from "node:path";
-import { readDocuments } from "../store/documents.ts";
-import { JOURNAL_FILE, parseJournal, stamp } from "../core/documents/journal.ts";
-import { LEGACY_FILES } from "../interop/loop_harness.ts";
 import { chainFolder, DRAFTS } from "../core/chain.ts";
+import { JOURNAL_FILE, parseJournal, stamp } from "../core/documents/journal.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { isFeatureId } from "../core/feature_id.ts";
+import { hint, RUN } from "../core/hint.ts";
 import { oneLine } from "../core/text.ts";
 import { exists, listFolder, readText } from "../exec/system/files.ts";
+import { LEGACY_FILES } from "../interop/loop_harness.ts";
+import { readDocuments } from "../store/documents.ts";
 import { Feature, openFeature } from "./feature/feature.ts";
-import { importFeature, previewImport } from "./importers/loop_harness.ts";
 import type { Project } from "./feature/project.ts";
 import { readQueue } from "./feature/queue.ts";
+import { importFeature, previewImport } from "./importers/loop_harness.ts";
 
 /** The queue's features in its order, then the others by name. */
 export async function featureIds(project: Project): Promise<string[]> {
@@ -53,7 +54,7 @@ export async function takeFeature(project: Project, id: string): Promise<Feature
   if (feature.exists) return feature;
   if (holds(project, id, [JOURNAL_FILE])) {
     throw new HarnessError("refusal", `Feature ${id} is committed`, {
-      hint: `See: agent-harness status ${id}`,
+      hint: hint`See: ${RUN.status(id)}`,
     });
   }
   await importFeature(feature);

@@ -1,10 +1,11 @@
 // The terms of a quick task, written as a plan of one task. From there on it is a feature like any other.
+import type { Plan } from "../core/chain.ts";
+import type { Config } from "../core/config.ts";
 import { NO_TEST_CHANGES, parsePlan } from "../core/documents/plan.ts";
 import { withChecks, withLists } from "../core/documents/plan_edits.ts";
 import { namedCheck } from "../core/documents/plan_terms.ts";
-import type { Plan } from "../core/chain.ts";
-import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
+import { hint } from "../core/hint.ts";
 import { planProblems } from "../core/requirements.ts";
 
 export const QUICK_TASK = "task";
@@ -36,7 +37,10 @@ export function quickPlan(
       "usage",
       "A quick task needs a check, and this project has none that can be detected",
       {
-        hint: 'Name one, as in: --check "npm test"',
+        hint: hint`Name one, as in: ${{
+          command: '--check "npm test"',
+          tool: 'validation_commands ["npm test"]',
+        }}`,
       },
     );
   }

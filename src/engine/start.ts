@@ -1,13 +1,11 @@
 // Opens a feature from a request, and puts it in the queue.
 import { join } from "node:path";
-import { assertStorable } from "../store/documents.ts";
-import { queueFile } from "../store/queue_file.ts";
-import { fitToCommit } from "../tools/secrets/fit_to_commit.ts";
 import type { Ask } from "../core/asks/ask.ts";
 import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
+import { type Hint, hint, RUN } from "../core/hint.ts";
 import { MAX_REQUEST_LENGTH } from "../core/limits.ts";
 import type { Track } from "../core/stages/tracks.ts";
 import { normalizeText } from "../core/text.ts";
@@ -15,14 +13,19 @@ import { exclude } from "../exec/git/exclude.ts";
 import { git } from "../exec/git/git.ts";
 import { listFolder, writeAtomic } from "../exec/system/files.ts";
 import { awaitLock } from "../exec/system/lock.ts";
-import { basedOn, resolveBase } from "./feature/base.ts";
+import { assertStorable } from "../store/documents.ts";
+import { queueFile } from "../store/queue_file.ts";
+import { fitToCommit } from "../tools/secrets/fit_to_commit.ts";
 import { isChainFolder, readFacts, wasRunElsewhere } from "./catalog.ts";
 import { approvePlan } from "./decisions/approval.ts";
 import { assertUnclaimed, type StartingPoint, startingPointOn } from "./delivery/chosen_branch.ts";
+import { basedOn, resolveBase } from "./feature/base.ts";
 import { Feature } from "./feature/feature.ts";
 import { currentUser, type Project } from "./feature/project.ts";
 import { readQueue, syncQueue } from "./feature/queue.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
+
+const ID = { command: "--id", tool: "thread_id" };
 
 export interface StartOptions {
   id?: string;
@@ -107,9 +110,11 @@ export async function startFeature(
 
 function usableRequest(request: string): string {
   const description = normalizeText(request).trim();
-  const hint = 'Describe the feature in words, as in: agent-harness queue add "add order cancellation"';
-  if (description === "") throw new HarnessError("usage", "The request is empty", { hint });
-  if (description.includes("\0")) throw new HarnessError("usage", "The request is not UTF-8 text", { hint });
+  const advice = hint`Describe the feature in words, as in: ${RUN.add("add order cancellation")}`;
+  if (description === "") throw new HarnessError("usage", "The request is empty", { hint: advice });
+  if (description.includes("\0")) {
+    throw new HarnessError("usage", "The request is not UTF-8 text", { hint: advice });
+  }
   if (description.length <= MAX_REQUEST_LENGTH) return description;
   throw new HarnessError("usage", `The request is over the limit of ${MAX_REQUEST_LENGTH} characters`, {
     hint: "Commit the long material to the repository, and name its path in the request",
@@ -148,15 +153,15 @@ async function chooseId(
     return idFor(fit, (id) => [branches, folders, features].some((s) => s.has(id)));
   }
 
-  const refuse = (message: string, hint = "Choose another --id"): never => {
-    throw new HarnessError("usage", message, { hint });
+  const refuse = (message: string, advice: string | Hint = hint`Choose another ${ID}`): never => {
+    throw new HarnessError("usage", message, { hint: advice });
   };
   const key = wanted.toLowerCase();
   if (!isFeatureId(wanted)) {
     refuse(`"${wanted}" cannot name a folder and a branch`, "Use letters, digits and dashes, up to 100");
   }
   if (features.has(key) || wasRunElsewhere(project, wanted)) {
-    refuse(`Feature ${wanted} exists already`, `Choose another --id, or see: agent-harness status ${wanted}`);
+    refuse(`Feature ${wanted} exists already`, hint`Choose another ${ID}, or see: ${RUN.status(wanted)}`);
   }
   if (branches.has(key)) refuse(`The branch ${branchOf(wanted, undefined)} exists already`);
   // A person may write the documents first, and queue the feature after.

@@ -1,5 +1,5 @@
 // What a benchmark reports: figures against their targets, as a table for docs/benchmarks.md.
-import { print, table } from "../../../src/fronts/cli/output.ts";
+import { print, table } from "../../../src/exec/system/output.ts";
 
 export interface Figure {
   name: string;

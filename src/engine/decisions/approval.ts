@@ -4,18 +4,19 @@ import { chainFolder, describeProblem, DRAFTS, type Problem } from "../../core/c
 import { HarnessError } from "../../core/error.ts";
 import type { Event, EventOf } from "../../core/events.ts";
 import { checksOf, currentGraph, type Facts, pendingRequest } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
 import { noChecks } from "../../core/stages/approval.ts";
 import { proofCommandProblems } from "../evidence/proofs.ts";
-import { baselineDependencies } from "./dependencies.ts";
 import type { Feature } from "../feature/feature.ts";
+import { markMilestone } from "../feature/milestones.ts";
 import { currentUser } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
-import { markMilestone } from "../feature/milestones.ts";
 import { schedule } from "../schedule.ts";
 import type { Decider } from "./architecture.ts";
 import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { baselineDependencies } from "./dependencies.ts";
 import { offeredSignature, signingOf } from "./signing.ts";
 
 export interface ApproveOptions extends Decider {
@@ -95,7 +96,7 @@ export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): v
   const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
   if (changed.length === 0) return;
   throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {
-    hint: `Look again: agent-harness status ${id}`,
+    hint: hint`Look again: ${RUN.status(id)}`,
   });
 }
 
@@ -118,7 +119,7 @@ export async function rejectPlan(
     }
     if (!facts.chain.plan) {
       throw new HarnessError("refusal", `Feature ${facts.id} has no plan to reject yet`, {
-        hint: `See: agent-harness status ${facts.id}`,
+        hint: hint`See: ${RUN.status(facts.id)}`,
       });
     }
     return [{ type: "rejected", by, feedback: text }, ...resumption(facts, by)];

@@ -3,6 +3,7 @@ import { chainFolder, describeProblem } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { nextSteps } from "../../core/next_step.ts";
 import { architectureProblems } from "../../core/requirements.ts";
 import type { Feature } from "../feature/feature.ts";
@@ -75,7 +76,7 @@ async function decide(feature: Feature, eventsFor: (facts: Facts) => Event[]): P
     assertOpen(facts);
     if (facts.chain.architecture) return eventsFor(facts);
     throw new HarnessError("refusal", `Feature ${facts.id} has no architecture proposal`, {
-      hint: `Only track strict has one, after its research. See: agent-harness status ${facts.id}`,
+      hint: hint`Only track strict has one, after its research. See: ${RUN.status(facts.id)}`,
     });
   });
   await syncQueue(feature);

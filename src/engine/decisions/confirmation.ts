@@ -3,6 +3,7 @@ import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import { type Hint, hint, RUN } from "../../core/hint.ts";
 import { nextSteps } from "../../core/next_step.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { isStrict } from "../../core/strict.ts";
@@ -47,8 +48,8 @@ export async function confirm(feature: Feature, options: ConfirmOptions = {}): P
 function assertDue(facts: Facts, shown = facts.progress.accepted): void {
   assertOpen(facts);
   const { id, progress } = facts;
-  const refuse = (message: string, hint = `See: agent-harness status ${id}`): never => {
-    throw new HarnessError("refusal", message, { hint });
+  const refuse = (message: string, advice: string | Hint = hint`See: ${RUN.status(id)}`): never => {
+    throw new HarnessError("refusal", message, { hint: advice });
   };
   if (!isStrict(progress)) {
     refuse(`Feature ${id} is on track ${progress.opened.track}, which has no confirmation`);

@@ -4,6 +4,7 @@ import { appendAnswer } from "../../core/documents/discovery.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
 import { isAnswered } from "../../core/stages/stage.ts";
 import { failure } from "../../core/verdict.ts";
@@ -30,7 +31,7 @@ export async function answer(feature: Feature, text: string): Promise<void> {
       "refusal",
       `Feature ${feature.id} is not parked, so it has no question to answer`,
       {
-        hint: `See: agent-harness status ${feature.id}`,
+        hint: hint`See: ${RUN.status(feature.id)}`,
       },
     );
   }
@@ -108,7 +109,7 @@ export function resumption(facts: Facts, by: string): Event[] {
 export function assertOpen({ id, progress: { closed } }: Facts): void {
   if (!closed) return;
   throw new HarnessError("refusal", `Feature ${id} is ${closed.type}`, {
-    hint: 'Further work is a new feature: agent-harness queue add "<request>"',
+    hint: hint`Further work is a new feature: ${RUN.add("<request>")}`,
   });
 }
 

@@ -2,15 +2,16 @@
 import { join } from "node:path";
 import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { listFolder } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
 import { noticeCommit } from "../delivery/commit.ts";
-import { Feature, featuresDir, openFeature } from "../feature/feature.ts";
-import { openProject, type Project } from "../feature/project.ts";
 import { type Binding, markedBinding, readBinding, removeBinding, writeBinding } from "../feature/binding.ts";
-import { Checkout } from "../workspaces/checkout.ts";
+import { Feature, featuresDir, openFeature } from "../feature/feature.ts";
 import { pinnedHooks } from "../feature/pinned_hooks.ts";
+import { openProject, type Project } from "../feature/project.ts";
+import { Checkout } from "../workspaces/checkout.ts";
 
 /** Holds the binding's lock, since the hooks of parallel subagents run at the same moment. */
 export class Active implements Disposable {
@@ -79,7 +80,7 @@ export async function openActive(root: string): Promise<Active | undefined> {
 
 export function noneActive(): HarnessError {
   return new HarnessError("refusal", "No feature is active in this checkout", {
-    hint: "Start one with: agent-harness use --new '<request>'; or take one up with: agent-harness use <id>",
+    hint: hint`Start one with: ${RUN.useNew}; or take one up with: ${RUN.use("<id>")}`,
   });
 }
 
@@ -108,6 +109,6 @@ export async function leaseOf(feature: Feature): Promise<AsyncDisposable> {
   const lease = await feature.lease();
   if (lease) return lease;
   throw new HarnessError("refusal", `Another process is running the steps of ${feature.id}`, {
-    hint: `Wait for it to end; see: agent-harness status ${feature.id}`,
+    hint: hint`Wait for it to end; see: ${RUN.status(feature.id)}`,
   });
 }

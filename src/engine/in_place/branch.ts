@@ -2,6 +2,7 @@
 import { breakerTripped } from "../../core/asks/breaker.ts";
 import { tripsOf } from "../../core/breaker.ts";
 import { HarnessError } from "../../core/error.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { currentBranch, isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { askGit, git } from "../../exec/git/git.ts";
@@ -46,7 +47,7 @@ export async function followBranch(feature: Feature, root: string): Promise<void
   const [head, tip] = await Promise.all([headOf(root), tipOf(root, branch)]);
   if (head !== branch || !tip) {
     throw new HarnessError("refusal", `Feature ${feature.id} is active here, but ${head} is checked out`, {
-      hint: `Go back with: agent-harness use ${feature.id}; or a person runs: agent-harness clear`,
+      hint: hint`Go back with: ${RUN.use(feature.id)}; or a person runs: agent-harness clear`,
     });
   }
   const { progress, progress: { sinceResume } } = feature.facts();

@@ -3,6 +3,7 @@ import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { type Facts, footprintOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { hasWork } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
 import { mayChange } from "../../core/writer.ts";
@@ -68,8 +69,9 @@ export function assertNoneMissing({ id }: Feature, { missing }: Drift): void {
     "refusal",
     `The work of ${id} is gone from the checkout: ${oneLine(missing.join(", "), 300)}`,
     {
-      hint:
-        `If it was stashed: git stash pop. Otherwise a person runs agent-harness clear, and agent-harness use ${id} brings it back`,
+      hint: hint`If it was stashed: git stash pop. Otherwise a person runs agent-harness clear, and ${
+        RUN.use(id)
+      } brings it back`,
     },
   );
 }

@@ -8,6 +8,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import { commandsOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { type Next, nextSteps } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
 import type { Role } from "../../core/roles.ts";
@@ -123,7 +124,7 @@ export async function complete(
         evidence,
         tool: "complete",
       });
-      throw new HarnessError("refusal", `[commit] ${evidence}`, { hint: "agent-harness next" });
+      throw new HarnessError("refusal", `[commit] ${evidence}`, { hint: RUN.next });
     }
     await run(active, wave, asker);
     if (feature.facts().progress.closed) return finish(active);
@@ -137,7 +138,7 @@ export async function submitReply(project: Project, task: string | undefined, en
   if (active.binding.session) {
     const message =
       "[verdict] A reply counts only from the subagent that was dispatched for it, and its hook hands it in";
-    throw new HarnessError("refusal", message, { hint: "agent-harness next" });
+    throw new HarnessError("refusal", message, { hint: RUN.next });
   }
   const open = runningCalls(active.binding);
   const [call, ...others] = open.filter(({ step }) =>
@@ -146,8 +147,10 @@ export async function submitReply(project: Project, task: string | undefined, en
   if (!call || others.length > 0) {
     const names = open.map(({ step }) => step.task ?? step.role).join(", ");
     throw names
-      ? new HarnessError("usage", `Replies are awaited for: ${names}`, { hint: "Name one with --task" })
-      : new HarnessError("refusal", "No reply is awaited", { hint: "agent-harness next" });
+      ? new HarnessError("usage", `Replies are awaited for: ${names}`, {
+        hint: { command: "Name one with --task", tool: "Name one with task" },
+      })
+      : new HarnessError("refusal", "No reply is awaited", { hint: RUN.next });
   }
   const { agent } = assignmentOf(active, call);
   await endCall(active, call.call, ending);
@@ -170,7 +173,7 @@ function admit(active: Active, { session, onEntry }: Asker): void {
       "No hook has been heard from in this session, so nothing would be gated",
       {
         hint:
-          "Run agent-harness next once more, as a command of its own. If this repeats, stop and tell the user: " +
+          hint`Run ${RUN.next} once more, as a command of its own. If this repeats, stop and tell the user: ` +
           `Claude Code loads no hooks when it starts in a subfolder, so start it in ${binding.root}; ` +
           "for other causes, run agent-harness doctor",
       },
@@ -179,7 +182,7 @@ function admit(active: Active, { session, onEntry }: Asker): void {
   if (session === binding.session) return;
   if (runningCalls(binding).length > 0) {
     throw new HarnessError("refusal", `Another session has agents at work on ${feature.id}`, {
-      hint: `If that session has ended, take over: agent-harness use ${feature.id}`,
+      hint: hint`If that session has ended, take over: ${RUN.use(feature.id)}`,
     });
   }
   active.update({ session });

@@ -1,5 +1,6 @@
 // Rules on a shell command: a commit, a person's command, or a plain write to a control file.
 import { DENIED_COMMANDS, DENIED_GIT_COMMANDS } from "../../agents/commands.ts";
+import { RUN } from "../../core/hint.ts";
 import { oneLine } from "../../core/text.ts";
 import { footprintGate } from "../../core/write_gates.ts";
 import { type Argument, pathOf } from "../../exec/shell/commands.ts";
@@ -123,7 +124,7 @@ async function ruleOnHarness(
   if (verb === "submit" && !isHosted || verb === "hook") {
     const evidence =
       "A reply counts only from the subagent that was dispatched for it, and its hook hands it in";
-    return refused({ rule: "verdict", evidence, next: "agent-harness next" });
+    return refused({ rule: "verdict", evidence, next: RUN.next });
   }
   const isPlainApproval = words.filter((word) => word !== "--json").join(" ") === `approve ${guard.feature}`;
   if (!isPersons || isPlainApproval && await isApprovalWaived(guard)) return undefined;

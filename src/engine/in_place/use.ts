@@ -2,19 +2,15 @@
 import { join } from "node:path";
 import { HarnessError } from "../../core/error.ts";
 import { isApproved } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { tipOf } from "../../exec/git/commit.ts";
 import type { Change } from "../../exec/git/snapshots.ts";
-import { MARKER, MARKER_PREFIX } from "../../tools/install/hook_lines.ts";
 import { readText, remove } from "../../exec/system/files.ts";
+import { MARKER, MARKER_PREFIX } from "../../tools/install/hook_lines.ts";
 import { handOver } from "../../views/traces/background.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { assertOpen } from "../decisions/decisions.ts";
-import type { Feature } from "../feature/feature.ts";
-import { currentUser, type Project } from "../feature/project.ts";
-import { startFeature, type StartOptions } from "../start.ts";
-import { committedTree, workedTree } from "../workspaces/trees.ts";
-import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
 import {
   activeRoot,
   type Binding,
@@ -23,11 +19,16 @@ import {
   removeBinding,
   writeBinding,
 } from "../feature/binding.ts";
+import type { Feature } from "../feature/feature.ts";
+import { pinHooks } from "../feature/pinned_hooks.ts";
+import { currentUser, type Project } from "../feature/project.ts";
+import { startFeature, type StartOptions } from "../start.ts";
+import { Checkout } from "../workspaces/checkout.ts";
+import { committedTree, workedTree } from "../workspaces/trees.ts";
+import { Active, featureInPlace, leaseOf, lockBinding } from "./active.ts";
 import { enterBranch, headOf, leaveBranch } from "./branch.ts";
 import { dropCalls } from "./calls.ts";
-import { Checkout } from "../workspaces/checkout.ts";
 import { absorbDrift, assertNoClash, pathsOf } from "./drift.ts";
-import { pinHooks } from "../feature/pinned_hooks.ts";
 import { goesSolo, soloCall, takeBaseline } from "./solo.ts";
 
 export interface Used {
@@ -149,7 +150,7 @@ async function assertFree(feature: Feature): Promise<void> {
   if (await takeOver(feature)) return;
   const { after } = feature.facts().progress.opened;
   throw new HarnessError("refusal", `Feature ${id} starts from ${after}, which is not committed`, {
-    hint: `Finish that first: agent-harness use ${after}`,
+    hint: hint`Finish that first: ${RUN.use(after ?? "<id>")}`,
   });
 }
 
@@ -194,6 +195,6 @@ async function takeOutWork(checkout: Checkout): Promise<Change[]> {
 
 function occupied({ feature: { id } }: Active): HarnessError {
   return new HarnessError("refusal", `Feature ${id} is active in this checkout`, {
-    hint: "Go on with it: agent-harness next; or a person sets it aside: agent-harness clear",
+    hint: hint`Go on with it: ${RUN.next}; or a person sets it aside: agent-harness clear`,
   });
 }

@@ -2,15 +2,16 @@
 import { HarnessError } from "../../core/error.ts";
 import type { EventOf } from "../../core/events.ts";
 import { type Facts, isApproved, unfinishedTasks } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { isVersioned, unacknowledged } from "../../core/version.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
-import type { Feature } from "../feature/feature.ts";
-import { Active, leaseOf } from "./active.ts";
-import { activeRoot, runningCalls } from "../feature/binding.ts";
-import { absorbDrift } from "./drift.ts";
-import { workedTree } from "../workspaces/trees.ts";
 import { changesIn } from "../decisions/dependencies.ts";
 import { settleVersion } from "../delivery/version.ts";
+import { activeRoot, runningCalls } from "../feature/binding.ts";
+import type { Feature } from "../feature/feature.ts";
+import { workedTree } from "../workspaces/trees.ts";
+import { Active, leaseOf } from "./active.ts";
+import { absorbDrift } from "./drift.ts";
 
 export interface VersionStatus {
   feature: string;
@@ -65,7 +66,7 @@ export async function bumpNow(feature: Feature, level: Level | undefined): Promi
   if (closed || isBusy || !isApproved(facts) || unfinishedTasks(facts).length > 0) {
     const cause = closed ? `it is ${closed.type}` : "the version follows its last task";
     throw new HarnessError("refusal", `Cannot bump ${id}: ${cause}`, {
-      hint: `See: agent-harness status ${id}`,
+      hint: hint`See: ${RUN.status(id)}`,
     });
   }
   await using _lease = await leaseOf(feature);

@@ -1,4 +1,5 @@
 // Rules on a tool's write to one file, before it lands.
+import { hint, RUN } from "../../core/hint.ts";
 import { controlGate, footprintGate, isDocument } from "../../core/write_gates.ts";
 import { pathWithin } from "../../exec/system/paths.ts";
 import { type Binding, type Guard, noteForeignEdit } from "../feature/binding.ts";
@@ -29,8 +30,7 @@ async function ruleOnSoloWrite({ root, feature }: Binding, path: string): Promis
   ]);
   const solo = await refreshSolo(await openProject(root));
   const refusal = solo && footprintGate([solo], path);
-  const next =
-    `do the task without this file, or ask for it: agent-harness amend ${feature} "<why>" --allow <path>`;
+  const next = hint`do the task without this file, or ask for it: ${RUN.widen(feature)}`;
   return refusal && refused({ ...refusal, next });
 }
 

@@ -50,7 +50,7 @@ export class Interview {
   readonly #path: string;
   readonly #state: z.infer<typeof stateSchema>;
 
-  private constructor(readonly feature: Feature) {
+  private constructor(private readonly feature: Feature) {
     this.#assertUnfinished();
     this.#path = join(feature.dir, "interview.json");
     this.#state = parseJson(readText(this.#path) ?? "", stateSchema, this.#path, "Delete it to start again");
@@ -86,6 +86,14 @@ export class Interview {
     const { questionnaire, drafted, turns } = this.#state;
     if (questionnaire || this.nextTurn < turns.length) return false;
     return !drafted || turns.some(({ absorbed }) => !absorbed);
+  }
+
+  get id(): string {
+    return this.feature.id;
+  }
+
+  liveLog(name: string): string {
+    return this.feature.liveLog(name);
   }
 
   get documentPath(): string {
@@ -224,4 +232,12 @@ function unfinished(id: string): Ask {
     evidence: [],
     actions: [{ verb: "interview" }],
   });
+}
+
+export function beginInterview(project: Project, idea: string): Promise<Interview> {
+  return Interview.begin(project, idea);
+}
+
+export function resumeInterview(feature: Feature): Promise<Interview> {
+  return Interview.resume(feature);
 }

@@ -1,24 +1,23 @@
 // Sends each destination what the journals hold and its receipts do not.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readCall } from "../audit/calls.ts";
-import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
-import { auditLevel } from "../audit/level.ts";
-import { redact } from "../../tools/secrets/redact.ts";
 import { HarnessError } from "../../core/error.ts";
 import { isFeatureId } from "../../core/feature_id.ts";
 import { incidentsOf } from "../../core/incidents.ts";
 import { exists } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
+import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
+import { redact } from "../../tools/secrets/redact.ts";
+import { type Counts, totalOf } from "../../views/traces/counts.ts";
 import { Delivery, type Owed } from "../../views/traces/delivery.ts";
 import type { Destination } from "../../views/traces/destinations.ts";
 import { type Lane, LANES, parcelsOf, type Source } from "../../views/traces/parcels.ts";
 import { ReceiptBook, type Troubles } from "../../views/traces/receipts.ts";
+import { readCall } from "../audit/calls.ts";
+import { auditLevel } from "../audit/level.ts";
 import { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { readTrace } from "./traces.ts";
-
-export type Counts = Record<Lane, number>;
 
 export interface Backlog {
   destination: string;
@@ -163,12 +162,12 @@ function contentOf({ project, dir }: Feature): Pick<Source, "disclose" | "transc
   };
 }
 
-export function totalOf(counts: Counts): number {
-  return LANES.reduce((total, lane) => total + counts[lane], 0);
-}
-
 function countLanes(parcels: { lane: Lane }[]): Counts {
   const counts = { "span": 0, "score": 0, "dataset item": 0 };
   for (const { lane } of parcels) counts[lane]++;
   return counts;
+}
+
+export function exporterTo(...args: ConstructorParameters<typeof Exporter>): Exporter {
+  return new Exporter(...args);
 }

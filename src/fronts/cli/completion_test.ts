@@ -3,7 +3,7 @@ import { candidatesFor } from "./completion.ts";
 import { buildProgram } from "./program.ts";
 
 Deno.test("candidatesFor offers commands, flags, choices and features, each in its place", async () => {
-  const program = await buildProgram();
+  const program = await buildProgram({} as Fronts);
   const expected = {
     "ap": "approve",
     "__": "",

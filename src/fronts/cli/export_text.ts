@@ -1,16 +1,11 @@
 // The state of the export, as `trace export` and `doctor` put it.
 import { HarnessError } from "../../core/error.ts";
 import { plural } from "../../core/text.ts";
+import { openHarness } from "../../engine/harness/harness.ts";
+import type { Backlog, ExportReport } from "../../engine/traces/export.ts";
 import { type Finding, info, warning } from "../../tools/install/doctor/finding.ts";
 import type { Site } from "../../tools/install/site.ts";
-import { openProject } from "../../engine/feature/project.ts";
-import {
-  type Backlog,
-  type Counts,
-  Exporter,
-  type ExportReport,
-  totalOf,
-} from "../../engine/traces/export.ts";
+import { type Counts, totalOf } from "../../views/traces/counts.ts";
 import { destinationsOf } from "../../views/traces/destinations.ts";
 import { LANES } from "../../views/traces/parcels.ts";
 
@@ -34,12 +29,12 @@ export function describeExport(report: Backlog | ExportReport): string {
 export async function exportFindings({ root, repository }: Site): Promise<Finding[]> {
   if (!repository) return [];
   try {
-    const project = await openProject(root);
-    const { config } = project;
+    const harness = await openHarness(root);
+    const { config } = harness;
     const { destinations, faults } = destinationsOf(config, Deno.env.toObject());
     const findings = faults.map((fault) => warning("export_invalid", fault));
     for (const to of destinations) {
-      const backlog = await new Exporter(project, to).backlog();
+      const backlog = await (await harness.exporterTo(to)).backlog();
       const hint = totalOf(backlog.waiting) > 0 ? "Run: agent-harness trace export" : undefined;
       const isStuck = Object.keys(backlog.troubles).length > 0;
       findings.push((isStuck ? warning : info)("export_backlog", describeExport(backlog), hint));

@@ -1,5 +1,5 @@
 import type { Imported } from "../../engine/importers/importer.ts";
-import { notice, print } from "./output.ts";
+import { notice, print } from "../../exec/system/output.ts";
 
 export function tellImported({ source, summary, notes, next }: Imported): void {
   print(`${source}: ${summary}`);

@@ -1,6 +1,6 @@
 import { formatNumber, plural } from "../../core/text.ts";
 import type { OnProgress } from "../../tools/graph/sources.ts";
-import { notice } from "./output.ts";
+import { notice } from "../../exec/system/output.ts";
 
 /** Fewer files than this are parsed before anyone would wonder. */
 const WORTH_SHOWING = 200;

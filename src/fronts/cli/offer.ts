@@ -3,7 +3,7 @@ import { HarnessError } from "../../core/error.ts";
 import { plural } from "../../core/text.ts";
 import { apply } from "../../tools/install/apply.ts";
 import type { Draft } from "../../tools/install/draft.ts";
-import { notice, print, printJson, table } from "./output.ts";
+import { notice, print, printJson, table } from "../../exec/system/output.ts";
 
 export interface OfferOptions {
   dryRun?: boolean;

@@ -1,6 +1,6 @@
 // The first page of help: the few commands that a newcomer needs, then the names of the rest.
 import type { Command } from "commander";
-import { table } from "./output.ts";
+import { table } from "../../exec/system/output.ts";
 
 /** In the order of the help and the manual. A command with a summary gets a line of its own. */
 const SECTIONS: Record<string, Record<string, string> | string[]> = {

@@ -1,12 +1,13 @@
 import { Command, CommanderError } from "commander";
 import { explained } from "../../exec/system/failure.ts";
+import { notice } from "../../exec/system/output.ts";
 import { VERSION } from "../../exec/system/self.ts";
-import { notice } from "./output.ts";
+import type { Fronts } from "./fronts.ts";
 import { overview } from "./overview.ts";
 import { isInteractive } from "./terminal.ts";
 
 /** Adds commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
-type Group = (program: Command) => void;
+type Group = (program: Command, fronts: Fronts) => void;
 
 /** By the commands that each adds. A command loads only its own group. */
 const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
@@ -37,7 +38,7 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
 };
 
 /** With the group of the `wanted` command, or else with every group. */
-export async function buildProgram(wanted = ""): Promise<Command> {
+export async function buildProgram(fronts: Fronts, wanted = ""): Promise<Command> {
   const program = new Command("agent-harness")
     .description("Takes a feature request in a git repository to a reviewed, tested commit.")
     .version(VERSION)
@@ -45,15 +46,15 @@ export async function buildProgram(wanted = ""): Promise<Command> {
     .exitOverride();
   const groups = Object.entries(COMMAND_GROUPS);
   const named = groups.filter(([names]) => names.split(" ").includes(wanted));
-  for (const [, load] of named.length > 0 ? named : groups) (await load())(program);
+  for (const [, load] of named.length > 0 ? named : groups) (await load())(program, fronts);
   // Set last, or the commands would inherit it.
   return program.configureHelp({ formatHelp: overview });
 }
 
 /** Runs one command line and returns its exit code. */
-export async function runCli(given: string[]): Promise<number> {
+export async function runCli(given: string[], fronts: Fronts): Promise<number> {
   const args = given.length === 0 && isInteractive() ? ["tui"] : given;
-  const program = await buildProgram(args[0]);
+  const program = await buildProgram(fronts, args[0]);
   try {
     await program.parseAsync(args, { from: "user" });
     return Deno.exitCode;

@@ -1,8 +1,9 @@
 // Which of the feature's calls a hook event belongs to. Subagents start in any order, so order is never used.
-import { type Binding, type Guard, type OpenCall, runningCalls } from "../../engine/feature/binding.ts";
+import type { Binding, Guard, OpenCall } from "../../engine/feature/binding.ts";
 import type { ToolCall } from "../../engine/feature/rulings.ts";
 import { readText } from "../../exec/system/files.ts";
 import { fieldsOf, type Payload, textOf } from "./payload.ts";
+import { runningCalls } from "../../engine/harness/hooks.ts";
 
 /** The client nests subagents no deeper. */
 const MAX_DEPTH = 3;

@@ -2,8 +2,10 @@
 import { type AgentName, AGENTS } from "../../agents/prompts.ts";
 import type { Role } from "../../core/roles.ts";
 import type { Binding } from "../../engine/feature/binding.ts";
-import { refused, type ToolCall } from "../../engine/feature/rulings.ts";
-import { uphold } from "../../engine/in_place/uphold.ts";
+import type { ToolCall } from "../../engine/feature/rulings.ts";
+import { refused, uphold } from "../../engine/harness/hooks.ts";
+import { openActive } from "../../engine/in_place/active.ts";
+import { admitDispatch } from "../../engine/in_place/dispatch.ts";
 import { installedAgentName } from "../../tools/install/layout.ts";
 import { type Answer, decide, rewriteInput } from "./answers.ts";
 import { type Payload, textOf } from "./payload.ts";
@@ -19,8 +21,6 @@ export async function beforeDispatch(payload: Payload, binding: Binding, use: To
   const [feature, task] = [header(prompt, "FEATURE"), header(prompt, "TASK-ID")];
   if (!agent && task === undefined && feature !== binding.feature) return undefined;
 
-  const { openActive } = await import("../../engine/in_place/active.ts");
-  const { admitDispatch } = await import("../../engine/in_place/dispatch.ts");
   let admission;
   {
     using active = await openActive(binding.root);

@@ -1,11 +1,12 @@
 // `agent-harness hook <event> [--templates VERSION] [--client NAME] [--guard FILE]`: a payload in, JSON out.
-import { notice, printJsonLine } from "../cli/output.ts";
+import { notice, printJsonLine } from "../../exec/system/output.ts";
 import { messageOf } from "../../core/error.ts";
-import { type Binding, type Guard, markedBinding, raiseFlag } from "../../engine/feature/binding.ts";
+import type { Binding, Guard } from "../../engine/feature/binding.ts";
 import { VERSION } from "../../exec/system/self.ts";
 import { type Answer, tellPerson } from "./answers.ts";
 import { EDITING_TOOLS, parsePayload, type Payload } from "./payload.ts";
 import { preToolUse, undecided } from "./pre_tool_use.ts";
+import { markedBinding, raiseFlag } from "../../engine/harness/hooks.ts";
 
 /** After an edit, the payload holds the whole file. */
 const MAX_PAYLOAD_LENGTH = 50_000_000;

@@ -1,13 +1,13 @@
 // Steers a session's first broad search to the code graph.
 import { resolve } from "node:path";
-import { type Binding, raiseFlag } from "../../engine/feature/binding.ts";
-import { refused } from "../../engine/feature/rulings.ts";
+import type { Binding } from "../../engine/feature/binding.ts";
 import { findRepository } from "../../exec/git/repository.ts";
 import type { ShellCommand } from "../../exec/shell/commands.ts";
 import { exists } from "../../exec/system/files.ts";
 import { realPath } from "../../exec/system/paths.ts";
 import { type Answer, decide, tellModel } from "./answers.ts";
 import { type Payload, textOf } from "./payload.ts";
+import { raiseFlag, refused } from "../../engine/harness/hooks.ts";
 
 const ANSWER_BUDGET = 800;
 

@@ -1,11 +1,9 @@
 // The optional backstop in git's own pre-commit hook, which also meets a commit made outside Claude Code.
 import { messageOf } from "../../core/error.ts";
 import { describeRefusal } from "../../core/refusal.ts";
-import { markedBinding } from "../../engine/feature/binding.ts";
-import { refused } from "../../engine/feature/rulings.ts";
+import { markedBinding, refused, uphold } from "../../engine/harness/hooks.ts";
 import { gateStaged } from "../../engine/in_place/commit_gate.ts";
-import { uphold } from "../../engine/in_place/uphold.ts";
-import { notice } from "../cli/output.ts";
+import { notice } from "../../exec/system/output.ts";
 
 /** Returns the exit code. Git runs its hooks at the top of the checkout. */
 export async function preCommit(): Promise<number> {

@@ -1,10 +1,10 @@
 // The gates before a tool call. An ordinary call is decided here; whatever is heavy is loaded only on need.
 import { HarnessError, messageOf } from "../../core/error.ts";
 import { commandGate } from "../../core/write_gates.ts";
-import { type Binding, type Guard, hasFlag } from "../../engine/feature/binding.ts";
-import { refused, type Ruling, type ToolCall } from "../../engine/feature/rulings.ts";
-import { uphold } from "../../engine/in_place/uphold.ts";
-import { ruleOnWrite } from "../../engine/in_place/write_gate.ts";
+import type { Binding, Guard } from "../../engine/feature/binding.ts";
+import type { Ruling, ToolCall } from "../../engine/feature/rulings.ts";
+import { hasFlag, refused, ruleOnWrite, uphold } from "../../engine/harness/hooks.ts";
+import { ruleOnCommands } from "../../engine/in_place/shell_gate.ts";
 import { maySearch, mayShip, mayTouchHarness } from "../../exec/shell/glance.ts";
 import { type Answer, decide, rewriteInput } from "./answers.ts";
 import { toolCallOf } from "./attribution.ts";
@@ -74,7 +74,7 @@ async function beforeCommand(payload: Payload, guard: Guard | Binding, use: Tool
   if (!isGated && !(maySearch(script) && awaitsNudge(guard, use))) return undefined;
 
   const { readScript } = await import("../../exec/shell/git_calls.ts");
-  const { ruleOnCommands } = await import("../../engine/in_place/shell_gate.ts");
+
   const commands = await readScript(script, cwd, guard.root);
   const stopped = await answerTo(payload, guard, use, await ruleOnCommands(guard, use, commands));
   if (stopped) return stopped;
@@ -102,16 +102,16 @@ async function answerTo(
   use: ToolCall,
   ruling: Ruling | undefined,
 ): Promise<Answer> {
-  const final = ruling && client === "codex" ? await forCodex(ruling) : ruling;
+  const final = ruling && client === "codex" ? forCodex(ruling) : ruling;
   const upheld = final && await uphold(guard, use, final);
   return upheld && decide(upheld);
 }
 
-async function forCodex(ruling: Ruling): Promise<Ruling> {
+function forCodex(ruling: Ruling): Ruling {
   // It takes a hook's question for a failure of the hook, and lets the call through.
   if (ruling.decision === "asked") {
     return refused({ ...ruling, next: "ask the user to do it themselves, in a terminal or an editor" });
   }
   // Its sandbox keeps a command from writing the journal.
-  return { ...ruling, next: (await import("../mcp/directions.ts")).inToolNames(ruling.next) };
+  return { ...ruling, next: ruling.nextTool ?? ruling.next };
 }

@@ -1,11 +1,11 @@
 // The architecture rules, after an edit and at the end of a turn. Neither needs a feature.
 import { askGit } from "../../exec/git/git.ts";
 import { findRepository } from "../../exec/git/repository.ts";
-import { markedBinding } from "../../engine/feature/binding.ts";
 import { hasRules } from "../../tools/project/has_rules.ts";
 import { pathWithin } from "../../exec/system/paths.ts";
 import { type Answer, tellModel } from "./answers.ts";
 import { editedFiles, type Payload } from "./payload.ts";
+import { markedBinding } from "../../engine/harness/hooks.ts";
 
 const DEFAULT_BRANCHES = ["refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"];
 

@@ -1,7 +1,7 @@
 // Carries a feature across a compaction or a new session. What the model is told comes from the live files.
+import type { Binding } from "../../engine/feature/binding.ts";
 import { openActive } from "../../engine/in_place/active.ts";
 import { describePosition, positionOf, savePosition } from "../../engine/in_place/position.ts";
-import type { Binding } from "../../engine/feature/binding.ts";
 import { type Answer, tellModel } from "./answers.ts";
 import type { Payload } from "./payload.ts";
 import { reapCalls } from "./subagents.ts";
@@ -25,7 +25,7 @@ const TO_HOST = [
 
 export async function preCompact({ root }: Payload): Promise<Answer> {
   using active = await openActive(root);
-  if (active) savePosition(active);
+  if (active) await savePosition(active);
   return undefined;
 }
 
@@ -38,6 +38,6 @@ export async function sessionStart(payload: Payload, binding: Binding): Promise<
   const [opening, advice] = isOwner ? TO_OWNER : binding.session ? TO_OTHER : TO_HOST;
   return tellModel(
     "SessionStart",
-    [opening, describePosition(positionOf(active)), advice, MAP_OFFER].join("\n\n"),
+    [opening, await describePosition(await positionOf(active)), advice, MAP_OFFER].join("\n\n"),
   );
 }

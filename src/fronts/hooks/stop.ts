@@ -1,6 +1,8 @@
 // The Stop gate: it reports unfinished work and broken rules, and blocks only when it is asked to.
-import { loadConfig } from "../../tools/project/config.ts";
 import type { Binding } from "../../engine/feature/binding.ts";
+import { openActive } from "../../engine/in_place/active.ts";
+import { positionOf } from "../../engine/in_place/position.ts";
+import { loadConfig } from "../../tools/project/config.ts";
 import { hasRules } from "../../tools/project/has_rules.ts";
 import { type Answer, keepWorking, tellPerson } from "./answers.ts";
 import { listOf, type Payload } from "./payload.ts";
@@ -35,15 +37,13 @@ export async function stop(payload: Payload, binding: Binding | undefined): Prom
 }
 
 async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report | undefined> {
-  const { openActive } = await import("../../engine/in_place/active.ts");
-  const { positionOf } = await import("../../engine/in_place/position.ts");
   using active = await openActive(payload.root);
   if (!active) return undefined;
   // Over MCP the open calls are the host's own, and outlast its turn.
   const isHosted = active.binding.session === undefined;
   if (!isHosted) await (await import("./subagents.ts")).reapCalls(active, payload, alive);
-  (await import("../../views/traces/background.ts")).handOver(payload.root, active.feature.project.config);
-  const { feature, stage, step, waitsFor } = positionOf(active);
+  (await import("../../views/traces/background.ts")).handOver(payload.root, loadConfig(payload.root));
+  const { feature, stage, step, waitsFor } = await positionOf(active);
   const isMovable = isHosted ? waitsFor !== "person" : waitsFor === "orchestrator";
   const next = isHosted ? "call harness_next" : "run: agent-harness next";
   return {

@@ -1,7 +1,8 @@
 // The end of a subagent. Its last message is its reply, and only the one that was dispatched for a call ends it.
 import { oneLine } from "../../core/text.ts";
+import type { Binding, OpenCall } from "../../engine/feature/binding.ts";
+import { runningCalls } from "../../engine/harness/hooks.ts";
 import { type Active, openActive } from "../../engine/in_place/active.ts";
-import { type Binding, type OpenCall, runningCalls } from "../../engine/feature/binding.ts";
 import { amendCall, endCall, type Ending } from "../../engine/in_place/calls.ts";
 import { listFolder } from "../../exec/system/files.ts";
 import type { Answer } from "./answers.ts";
@@ -29,7 +30,7 @@ export async function afterDispatch(payload: Payload, binding: Binding): Promise
   const call = runningCalls(active.binding).find(({ ticket }) => ticket === payload.toolUse);
   if (!call) return undefined;
   if (payload.event === "PostToolUseFailure") return void await cutShort(active, payload, call);
-  amendCall(active, call.call, { agentId: textOf(agentId) });
+  await amendCall(active, call.call, { agentId: textOf(agentId) });
   if (status === "async_launched") return undefined;
   const reply = listOf(content).flatMap(({ text }) => textOf(text) ?? []).join("\n");
   const outcome: Ending["outcome"] = status === "completed"

@@ -1,6 +1,6 @@
 // What a tool answers: where the feature stands, what the host is to do, and which tool it calls then.
 import { z } from "zod";
-import { describeEnd } from "../cli/directions_text.ts";
+import { describeEnd } from "../shared/directions_text.ts";
 import { type Ask, offers } from "../../core/asks/ask.ts";
 import { chainFolder } from "../../core/chain.ts";
 import type { Directions, Job } from "../../engine/in_place/next.ts";
@@ -97,24 +97,4 @@ function describeJob({ role, task, instructions, prompt }: Job, { tool, how }: H
     prompt?.trimEnd(),
     `===== Then call ${tool} with ${how} =====`,
   ].filter(Boolean).join("\n\n");
-}
-
-const TOOL_NAMES: [command: RegExp, tool: string][] = [
-  [/agent-harness use --new '<request>'/g, "harness_next with a request"],
-  [/agent-harness use (\S+)/g, 'harness_next with thread_id "$1"'],
-  [/agent-harness queue add "[^"]*"/g, "harness_next with a request"],
-  [/agent-harness status (\S+)/g, 'harness_status with thread_id "$1"'],
-  [/agent-harness next/g, "harness_next"],
-  [/agent-harness complete( --commit)?/g, "harness_update"],
-  [/agent-harness amend \S+ "<why>" --allow <path>/g, "harness_amend with add_paths"],
-  [/agent-harness amend \S+ "[^"]*"/g, "harness_amend with a reason"],
-  [/with --task/g, "with task"],
-  [/--id\b/g, "thread_id"],
-  [/without --commit/g, "without commit"],
-  [/--check ("[^"]*")/g, "validation_commands [$1]"],
-];
-
-/** The pipeline's hints name commands. Those that are an agent's to run have a tool here. */
-export function inToolNames(hint: string): string {
-  return TOOL_NAMES.reduce((text, [command, tool]) => text.replace(command, tool), hint);
 }

@@ -4,11 +4,9 @@ import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { openAsk } from "../../core/next_step.ts";
 import type { Decider } from "../../engine/decisions/architecture.ts";
-import { answer, requeue, usableText } from "../../engine/decisions/decisions.ts";
-import { approve, reject } from "../../engine/decisions/yes_or_no.ts";
-import type { Feature } from "../../engine/feature/feature.ts";
-import { refreshSolo } from "../../engine/in_place/use.ts";
-import { currentUser } from "../../engine/feature/project.ts";
+import type { FeatureHandle } from "../../engine/harness/feature_handle.ts";
+import { usableText } from "../../engine/harness/pure.ts";
+import { authorName } from "../../exec/git/author.ts";
 import { choicesFor, type Reply, withRemark } from "./directions.ts";
 import { proceed } from "./ticket/view.ts";
 import type { Choice, Context } from "./tool.ts";
@@ -16,7 +14,7 @@ import type { Choice, Context } from "./tool.ts";
 export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
 
 /** Takes the decision that the host says was made, and goes on from there. */
-export async function passOn(context: Context, feature: Feature, relayed: Choice): Promise<Reply> {
+export async function passOn(context: Context, feature: FeatureHandle, relayed: Choice): Promise<Reply> {
   const isDecided = await decide(context, feature, relayed);
   const reply = await proceed(context, feature);
   return isDecided
@@ -25,8 +23,8 @@ export async function passOn(context: Context, feature: Feature, relayed: Choice
 }
 
 /** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
-export async function decide(context: Context, feature: Feature, relayed?: Choice): Promise<boolean> {
-  const { host, project } = context;
+export async function decide(context: Context, feature: FeatureHandle, relayed?: Choice): Promise<boolean> {
+  const { host, harness } = context;
   const facts = feature.facts();
   const { accepted } = facts.progress;
   const question = openQuestion(facts);
@@ -48,30 +46,30 @@ export async function decide(context: Context, feature: Feature, relayed?: Choic
   if (choice === undefined || choice === "declined") return false;
 
   const { decision } = choice;
-  const decider: Decider = own ? { by: currentUser() } : relayer(context);
+  const decider: Decider = own ? { by: authorName(context.harness.root) } : relayer(context);
   // A person who only picks the same choice has given their words to the host already.
   const text = choice.text || (decision === relayed?.decision && relayed.text) || "";
   if (decision === "reject" || decision === "answer") {
     usableText(text, "Nothing was decided. Ask the user what they want, and call again with their words");
   }
   if (decision === "approve") {
-    await approve(feature, { ...decider, shown: facts.signature, changeset: accepted });
-  } else if (decision === "reject" && question.kind === "confirmation") await reject(feature, text, decider);
+    await feature.approve({ ...decider, shown: facts.signature, changeset: accepted });
+  } else if (decision === "reject" && question.kind === "confirmation") await feature.reject(text, decider);
   else {
     const redBase = decision === "red_base";
-    if (decision === "reject") await reject(feature, text, { by: decider.by });
-    else if (decision === "answer") await answer(feature, text);
-    else await requeue(feature, { redBase });
+    if (decision === "reject") await feature.reject(text, { by: decider.by });
+    else if (decision === "answer") await feature.answer(text);
+    else await feature.requeue({ redBase });
     if (!own) {
-      await feature.record({ type: "relayed", host: host.name, decision: redBase ? "requeue" : decision });
+      await feature.noteRelayed({ host: host.name, decision: redBase ? "requeue" : decision });
     }
   }
-  await refreshSolo(project);
+  await harness.refreshSolo();
   return true;
 }
 
-export function relayer({ host }: Context): Decider {
-  return { by: `${currentUser()} via ${host.name}`, relayed: true };
+export function relayer(context: Context): Decider {
+  return { by: `${authorName(context.harness.root)} via ${context.host.name}`, relayed: true };
 }
 
 function openQuestion(facts: Facts): Ask {

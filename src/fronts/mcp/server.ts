@@ -6,11 +6,10 @@ import {
   type ToolAnnotations,
 } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { notice } from "../cli/output.ts";
-import { interruption } from "../cli/signals.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
+import { notice } from "../../exec/system/output.ts";
 import { VERSION } from "../../exec/system/self.ts";
-import { inToolNames } from "./directions.ts";
+import { interruption } from "../../exec/system/signals.ts";
 import { hostOf } from "./host.ts";
 import type { Effect, Tool } from "./tool.ts";
 import { ASSESSMENT_TOOLS } from "./tools/assessment.ts";
@@ -72,7 +71,7 @@ async function call(
     const isExpected = error instanceof HarnessError;
     if (!isExpected && !host.signal.aborted) notice(`error: ${error instanceof Error ? error.stack : error}`);
     const label = isExpected && error.kind === "refusal" ? "refused" : "error";
-    const hint = isExpected && error.hint ? `\nhint: ${inToolNames(error.hint)}` : "";
+    const hint = isExpected && error.toolHint ? `\nhint: ${error.toolHint}` : "";
     return { content: [{ type: "text", text: `${label}: ${messageOf(error)}${hint}` }], isError: true };
   }
 }

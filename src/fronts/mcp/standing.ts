@@ -1,14 +1,10 @@
 // Where a feature stands, for the tools that only look.
 import { z } from "zod";
-import { featureDetail } from "../cli/status_text.ts";
 import { checksOf, pendingRequest, plannedTasks } from "../../core/facts.ts";
 import { describeScope } from "../../core/terms.ts";
-import { list } from "../../engine/calls/brief.ts";
-import { readFacts } from "../../engine/catalog.ts";
-import { openFeature } from "../../engine/feature/feature.ts";
-import { bindingIn } from "../../engine/in_place/active.ts";
-import type { Project } from "../../engine/feature/project.ts";
-import { readStatus } from "../../engine/status.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
+import { list } from "../../engine/harness/pure.ts";
+import { featureDetail } from "../shared/status_text.ts";
 
 export const standingSchema = z.object({
   feature: z.object({
@@ -33,13 +29,13 @@ export const standingSchema = z.object({
 
 const NOTES_SHOWN = 10;
 
-export async function standingOf(project: Project, named?: string): Promise<z.infer<typeof standingSchema>> {
-  const active = bindingIn(project)?.feature;
+export async function standingOf(harness: Harness, named?: string): Promise<z.infer<typeof standingSchema>> {
+  const active = (await harness.activeFeature())?.id;
   const id = named ?? active;
   if (id === undefined) return { feature: null, text: "No feature is active in this checkout." };
-  const [status, facts] = [await readStatus(project, id), await readFacts(project, id)];
-  const stored = await openFeature(project, id);
-  const notes = (stored.exists ? stored.entries() : []).filter((entry) => entry.type === "noted");
+  const [status, stored] = [await harness.readStatus(id), await harness.look(id)];
+  const facts = stored.facts();
+  const notes = stored.entries().filter((entry) => entry.type === "noted");
   const feature = {
     thread_id: id,
     active: id === active && !facts.progress.closed,

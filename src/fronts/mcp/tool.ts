@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { HarnessError } from "../../core/error.ts";
-import { openProject, type Project } from "../../engine/feature/project.ts";
+import { type Harness, openHarness } from "../../engine/harness/harness.ts";
 import { exists } from "../../exec/system/files.ts";
 import { pathWithin } from "../../exec/system/paths.ts";
 
@@ -23,7 +23,7 @@ export interface Choice {
 }
 
 export interface Context {
-  project: Project;
+  harness: Harness;
   host: Host;
 }
 
@@ -63,19 +63,19 @@ export function tool<Shape extends z.ZodRawShape, Output extends z.ZodObject>(
     // Strict, since a misspelt limit must not be dropped in silence.
     input: z.strictObject({ ...input, project_dir: projectDir }),
     async call(given, host) {
-      const project = await projectAt(projectDir.parse(given.project_dir));
-      return await run(z.object(input).parse(given), { project, host });
+      const harness = await harnessAt(projectDir.parse(given.project_dir));
+      return await run(z.object(input).parse(given), { harness, host });
     },
   };
 }
 
 /** A host's own tools take absolute paths, so it sends those too. One that leads outside is left to be refused. */
-export function fromTop({ repository: { root } }: Project, paths: string[] = []): string[] {
+export function fromTop({ root }: Harness, paths: string[] = []): string[] {
   return paths.map((path) => isAbsolute(path) && pathWithin(root, path) || path);
 }
 
-function projectAt(folder: string | undefined): Promise<Project> {
-  if (folder === undefined || exists(folder)) return openProject(folder);
+function harnessAt(folder: string | undefined): Promise<Harness> {
+  if (folder === undefined || exists(folder)) return openHarness(folder);
   throw new HarnessError("usage", `There is no folder ${folder}`, {
     hint: "Give the repository's absolute path as project_dir, or leave it out",
   });

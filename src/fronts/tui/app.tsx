@@ -2,9 +2,9 @@
 import { Box, useApp, useInput, usePaste, useWindowSize } from "ink";
 import { Component, type ReactNode } from "react";
 import { footerLine, headerLine, statusLine } from "./chrome.ts";
-import { describeError } from "./format.ts";
+import { describeError } from "../../views/text/format.ts";
 import { paste, receive } from "./input.ts";
-import { accent, type Line, stack, styled, wrap } from "./lines.ts";
+import { accent, type Line, stack, styled, wrap } from "../../views/text/lines.ts";
 import { Pane, Row, type Size } from "./pane.tsx";
 import { Approval } from "./screens/approval.tsx";
 import { Change } from "./screens/change.tsx";

@@ -1,14 +1,6 @@
 // Whether something is happening to a feature now, in a loop or in a client's session.
-import type { Facts } from "../../core/facts.ts";
 import type { Call } from "../../core/progress.ts";
-import type { FeatureStatus } from "../../engine/status.ts";
-
-export interface Subject {
-  facts: Facts;
-  status: FeatureStatus;
-  /** The checkout in which a client's session runs the feature, if one does. */
-  activeIn?: string;
-}
+import type { Card } from "../../engine/harness/board.ts";
 
 /** A session holds no lease on its calls. Any other open call of an unleased feature was left by a crash. */
 export function liveCalls({ facts, status, activeIn }: Subject): Call["started"][] {
@@ -16,11 +8,9 @@ export function liveCalls({ facts, status, activeIn }: Subject): Call["started"]
   return [...facts.progress.calls.values()].filter(({ ended }) => !ended).map(({ started }) => started);
 }
 
-export function isAtWork(subject: Subject): boolean {
-  return subject.status.status === "running" || liveCalls(subject).length > 0;
-}
+export type Subject = Pick<Card, "facts" | "status" | "activeIn">;
 
-/** The feature's status, with a session's work counted as running. */
-export function shownStatus(subject: Subject): FeatureStatus["status"] {
-  return subject.status.status === "pending" && isAtWork(subject) ? "running" : subject.status.status;
+export function isAtWork(subject: Subject): boolean {
+  // One that is active in a checkout counts as running between its calls too.
+  return subject.activeIn ? liveCalls(subject).length > 0 : subject.status.status === "running";
 }

@@ -1,7 +1,7 @@
 // The rows above and below every screen.
 import { basename } from "node:path";
 import { bindingsFor } from "./keys.ts";
-import { accent, faint, flow, joined, type Line, styled, widthOf } from "./lines.ts";
+import { accent, faint, flow, joined, type Line, styled, widthOf } from "../../views/text/lines.ts";
 import { MAIN_SCREENS, type Ui } from "./ui.ts";
 import { spinner } from "./views/marks.ts";
 
@@ -13,7 +13,7 @@ export function headerLine(ui: Ui, width: number): Line {
     return [styled(isCurrent ? "selected" : undefined, ` ${index + 1} ${capitalized(name)} `), badge];
   });
   const left = [...tabs, ...ui.overlay ? [styled("selected", ` ${capitalized(ui.overlay.name)} `)] : []];
-  const place = faint(`${basename(ui.board.project.repository.root)}  `);
+  const place = faint(`${basename(ui.harness.root)}  `);
   return spread(left, [[place, loopState(ui)], [loopState(ui)]], width);
 }
 

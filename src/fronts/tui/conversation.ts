@@ -1,6 +1,6 @@
 // An interview on screen: which question is up, what is being typed, and the wait for the interviewer.
 import type { Interview, Turn } from "../../engine/interview/interview.ts";
-import { describeError } from "./format.ts";
+import { describeError } from "../../views/text/format.ts";
 import { TextField } from "./text_field.ts";
 import { TrackChoice } from "./track_choice.ts";
 

@@ -1,12 +1,11 @@
 // The demo on a terminal: the ordinary UI on the sample repository, with the loop started and a line of guidance.
-import { openProject } from "../../engine/feature/project.ts";
-import type { Board } from "./board.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
 import { runUi } from "./run.tsx";
 import type { Ui } from "./ui.ts";
 
-/** Returns the features as they were left. Unlike a real one, the demo's loop ends with the UI. */
-export async function playDemo(folder: string, signal: AbortSignal): Promise<Board> {
-  const { loop, board } = await runUi(await openProject(folder), {
+/**  Unlike a real one, the demo's loop ends with the UI. */
+export async function playDemo(harness: Harness, signal: AbortSignal): Promise<void> {
+  const { loop } = await runUi(harness, {
     signal,
     open(ui) {
       ui.caption = guidance;
@@ -15,8 +14,6 @@ export async function playDemo(folder: string, signal: AbortSignal): Promise<Boa
     },
   });
   await loop.stop();
-  await board.refresh();
-  return board;
 }
 
 function guidance({ waiting, board, dialog }: Ui): string {

@@ -1,8 +1,6 @@
 // The one table of keys. It drives the handlers, the footer, the help screen and the key sheet in the docs.
 import { DRAFTS } from "../../core/chain.ts";
 import { type Facts, pendingRequest } from "../../core/facts.ts";
-import { isArchitectureDue } from "../../engine/decisions/architecture.ts";
-import { isInterview } from "../../engine/interview/interview.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
 import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
 import { acceptChange, landFeature, openChange, refuseChange } from "./actions/change.ts";
@@ -17,11 +15,12 @@ import {
   stopLoop,
   togglePause,
 } from "./actions/queue.ts";
-import type { Card } from "./board.ts";
+import type { Card } from "../../engine/harness/board.ts";
 import type { Conversation } from "./conversation.ts";
 import { editText } from "./editor.ts";
 import { MAIN_SCREENS, type Review, type ScreenName, type Ui } from "./ui.ts";
 import { isAboutArchitecture, verdictDue } from "./waiting.ts";
+import { isArchitectureDue, isInterview } from "../../engine/harness/pure.ts";
 
 export interface Binding {
   keys: string[];

@@ -1,36 +1,25 @@
 // The compact view of `loop` on a terminal: its log scrolls by, and what runs now stays underneath.
 import { Box, Static, useWindowSize } from "ink";
-import process from "node:process";
 import type { ReactNode } from "react";
-import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
 import { narrate } from "../../views/narration.ts";
-import { Feature } from "../../engine/feature/feature.ts";
-import type { Project } from "../../engine/feature/project.ts";
-import { statusFrom } from "../../engine/status.ts";
-import { clock } from "./format.ts";
-import { faint, type Line, strong, styled } from "./lines.ts";
+import { clock } from "../../views/text/format.ts";
+import { faint, type Line, strong, styled } from "../../views/text/lines.ts";
+import type { ProgressView } from "../shared/screens.ts";
 import { mount } from "./mount.ts";
 import { Row, Rows } from "./pane.tsx";
 import { toneOfEntry } from "./views/evidence.ts";
 import { FRAME_MS } from "./views/marks.ts";
 import { gauges, type Glance, taskLines } from "./views/overview.ts";
+import process from "node:process";
 
-export interface ProgressView {
-  onEntry(entry: Entry, facts: Facts): void;
-  onNotice(message: string): void;
-  close?(): Promise<void>;
-}
-
-export function showLiveView(project: Project): ProgressView {
+export async function showLiveView(harness: Harness): Promise<ProgressView> {
+  const glanceAt = await harness.glances();
   const log: Line[] = [];
   const active = new Map<string, Facts>();
   const frame = (): ReactNode => {
-    const glances = [...active.values()].map((facts) => ({
-      feature: new Feature(project, facts.id),
-      facts,
-      status: statusFrom(facts, { running: true, queued: true }),
-    }));
+    const glances = [...active.values()].map(glanceAt);
     return <Live log={[...log]} glances={glances} />;
   };
   const app = mount(frame(), { stdout: process.stderr, incrementalRendering: false });

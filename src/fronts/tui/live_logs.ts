@@ -1,12 +1,12 @@
 // What running agents and checks have printed. Only a log's end is ever read, however long it has grown.
 import { dirname } from "node:path";
-import type { Feature } from "../../engine/feature/feature.ts";
+import type { FeatureHandle } from "../../engine/harness/feature_handle.ts";
 import { listFolder, unlessMissing } from "../../exec/system/files.ts";
 
 const LONGEST_LINE = 500;
 
 /** The names of the feature's logs, the last written first. */
-export function logNames(feature: Feature, writtenSince?: string): string[] {
+export function logNames(feature: FeatureHandle, writtenSince?: string): string[] {
   const written = (name: string): number =>
     unlessMissing(() => Deno.statSync(feature.liveLog(name)).mtime?.getTime()) ?? 0;
   return listFolder(dirname(feature.liveLog(""))).flatMap(({ name }) => /^(.+)\.log$/.exec(name)?.[1] ?? [])
@@ -27,6 +27,6 @@ export function tail(path: string, bytes: number): string[] {
     .map((line) => line.slice(line.lastIndexOf("\r") + 1).slice(0, LONGEST_LINE));
 }
 
-export function lastLine(feature: Feature, log: string | undefined): string {
+export function lastLine(feature: Pick<FeatureHandle, "liveLog">, log: string | undefined): string {
   return log === undefined ? "" : tail(feature.liveLog(log), 2000).at(-1)?.trim() ?? "";
 }

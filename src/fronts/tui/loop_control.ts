@@ -2,9 +2,10 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
+import type { Board } from "../../engine/harness/board.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
 import { unlessMissing } from "../../exec/system/files.ts";
 import { selfCommand } from "../../exec/system/self.ts";
-import type { Board } from "./board.ts";
 import { tail } from "./live_logs.ts";
 
 export class LoopControl {
@@ -14,7 +15,11 @@ export class LoopControl {
   #wasRunning = false;
   #child: { pid: number | undefined; ended: Promise<void> } | undefined;
 
-  constructor(private readonly board: Board, private readonly onFailure: (report: string) => void) {}
+  constructor(
+    private readonly harness: Harness,
+    private readonly board: Board,
+    private readonly onFailure: (report: string) => void,
+  ) {}
 
   get isRunning(): boolean {
     return this.#child !== undefined || this.board.loops.length > 0;
@@ -53,7 +58,7 @@ export class LoopControl {
   }
 
   #spawn(): void {
-    const { root, stateDir } = this.board.project.repository;
+    const { root, stateDir } = this.harness;
     const [program = "", ...args] = selfCommand();
     const path = join(stateDir, "loop.log");
     Deno.mkdirSync(stateDir, { recursive: true });

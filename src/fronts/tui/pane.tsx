@@ -12,7 +12,7 @@ import {
   type Tone,
   toneOf,
   widthOf,
-} from "./lines.ts";
+} from "../../views/text/lines.ts";
 import type { Viewport } from "./viewport.ts";
 
 export interface Size {

@@ -1,7 +1,9 @@
 // Runs the full-screen UI until the person quits, and gives the terminal back as it was.
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Project } from "../../engine/feature/project.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
+import type { UiEnding, UiOpening } from "../shared/screens.ts";
+import { askForIdea, beginInterview, resumeInterview } from "./actions/interview.ts";
 import { App } from "./app.tsx";
 import { mount } from "./mount.ts";
 import { Ui } from "./ui.ts";
@@ -14,11 +16,23 @@ export interface UiOptions {
   open?(ui: Ui): unknown;
 }
 
+export async function showUi(harness: Harness, { signal, interview }: UiOpening): Promise<UiEnding> {
+  const { loop, conversation } = await runUi(harness, {
+    signal,
+    open(ui) {
+      if (interview?.resume !== undefined) return resumeInterview(ui, interview.resume);
+      if (interview) return interview.idea ? beginInterview(ui, interview.idea) : askForIdea(ui);
+    },
+  });
+  return { interview: conversation?.interview.id, isLooping: loop.isRunning };
+}
+
 /** Returns the UI as it was left. */
-export async function runUi(project: Project, { signal, open }: UiOptions): Promise<Ui> {
+export async function runUi(harness: Harness, { signal, open }: UiOptions): Promise<Ui> {
   const quit = new AbortController();
   const closed = AbortSignal.any([signal, quit.signal]);
-  const ui = new Ui(project, {
+  using board = await harness.openBoard();
+  const ui = new Ui(harness, board, {
     quit: () => quit.abort(),
     // OSC 9 is a desktop notice on the terminals that know it, and nothing on the others.
     alert: (message) => process.stdout.write(`\x1b]9;agent-harness: ${message}\x1b\\\x07`),

@@ -1,6 +1,6 @@
 // A multi-line text field: its text, its cursor, and the lines that show them.
 import stringWidth from "string-width";
-import { inert, type Line, styled } from "./lines.ts";
+import { inert, type Line, styled } from "../../views/text/lines.ts";
 
 const segmenter = new Intl.Segmenter();
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { plainText, toneOf, widthOf } from "./lines.ts";
+import { plainText, toneOf, widthOf } from "../../views/text/lines.ts";
 import { TextField } from "./text_field.ts";
 
 Deno.test("the cursor moves and deletes by what a person sees as one character", () => {

@@ -1,6 +1,6 @@
 // The choice of a track, made just before a feature is queued.
 import type { Track } from "../../core/stages/tracks.ts";
-import { accent, faint, joined, type Line, wrap } from "./lines.ts";
+import { accent, faint, joined, type Line, wrap } from "../../views/text/lines.ts";
 
 const MEANINGS: Record<Track, string> = {
   standard: "A plan for you to approve, then checked and reviewed tasks.",

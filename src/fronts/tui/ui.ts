@@ -1,12 +1,12 @@
 // The state of the UI. Keys change it, screens draw it, and it holds no rule of the pipeline.
 
 import type { Facts } from "../../core/facts.ts";
-import type { Project } from "../../engine/feature/project.ts";
+import { Board, type Card } from "../../engine/harness/board.ts";
+import type { Harness } from "../../engine/harness/harness.ts";
+import { describeError } from "../../views/text/format.ts";
+import type { Tone } from "../../views/text/lines.ts";
 import { isAtWork } from "./at_work.ts";
-import { Board, type Card } from "./board.ts";
 import type { Conversation } from "./conversation.ts";
-import { describeError } from "./format.ts";
-import type { Tone } from "./lines.ts";
 import { LoopControl } from "./loop_control.ts";
 import type { TextField } from "./text_field.ts";
 import type { TrackChoice } from "./track_choice.ts";
@@ -56,7 +56,6 @@ export interface Terminal {
 const TOAST_MS = 8000;
 
 export class Ui {
-  readonly board: Board;
   readonly loop: LoopControl;
   readonly viewport = new Viewport();
   main: MainScreen = "monitor";
@@ -79,9 +78,8 @@ export class Ui {
   readonly #closing = new AbortController();
   #jobs: Promise<unknown> | undefined;
 
-  constructor(project: Project, readonly terminal: Terminal) {
-    this.board = new Board(project);
-    this.loop = new LoopControl(this.board, (text) => {
+  constructor(readonly harness: Harness, readonly board: Board, readonly terminal: Terminal) {
+    this.loop = new LoopControl(harness, board, (text) => {
       this.dialog ??= { kind: "notice", title: "The loop stopped", text };
       this.say("The loop stopped on an error. Press s to start it again", "bad");
       terminal.alert("The loop stopped on an error");
@@ -211,7 +209,7 @@ export class Ui {
     const known = this.#asked;
     this.#asked = new Set(this.waiting.map(keyOf));
     const fresh = known && this.waiting.find((card) => !known.has(keyOf(card)));
-    if (!fresh || fresh.id === this.conversation?.interview.feature.id) return;
+    if (!fresh || fresh.id === this.conversation?.interview.id) return;
     this.say(`${fresh.id} needs you${fresh.id === this.selectedId ? "" : ". Press 2 for the inbox"}`, "asks");
     this.terminal.alert(`${fresh.id} needs you`);
   }

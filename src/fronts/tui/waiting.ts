@@ -2,7 +2,7 @@
 import type { Ask } from "../../core/asks/ask.ts";
 import { needsAmendment } from "../../core/asks/hold_ups.ts";
 import { type Facts, pendingRequest } from "../../core/facts.ts";
-import { isArchitectureDue } from "../../engine/decisions/architecture.ts";
+import { isArchitectureDue } from "../../engine/harness/pure.ts";
 
 export function waitOf(facts: Facts): { at: string; park: Ask } | undefined {
   const { parked, closed } = facts.progress;

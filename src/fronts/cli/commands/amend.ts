@@ -1,13 +1,10 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { FILE_LIMITS } from "../../../core/limits.ts";
-import { takeFeature } from "../../../engine/catalog.ts";
-import { amend } from "../../../engine/decisions/amend.ts";
-import { refreshSolo } from "../../../engine/in_place/use.ts";
-import { openProject } from "../../../engine/feature/project.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
 import { readLimited } from "../../../exec/system/files.ts";
-import { subcommand } from "../options.ts";
-import { report } from "../output.ts";
+import { report } from "../../../exec/system/output.ts";
+import { subcommand } from "../../shared/options.ts";
 import { repeatable, type TermFlags, termsOf, withTermFlags } from "../term_flags.ts";
 
 interface Flags extends TermFlags {
@@ -35,7 +32,7 @@ export function addAmendCommand(program: Command): void {
 }
 
 async function run(id: string, words: string[], flags: Flags): Promise<void> {
-  const project = await openProject();
+  const harness = await openHarness();
   const plan = flags.file === undefined ? undefined : readLimited(flags.file, FILE_LIMITS.document);
   if (flags.file !== undefined && plan === undefined) {
     throw new HarnessError("usage", `There is no file ${flags.file}`, {
@@ -44,8 +41,8 @@ async function run(id: string, words: string[], flags: Flags): Promise<void> {
   }
   const { task, only, dropCheck: dropChecks } = flags;
   const amendment = { ...termsOf(flags), reason: words.join(" "), task, only, dropChecks, plan };
-  const amended = await amend(await takeFeature(project, id), amendment);
-  await refreshSolo(project);
+  const amended = await (await harness.take(id)).amend(amendment);
+  await harness.refreshSolo();
   report(
     flags,
     { feature: id, ...amended },

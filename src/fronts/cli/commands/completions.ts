@@ -1,14 +1,13 @@
 // A shell's script only passes the typed words to `__complete`, so it outlasts any upgrade.
 import { Argument, type Command } from "commander";
+import { isFeatureId } from "../../../core/feature_id.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { print } from "../../../exec/system/output.ts";
+import { subcommand } from "../../shared/options.ts";
+import { candidatesFor } from "../completion.ts";
 import bash from "../../../../templates/completions/bash.txt" with { type: "text" };
 import fish from "../../../../templates/completions/fish.txt" with { type: "text" };
 import zsh from "../../../../templates/completions/zsh.txt" with { type: "text" };
-import { isFeatureId } from "../../../core/feature_id.ts";
-import { featureIds } from "../../../engine/catalog.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { candidatesFor } from "../completion.ts";
-import { subcommand } from "../options.ts";
-import { print } from "../output.ts";
 
 const SCRIPTS = { bash, zsh, fish };
 
@@ -33,7 +32,7 @@ export function addCompletionCommands(program: Command): void {
 
 /** None outside a project. A folder under specs/ can have any name, and a shell would insert it unquoted. */
 function knownFeatures(): Promise<string[]> {
-  return openProject().then(async (project) => (await featureIds(project)).filter(isFeatureId)).catch(
+  return openHarness().then(async (harness) => (await harness.featureIds()).filter(isFeatureId)).catch(
     () => [],
   );
 }

@@ -6,21 +6,16 @@ import { chainFolder } from "../../../core/chain.ts";
 import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
 import { describeProof, proofFor } from "../../../core/proofs.ts";
 import { describeScope } from "../../../core/terms.ts";
-import { takeFeature } from "../../../engine/catalog.ts";
-import { ABANDONED_PATCH } from "../../../engine/closing.ts";
-import { rejectArchitecture } from "../../../engine/decisions/architecture.ts";
-import { confirm } from "../../../engine/decisions/confirmation.ts";
-import { abandon, answer, assertOpen, requeue } from "../../../engine/decisions/decisions.ts";
-import { differenceFromSigned } from "../../../engine/decisions/signing.ts";
-import { approve, reject, type Subject } from "../../../engine/decisions/yes_or_no.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { type FeatureStatus, readStatus } from "../../../engine/status.ts";
+import type { Subject } from "../../../engine/decisions/yes_or_no.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { ABANDONED_PATCH } from "../../../engine/harness/pure.ts";
+import type { FeatureStatus } from "../../../engine/status.ts";
 import { exists } from "../../../exec/system/files.ts";
+import { notice, report, table } from "../../../exec/system/output.ts";
+import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
+import { paragraphs } from "../../shared/status_text.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
-import { dollars, subcommand, wholeNumber } from "../options.ts";
-import { notice, report, table } from "../output.ts";
-import { paragraphs } from "../status_text.ts";
 
 interface Json {
   json?: boolean;
@@ -75,8 +70,8 @@ export function addDecisionCommands(program: Command): void {
     .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
       decide(id, flags, async (feature) => {
         const feedback = words.join(" ");
-        if (flags.architecture) await rejectArchitecture(feature, feedback);
-        const subject = flags.architecture ? "architecture" : await reject(feature, feedback);
+        if (flags.architecture) await feature.rejectArchitecture(feedback);
+        const subject = flags.architecture ? "architecture" : await feature.reject(feedback);
         return () =>
           `Rejected the ${SUBJECTS[subject].name} of ${id}. ${SUBJECTS[subject].author} gets your feedback`;
       })
@@ -94,7 +89,7 @@ export function addDecisionCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action((id: string, flags: ConfirmFlags) =>
       flags.diff ? showChange(id, flags) : decide(id, flags, async (feature) => {
-        await confirm(feature, { by: flags.approver, refusal: flags.refuse });
+        await feature.confirm({ by: flags.approver, refusal: flags.refuse });
         return () =>
           flags.refuse === undefined ? `Confirmed ${id}` : `Reopened ${id}. A developer gets your feedback`;
       })
@@ -109,7 +104,7 @@ export function addDecisionCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action((id: string, words: string[], flags: Json) =>
       decide(id, flags, async (feature) => {
-        await answer(feature, words.join(" "));
+        await feature.answer(words.join(" "));
         return () => `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
       })
     );
@@ -124,7 +119,7 @@ export function addDecisionCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action((id: string, flags: Json & { redBase?: boolean }) =>
       decide(id, flags, async (feature) => {
-        await requeue(feature, flags);
+        await feature.requeue(flags);
         return () => `Requeued ${id}`;
       })
     );
@@ -133,7 +128,7 @@ export function addDecisionCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action((id: string, flags: Json) =>
       decide(id, flags, async (feature) => {
-        await abandon(feature);
+        await feature.abandon();
         const work = exists(join(feature.folder, ABANDONED_PATCH))
           ? `, with its work as ${ABANDONED_PATCH}`
           : "";
@@ -147,31 +142,27 @@ type Describe = (status: FeatureStatus) => string;
 async function decide(
   id: string,
   flags: Json,
-  act: (feature: Feature) => Describe | Promise<Describe>,
+  act: (feature: FeatureHandle) => Describe | Promise<Describe>,
 ): Promise<void> {
-  const project = await openProject();
-  const describe = await act(await takeFeature(project, id));
-  const status = await readStatus(project, id);
+  const harness = await openHarness();
+  const describe = await act(await harness.take(id));
+  const status = await harness.readStatus(id);
   report(flags, status, describe);
   if (flags.json) return;
   if (status.question) notice(`It still waits on this: ${status.question.question}`);
   if (status.next) notice(`Next: ${status.next}`);
-  if (status.status === "abandoned") await noticeIfLeftOnBranch(project, status);
+  if (status.status === "abandoned") await noticeIfLeftOnBranch(harness, status);
 }
 
 async function showChange(id: string, flags: Json): Promise<void> {
-  const feature = await takeFeature(await openProject(), id);
-  const facts = feature.facts();
-  assertOpen(facts);
-  const { base, accepted: changeset } = facts.progress;
-  const patch = await feature.snapshots.patch(base.tree, changeset);
+  const { changeset, patch } = await (await (await openHarness()).take(id)).acceptedPatch();
   report(flags, { changeset, patch }, () => patch.replace(/\n$/, ""));
 }
 
-async function approveAndDescribe(feature: Feature, flags: ApproveFlags): Promise<Describe> {
+async function approveAndDescribe(feature: FeatureHandle, flags: ApproveFlags): Promise<Describe> {
   const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
-  const difference = await differenceFromSigned(feature, feature.facts());
-  const subject = await approve(feature, { by, budget, maxCostUsd, force });
+  const difference = await feature.difference();
+  const subject = await feature.approve({ by, budget, maxCostUsd, force });
   const facts = feature.facts();
   if (subject !== "plan") {
     if (budget ?? maxCostUsd) notice("A budget is set with the plan, so give it again when you approve that");

@@ -1,23 +1,25 @@
 import { Command } from "commander";
 import { dirname } from "node:path";
 import { shellWord } from "../../../core/text.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
 import { isExecutable } from "../../../exec/system/executable.ts";
+import { notice, print, table } from "../../../exec/system/output.ts";
 import { selfCommand } from "../../../exec/system/self.ts";
-import { subcommand } from "../options.ts";
-import { notice, print, table } from "../output.ts";
-import { interruption } from "../signals.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { subcommand } from "../../shared/options.ts";
+import type { Fronts } from "../fronts.ts";
 import { isInteractive } from "../terminal.ts";
 
-export function addDemoCommand(program: Command): void {
+export function addDemoCommand(program: Command, fronts: Fronts): void {
   subcommand(program, "demo", "watch the loop work on a sample repository, with a scripted agent", "demo")
-    .action(demo);
+    .action(() => demo(fronts));
 }
 
 /** Seconds for each call of the scripted agent, so that a person can follow. */
 const PACE = 1.2;
 
-async function demo(): Promise<void> {
-  const played = await (isInteractive() ? playOnScreen() : playPlainly());
+async function demo(fronts: Fronts): Promise<void> {
+  const played = await (isInteractive() ? playOnScreen(fronts) : playPlainly(fronts));
   print(`\nThe sample stays in ${played.folder} until you delete it. To carry on there:\n`);
   print(whatNext(played).map((line) => `  ${line}`).join("\n"));
 }
@@ -28,18 +30,20 @@ interface Played {
   stage: "unfinished" | "parked" | "done";
 }
 
-async function playOnScreen(): Promise<Played> {
+async function playOnScreen(fronts: Fronts): Promise<Played> {
   using stop = interruption();
-  const { createSample } = await import("../../demo/sample.ts");
-  const { playDemo } = await import("../../tui/demo.ts");
+  const { createSample } = await import("../demo_sample.ts");
+
   const folder = await createSample({ pace: PACE });
-  const status = (await playDemo(folder, stop.signal)).card("sales-tax")?.status.status;
+  const harness = await openHarness(folder);
+  await fronts.playDemo(harness, stop.signal);
+  const { status } = await harness.readStatus("sales-tax");
   Deno.exitCode = stop.exitCode ?? 0;
   return { folder, stage: status === "parked" || status === "done" ? status : "unfinished" };
 }
 
-async function playPlainly(): Promise<Played> {
-  const { createSample, REQUESTS } = await import("../../demo/sample.ts");
+async function playPlainly(fronts: Fronts): Promise<Played> {
+  const { createSample, REQUESTS } = await import("../demo_sample.ts");
   const { addLoopCommand } = await import("./loop.ts");
   const folder = await createSample();
   notice("The agent in this demo is a script: no model is called, and nothing is spent.");
@@ -47,7 +51,7 @@ async function playPlainly(): Promise<Played> {
   notice(`${table(Object.entries(REQUESTS), "  ")}\n\n$ agent-harness loop`);
 
   const program = new Command();
-  addLoopCommand(program);
+  addLoopCommand(program, fronts);
   await program.parseAsync(["loop", folder], { from: "user" });
   return { folder, stage: "parked" };
 }

@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import type { Finding } from "../../../tools/install/doctor/finding.ts";
 import { VERSION } from "../../../exec/system/self.ts";
-import { notice, report, table } from "../output.ts";
+import { notice, report, table } from "../../../exec/system/output.ts";
 
 const UNMET_EXIT_CODE = 3;
 

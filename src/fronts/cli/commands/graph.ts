@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { wholeNumber, wholeNumberOrZero } from "../options.ts";
+import { wholeNumber, wholeNumberOrZero } from "../../shared/options.ts";
 
 const actions = () => import("./graph_actions.ts");
 

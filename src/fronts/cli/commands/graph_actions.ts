@@ -11,7 +11,7 @@ import { type Graph, type GraphOptions, indexGraph, openGraph } from "../../../t
 import { byNearness, type Impact, renderImpact } from "../../../tools/graph/impact.ts";
 import { unlessMissing } from "../../../exec/system/files.ts";
 import { indexProgress } from "../index_progress.ts";
-import { notice, print, report } from "../output.ts";
+import { notice, print, report } from "../../../exec/system/output.ts";
 
 interface Options {
   json?: boolean;

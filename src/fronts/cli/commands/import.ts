@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { openHarness } from "../../../engine/harness/harness.ts";
 import type { Imported } from "../../../engine/importers/importer.ts";
+import { printJson } from "../../../exec/system/output.ts";
+import { subcommand } from "../../shared/options.ts";
 import { tellImported } from "../imported_text.ts";
-import { subcommand } from "../options.ts";
-import { printJson } from "../output.ts";
 
 export function addImportCommand(program: Command): void {
   subcommand(
@@ -15,11 +16,9 @@ export function addImportCommand(program: Command): void {
   )
     .option("--json", "print JSON")
     .action(async (path: string | undefined, { json }: { json?: boolean }) => {
-      const { openProject } = await import("../../../engine/feature/project.ts");
-      const { importFrom } = await import("../../../engine/importers/importers.ts");
       const imported: Imported[] = [];
       // Each is told at once, since a later one may fail.
-      for await (const each of importFrom(await openProject(), path)) {
+      for await (const each of await (await openHarness()).importFrom(path)) {
         imported.push(each);
         if (!json) tellImported(each);
       }

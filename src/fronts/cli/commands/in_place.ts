@@ -1,7 +1,7 @@
 // The commands by which an agent runs a feature in the user's checkout, holding no rule in its own prompt.
 import { type Command, Option } from "commander";
 import { TRACKS } from "../../../core/stages/tracks.ts";
-import { subcommand } from "../options.ts";
+import { subcommand } from "../../shared/options.ts";
 import { repeatable, withTermFlags } from "../term_flags.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;

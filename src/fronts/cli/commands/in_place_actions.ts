@@ -2,19 +2,16 @@ import { HarnessError } from "../../../core/error.ts";
 import type { Entry } from "../../../core/events.ts";
 import type { Facts } from "../../../core/facts.ts";
 import { REPLY_LIMIT } from "../../../core/limits.ts";
-import { narrate } from "../../../views/narration.ts";
 import type { Track } from "../../../core/stages/tracks.ts";
 import { oneLine, plural } from "../../../core/text.ts";
-import { readFacts } from "../../../engine/catalog.ts";
-import { bindingIn, featureInPlace, noneActive } from "../../../engine/in_place/active.ts";
-import { type Asker, complete, type Directions, next, submitReply } from "../../../engine/in_place/next.ts";
-import { clear, use, useNew } from "../../../engine/in_place/use.ts";
-import { openProject, type Project } from "../../../engine/feature/project.ts";
+import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
+import type { Asker, Directions } from "../../../engine/in_place/next.ts";
 import { exists } from "../../../exec/system/files.ts";
-import { describeDirections } from "../directions_text.ts";
+import { notice, report } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { narrate } from "../../../views/narration.ts";
+import { describeDirections } from "../../shared/directions_text.ts";
 import { readInput } from "../input.ts";
-import { notice, report } from "../output.ts";
-import { interruption } from "../signals.ts";
 import { quickTermsOf, type TermFlags } from "../term_flags.ts";
 
 interface Json {
@@ -30,15 +27,15 @@ export async function runUse(
       hint: "For example: agent-harness use --new 'add order cancellation'",
     });
   }
-  const project = await openProject();
+  const harness = await openHarness();
   const used = id === undefined
-    ? await useNew(project, flags.new ?? "", clientSession(), {
+    ? await harness.useNew(flags.new ?? "", clientSession(), {
       id: flags.id,
       track: flags.track,
       quick: quickTermsOf(flags),
     })
-    : await use(project, id, clientSession());
-  const { base } = (await readFacts(project, used.feature)).progress;
+    : await harness.use(id, clientSession());
+  const { base } = (await harness.readFacts(used.feature)).progress;
   report(flags, used, ({ feature, branch, held }) =>
     [
       `Feature ${feature} is active, on branch ${branch}${base.ref === branch ? "" : `, from ${base.ref}`}.`,
@@ -48,7 +45,7 @@ export async function runUse(
 }
 
 export async function runClear(flags: Json & { keep?: boolean }): Promise<void> {
-  report(flags, await clear(await openProject(), flags), ({ feature, head, withdrawn }) =>
+  report(flags, await (await openHarness()).clear(flags), ({ feature, head, withdrawn }) =>
     [
       `Cleared ${feature}. The checkout is on ${head}.`,
       ...withdrawn.length > 0
@@ -59,32 +56,21 @@ export async function runClear(flags: Json & { keep?: boolean }): Promise<void> 
 }
 
 export async function runNext(flags: Json): Promise<void> {
-  await direct(flags, next);
+  await direct(flags, (harness, asker) => harness.next(asker));
 }
 
 export async function runComplete(flags: Json & { commit?: boolean; note?: string[] }): Promise<void> {
   const options = { commit: flags.commit, notes: flags.note };
-  const directions = await direct(flags, (project, asker) => complete(project, asker, options));
+  const directions = await direct(flags, (harness, asker) => harness.complete(asker, options));
   if (directions && directions.stage !== "committed" && directions.stage !== "completed") Deno.exitCode = 1;
 }
 
 export async function runSubmit(file: string | undefined, flags: Json & { task?: string }): Promise<void> {
-  const project = await openProject();
-  const outcome = { kind: "replied", reply: await readReply(file) } as const;
-  const id = bindingIn(project)?.feature;
-  if (id === undefined) throw noneActive();
-  const feature = await featureInPlace(project, id);
-  const before = feature.entries().length;
-  const job = await submitReply(project, flags.task, { outcome });
-  const problems = feature.entries().slice(before).flatMap((entry) =>
-    entry.type === "reply_refused" && entry.role === job.role && (entry.task ?? null) === job.task
-      ? entry.problems
-      : []
-  );
+  const harness = await openHarness();
   report(
     flags,
-    { ...job, problems },
-    ({ role }) =>
+    await harness.submitChecked(await readReply(file), flags.task),
+    ({ role, problems }) =>
       problems.length === 0 ? `Took the ${role}'s reply. Now run: agent-harness next` : [
         `The ${role}'s reply cannot be used:`,
         ...problems.map((problem) => `  ${problem}`),
@@ -95,13 +81,13 @@ export async function runSubmit(file: string | undefined, flags: Json & { task?:
 
 async function direct(
   flags: Json,
-  ask: (project: Project, asker: Asker) => Promise<Directions>,
+  ask: (harness: Harness, asker: Asker) => Promise<Directions>,
 ): Promise<Directions | undefined> {
-  const project = await openProject();
+  const harness = await openHarness();
   using stop = interruption();
   try {
-    const directions = await ask(project, { session: clientSession(), signal: stop.signal, onEntry });
-    report(flags, directions, () => describeDirections(directions, project.repository.root));
+    const directions = await ask(harness, { session: clientSession(), signal: stop.signal, onEntry });
+    report(flags, directions, () => describeDirections(directions, harness.root));
     return directions;
   } catch (error) {
     if (!stop.exitCode) throw error;

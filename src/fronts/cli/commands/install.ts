@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import type { InstallOptions } from "../../../tools/install/kits/kit.ts";
 import { type Mode, type Target, TARGETS } from "../../../tools/install/layout.ts";
-import { notice, printJson } from "../output.ts";
+import { notice, printJson } from "../../../exec/system/output.ts";
 
 interface InitOptions extends InstallOptions {
   mode?: Mode;

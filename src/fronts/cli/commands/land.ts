@@ -1,12 +1,10 @@
 import type { Command } from "commander";
-import { takeFeature } from "../../../engine/catalog.ts";
-import { describeLanding, land } from "../../../engine/delivery/land.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { readStatus } from "../../../engine/status.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { describeLanding } from "../../../engine/harness/pure.ts";
+import { notice, report } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { subcommand } from "../../shared/options.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
-import { subcommand } from "../options.ts";
-import { notice, report } from "../output.ts";
-import { interruption } from "../signals.ts";
 
 export function addLandCommand(program: Command): void {
   subcommand(
@@ -19,12 +17,13 @@ export function addLandCommand(program: Command): void {
     .option("--json", "print JSON")
     .action(async (id: string, flags: { onto?: string; json?: boolean }) => {
       using stop = interruption();
-      const feature = await takeFeature(await openProject(), id);
+      const harness = await openHarness();
+      const feature = await harness.take(id);
       report(
         flags,
-        await land(feature, { onto: flags.onto, signal: stop.signal, onProgress: notice }),
+        await feature.land({ onto: flags.onto, signal: stop.signal, onProgress: notice }),
         describeLanding,
       );
-      if (!flags.json) await noticeIfLeftOnBranch(feature.project, await readStatus(feature.project, id));
+      if (!flags.json) await noticeIfLeftOnBranch(harness, await harness.readStatus(id));
     });
 }

@@ -1,28 +1,20 @@
 import type { Command } from "commander";
-import { unknownKeyWarnings } from "../../../tools/project/config_keys.ts";
 import { describeSpend, totalSpend } from "../../../core/budget.ts";
 import type { Entry } from "../../../core/events.ts";
 import type { Facts } from "../../../core/facts.ts";
-import { narrate } from "../../../views/narration.ts";
 import { isAgentStep, type Step } from "../../../core/stages/stage.ts";
-import { type AuditFlags, AuditTrail } from "../../../engine/audit/audit_trail.ts";
-import { forecast } from "../../../engine/loop/forecast.ts";
-import { type LoopResult, runLoop } from "../../../engine/loop/loop.ts";
+import type { AuditFlags } from "../../../engine/audit/audit_trail.ts";
 import type { Overrides } from "../../../engine/calls/overrides.ts";
-import { queueFault } from "../../../engine/loop/preflight.ts";
-import { PullRequests } from "../../../engine/loop/pull_requests.ts";
-import { featureIds } from "../../../engine/catalog.ts";
-import { assertCanOpenPullRequests } from "../../../engine/delivery/pull_request.ts";
-import { openProject, type Project } from "../../../engine/feature/project.ts";
-import { readQueue } from "../../../engine/feature/queue.ts";
-import { readStatuses } from "../../../engine/status.ts";
-import { exportMeanwhile } from "../../../views/traces/background.ts";
-import type { ProgressView } from "../../tui/live.tsx";
-import { loggedRun } from "../logged_run.ts";
-import { dollars, subcommand, wholeNumber } from "../options.ts";
-import { notice, print, printJsonLine } from "../output.ts";
-import { interruption } from "../signals.ts";
-import { featureOutcome, paragraphs, PAUSED } from "../status_text.ts";
+import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
+import type { LoopResult } from "../../../engine/loop/loop.ts";
+import { notice, print, printJsonLine } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { unknownKeyWarnings } from "../../../tools/project/config_keys.ts";
+import { narrate } from "../../../views/narration.ts";
+import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
+import type { ProgressView } from "../../shared/screens.ts";
+import { featureOutcome, paragraphs, PAUSED } from "../../shared/status_text.ts";
+import type { Fronts } from "../fronts.ts";
 import { isTerminal } from "../terminal.ts";
 import { addRunFlags } from "./loop_flags.ts";
 
@@ -46,7 +38,7 @@ const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
   paused: PAUSED,
 };
 
-export function addLoopCommand(program: Command): void {
+export function addLoopCommand(program: Command, fronts: Fronts): void {
   const command = subcommand(
     program,
     "loop [dir]",
@@ -64,41 +56,35 @@ export function addLoopCommand(program: Command): void {
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
     .option("--json", "print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
-    const project = await openProject(dir);
-    for (const warning of unknownKeyWarnings(project.repository.root, project.config)) {
+    const harness = await openHarness(dir);
+    for (const warning of unknownKeyWarnings(harness.root, harness.config)) {
       notice(`warning: ${warning}`);
     }
-    await (flags.dryRun ? dryRun(project, flags) : loop(project, flags));
+    await (flags.dryRun ? dryRun(harness, flags) : loop(harness, flags, fronts));
   });
 }
 
-async function loop(project: Project, flags: Flags): Promise<void> {
+async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<void> {
   using stop = interruption();
-  const trail = new AuditTrail(project, flags);
-  using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
-  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
-  if (flags.pr) await assertCanOpenPullRequests(project);
-  const view = await progressView(project, flags);
-  const pullRequests = flags.pr ? new PullRequests(project, stop.signal, view.onEntry) : undefined;
-  const result = await loggedRun(trail, stop, () =>
-    runLoop(project, {
-      ...flags,
-      trail,
-      maxCostUsd: flags.maxCost,
-      signal: stop.signal,
-      onNotice: view.onNotice,
-      onEntry(entry, facts) {
-        if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
-          view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
-        }
-        view.onEntry(entry, facts);
-        pullRequests?.hear(entry, facts);
-      },
-    })).finally(() => view.close?.());
-  result.errors.push(...await pullRequests?.finish() ?? []);
-  if (trail.fault) notice(`warning: The audit trail is incomplete: ${trail.fault}`);
 
-  const all = await readStatuses(project, await featureIds(project));
+  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  const view = await progressView(harness, flags, fronts);
+  const { result, log, logFault } = await harness.runQueue({
+    ...flags,
+    stop,
+    maxCostUsd: flags.maxCost,
+    signal: stop.signal,
+    onNotice: view.onNotice,
+    onEntry(entry, facts) {
+      if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
+        view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
+      }
+      view.onEntry(entry, facts);
+    },
+  }).finally(() => view.close?.());
+  if (logFault) notice(`warning: The audit trail is incomplete: ${logFault}`);
+
+  const all = await harness.readStatuses();
   const features = all.features.filter(({ id, status }) =>
     result.features.includes(id) || (status !== "done" && status !== "abandoned")
   );
@@ -107,7 +93,7 @@ async function loop(project: Project, flags: Flags): Promise<void> {
     printJsonLine({
       type: "summary",
       ending: result.ending,
-      log: trail.path,
+      log,
       spend,
       features,
       errors: result.errors,
@@ -120,7 +106,7 @@ async function loop(project: Project, flags: Flags): Promise<void> {
       result.features.length > 1 && `This run: ${describeSpend(spend)}`,
       ENDINGS[result.ending],
     ]));
-    if (result.features.length > 0) notice(`\nLog: ${trail.path}`);
+    if (result.features.length > 0) notice(`\nLog: ${log}`);
   }
   for (const { feature, message, hint } of result.errors) {
     notice(`error: ${feature ? `${feature}: ` : ""}${message}${hint ? `\nhint: ${hint}` : ""}`);
@@ -129,10 +115,10 @@ async function loop(project: Project, flags: Flags): Promise<void> {
   Deno.exitCode = stop.exitCode ?? (result.errors.length > 0 ? 2 : parked ? 1 : 0);
 }
 
-async function progressView(project: Project, { json }: Flags): Promise<ProgressView> {
+async function progressView(harness: Harness, { json }: Flags, fronts: Fronts): Promise<ProgressView> {
   if (json) return { onNotice: notice, onEntry: (entry, { id }) => printJsonLine({ feature: id, ...entry }) };
   if (!isTerminal(Deno.stdout, Deno.stderr)) return { onNotice: notice, onEntry: showProgress };
-  return (await import("../../tui/live.tsx")).showLiveView(project);
+  return await fronts.showLiveView(harness);
 }
 
 function showProgress(entry: Entry, facts: Facts): void {
@@ -140,10 +126,9 @@ function showProgress(entry: Entry, facts: Facts): void {
   if (line) notice(`${new Date(entry.at).toTimeString().slice(0, 8)} ${facts.id}  ${line}`);
 }
 
-async function dryRun(project: Project, flags: Flags): Promise<void> {
-  if (flags.autoApprove) project.config.loop.auto_approve = true;
-  if ((await readQueue(project)).paused) return (flags.json ? notice : print)(PAUSED);
-  const forecasts = await forecast(project, flags);
+async function dryRun(harness: Harness, flags: Flags): Promise<void> {
+  if ((await harness.readQueue()).paused) return (flags.json ? notice : print)(PAUSED);
+  const { forecasts, fault } = await harness.previewQueue(flags);
   if (forecasts.length === 0 && !flags.json) {
     print("Nothing is pending in the queue. For every feature and what it waits on: agent-harness status");
   }
@@ -152,7 +137,7 @@ async function dryRun(project: Project, flags: Flags): Promise<void> {
     if (flags.json) printJsonLine({ type: "would_run", feature, stage, steps, held });
     else print(`${feature}: at stage ${stage}, would ${action}`);
   }
-  const fault = await queueFault(project, forecasts.map(({ feature }) => feature), flags);
+
   if (fault) notice(`warning: The run would stop at once. ${fault.message}\nhint: ${fault.hint}`);
 }
 

@@ -1,8 +1,8 @@
 // The flags of `loop` that choose its agents and its audit trail.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { AUDIT_LEVELS, LONGEST_TIMEOUT } from "../../../core/config.ts";
-import { STAGE_ORDER } from "../../../engine/calls/overrides.ts";
-import { wholeNumber } from "../options.ts";
+import { wholeNumber } from "../../shared/options.ts";
+import { STAGE_ORDER } from "../../../engine/harness/pure.ts";
 
 export function addRunFlags(command: Command): Command {
   command.addOption(

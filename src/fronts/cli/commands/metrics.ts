@@ -1,12 +1,10 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { notice, report } from "../../../exec/system/output.ts";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../../views/metrics.ts";
-import { featureIds, readFacts, readFeature } from "../../../engine/catalog.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { calibrationOf } from "../../../engine/feature/calibration.ts";
-import { subcommand } from "../options.ts";
-import { notice, report } from "../output.ts";
-import { NO_FEATURES } from "../status_text.ts";
+import { subcommand } from "../../shared/options.ts";
+import { NO_FEATURES } from "../../shared/status_text.ts";
 
 const WIDTH = 78;
 const CHART_HEIGHT = 11;
@@ -24,12 +22,12 @@ export function addMetricsCommand(program: Command): void {
 }
 
 async function metrics(id: string | undefined, options: { json?: boolean }): Promise<void> {
-  const project = await openProject();
+  const harness = await openHarness();
   const features: FeatureMetrics[] = [];
-  for (const each of id === undefined ? await featureIds(project) : [id]) {
+  for (const each of id === undefined ? await harness.featureIds() : [id]) {
     try {
-      const facts = await readFacts(project, each);
-      features.push(featureMetrics(facts, (await readFeature(project, each)).entries()));
+      const feature = await harness.look(each);
+      features.push(featureMetrics(feature.facts(), feature.entries()));
     } catch (error) {
       // One feature whose files cannot be read does not hide the others.
       if (id !== undefined || !(error instanceof HarnessError)) throw error;
@@ -38,9 +36,9 @@ async function metrics(id: string | undefined, options: { json?: boolean }): Pro
     }
   }
   const summary = summarize(features);
-  const calibration = calibrationOf(project);
-  const { plainText, stack } = await import("../../tui/lines.ts");
-  const { budgetLines, featureLines, summaryLines } = await import("../../tui/views/metrics.ts");
+  const calibration = await harness.calibration();
+  const { plainText, stack } = await import("../../../views/text/lines.ts");
+  const { budgetLines, featureLines, summaryLines } = await import("../../../views/text/metrics.ts");
   report(options, { ...summary, calibration, features }, () => {
     const [first] = features;
     if (!first) return NO_FEATURES;

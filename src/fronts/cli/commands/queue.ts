@@ -3,17 +3,14 @@ import { HarnessError, messageOf } from "../../../core/error.ts";
 import { checksOf } from "../../../core/facts.ts";
 import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import type { StartOptions } from "../../../engine/start.ts";
 import { readIssue } from "../../../exec/git/github.ts";
-import { featureIds, findFeature } from "../../../engine/catalog.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { moveInQueue, pauseQueue, readQueue } from "../../../engine/feature/queue.ts";
-import { startFeature, type StartOptions } from "../../../engine/start.ts";
-import { readStatus, readStatuses } from "../../../engine/status.ts";
+import { notice, print, printJson, report } from "../../../exec/system/output.ts";
+import { subcommand, wholeNumber } from "../../shared/options.ts";
+import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../../shared/status_text.ts";
 import { tellImported } from "../imported_text.ts";
 import { readInput } from "../input.ts";
-import { subcommand, wholeNumber } from "../options.ts";
-import { notice, print, printJson, report } from "../output.ts";
-import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../status_text.ts";
 import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 
 interface Json {
@@ -71,21 +68,21 @@ export function addQueueCommands(program: Command): void {
     .argument("<id>")
     .argument("[position]", "counted from 1", wholeNumber, 1)
     .action(async (id: string, position: number) => {
-      const project = await openProject();
-      await findFeature(project, id);
-      await moveInQueue(project, id, position);
+      const harness = await openHarness();
+      await harness.look(id);
+      await harness.moveInQueue(id, position);
       await list({});
     });
 
   subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
     async () => {
-      await pauseQueue(await openProject(), true);
+      await (await openHarness()).pauseQueue(true);
       print(PAUSED);
     },
   );
 
   subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
-    await pauseQueue(await openProject(), false);
+    await (await openHarness()).pauseQueue(false);
     print("The queue is no longer paused");
   });
 }
@@ -94,13 +91,13 @@ async function add(
   words: string[],
   options: StartOptions & TermFlags & Json & { file?: string },
 ): Promise<void> {
-  const project = await openProject();
+  const harness = await openHarness();
   const quick = quickTermsOf(options);
   if (options.file !== undefined) {
-    const { isWorkList, queueWorkList } = await import("../../../engine/importers/work_lists.ts");
+    const { isWorkList } = await import("../../../engine/harness/pure.ts");
     if (isWorkList(options.file)) {
       if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
-        const imported = await queueWorkList(project, options.file, { ...options, quick });
+        const imported = await harness.queueWorkList(options.file, { ...options, quick });
         return options.json ? printJson({ imported }) : imported.forEach(tellImported);
       }
       notice(
@@ -108,14 +105,14 @@ async function add(
       );
     }
   }
-  const issue = options.issue ? await readIssue(project.repository.root, options.issue) : undefined;
+  const issue = options.issue ? await readIssue(harness.root, options.issue) : undefined;
   const request = paragraphs([
     issue?.title,
     issue?.body,
     words.join(" "),
     options.file !== undefined && await readRequest(options.file),
   ]);
-  const feature = await startFeature(project, request, { ...options, quick });
+  const feature = await harness.add(request, { ...options, quick });
   const { id } = feature;
   if (checksOf(feature.facts()).length === 0) {
     notice(
@@ -123,7 +120,7 @@ async function add(
         'Add {"checks": {"test": "<command>"}} to harness.config.json',
     );
   }
-  const status = await readStatus(project, id);
+  const status = await harness.readStatus(id);
   report(options, status, () => `Queued ${id}`);
   if (!options.json) notice(`Next: ${status.next}`);
 }
@@ -140,10 +137,10 @@ async function readRequest(path: string): Promise<string> {
 }
 
 async function list(options: Json): Promise<void> {
-  const project = await openProject();
-  const { paused = false, features: entries } = await readQueue(project);
-  const { features, errors } = await readStatuses(project, entries.map(({ id }) => id));
-  const hasOthers = entries.length === 0 && (await featureIds(project)).length > 0;
+  const harness = await openHarness();
+  const { paused = false, features: entries } = await harness.readQueue();
+  const { features, errors } = await harness.readStatuses(entries.map(({ id }) => id));
+  const hasOthers = entries.length === 0 && (await harness.featureIds()).length > 0;
   report(options, { paused, features, errors }, () =>
     paragraphs([
       entries.length > 0 ? featureTable(features) : hasOthers ? NONE_QUEUED : NO_FEATURES,

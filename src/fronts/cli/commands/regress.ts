@@ -1,18 +1,18 @@
 import type { Command } from "commander";
 import type { CastFlags } from "../../../agents/casting.ts";
 import { describeSpend } from "../../../core/budget.ts";
-import { addSpend } from "../../../views/metrics.ts";
-import { narrate } from "../../../views/narration.ts";
 import type { Outcome } from "../../../core/replay.ts";
 import { oneLine, plural } from "../../../core/text.ts";
 import { describeFinding, errorsOf } from "../../../core/verdict.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { type Case, dropCase } from "../../../engine/feature/cases.ts";
+import type { Case } from "../../../engine/feature/cases.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
 import type { Replayed } from "../../../engine/regress/replay.ts";
-import { type ListedCase, selectCases, withResolutions } from "../../../engine/regress/select.ts";
-import { dollars, subcommand } from "../options.ts";
-import { notice, print, report, table } from "../output.ts";
-import { interruption } from "../signals.ts";
+import type { ListedCase } from "../../../engine/regress/select.ts";
+import { notice, print, report, table } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { addSpend } from "../../../views/metrics.ts";
+import { narrate } from "../../../views/narration.ts";
+import { dollars, subcommand } from "../../shared/options.ts";
 import { addCastFlags } from "./loop_flags.ts";
 
 interface RunFlags extends CastFlags {
@@ -51,23 +51,23 @@ export function addRegressCommands(program: Command): void {
 }
 
 async function list(names: string[], options: { json?: boolean }): Promise<void> {
-  const project = await openProject();
-  const cases = await withResolutions(project, selectCases(project, names));
+  const harness = await openHarness();
+  const cases = await harness.withResolutions(await harness.selectCases(names));
   const heading = ["CASE", "CLASS", "ATTEMPTS", "RESOLUTION", "REPLAYS", "FINDING"];
   report(options, { cases }, () => cases.length > 0 ? table([heading, ...cases.map(rowOf)]) : NO_CASES);
 }
 
 async function drop(names: string[]): Promise<void> {
-  const project = await openProject();
-  for (const each of selectCases(project, names)) {
-    dropCase(project, each);
+  const harness = await openHarness();
+  for (const each of await harness.selectCases(names)) {
+    await harness.dropCase(each);
     print(`Dropped ${each.id}`);
   }
 }
 
 async function run(names: string[], flags: RunFlags): Promise<void> {
-  const project = await openProject();
-  const selected = selectCases(project, names);
+  const harness = await openHarness();
+  const selected = await harness.selectCases(names);
   const cases = selected.filter(({ replay }) => replay);
   const skipped = selected.filter(({ replay }) => !replay).map(({ id }) => id);
   const estimate = addSpend(cases.flatMap(({ replay }) => replay ?? []));
@@ -84,7 +84,7 @@ async function run(names: string[], flags: RunFlags): Promise<void> {
   if (!flags.yes) (await import("../offer.ts")).confirm();
 
   using stop = interruption();
-  const results = await (await import("../../../engine/regress/replay.ts")).replayCases(project, cases, {
+  const results = await harness.replayCases(cases, {
     cast: flags,
     maxCostUsd: flags.maxCost,
     signal: stop.signal,

@@ -6,7 +6,7 @@ import type { ScoreOptions } from "../../../tools/rules/score.ts";
 import { DEFAULT_FAIL_ON } from "../../../tools/rules/conditions.ts";
 import { RULES_FILE } from "../../../tools/project/has_rules.ts";
 import { indexProgress } from "../index_progress.ts";
-import { notice, report } from "../output.ts";
+import { notice, report } from "../../../exec/system/output.ts";
 
 interface Options {
   against?: string;

@@ -4,8 +4,8 @@ import { HarnessError } from "../../../core/error.ts";
 import { countTokens, plural } from "../../../core/text.ts";
 import { findRepository } from "../../../exec/git/repository.ts";
 import { addStarter, type Starter, STARTERS } from "../../../tools/install/starter_skills.ts";
-import { subcommand } from "../options.ts";
-import { report, table } from "../output.ts";
+import { subcommand } from "../../shared/options.ts";
+import { report, table } from "../../../exec/system/output.ts";
 
 export function addSkillsCommands(program: Command): void {
   const skills = subcommand(

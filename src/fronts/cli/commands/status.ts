@@ -1,15 +1,9 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
-import { chainFolder, describeProblem, DRAFTS } from "../../../core/chain.ts";
-import { featureIds, readFacts } from "../../../engine/catalog.ts";
-import { approvalProblems } from "../../../engine/decisions/approval.ts";
-import { differenceFromSigned } from "../../../engine/decisions/signing.ts";
-import { Feature } from "../../../engine/feature/feature.ts";
-import { openProject, type Project } from "../../../engine/feature/project.ts";
-import { readQueue } from "../../../engine/feature/queue.ts";
-import { readStatus, readStatuses } from "../../../engine/status.ts";
-import { subcommand } from "../options.ts";
-import { report } from "../output.ts";
+import { chainFolder, describeProblem } from "../../../core/chain.ts";
+import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
+import { report } from "../../../exec/system/output.ts";
+import { subcommand } from "../../shared/options.ts";
 import {
   featureDetail,
   featureOutcome,
@@ -17,7 +11,7 @@ import {
   NO_FEATURES,
   paragraphs,
   PAUSED,
-} from "../status_text.ts";
+} from "../../shared/status_text.ts";
 
 interface Json {
   json?: boolean;
@@ -33,8 +27,8 @@ export function addStatusCommands(program: Command): void {
   )
     .option("--json", "print JSON")
     .action(async (id: string | undefined, options: Json) => {
-      const project = await openProject();
-      await (id === undefined ? showAll(project, options) : showOne(project, id, options));
+      const harness = await openHarness();
+      await (id === undefined ? showAll(harness, options) : showOne(harness, id, options));
     });
 
   subcommand(
@@ -47,9 +41,9 @@ export function addStatusCommands(program: Command): void {
     .action(validate);
 }
 
-async function showAll(project: Project, options: Json): Promise<void> {
-  const { features, errors } = await readStatuses(project, await featureIds(project));
-  const { paused } = await readQueue(project);
+async function showAll(harness: Harness, options: Json): Promise<void> {
+  const { features, errors } = await harness.readStatuses();
+  const { paused } = await harness.readQueue();
   report(options, { features, errors }, () =>
     paragraphs([
       features.length + errors.length > 0 ? featureTable(features) : NO_FEATURES,
@@ -60,11 +54,10 @@ async function showAll(project: Project, options: Json): Promise<void> {
   if (errors.length > 0) Deno.exitCode = 2;
 }
 
-async function showOne(project: Project, id: string, options: Json): Promise<void> {
-  const status = await readStatus(project, id);
-  const facts = await readFacts(project, id);
-  const difference = facts.progress.closed ? "" : await differenceFromSigned(new Feature(project, id), facts);
-  const { paused } = await readQueue(project);
+async function showOne(harness: Harness, id: string, options: Json): Promise<void> {
+  const status = await harness.readStatus(id);
+  const difference = await (await harness.look(id)).difference();
+  const { paused } = await harness.readQueue();
   report(
     options,
     { ...status, difference },
@@ -77,21 +70,7 @@ async function showOne(project: Project, id: string, options: Json): Promise<voi
 }
 
 async function validate(id: string | undefined, options: Json): Promise<void> {
-  const project = await openProject();
-  const features = [];
-  for (const each of id === undefined ? await featureIds(project) : [id]) {
-    const facts = await readFacts(project, each);
-    const { chain, progress } = facts;
-    // Unasked, only documents that exist are judged: a feature that is yet to be planned is not at fault.
-    const drafted: Record<string, unknown> = {
-      [DRAFTS.interviewer]: chain.discovery,
-      [DRAFTS.researcher]: chain.contextPack,
-      [DRAFTS.planner]: chain.plan,
-    };
-    const problems = approvalProblems(facts).filter(({ file }) => id !== undefined || drafted[file]);
-    const begun = !progress.closed && Object.values(drafted).some(Boolean);
-    if (id !== undefined || begun) features.push({ id: each, problems });
-  }
+  const features = await (await openHarness()).validate(id);
   const valid = features.every(({ problems }) => problems.length === 0);
   const lines = features.flatMap(({ id, problems }) =>
     problems.length > 0

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
-import { openProject } from "../../../engine/feature/project.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { notice, report } from "../../../exec/system/output.ts";
+import { totalOf } from "../../../views/traces/counts.ts";
 import { destinationsOf } from "../../../views/traces/destinations.ts";
-import { subcommand } from "../options.ts";
-import { notice, report } from "../output.ts";
+import { subcommand } from "../../shared/options.ts";
 
 const WIDTH = 120;
 
@@ -26,10 +27,9 @@ export function addTraceCommands(program: Command): void {
 }
 
 async function show(id: string, options: { tools?: boolean; json?: boolean }): Promise<void> {
-  const { findTraces } = await import("../../../engine/traces/traces.ts");
-  const { plainText, stack } = await import("../../tui/lines.ts");
-  const { traceLines } = await import("../../tui/views/trace.ts");
-  const traces = await findTraces(await openProject(), id);
+  const { plainText, stack } = await import("../../../views/text/lines.ts");
+  const { traceLines } = await import("../../../views/text/trace.ts");
+  const traces = await (await openHarness()).findTraces(id);
   const width = Deno.stdout.isTerminal() ? Deno.consoleSize().columns : WIDTH;
   report(
     options,
@@ -42,12 +42,11 @@ async function exportBacklog(
   dir: string | undefined,
   options: { dryRun?: boolean; follow?: boolean; json?: boolean },
 ): Promise<void> {
-  const { Exporter, totalOf } = await import("../../../engine/traces/export.ts");
   const { describeExport } = await import("../export_text.ts");
-  const project = await openProject(dir);
-  const { destinations, faults } = destinationsOf(project.config, Deno.env.toObject());
+  const harness = await openHarness(dir);
+  const { destinations, faults } = destinationsOf(harness.config, Deno.env.toObject());
   if (destinations.length === 0) {
-    const isOn = project.config.observability.enabled;
+    const isOn = harness.config.observability.enabled;
     const why = faults.join(". ") || (isOn ? "No endpoint is configured" : "observability.enabled is false");
     throw new HarnessError("usage", `${why}. Nothing was sent`, {
       hint: isOn
@@ -56,8 +55,8 @@ async function exportBacklog(
     });
   }
   const ended = options.follow && !options.dryRun ? endOfInput() : undefined;
-  const reports = await Promise.all(destinations.map((to) => {
-    const exporter = new Exporter(project, to);
+  const reports = await Promise.all(destinations.map(async (to) => {
+    const exporter = await harness.exporterTo(to);
     if (options.dryRun) return exporter.backlog();
     return ended
       ? exporter.follow(ended)

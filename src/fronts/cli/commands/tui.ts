@@ -1,17 +1,18 @@
 // The commands that open the terminal UI. Ink is loaded only once there is a terminal to draw on.
 import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import type { UiOptions } from "../../tui/run.tsx";
-import { subcommand } from "../options.ts";
-import { notice } from "../output.ts";
-import { interruption } from "../signals.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { notice } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { subcommand } from "../../shared/options.ts";
+import type { UiOpening } from "../../shared/screens.ts";
+import type { Fronts } from "../fronts.ts";
 import { isInteractive } from "../terminal.ts";
 
-export function addTuiCommands(program: Command): void {
+export function addTuiCommands(program: Command, fronts: Fronts): void {
   subcommand(program, "tui", "open the terminal UI, as the bare command does", "tui").action(() => {
     assertTerminal("The terminal UI", "agent-harness status");
-    return show();
+    return show(fronts);
   });
 
   subcommand(
@@ -27,11 +28,7 @@ export function addTuiCommands(program: Command): void {
         throw new HarnessError("usage", "Give either an idea or --resume, not both");
       }
       assertTerminal("An interview", 'agent-harness queue add "<request>"');
-      const { askForIdea, beginInterview, resumeInterview } = await import("../../tui/actions/interview.ts");
-      await show((ui) => {
-        if (resume !== undefined) return resumeInterview(ui, resume);
-        return words.length > 0 ? beginInterview(ui, words.join(" ")) : askForIdea(ui);
-      });
+      await show(fronts, { resume, idea: words.join(" ") });
     });
 }
 
@@ -40,13 +37,15 @@ function assertTerminal(what: string, instead: string): void {
   throw new HarnessError("usage", `${what} needs a terminal`, { hint: `Without one, use: ${instead}` });
 }
 
-async function show(open?: UiOptions["open"]): Promise<void> {
+async function show(fronts: Fronts, interview?: UiOpening["interview"]): Promise<void> {
   using stop = interruption();
-  const [project, { runUi }] = await Promise.all([openProject(), import("../../tui/run.tsx")]);
-  const { loop, conversation } = await runUi(project, { signal: stop.signal, open });
+  const { interview: unfinished, isLooping } = await fronts.showUi(await openHarness(), {
+    signal: stop.signal,
+    interview,
+  });
   Deno.exitCode = stop.exitCode ?? 0;
   if (stop.signal.aborted) return;
-  const unfinished = conversation?.interview.feature.id;
+
   if (unfinished) notice(`The interview is saved. To go on: agent-harness interview --resume ${unfinished}`);
-  if (loop.isRunning) notice("The loop goes on in the background. To watch or stop it: agent-harness");
+  if (isLooping) notice("The loop goes on in the background. To watch or stop it: agent-harness");
 }

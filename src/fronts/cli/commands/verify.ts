@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { describeFailedChecks } from "../../../core/check_results.ts";
 import { oneLine } from "../../../core/text.ts";
-import { openProject } from "../../../engine/feature/project.ts";
-import { type CommitReport, type Verification, verify } from "../../../engine/verify/verify.ts";
-import { subcommand } from "../options.ts";
-import { notice, report } from "../output.ts";
-import { interruption } from "../signals.ts";
-import { paragraphs } from "../status_text.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import type { CommitReport, Verification } from "../../../engine/verify/verify.ts";
+import { notice, report } from "../../../exec/system/output.ts";
+import { interruption } from "../../../exec/system/signals.ts";
+import { subcommand } from "../../shared/options.ts";
+import { paragraphs } from "../../shared/status_text.ts";
 
 const STATES: Record<CommitReport["state"], string> = {
   intact: "intact: this is the tree that was checked and reviewed, under the approved plan",
@@ -28,7 +28,7 @@ export function addVerifyCommand(program: Command): void {
     .action(async (revision: string | undefined, flags: { rerun?: boolean; json?: boolean }) => {
       using stop = interruption();
       const options = { rerun: flags.rerun, signal: stop.signal, onProgress: notice };
-      const result = await verify(await openProject(), revision, options);
+      const result = await (await openHarness()).verify(revision, options);
       report(
         flags,
         result,

@@ -2,24 +2,14 @@ import { type Command, Option } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { oneLine, plural } from "../../../core/text.ts";
 import { describeChange } from "../../../core/version.ts";
-import { readFacts, takeFeature } from "../../../engine/catalog.ts";
-import { assertOpen } from "../../../engine/decisions/decisions.ts";
-import { acknowledgeDependencies, baselineDependencies } from "../../../engine/decisions/dependencies.ts";
-import {
-  bumpNow,
-  currentTree,
-  liveVersionStatus,
-  type VersionStatus,
-  versionStatus,
-} from "../../../engine/in_place/version_actions.ts";
-import { Feature, openFeature } from "../../../engine/feature/feature.ts";
-import { bindingIn } from "../../../engine/in_place/active.ts";
-import { openProject, type Project } from "../../../engine/feature/project.ts";
-import { snapshotHistory } from "../../../engine/feature/milestones.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
+import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
+import { assertOpen, versionStatus } from "../../../engine/harness/pure.ts";
+import type { VersionStatus } from "../../../engine/in_place/version_actions.ts";
+import { report, table } from "../../../exec/system/output.ts";
 import type { Level } from "../../../tools/versioning/impact.ts";
-import { subcommand } from "../options.ts";
-import { report, table } from "../output.ts";
-import { paragraphs } from "../status_text.ts";
+import { subcommand } from "../../shared/options.ts";
+import { paragraphs } from "../../shared/status_text.ts";
 
 interface Flags {
   json?: boolean;
@@ -50,7 +40,7 @@ export function addVersionCommands(program: Command): void {
 
   verb("baseline [id]", "list the dependencies of the base commit").action(async (id, flags: Flags) => {
     const feature = await take(id);
-    await baselineDependencies(feature);
+    await feature.baselineDependencies();
     const dependencies = feature.facts().progress.dependencies?.dependencies ?? {};
     report(flags, dependencies, () => table(Object.entries(dependencies)) || "The base has no dependencies");
   });
@@ -63,10 +53,10 @@ export function addVersionCommands(program: Command): void {
     .option("--who <name>", "who accepts them; by default git's user.name")
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
-      const accepted = await acknowledgeDependencies(feature, await currentTree(feature), flags.who);
+      const accepted = await feature.acknowledgeDependencies(await feature.currentTree(), flags.who);
       report(
         flags,
-        await liveVersionStatus(feature),
+        await feature.liveVersionStatus(),
         () =>
           accepted.length > 0
             ? `Acknowledged: ${accepted.join(", ")}`
@@ -88,7 +78,7 @@ export function addVersionCommands(program: Command): void {
     )
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
-      await bumpNow(feature, flags.level);
+      await feature.bumpNow(flags.level);
       report(flags, versionStatus(feature.facts()), describeVersion);
     });
 
@@ -96,24 +86,24 @@ export function addVersionCommands(program: Command): void {
     .action(async (id, milestone: string, flags: Flags) => {
       const feature = await take(id);
       assertOpen(feature.facts());
-      await snapshotHistory(feature, oneLine(milestone));
+      await feature.snapshotHistory(oneLine(milestone));
       report(flags, versionStatus(feature.facts()), describeHistory);
     });
 }
 
 async function look(id: string | undefined): Promise<VersionStatus> {
-  const project = await openProject();
-  const facts = await readFacts(project, named(project, id));
-  const feature = await openFeature(project, facts.id);
-  return feature.exists ? await liveVersionStatus(feature) : versionStatus(facts);
+  const harness = await openHarness();
+  const feature = await harness.look(await named(harness, id));
+  return feature.exists ? await feature.liveVersionStatus() : versionStatus(feature.facts());
 }
 
-async function take(id: string | undefined): Promise<Feature> {
-  const project = await openProject();
-  return await takeFeature(project, named(project, id));
+async function take(id: string | undefined): Promise<FeatureHandle> {
+  const harness = await openHarness();
+  return await harness.take(await named(harness, id));
 }
 
-function named(project: Project, id = bindingIn(project)?.feature): string {
+async function named(harness: Harness, given?: string): Promise<string> {
+  const id = given ?? (await harness.activeFeature())?.id;
   if (id) return id;
   throw new HarnessError("usage", "No feature is active here, so name one", {
     hint: "List them with: agent-harness status",

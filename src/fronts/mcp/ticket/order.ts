@@ -1,10 +1,7 @@
 // Keeps the ticket tools in order, and their arguments whole.
 import type { Parsed } from "../../../core/documents/replies.ts";
 import { HarnessError } from "../../../core/error.ts";
-import type { Role } from "../../../core/roles.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
-import { bindingIn } from "../../../engine/in_place/active.ts";
-import { runningCalls } from "../../../engine/feature/binding.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { type Reply, withRemark } from "../directions.ts";
 import { takeUpOpen } from "../drive.ts";
 import type { Context } from "../tool.ts";
@@ -15,25 +12,18 @@ export async function step(
   context: Context,
   id: string,
   name: string,
-  work: (feature: Feature) => Promise<Reply>,
+  work: (feature: FeatureHandle) => Promise<Reply>,
 ): Promise<Reply> {
   const feature = await takeUpOpen(context, id);
-  const isDue = (): boolean => {
-    const role = awaitedRole(context);
+  const isDue = async (): Promise<boolean> => {
+    const role = await context.harness.awaitedRole();
     return role !== undefined && TICKET_STEPS[role].tool === name;
   };
-  if (isDue()) return await work(feature);
+  if (await isDue()) return await work(feature);
   const reply = await proceed(context, feature);
-  if (!isDue()) throw outOfOrder(name, reply);
+  if (!await isDue()) throw outOfOrder(name, reply);
   // As when a call is repeated after a crash, and its checks have failed meanwhile.
   return withRemark("Nothing of this call was stored, since you had not seen this prompt.", reply);
-}
-
-/** Undefined unless exactly one reply is awaited. */
-export function awaitedRole({ project }: Context): Role | undefined {
-  const binding = bindingIn(project);
-  const [call, ...others] = binding ? runningCalls(binding) : [];
-  return others.length === 0 ? call?.step.role : undefined;
 }
 
 export function outOfOrder(name: string, { next_tool, text }: Reply): HarnessError {

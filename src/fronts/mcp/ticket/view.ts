@@ -3,10 +3,7 @@ import addendum from "../../../../templates/ticket_architect.md" with { type: "t
 import { instructionsFor } from "../../../agents/prompts.ts";
 import { type Facts, plannedTasks } from "../../../core/facts.ts";
 import type { Role } from "../../../core/roles.ts";
-import { skillsFor } from "../../../engine/calls/skills.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
-import { Active } from "../../../engine/in_place/active.ts";
-import { prepareCall } from "../../../engine/in_place/calls.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import type { Directions, Job } from "../../../engine/in_place/next.ts";
 import { type HandIn, type Reply, replyFor } from "../directions.ts";
 import { advance } from "../drive.ts";
@@ -38,21 +35,19 @@ export function isDesigning(role: Role | undefined): boolean {
 }
 
 /** The directions in the terms of the tools that the feature was begun with. */
-export async function present(feature: Feature, directions: Directions): Promise<Reply> {
+export async function present(feature: FeatureHandle, directions: Directions): Promise<Reply> {
   if (directions.action !== "work" || !isTicket(feature.facts())) return replyFor(directions);
   const jobs = isDesigning(directions.jobs[0]?.role) ? [await designJob(feature)] : directions.jobs;
   return replyFor({ ...directions, jobs }, ({ role }) => TICKET_STEPS[role]);
 }
 
-export async function proceed(context: Context, feature: Feature): Promise<Reply> {
+export async function proceed(context: Context, feature: FeatureHandle): Promise<Reply> {
   return await present(feature, await advance(context, feature));
 }
 
 /** One prompt stands for the interview, the research, the architecture and the plan. */
-async function designJob(feature: Feature): Promise<Job> {
-  using active = await Active.require(feature.project);
-  const { agent, prompt, skills } = await prepareCall(active, { kind: "draft", role: "architect" });
-  const { section: [title, planning] } = await skillsFor(feature, "planner", prompt, skills);
+async function designJob(feature: FeatureHandle): Promise<Job> {
+  const { agent, prompt, title, planning } = await feature.designBrief();
   const { description, service } = feature.facts().progress.opened;
   return {
     role: "architect",

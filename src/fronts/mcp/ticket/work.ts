@@ -2,7 +2,7 @@
 import { INTEGRATION } from "../../../core/chain.ts";
 import { plannedTasks } from "../../../core/facts.ts";
 import { taskProgress } from "../../../core/progress.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import type { Directions } from "../../../engine/in_place/next.ts";
 import type { Reply } from "../directions.ts";
 import { handIn } from "../drive.ts";
@@ -13,14 +13,14 @@ import { present } from "./view.ts";
 
 const NOTE_LENGTH = 10_000;
 
-export async function handInCode(context: Context, feature: Feature, code: string): Promise<Reply> {
+export async function handInCode(context: Context, feature: FeatureHandle, code: string): Promise<Reply> {
   await note(feature, code);
   // A line of pasted code may begin with BLOCKED: too, so only the last line is heard.
   return await present(feature, await handIn(context, feature, code.trim().split("\n").at(-1) ?? ""));
 }
 
-export async function handInReview(context: Context, feature: Feature, review: Review): Promise<Reply> {
-  const verdict = whole(verdictFor(review, feature.project.config), "the verdict");
+export async function handInReview(context: Context, feature: FeatureHandle, review: Review): Promise<Reply> {
+  const verdict = whole(verdictFor(review, context.harness.config), "the verdict");
   if (omitsProse(verdict, review.text)) await note(feature, review.text);
   const since = feature.entries().length;
   let directions = await handIn(context, feature, JSON.stringify(verdict));
@@ -31,7 +31,7 @@ export async function handInReview(context: Context, feature: Feature, review: R
 }
 
 /** Whether the change that is now up for review is the one task that has just passed, and its version bump. */
-function isSameChange(feature: Feature, directions: Directions, since: number): boolean {
+function isSameChange(feature: FeatureHandle, directions: Directions, since: number): boolean {
   const facts = feature.facts();
   const [job] = directions.action === "work" ? directions.jobs : [];
   const lately = feature.entries().slice(since);
@@ -40,6 +40,6 @@ function isSameChange(feature: Feature, directions: Directions, since: number): 
     lately.some(({ type }) => type === "judged") && !lately.some(({ type }) => type === "rewritten");
 }
 
-async function note(feature: Feature, text: string): Promise<void> {
-  if (text.trim()) await feature.record({ type: "noted", text: text.trim().slice(0, NOTE_LENGTH) });
+async function note(feature: FeatureHandle, text: string): Promise<void> {
+  if (text.trim()) await feature.addNotes([text.trim().slice(0, NOTE_LENGTH)]);
 }

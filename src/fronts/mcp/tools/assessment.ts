@@ -1,23 +1,9 @@
 // Advice on whether and how to do a task. It is kept beside the journals, and gates nothing.
-import { join } from "node:path";
 import { z } from "zod";
-import { formatJson, parseJson } from "../../../core/documents/json_file.ts";
+import { adviceSchema, type Assessment, assessmentSchema } from "../../../core/assessment.ts";
 import { HarnessError } from "../../../core/error.ts";
-import { list } from "../../../engine/calls/brief.ts";
-import { usableText } from "../../../engine/decisions/decisions.ts";
-import type { Project } from "../../../engine/feature/project.ts";
-import { readText, remove, writeAtomic } from "../../../exec/system/files.ts";
+import { list, usableText } from "../../../engine/harness/pure.ts";
 import { type Tool, tool } from "../tool.ts";
-
-const adviceSchema = z.object({
-  evidence: z.array(z.string()).describe("What you found, each with its file or command"),
-  existing_primitives: z.array(z.string()).default([]).describe("What is there already to build on"),
-  recommendation: z.string(),
-});
-
-const assessmentSchema = z.object({ v: z.literal(1), task: z.string(), advice: adviceSchema.nullable() });
-
-type Assessment = z.infer<typeof assessmentSchema>;
 
 const output = z.object({ assessment: assessmentSchema.nullable(), text: z.string() });
 
@@ -28,12 +14,12 @@ const harnessAssess = tool({
   effect: "replaces",
   input: { task: z.string().optional(), clear: z.boolean().optional().describe("Discards the latest one") },
   output,
-  run({ task, clear }, { project }) {
-    if (clear) remove(pathOf(project));
+  async run({ task, clear }, { harness }) {
+    if (clear) await harness.saveAssessment();
     if (task !== undefined) {
-      save(project, { v: 1, task: usableText(task, "Say what to assess"), advice: null });
+      await harness.saveAssessment({ v: 1, task: usableText(task, "Say what to assess"), advice: null });
     }
-    return Promise.resolve(shown(latest(project)));
+    return shown(await harness.readAssessment());
   },
 });
 
@@ -43,14 +29,14 @@ const harnessAssessmentSubmit = tool({
   effect: "replaces",
   input: adviceSchema.shape,
   output,
-  run(advice, { project }) {
-    const open = latest(project);
+  async run(advice, { harness }) {
+    const open = await harness.readAssessment();
     if (!open) {
       throw new HarnessError("refusal", "No assessment is open", { hint: "harness_assess with a task" });
     }
     usableText(advice.recommendation, "Say what you recommend");
-    save(project, { ...open, advice });
-    return Promise.resolve(shown({ ...open, advice }));
+    await harness.saveAssessment({ ...open, advice });
+    return shown({ ...open, advice });
   },
 });
 
@@ -70,19 +56,4 @@ function shown(assessment: Assessment | undefined): z.infer<typeof output> {
       "using what is there and building anew. Then call harness_assessment_submit.",
     ];
   return { assessment, text: [`Assessment of: ${task}`, ...parts].join("\n\n") };
-}
-
-function latest(project: Project): Assessment | undefined {
-  const text = readText(pathOf(project));
-  return text === undefined
-    ? undefined
-    : parseJson(text, assessmentSchema, pathOf(project), "harness_assess with clear");
-}
-
-function save(project: Project, assessment: Assessment): void {
-  writeAtomic(pathOf(project), formatJson(assessment));
-}
-
-function pathOf({ repository }: Project): string {
-  return join(repository.stateDir, "assessment.json");
 }

@@ -1,19 +1,15 @@
 // The code graph, and the narrative that a model writes from it.
 import { z } from "zod";
-import instructions from "../../../../templates/map_narrative.md" with { type: "text" };
 import { HarnessError } from "../../../core/error.ts";
 import { normalizeEntry } from "../../../core/footprint.ts";
 import { plural } from "../../../core/text.ts";
+import { MAX_NARRATIVE_LENGTH, NARRATIVE_FILE } from "../../../engine/harness/pure.ts";
+import { findRepository } from "../../../exec/git/repository.ts";
 import { DEFAULT_BUDGET } from "../../../tools/graph/excerpt.ts";
 import type { Graph } from "../../../tools/graph/graph.ts";
 import { renderImpact } from "../../../tools/graph/impact.ts";
-import {
-  MAX_NARRATIVE_LENGTH,
-  NARRATIVE_FILE,
-  readNarrative,
-  writeNarrative,
-} from "../../../engine/narrative.ts";
 import { type Context, fromTop, type Tool, tool } from "../tool.ts";
+import instructions from "../../../../templates/map_narrative.md" with { type: "text" };
 
 const mapSchema = z.object({
   files: z.number(),
@@ -40,7 +36,7 @@ const refreshMap = tool({
   effect: "replaces",
   input: {},
   output: mapSchema,
-  run: (_, context) => map(context, readNarrative(context.project.repository.root)),
+  run: async (_, context) => await map(context, await context.harness.narrative()),
 });
 
 const writeMapNarrative = tool({
@@ -49,9 +45,9 @@ const writeMapNarrative = tool({
   effect: "replaces",
   input: { narrative: z.string() },
   output: z.object({ narrative: z.string(), text: z.string() }),
-  run({ narrative }, { project }) {
-    writeNarrative(project.repository.root, narrative);
-    return Promise.resolve({ narrative: NARRATIVE_FILE, text: SAVED });
+  async run({ narrative }, { harness }) {
+    await harness.saveNarrative(narrative);
+    return { narrative: NARRATIVE_FILE, text: SAVED };
   },
 });
 
@@ -71,8 +67,8 @@ const queryGraph = tool({
       throw new HarnessError("usage", "There is nothing to look for", { hint: "Give query or impact_of" });
     }
     const graph = await graphOf(context);
-    const entries = fromTop(context.project, paths).map((path) => normalizeEntry(path) ?? path);
-    const impact = graph.impact(entries, context.project.config.dependency_depth);
+    const entries = fromTop(context.harness, paths).map((path) => normalizeEntry(path) ?? path);
+    const impact = graph.impact(entries, context.harness.config.dependency_depth);
     const parts = [
       query?.trim() && (graph.query(query, { budget }) || "No definition matches within the budget."),
       impact.changed.length > 0 && renderImpact(impact, { budget }),
@@ -96,14 +92,15 @@ async function map(context: Context, earlier?: string): Promise<z.infer<typeof m
   ].join("\n\n");
   const sampled = await context.host.sample(prompt);
   if (sampled && sampled.length <= MAX_NARRATIVE_LENGTH) {
-    writeNarrative(context.project.repository.root, sampled);
+    await context.harness.saveNarrative(sampled);
     return { files, narrative: NARRATIVE_FILE, next_tool: null, text: `${indexed}\n${SAVED}` };
   }
   const text = [indexed, prompt, "Then call write_map_narrative with your account."].join("\n\n");
   return { files, narrative: null, next_tool: "write_map_narrative", text };
 }
 
-async function graphOf({ project: { repository, config }, host }: Context): Promise<Graph> {
+async function graphOf({ harness: { root, config }, host }: Context): Promise<Graph> {
+  const repository = await findRepository(root);
   // The parsers are heavy, and a client starts this server with every session.
   const { openGraph } = await import("../../../tools/graph/graph.ts");
   host.progress("indexing the code");

@@ -2,13 +2,11 @@
 import { z } from "zod";
 import { HarnessError } from "../../../core/error.ts";
 import { type Track, TRACKS } from "../../../core/stages/tracks.ts";
-import { bindingIn } from "../../../engine/in_place/active.ts";
-import { complete } from "../../../engine/in_place/next.ts";
 import { directionsSchema } from "../directions.ts";
-import { askerOf, handIn, takeUp, takeUpOpen } from "../drive.ts";
+import { askerOf, handIn, takeUpOpen } from "../drive.ts";
 import { startOrResume } from "../open.ts";
 import { DECISIONS, passOn } from "../person.ts";
-import { awaitedRole, outOfOrder } from "../ticket/order.ts";
+import { outOfOrder } from "../ticket/order.ts";
 import { isDesigning, isTicket, present, proceed } from "../ticket/view.ts";
 import { threadId, type Tool, tool } from "../tool.ts";
 
@@ -30,7 +28,7 @@ const harnessNext = tool({
         hint: "Give a request too",
       });
     }
-    return await proceed(context, await takeUp(context, thread_id));
+    return await proceed(context, await context.harness.takeUp(thread_id));
   },
 });
 
@@ -49,13 +47,13 @@ const harnessSubmit = tool({
   async run({ reply, task, thread_id }, context) {
     const feature = await takeUpOpen(context, thread_id);
     // Its prompt asked for several documents at once, and the reply would be taken for the first.
-    if (isTicket(feature.facts()) && isDesigning(awaitedRole(context))) {
+    if (isTicket(feature.facts()) && isDesigning(await context.harness.awaitedRole())) {
       throw outOfOrder("harness_submit", await proceed(context, feature));
     }
     return await present(
       feature,
-      bindingIn(context.project)?.solo
-        ? await complete(context.project, askerOf(context), { notes: reply.trim() ? [reply] : [] })
+      (await context.harness.activeFeature())?.solo
+        ? await context.harness.complete(await askerOf(context), { notes: reply.trim() ? [reply] : [] })
         : await handIn(context, feature, reply, task),
     );
   },

@@ -1,15 +1,11 @@
 // The quick track: a contract of paths and checks, which the host works under by itself.
 import { z } from "zod";
 import { HarnessError } from "../../../core/error.ts";
-import { amend } from "../../../engine/decisions/amend.ts";
-import { usableText } from "../../../engine/decisions/decisions.ts";
-import { bindingIn } from "../../../engine/in_place/active.ts";
-import { complete } from "../../../engine/in_place/next.ts";
-import { refreshSolo, useNew } from "../../../engine/in_place/use.ts";
-import type { Project } from "../../../engine/feature/project.ts";
+import type { Harness } from "../../../engine/harness/harness.ts";
+import { usableText } from "../../../engine/harness/pure.ts";
 import type { QuickTerms } from "../../../engine/quick_plan.ts";
 import { directionsSchema, replyFor } from "../directions.ts";
-import { advance, askerOf, takeUp, takeUpOpen } from "../drive.ts";
+import { advance, askerOf, takeUpOpen } from "../drive.ts";
 import { decide } from "../person.ts";
 import { standingOf, standingSchema } from "../standing.ts";
 import { fromTop, threadId, type Tool, tool } from "../tool.ts";
@@ -23,10 +19,10 @@ const termsSchema = z.object({
   allow_test_changes: z.boolean().optional().describe("False bans every change to a test file"),
 });
 
-function termsOf(project: Project, given: z.infer<typeof termsSchema>): QuickTerms {
+function termsOf(harness: Harness, given: z.infer<typeof termsSchema>): QuickTerms {
   return {
     checks: given.validation_commands,
-    forbid: fromTop(project, given.forbidden_paths),
+    forbid: fromTop(harness, given.forbidden_paths),
     forbidCommands: given.forbidden_commands,
     testChanges: given.allow_test_changes === undefined ? undefined : given.allow_test_changes && [],
   };
@@ -46,10 +42,10 @@ const harnessCreate = tool({
   },
   output: directionsSchema,
   async run({ task, allowed_paths, thread_id: id, ...terms }, context) {
-    const { project } = context;
-    const quick = { allow: fromTop(project, allowed_paths), ...termsOf(project, terms) };
-    await useNew(project, task, undefined, { id, track: "quick", quick });
-    return replyFor(await advance(context, await takeUp(context)));
+    const { harness } = context;
+    const quick = { allow: fromTop(harness, allowed_paths), ...termsOf(harness, terms) };
+    await harness.useNew(task, undefined, { id, track: "quick", quick });
+    return replyFor(await advance(context, await context.harness.takeUp()));
   },
 });
 
@@ -73,19 +69,19 @@ const harnessAmend = tool({
     text: z.string(),
   }),
   async run({ reason, allowed_paths, add_paths, task, thread_id, ...terms }, context) {
-    const { project, host } = context;
+    const { harness, host } = context;
     const feature = await takeUpOpen(context, thread_id);
     const before = feature.facts().progress.amendments.length;
-    const { loosens } = await amend(feature, {
+    const { loosens } = await feature.amend({
       reason,
-      only: fromTop(project, allowed_paths),
-      allow: fromTop(project, add_paths),
+      only: fromTop(harness, allowed_paths),
+      allow: fromTop(harness, add_paths),
       task,
       by: host.name,
-      ...termsOf(project, terms),
+      ...termsOf(harness, terms),
     });
     const isDecided = loosens.length === 0 || await decide(context, feature);
-    await refreshSolo(project);
+    await harness.refreshSolo();
     const version = feature.facts().progress.amendments.length;
     const text = version > before
       ? `Recorded amendment ${version} of ${feature.id}.`
@@ -118,7 +114,7 @@ const harnessUpdate = tool({
       });
     }
     const feature = await takeUpOpen(context, thread_id);
-    if (!bindingIn(context.project)?.solo) {
+    if (!(await context.harness.activeFeature())?.solo) {
       throw new HarnessError("refusal", `Feature ${feature.id} is not a quick task that you do by yourself`, {
         hint: "harness_next",
       });
@@ -126,11 +122,9 @@ const harnessUpdate = tool({
     const remark = status === "blocked" ? `Blocked: ${note ?? "no reason was given"}` : note ?? "";
     const notes = [remark, ...evidence].filter((text) => text.trim() !== "");
     if (status === "completed") {
-      return replyFor(await complete(context.project, askerOf(context), { commit, notes }));
+      return replyFor(await context.harness.complete(await askerOf(context), { commit, notes }));
     }
-    await feature.record(
-      ...notes.map((text) => ({ type: "noted", text: usableText(text, "Shorten it") } as const)),
-    );
+    await feature.addNotes(notes.map((text) => usableText(text, "Shorten it")));
     return replyFor(await advance(context, feature));
   },
 });
@@ -141,7 +135,7 @@ const harnessRead = tool({
   effect: "reads",
   input: { thread_id: threadId.optional() },
   output: standingSchema,
-  run: ({ thread_id }, { project }) => standingOf(project, thread_id),
+  run: ({ thread_id }, { harness }) => standingOf(harness, thread_id),
 });
 
 export const QUICK_TOOLS: Tool[] = [harnessCreate, harnessAmend, harnessUpdate, harnessRead];

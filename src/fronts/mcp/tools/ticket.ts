@@ -120,7 +120,7 @@ const harnessStatus = tool({
   effect: "reads",
   input: { thread_id: threadId.optional() },
   output: standingSchema,
-  run: ({ thread_id }, { project }) => standingOf(project, thread_id),
+  run: ({ thread_id }, { harness }) => standingOf(harness, thread_id),
 });
 
 export const TICKET_TOOLS: Tool[] = [

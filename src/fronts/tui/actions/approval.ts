@@ -1,15 +1,12 @@
 // Reading a plan, and signing it or sending it back.
 import { join } from "node:path";
-import { dollars, wholeNumber } from "../../cli/options.ts";
 import { type Allowance, defaultBudget, describeAllowance } from "../../../core/budget.ts";
 import { currentGraph, type Facts, pendingRequest } from "../../../core/facts.ts";
 import { isForceable, problemsOf } from "../../../core/requirements.ts";
-import { takeFeature } from "../../../engine/catalog.ts";
-import { offeredSignature } from "../../../engine/decisions/signing.ts";
-import { approve, reject } from "../../../engine/decisions/yes_or_no.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
-import { schedule } from "../../../engine/schedule.ts";
-import type { Card } from "../board.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
+import { offeredSignature } from "../../../engine/harness/pure.ts";
+import { dollars, wholeNumber } from "../../shared/options.ts";
 import { editFile } from "../editor.ts";
 import type { Review, Ui } from "../ui.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
@@ -40,7 +37,7 @@ export function approvePlan(ui: Ui, review: Review, { facts }: Card): void {
     ui,
     request ? `Approve the amendment of ${id}?` : `Approve ${id}?`,
     text,
-    () => sign(ui, review, `Approved ${id}`, (feature) => approve(feature, { shown, budget, maxCostUsd })),
+    () => sign(ui, review, `Approved ${id}`, (feature) => feature.approve({ shown, budget, maxCostUsd })),
   );
 }
 
@@ -49,7 +46,7 @@ export async function sign(
   ui: Ui,
   review: Review,
   done: string,
-  act: (feature: Feature) => unknown,
+  act: (feature: FeatureHandle) => unknown,
 ): Promise<void> {
   try {
     await decide(ui, review.id, done, act);
@@ -67,7 +64,7 @@ export function rejectPlan(ui: Ui, { id, facts }: Card): void {
     ui,
     `${title} of ${id}`,
     text,
-    (feedback) => decide(ui, id, done, (feature) => reject(feature, feedback)),
+    (feedback) => decide(ui, id, done, (feature) => feature.reject(feedback)),
   );
 }
 
@@ -87,10 +84,10 @@ export async function editDocument(ui: Ui, { id, feature }: Card, name: string):
 }
 
 async function lookAgain(ui: Ui, review: Review): Promise<void> {
-  const feature = await takeFeature(ui.board.project, review.id);
+  const feature = await ui.harness.take(review.id);
   const facts = feature.facts();
   const runnable = problemsOf(facts).every(isForceable);
-  if (runnable && !currentGraph(facts) && !facts.progress.closed) await schedule(feature);
+  if (runnable && !currentGraph(facts) && !facts.progress.closed) await feature.schedule();
   await ui.board.read(review.id);
   review.shown = offeredSignature(ui.board.card(review.id)?.facts ?? facts);
 }

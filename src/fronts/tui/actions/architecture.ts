@@ -1,7 +1,4 @@
 // A person's part in a strict feature's architecture.
-import { takeFeature } from "../../../engine/catalog.ts";
-import { discussArchitecture, rejectArchitecture } from "../../../engine/decisions/architecture.ts";
-import { approve } from "../../../engine/decisions/yes_or_no.ts";
 import type { Review, Ui } from "../ui.ts";
 import { sign } from "./approval.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
@@ -12,7 +9,7 @@ export function signArchitecture(ui: Ui, review: Review): void {
     ui,
     `Sign off the architecture of ${id}?`,
     "The planner then follows the recommendation.",
-    () => sign(ui, review, `Signed off the architecture of ${id}`, (feature) => approve(feature, { shown })),
+    () => sign(ui, review, `Signed off the architecture of ${id}`, (feature) => feature.approve({ shown })),
   );
 }
 
@@ -21,14 +18,14 @@ export function reviseArchitecture(ui: Ui, { id }: Review): void {
     ui,
     `Send back the architecture of ${id}`,
     "What should the architect answer or change? Any plan is revised to follow.",
-    (text) => decide(ui, id, "Sent it back to the architect", (feature) => rejectArchitecture(feature, text)),
+    (text) => decide(ui, id, "Sent it back to the architect", (feature) => feature.rejectArchitecture(text)),
   );
 }
 
 export function remarkOnArchitecture(ui: Ui, { id }: Review): void {
   const text = "What have you decided? Later agents are told, and nothing is redrafted.";
   prompt(ui, "Add to the discussion", text, async (remark) => {
-    await discussArchitecture(await takeFeature(ui.board.project, id), remark);
+    await (await ui.harness.take(id)).discussArchitecture(remark);
     await ui.board.read(id);
     ui.say("Recorded your remark");
   });

@@ -1,45 +1,37 @@
 // Looking at a feature's change, and accepting, refusing or landing it.
 import { plural } from "../../../core/text.ts";
 import { awaitingAcknowledgement } from "../../../core/version.ts";
-import { takeFeature } from "../../../engine/catalog.ts";
-import { confirm as confirmChange } from "../../../engine/decisions/confirmation.ts";
-import { answer } from "../../../engine/decisions/decisions.ts";
-import { acknowledgeDependencies } from "../../../engine/decisions/dependencies.ts";
-import { describeLanding, destinationOf, land } from "../../../engine/delivery/land.ts";
-import type { Card } from "../board.ts";
+import type { Card } from "../../../engine/harness/board.ts";
 import type { Ui } from "../ui.ts";
 import { verdictDue } from "../waiting.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
+import { describeLanding } from "../../../engine/harness/pure.ts";
 
 export function openChange(ui: Ui, { id, facts }: Card): void {
   ui.show(ui.main, { name: "change", id, shown: facts.progress.accepted });
 }
 
 export function acceptChange(ui: Ui, card: Card): void {
-  if (verdictDue(card.facts) === "dependencies") return acceptDependencies(ui, card);
-  const { id, status } = card;
-  const shown = ui.inspection?.shown;
-  confirm(ui, `Confirm ${id}?`, `Exactly this change is then committed to ${status.branch}.`, async () => {
+  const { id, facts, status } = card;
+  // Held now, so that a change which comes while the dialog is open is not accepted unread.
+  const changeset = ui.inspection?.shown ?? facts.progress.accepted;
+  const changes = awaitingAcknowledgement(facts);
+  const [title, text, done] = verdictDue(facts) === "dependencies"
+    ? [
+      `Accept ${plural(changes.length, "major dependency change")}?`,
+      changes.join("\n"),
+      `Accepted for ${id}`,
+    ]
+    : [`Confirm ${id}?`, `Exactly this change is then committed to ${status.branch}.`, `Confirmed ${id}`];
+  confirm(ui, title, text, async () => {
     try {
-      await decide(ui, id, `Confirmed ${id}`, (feature) => confirmChange(feature, { shown }));
+      await decide(ui, id, done, (feature) => feature.approve({ changeset }));
     } catch (error) {
       await ui.board.read(id);
       openChange(ui, ui.board.card(id) ?? card);
       throw error;
     }
   });
-}
-
-function acceptDependencies(ui: Ui, { id, facts }: Card): void {
-  const changes = awaitingAcknowledgement(facts);
-  // Held now, so that a change which comes while the dialog is open is not accepted unread.
-  const tree = facts.progress.accepted;
-  confirm(
-    ui,
-    `Accept ${plural(changes.length, "major dependency change")}?`,
-    changes.join("\n"),
-    () => decide(ui, id, `Accepted for ${id}`, (feature) => acknowledgeDependencies(feature, tree)),
-  );
 }
 
 export function refuseChange(ui: Ui, { id, facts }: Card): void {
@@ -53,19 +45,19 @@ export function refuseChange(ui: Ui, { id, facts }: Card): void {
         ui,
         id,
         `Reopened ${id}`,
-        async (feature) => isFinal ? await confirmChange(feature, { refusal }) : answer(feature, refusal),
+        (feature) => feature.reject(refusal),
       ),
   );
 }
 
 export async function landFeature(ui: Ui, { id, facts, status }: Card): Promise<void> {
-  const { project } = ui.board;
-  const onto = await destinationOf(project, facts);
+  const { harness } = ui;
+  const onto = await harness.destinationOf(facts);
   const text = `${status.branch} is merged aside and checked, and ${onto} moves only if the checks pass. ` +
     "Nothing is pushed.";
   confirm(ui, `Land ${id} on ${onto}?`, text, () =>
     ui.whileOpen(async (signal) => {
       const onProgress = (message: string): void => ui.say(message, "faint");
-      ui.say(describeLanding(await land(await takeFeature(project, id), { onto, signal, onProgress })));
+      ui.say(describeLanding(await (await harness.take(id)).land({ onto, signal, onProgress })));
     }));
 }

@@ -1,7 +1,6 @@
 // What every action has in common: asking first, and saying what came of it.
 import { checksOf } from "../../../core/facts.ts";
-import { takeFeature } from "../../../engine/catalog.ts";
-import type { Feature } from "../../../engine/feature/feature.ts";
+import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { TextField } from "../text_field.ts";
 import type { TrackChoice } from "../track_choice.ts";
 import type { Ui } from "../ui.ts";
@@ -39,16 +38,16 @@ export async function decide(
   ui: Ui,
   id: string,
   done: string,
-  act: (feature: Feature) => unknown,
+  act: (feature: FeatureHandle) => unknown,
 ): Promise<void> {
-  await act(await takeFeature(ui.board.project, id));
+  await act(await ui.harness.take(id));
   await queued(ui, id, done);
 }
 
 /** Without a check it would park only after its planning was paid for. */
 export async function queuedNew(ui: Ui, id: string): Promise<void> {
   await queued(ui, id, `Queued ${id}`);
-  if (checksOf((await takeFeature(ui.board.project, id)).facts()).length > 0) return;
+  if (checksOf((await ui.harness.take(id)).facts()).length > 0) return;
   ui.say('Queued, but no check was found. Add "checks" to harness.config.json', "asks");
 }
 

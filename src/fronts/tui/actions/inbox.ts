@@ -1,7 +1,6 @@
 // Responding to a feature that waits. A new kind of question needs one more row in RESPONSES, or none.
 import { type AskKind, offers } from "../../../core/asks/ask.ts";
-import { answer, requeue } from "../../../engine/decisions/decisions.ts";
-import type { Card } from "../board.ts";
+import type { Card } from "../../../engine/harness/board.ts";
 import type { Ui } from "../ui.ts";
 import { waitOf } from "../waiting.ts";
 import { openReview } from "./approval.ts";
@@ -35,7 +34,7 @@ const ANSWER: Response = {
       ui,
       `Answer ${id}`,
       ui.main === "inbox" ? "Every later agent is given your answer." : status.question?.question ?? "",
-      (text) => decide(ui, id, `Answered and requeued ${id}`, (feature) => answer(feature, text)),
+      (text) => decide(ui, id, `Answered and requeued ${id}`, (feature) => feature.answer(text)),
     ),
 };
 
@@ -47,5 +46,5 @@ export function responseTo(card: Card | undefined): Response | undefined {
 }
 
 export function retry(ui: Ui, { id }: Card, options: { redBase?: boolean } = {}): Promise<void> {
-  return decide(ui, id, `Requeued ${id}`, (feature) => requeue(feature, options));
+  return decide(ui, id, `Requeued ${id}`, (feature) => feature.requeue(options));
 }

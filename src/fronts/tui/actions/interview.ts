@@ -1,6 +1,5 @@
 // Opening, leaving and finishing an interview.
-import { takeFeature } from "../../../engine/catalog.ts";
-import { Interview } from "../../../engine/interview/interview.ts";
+import type { Interview } from "../../../engine/interview/interview.ts";
 import { Conversation } from "../conversation.ts";
 import { editFile } from "../editor.ts";
 import type { Ui } from "../ui.ts";
@@ -12,11 +11,11 @@ export function askForIdea(ui: Ui): void {
 }
 
 export async function beginInterview(ui: Ui, idea: string): Promise<void> {
-  open(ui, await Interview.begin(ui.board.project, idea));
+  open(ui, await ui.harness.beginInterview(idea));
 }
 
 export async function resumeInterview(ui: Ui, id: string): Promise<void> {
-  open(ui, await Interview.resume(await takeFeature(ui.board.project, id)));
+  open(ui, await (await ui.harness.take(id)).resumeInterview());
 }
 
 export async function leaveInterview(ui: Ui, conversation: Conversation): Promise<void> {
@@ -30,7 +29,7 @@ export async function proceed(ui: Ui, conversation: Conversation): Promise<void>
   const { interview, isAtEnd, field, failure, turn } = conversation;
   if (failure && !turn) return conversation.advance();
   if (!isAtEnd || field.text.trim()) return await conversation.submit();
-  const { id } = interview.feature;
+  const { id } = interview;
   return interview.finish(conversation.tracks.track).then(() => queuedNew(ui, id));
 }
 
@@ -47,5 +46,5 @@ export async function editDiscovery(ui: Ui, { interview, index, field }: Convers
 
 function open(ui: Ui, interview: Interview): void {
   ui.show("monitor", { name: "interview", conversation: new Conversation(interview, () => ui.onChange()) });
-  ui.select(interview.feature.id);
+  ui.select(interview.id);
 }

@@ -3,11 +3,9 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import { isApproved, pendingRequest } from "../../../core/facts.ts";
 import { architectureProblems } from "../../../core/requirements.ts";
-import { approvalProblems } from "../../../engine/decisions/approval.ts";
-import { asRequested } from "../../../engine/decisions/signing.ts";
 import { offeredBudget } from "../actions/approval.ts";
-import type { Card } from "../board.ts";
-import { faint, type Line, section, stack, styled } from "../lines.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { faint, type Line, section, stack, styled } from "../../../views/text/lines.ts";
 import { inside, openTab, Pane } from "../pane.tsx";
 import type { Review } from "../ui.ts";
 import { choiceLines, discussionLines } from "../views/architecture.ts";
@@ -23,6 +21,7 @@ import {
 } from "../views/plan.ts";
 import { isAboutArchitecture } from "../waiting.ts";
 import { type ScreenProps, WIDE } from "./layout.tsx";
+import { approvalProblems, asRequested } from "../../../engine/harness/pure.ts";
 
 interface Page {
   name: string;

@@ -1,7 +1,7 @@
 // A feature's change beside its evidence, where it is confirmed, refused or landed.
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import { type Line, stack, styled, wrap } from "../lines.ts";
+import { type Line, stack, styled, wrap } from "../../../views/text/lines.ts";
 import { openTab, Pane } from "../pane.tsx";
 import { changeLines } from "../views/change.ts";
 import { endingLines, headline } from "../views/overview.ts";

@@ -1,7 +1,7 @@
 // Every key, with those of the screen underneath first.
 import type { ReactNode } from "react";
 import { KEYS } from "../keys.ts";
-import { accent, cell, section, stack, wrap } from "../lines.ts";
+import { accent, cell, section, stack, wrap } from "../../../views/text/lines.ts";
 import { inside, Pane } from "../pane.tsx";
 import type { ScreenProps } from "./layout.tsx";
 

@@ -1,9 +1,9 @@
 // The features that wait for a person, each with its question and evidence.
 import type { ReactNode } from "react";
 import { responseTo } from "../actions/inbox.ts";
-import type { Card } from "../board.ts";
-import { clock } from "../format.ts";
-import { accent, faint, type Line, section, stack, strong, wrap } from "../lines.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { clock } from "../../../views/text/format.ts";
+import { accent, faint, type Line, section, stack, strong, wrap } from "../../../views/text/lines.ts";
 import { inside, Pane } from "../pane.tsx";
 import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { DRAFTS } from "../../../core/chain.ts";
 import { oneLine, plural } from "../../../core/text.ts";
 import type { Conversation } from "../conversation.ts";
-import { since } from "../format.ts";
-import { accent, faint, type Line, stack, strong, styled, wrap } from "../lines.ts";
+import { since } from "../../../views/text/format.ts";
+import { accent, faint, type Line, stack, strong, styled, wrap } from "../../../views/text/lines.ts";
 import { lastLine } from "../live_logs.ts";
 import { inside, Pane, type Size } from "../pane.tsx";
 import { markdownLines } from "../views/documents.ts";
@@ -80,7 +80,7 @@ function promptLines({ interview, turn, thinkingSince, failure }: Conversation, 
     const doing = interview.turns.length === 0 ? "Reading the code" : "Working your answers in";
     return [
       [spinner(), ` ${doing} `, faint(since(thinkingSince))],
-      [faint(`  ${lastLine(interview.feature, "interviewer")}`)],
+      [faint(`  ${lastLine(interview, "interviewer")}`)],
     ];
   }
   if (failure) {

@@ -2,11 +2,11 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import { INTEGRATION } from "../../../core/chain.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { briefSpend } from "../../../views/text/format.ts";
+import { accent, cell, faint, type Line, type Span, styled } from "../../../views/text/lines.ts";
 import { responseTo } from "../actions/inbox.ts";
-import { isAtWork, shownStatus } from "../at_work.ts";
-import type { Card } from "../board.ts";
-import { briefSpend } from "../format.ts";
-import { accent, cell, faint, type Line, type Span, styled } from "../lines.ts";
+import { isAtWork } from "../at_work.ts";
 import { inside, Pane, type Size } from "../pane.tsx";
 import type { Ui } from "../ui.ts";
 import { mark } from "../views/marks.ts";
@@ -62,7 +62,7 @@ function FeatureList({ ui, title, ...size }: ScreenProps & { title: string }): R
     const tone = isSelected ? "strong" : card?.facts.progress.closed ? "faint" : undefined;
     return [
       accent(isSelected ? "› " : "  "),
-      mark(broken ? "failed" : card ? shownStatus(card) : ""),
+      mark(broken ? "failed" : card?.status.status ?? ""),
       " ",
       cell(styled(tone, id), width - 24),
       " ",

@@ -1,11 +1,10 @@
 // What the selected feature cost, and all features together.
 import type { ReactNode } from "react";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../../views/metrics.ts";
-import { calibrationOf } from "../../../engine/feature/calibration.ts";
-import type { Card } from "../board.ts";
-import { faint, type Line, stack, strong, wrap } from "../lines.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { faint, type Line, stack, strong, wrap } from "../../../views/text/lines.ts";
 import { inside, openTab, Pane } from "../pane.tsx";
-import { featureLines, summaryLines } from "../views/metrics.ts";
+import { featureLines, summaryLines } from "../../../views/text/metrics.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
 const EMPTY = "Cost, time and first-pass rate show here once a feature has run. Press 1 to queue one.";
@@ -29,7 +28,7 @@ export function Metrics(props: ScreenProps): ReactNode {
 function Detail({ ui: { board, selected, tab: count, viewport }, ...size }: ScreenProps): ReactNode {
   const { width, height } = inside(size);
   const own = selected ? featureLines(metricsOf(selected), width, height < 50 ? 6 : 11) : [];
-  const all = summaryLines(summarize(board.cards.map(metricsOf)), calibrationOf(board.project), width);
+  const all = summaryLines(summarize(board.cards.map(metricsOf)), board.calibration, width);
   const tabs: [{ name: string; lines: Line[] }, { name: string; lines: Line[] }] = [
     { name: "This feature", lines: own },
     { name: "All features", lines: all },

@@ -1,18 +1,18 @@
 // The queue, and all that can be seen of the selected feature. A new view of one is a row in TABS.
 import type { ReactNode } from "react";
+import type { Card } from "../../../engine/harness/board.ts";
 import { burndownOf } from "../../../views/metrics.ts";
+import { burndownChart } from "../../../views/text/burndown.ts";
+import { accent, faint, type Line, stack, strong, styled, wrap } from "../../../views/text/lines.ts";
+import { traceLines } from "../../../views/text/trace.ts";
 import { responseTo } from "../actions/inbox.ts";
 import { isAtWork } from "../at_work.ts";
-import type { Card } from "../board.ts";
-import { accent, faint, type Line, stack, strong, styled, wrap } from "../lines.ts";
 import { inside, openTab, Pane, type Size } from "../pane.tsx";
 import { patchOf } from "../patches.ts";
 import type { Ui } from "../ui.ts";
-import { burndownChart } from "../views/burndown.ts";
 import { diffLines } from "../views/documents.ts";
 import { activityLines, findingLines, outputLines } from "../views/evidence.ts";
 import { endingLines, gauges, headline, taskLines } from "../views/overview.ts";
-import { cardTraceLines } from "../views/trace.ts";
 import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
@@ -56,7 +56,8 @@ export const FINDINGS: Tab = {
 
 const TRACE: Tab = {
   name: "Trace",
-  lines: (card, { width }) => cardTraceLines(card, width),
+  lines: (card, { width }) =>
+    card.feature.exists || card.facts.progress.closed ? traceLines(card.trace(), width) : [],
   empty: "Nothing has run yet.",
 };
 

@@ -1,8 +1,8 @@
 // A strict feature's architecture: what was weighed, what is recommended, and what people have said.
 import type { Facts } from "../../../core/facts.ts";
 import { describeDecider } from "../../../core/strict.ts";
-import { clock } from "../format.ts";
-import { faint, type Line, section, stack, wrap } from "../lines.ts";
+import { clock } from "../../../views/text/format.ts";
+import { faint, type Line, section, stack, wrap } from "../../../views/text/lines.ts";
 import { markdownLines } from "./documents.ts";
 
 export function choiceLines({ chain: { architecture } }: Facts, width: number): Line[] {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { record, strictFacts } from "../../../../tests/support/facts.ts";
-import { plainText } from "../lines.ts";
+import { plainText } from "../../../views/text/lines.ts";
 import { choiceLines, discussionLines } from "./architecture.ts";
 
 const DRAFTED = { type: "drafted", role: "architect", text: "" };

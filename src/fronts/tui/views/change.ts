@@ -7,7 +7,16 @@ import { taskProgress } from "../../../core/progress.ts";
 import { isStrict, securityPass } from "../../../core/strict.ts";
 import { describeFinding, errorsOf } from "../../../core/verdict.ts";
 import { awaitingAcknowledgement, describeChange } from "../../../core/version.ts";
-import { faint, type Line, section, type Span, stack, strong, styled, wrap } from "../lines.ts";
+import {
+  faint,
+  type Line,
+  section,
+  type Span,
+  stack,
+  strong,
+  styled,
+  wrap,
+} from "../../../views/text/lines.ts";
 import { mark } from "./marks.ts";
 
 const CRITERION_VERDICTS: Record<Outcome["criteria"][number]["verdict"], string> = {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { record, strictFacts } from "../../../../tests/support/facts.ts";
 import { failure, PASS } from "../../../core/verdict.ts";
-import { plainText } from "../lines.ts";
+import { plainText } from "../../../views/text/lines.ts";
 import { changeLines } from "./change.ts";
 
 const judged = (source, verdict) => ({

@@ -1,5 +1,5 @@
 // Markdown and diffs, as lines.
-import { faint, type Line, strong, styled, type Tone, wrap } from "../lines.ts";
+import { faint, type Line, strong, styled, type Tone, wrap } from "../../../views/text/lines.ts";
 
 const MOST_LINES = 5000;
 

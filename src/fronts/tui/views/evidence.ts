@@ -4,9 +4,18 @@ import type { Entry } from "../../../core/events.ts";
 import { narrate } from "../../../views/narration.ts";
 import { describeFinding } from "../../../core/verdict.ts";
 import { liveCalls } from "../at_work.ts";
-import type { Card } from "../board.ts";
-import { clock } from "../format.ts";
-import { columns, faint, type Line, stack, strong, styled, type Tone, wrap } from "../lines.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { clock } from "../../../views/text/format.ts";
+import {
+  columns,
+  faint,
+  type Line,
+  stack,
+  strong,
+  styled,
+  type Tone,
+  wrap,
+} from "../../../views/text/lines.ts";
 import { logNames, tail } from "../live_logs.ts";
 import { mark } from "./marks.ts";
 

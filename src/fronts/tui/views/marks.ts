@@ -1,7 +1,7 @@
 // The small pictures that screens share. Each has its own shape, so none depends on colour.
 import { TRACKS } from "../../../core/stages/tracks.ts";
-import { shownStatus, type Subject } from "../at_work.ts";
-import { faint, flow, type Line, type Span, styled, type Tone } from "../lines.ts";
+import { faint, flow, type Line, type Span, styled, type Tone } from "../../../views/text/lines.ts";
+import type { Subject } from "../at_work.ts";
 
 export const FRAME_MS = 500;
 const SPINNER = "◐◓◑◒";
@@ -33,18 +33,9 @@ export function stageLines(subject: Subject, width: number): Line[] {
   const current = status.status === "done" ? stages.length : stages.indexOf(status.stage);
   const parts = (gap: string): Line[] =>
     stages.map((stage, index) => {
-      if (index === current) return [mark(shownStatus(subject)), styled("strong", ` ${stage}`)];
+      if (index === current) return [mark(subject.status.status), styled("strong", ` ${stage}`)];
       return index < current ? [mark("done"), gap + stage] : [faint(stage)];
     });
   const roomy = flow(parts(" "), faint(" › "), width);
   return roomy.length === 1 ? roomy : flow(parts(""), " ", width);
-}
-
-export function bar(share: number, width: number, tone: Tone): Line {
-  const filled = Math.min(width, Math.ceil(share * width));
-  return [styled(tone, "■".repeat(filled)), faint("·".repeat(width - filled))];
-}
-
-export function spendTone(percent: number, marks: { warn_pct: number; halt_pct: number }): Tone {
-  return percent >= marks.halt_pct ? "bad" : percent >= marks.warn_pct ? "warn" : "accent";
 }

@@ -2,17 +2,18 @@
 import { describeSpend, percentSpent } from "../../../core/budget.ts";
 import { titleOf } from "../../../core/commit_message.ts";
 import { blockersOf } from "../../../core/facts.ts";
-import { burndownOf } from "../../../views/metrics.ts";
 import { nextSteps } from "../../../core/next_step.ts";
 import { taskProgress } from "../../../core/progress.ts";
 import { isAgentStep } from "../../../core/stages/stage.ts";
 import { plural } from "../../../core/text.ts";
+import type { Card } from "../../../engine/harness/board.ts";
+import { burndownOf } from "../../../views/metrics.ts";
+import { bar, spendTone } from "../../../views/text/bars.ts";
+import { compact, since, specialty } from "../../../views/text/format.ts";
+import { accent, columns, faint, type Line, type Span, styled, wrap } from "../../../views/text/lines.ts";
 import { liveCalls } from "../at_work.ts";
-import type { Card } from "../board.ts";
-import { compact, since, specialty } from "../format.ts";
-import { accent, columns, faint, type Line, type Span, styled, wrap } from "../lines.ts";
 import { lastLine, logNames } from "../live_logs.ts";
-import { bar, mark, spendTone, spinner, stageLines } from "./marks.ts";
+import { mark, spinner, stageLines } from "./marks.ts";
 
 export type Glance = Pick<Card, "feature" | "facts" | "status" | "activeIn">;
 

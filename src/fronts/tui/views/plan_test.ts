@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { strictFacts } from "../../../../tests/support/facts.ts";
 import { discovery, plan } from "../../../../tests/support/scripted_agent.ts";
-import { plainText } from "../lines.ts";
+import { plainText } from "../../../views/text/lines.ts";
 import { coverageLines } from "./plan.ts";
 
 Deno.test("each criterion shows its tasks and its proof, and one with no task stands out", () => {

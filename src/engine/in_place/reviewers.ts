@@ -1,13 +1,13 @@
 // The reviews that the config gives to a provider. Each is the loop's own step, in a clone of the changeset.
 import type { AgentStep } from "../../core/stages/stage.ts";
-import { runAgentStep } from "../../engine/calls/agent_step.ts";
-import { AuditTrail } from "../../engine/audit/audit_trail.ts";
-import { runContext } from "../../engine/calls/run_context.ts";
-import { takeOver } from "../../engine/claim.ts";
-import type { Feature } from "../../engine/feature/feature.ts";
-import type { Outsiders } from "../../engine/in_place/next.ts";
-import type { Project } from "../../engine/feature/project.ts";
-import { ClonePool } from "../../engine/workspaces/pool.ts";
+import { runAgentStep } from "../calls/agent_step.ts";
+import { AuditTrail } from "../audit/audit_trail.ts";
+import { runContext } from "../calls/run_context.ts";
+import { takeOver } from "../claim.ts";
+import type { Feature } from "../feature/feature.ts";
+import type { Outsiders } from "./next.ts";
+import type { Project } from "../feature/project.ts";
+import { ClonePool } from "../workspaces/pool.ts";
 
 export class Reviewers implements Outsiders {
   readonly #context = runContext();

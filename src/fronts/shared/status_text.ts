@@ -5,7 +5,7 @@ import { chainFolder, INTEGRATION } from "../../core/chain.ts";
 import { titleOf } from "../../core/commit_message.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import type { FeatureStatus } from "../../engine/status.ts";
-import { table } from "./output.ts";
+import { table } from "../../exec/system/output.ts";
 
 export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<request>"';
 export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";

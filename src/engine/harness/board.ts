@@ -1,28 +1,36 @@
-// Every feature of a project as the files now have it, whichever process is writing them.
+// Every feature of a project as it now stands, whichever process is changing it.
 import { join } from "node:path";
-import { CONFIG_FILE } from "../../tools/project/config.ts";
-import { CONTRACTS } from "../../store/documents.ts";
-import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { DRAFTS } from "../../core/chain.ts";
+import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { currentBranch } from "../../exec/git/commit.ts";
-import { withLatestConfig } from "../../engine/loop/intake.ts";
-import { featureIds, readFeature } from "../../engine/catalog.ts";
-import { differenceFromSigned } from "../../engine/decisions/signing.ts";
-import { Feature, featuresDir } from "../../engine/feature/feature.ts";
-import { activeRoot } from "../../engine/feature/binding.ts";
-import { runningLoops } from "../../engine/presence.ts";
-import type { Project } from "../../engine/feature/project.ts";
-import { readQueue } from "../../engine/feature/queue.ts";
-import { statusFrom } from "../../engine/status.ts";
 import { exists } from "../../exec/system/files.ts";
-import type { Subject } from "./at_work.ts";
+import { CONTRACTS } from "../../store/documents.ts";
+import { CONFIG_FILE } from "../../tools/project/config.ts";
+import type { Trace } from "../../views/traces/span.ts";
+import { featureIds, readFeature } from "../catalog.ts";
+import { activeRoot } from "../feature/binding.ts";
+import { calibrationOf } from "../feature/calibration.ts";
+import { Feature } from "../feature/feature.ts";
+import type { Project } from "../feature/project.ts";
+import { readQueue } from "../feature/queue.ts";
+import { withLatestConfig } from "../loop/intake.ts";
+import { runningLoops } from "../presence.ts";
+import { type FeatureStatus, statusFrom } from "../status.ts";
+import { traceFrom } from "../traces/traces.ts";
+import { type FeatureHandle, handleOf } from "./feature_handle.ts";
+import { difference } from "./reading.ts";
 
 /** A feature as last read. It is replaced whenever the feature changes. */
-export interface Card extends Subject {
+export interface Card {
   id: string;
-  feature: Feature;
+  feature: FeatureHandle;
+  facts: Facts;
+  status: FeatureStatus;
+  /** The checkout in which a client's session runs the feature, if one does. */
+  activeIn?: string;
+  trace(): Trace;
   /** What has changed since it was signed. */
   difference: string;
 }
@@ -32,7 +40,20 @@ const SLICE_MS = 40;
 /** How many quiet features are looked at in one refresh. A busy one is looked at in each. */
 const QUIET_LOOKS = 10;
 
-export class Board {
+export function openBoard(project: Project): Board {
+  return new Board(project);
+}
+
+/** Makes what a loop's own view shows of a feature that it is running. */
+export function glances(project: Project): (facts: Facts) => Pick<Card, "feature" | "facts" | "status"> {
+  return (facts) => ({
+    feature: handleOf(new Feature(project, facts.id)),
+    facts,
+    status: statusFrom(facts, { running: true, queued: true }),
+  });
+}
+
+export class Board implements Disposable {
   /** Open features in the queue's order, then closed ones, the latest first. */
   ids: string[] = [];
   loops: number[] = [];
@@ -43,18 +64,34 @@ export class Board {
   readonly errors = new Map<string, string>();
 
   readonly #cards = new Map<string, Card>();
+  readonly #features = new Map<string, Feature>();
+  readonly #watch: Disposable;
+  #isListStale = true;
   readonly #stamps = new Map<string, string>();
   readonly #stale = new Set<string>();
   #queued = new Map<string, string>();
   #head: string | undefined;
   #turn = 0;
 
-  constructor(public project: Project) {
+  constructor(private readonly project: Project) {
     this.#moved(CONFIG_FILE, [this.#inCheckout(CONFIG_FILE)]);
+    this.#watch = project.store.watch((journal) => {
+      // Any other journal is the queue's, or a new feature's.
+      if (journal === undefined || !this.ids.includes(journal)) this.#isListStale = true;
+      for (const id of this.ids) if (id === (journal ?? id)) this.#stale.add(id);
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.#watch[Symbol.dispose]();
   }
 
   get cards(): Card[] {
     return this.ids.flatMap((id) => this.#cards.get(id) ?? []);
+  }
+
+  get calibration(): ReturnType<typeof calibrationOf> {
+    return calibrationOf(this.project);
   }
 
   get isLoading(): boolean {
@@ -75,14 +112,15 @@ export class Board {
       const due = running || card.activeIn || card.id === watched ||
         Math.floor(index / QUIET_LOOKS) === share;
       if (
-        due && (this.#moved(card.id, filesOf(card)) || ((running || card.activeIn) && await leaseMoved(card)))
+        due &&
+        (this.#moved(card.id, documentsOf(card.feature, card.facts)) || await this.#holderChanged(card))
       ) {
         this.#stale.add(card.id);
       }
     }
     // A loop takes a lease before it writes anything, as while it sets up a workspace.
     const first = this.loops.length > 0 ? open.find(({ status }) => status.status === "pending") : undefined;
-    if (first?.feature.exists && await first.feature.isLeased()) this.#stale.add(first.id);
+    if (first && await this.project.store.isLeased(first.id)) this.#stale.add(first.id);
 
     const due = new Set([...watched && this.#stale.has(watched) ? [watched] : [], ...this.#stale]);
     if (listed || watched && due.has(watched)) this.#head = await currentBranch(this.project.repository.root);
@@ -97,11 +135,11 @@ export class Board {
   async read(id: string): Promise<void> {
     this.#stale.delete(id);
     try {
-      const known = this.#cards.get(id);
-      const kept = known?.feature.project === this.project && known.feature.exists && known.feature;
-      // Stamped before it is read, so that a write in between is not missed.
-      this.#moved(id, filesOf({ feature: kept || new Feature(this.project, id), facts: known?.facts }));
-      const feature = await (kept ? kept.refresh() : readFeature(this.project, id));
+      const kept = this.#features.get(id);
+      // Stamped before it is read, so that an edit in between is not missed.
+      this.#moved(id, documentsOf(kept ?? new Feature(this.project, id), kept?.facts()));
+      const feature = await (kept?.exists ? kept.refresh() : readFeature(this.project, id));
+      this.#features.set(id, feature);
       const facts = feature.facts();
       const running = !facts.progress.closed && await feature.isLeased();
       const inPlace = activeRoot(feature.dir) !== undefined;
@@ -113,12 +151,14 @@ export class Board {
         queued: this.#queued.has(id),
         head: this.#head,
       });
+      let trace: Trace | undefined;
       this.#cards.set(id, {
         id,
-        feature,
+        feature: handleOf(feature),
+        trace: () => trace ??= traceFrom(feature, status.status === "running").trace,
         facts,
         status,
-        difference: facts.progress.closed ? "" : await differenceFromSigned(feature, facts),
+        difference: await difference(feature),
         activeIn: facts.progress.closed ? undefined : activeRoot(feature.dir),
       });
       this.errors.delete(id);
@@ -132,10 +172,15 @@ export class Board {
     const looped = String(loops) !== String(this.loops);
     this.loops = loops;
     const configured = this.#moved(CONFIG_FILE, [this.#inCheckout(CONFIG_FILE)]);
-    const places = [this.#inCheckout(this.project.config.loop.queue), featuresDir(this.project)];
-    if (!this.#moved("/", places) && !configured) return looped;
+    // A person may add to the queue's file, which no journal hears of.
+    const edited = this.#moved("/", [this.#inCheckout(this.project.config.loop.queue)]);
+    if (!this.#isListStale && !edited && !configured) return looped;
+    this.#isListStale = false;
     try {
-      if (configured || this.error) this.project = withLatestConfig(this.project);
+      if (configured || this.error) {
+        this.project.config = withLatestConfig(this.project).config;
+        this.#features.clear();
+      }
       await this.#readList();
       this.error = undefined;
     } catch (error) {
@@ -150,17 +195,22 @@ export class Board {
     this.#queued = new Map(features.map(({ id, status }) => [id, status]));
     this.paused = paused;
     const ids = await featureIds(this.project);
+    const started = new Set(await this.project.store.list());
     const isClosed = (id: string): boolean => {
       const status = this.#queued.get(id);
-      return status
-        ? status === "done" || status === "abandoned"
-        : !exists(join(featuresDir(this.project), id));
+      return status ? status === "done" || status === "abandoned" : !started.has(id);
     };
     this.ids = [...ids.filter((id) => !isClosed(id)), ...ids.filter(isClosed).reverse()];
     for (const id of this.ids) {
-      const current = this.#cards.get(id)?.feature.project === this.project;
-      if (!current || before.get(id) !== this.#queued.get(id)) this.#stale.add(id);
+      if (!this.#features.has(id) || before.get(id) !== this.#queued.get(id)) this.#stale.add(id);
     }
+  }
+
+  /** Neither a lease nor a session leaves a line in the journal when its holder dies. */
+  async #holderChanged({ id, status: { status }, activeIn }: Card): Promise<boolean> {
+    const dir = this.#features.get(id)?.dir;
+    if (dir !== undefined && activeRoot(dir) !== activeIn) return true;
+    return !activeIn && status === "running" && !await this.project.store.isLeased(id);
   }
 
   /** Whether any of these files has changed since the last look under this name. */
@@ -176,15 +226,11 @@ export class Board {
   }
 }
 
-async function leaseMoved({ status: { status }, feature, activeIn }: Card): Promise<boolean> {
-  if (activeIn) return activeRoot(feature.dir) === undefined;
-  return status !== "parked" && await feature.isLeased() !== (status === "running");
-}
-
-function filesOf({ feature, facts }: { feature: Feature; facts: Facts | undefined }): string[] {
+/** The files that a person may edit. */
+function documentsOf({ folder }: { folder: string }, facts: Facts | undefined): string[] {
   const contracts = Object.keys(facts?.chain.contracts ?? {}).map((name) => CONTRACTS + name);
   const documents = [...Object.values(DRAFTS), ...contracts];
-  return [join(feature.dir, JOURNAL_FILE), ...documents.map((name) => join(feature.folder, name))];
+  return documents.map((name) => join(folder, name));
 }
 
 function stampOf(path: string): string {

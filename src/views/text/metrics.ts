@@ -1,10 +1,10 @@
 // The metrics, for the screen and for the plain command alike.
-import { describeSpend, formatCost } from "../../../core/budget.ts";
-import { type FeatureMetrics, type Summary, WAITING } from "../../../views/metrics.ts";
-import { compact, duration, orUnknown, percent, specialty, UNKNOWN } from "../format.ts";
-import { columns, faint, flow, type Line, section, stack, styled, wrap } from "../lines.ts";
+import { describeSpend, formatCost } from "../../core/budget.ts";
+import { type FeatureMetrics, type Summary, WAITING } from "../metrics.ts";
+import { bar } from "./bars.ts";
 import { burndownChart } from "./burndown.ts";
-import { bar } from "./marks.ts";
+import { compact, duration, orUnknown, percent, specialty, UNKNOWN } from "./format.ts";
+import { columns, faint, flow, type Line, section, stack, styled, wrap } from "./lines.ts";
 
 const times = (factor: number): string => `×${factor.toFixed(1)}`;
 

@@ -1,9 +1,9 @@
 // Spend against the budget, call by call, with the marks at which the breaker warns and trips.
-import type { Burndown } from "../../../views/metrics.ts";
-import { plural } from "../../../core/text.ts";
-import { compact } from "../format.ts";
-import { cell, faint, type Line, styled, wrap } from "../lines.ts";
-import { spendTone } from "./marks.ts";
+import { plural } from "../../core/text.ts";
+import type { Burndown } from "../metrics.ts";
+import { spendTone } from "./bars.ts";
+import { compact } from "./format.ts";
+import { cell, faint, type Line, styled, wrap } from "./lines.ts";
 
 const EIGHTHS = " ▁▂▃▄▅▆▇█";
 const AXIS = 11;

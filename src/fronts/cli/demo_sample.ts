@@ -1,5 +1,13 @@
 // The demo's repository: a small shell program, a scripted agent and two queued requests.
 import { join } from "node:path";
+import { formatJson } from "../../core/documents/json_file.ts";
+import { HarnessError, messageOf } from "../../core/error.ts";
+import { normalizeText } from "../../core/text.ts";
+import { openHarness } from "../../engine/harness/harness.ts";
+import { git } from "../../exec/git/git.ts";
+import { writeAtomic } from "../../exec/system/files.ts";
+import { realPath } from "../../exec/system/paths.ts";
+import { posixShell } from "../../exec/system/platform.ts";
 import readme from "../../../templates/demo/README.md" with { type: "text" };
 import price from "../../../templates/demo/lib/price.awk" with { type: "text" };
 import print from "../../../templates/demo/lib/print.awk" with { type: "text" };
@@ -9,15 +17,6 @@ import bulkDiscount from "../../../templates/demo/scripted-agent/bulk-discount.s
 import salesTax from "../../../templates/demo/scripted-agent/sales-tax.sh" with { type: "text" };
 import testRunner from "../../../templates/demo/test/run.sh" with { type: "text" };
 import totalTest from "../../../templates/demo/test/total_test.sh" with { type: "text" };
-import { formatJson } from "../../core/documents/json_file.ts";
-import { HarnessError, messageOf } from "../../core/error.ts";
-import { normalizeText } from "../../core/text.ts";
-import { git } from "../../exec/git/git.ts";
-import { openProject } from "../../engine/feature/project.ts";
-import { startFeature } from "../../engine/start.ts";
-import { writeAtomic } from "../../exec/system/files.ts";
-import { realPath } from "../../exec/system/paths.ts";
-import { posixShell } from "../../exec/system/platform.ts";
 
 export interface SampleOptions {
   /** How many seconds each call of the scripted agent takes. By default it replies at once. */
@@ -63,9 +62,9 @@ export async function createSample({ pace = 0 }: SampleOptions = {}): Promise<st
     writeAtomic(join(root, path), normalizeText(text));
   }
   await commitAll(root);
-  const project = await openProject(root);
+  const harness = await openHarness(root);
   for (const [id, request] of Object.entries(REQUESTS)) {
-    await startFeature(project, request, { id, autoApprove: true });
+    await harness.add(request, { id, autoApprove: true });
   }
   return root;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { plainText, widthOf } from "../lines.ts";
+import { plainText, widthOf } from "./lines.ts";
 import { burndownChart } from "./burndown.ts";
 
 function chart(spent: number[], width = 30) {

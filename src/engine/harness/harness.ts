@@ -1,0 +1,68 @@
+// The one door for the fronts and mod.ts. An operation is a function that takes a `Project` first, listed here.
+import type { Config } from "../../core/config.ts";
+import { openProject, type Project } from "../feature/project.ts";
+import { type FeatureHandle, handleOf } from "./feature_handle.ts";
+import { bind, type Bound, from } from "./lazy.ts";
+
+const features = from(() => import("../catalog.ts"), "readFeature", "takeFeature");
+const starting = from(() => import("../start.ts"), "startFeature");
+const hosting = from(() => import("./hosting.ts"), "takeUp");
+
+const OPERATIONS = {
+  // These give one feature: to look at, to act on, new, and as the one that the caller works on in place.
+  look: handled(features.readFeature),
+  take: handled(features.takeFeature),
+  add: handled(starting.startFeature),
+  takeUp: handled(hosting.takeUp),
+
+  ...from(() => import("../catalog.ts"), "featureIds", "readFacts"),
+  ...from(() => import("../status.ts"), "readStatus"),
+  ...from(() => import("./reading.ts"), "readStatuses", "validate", "calibration", "knownFacts"),
+  ...from(() => import("./board.ts"), "openBoard", "glances"),
+  ...from(() => import("../feature/queue.ts"), "readQueue", "moveInQueue", "pauseQueue"),
+  ...from(() => import("./running.ts"), "runQueue", "previewQueue"),
+  ...from(() => import("../interview/interview.ts"), "beginInterview"),
+  ...from(() => import("../delivery/land.ts"), "destinationOf"),
+  ...from(() => import("../verify/verify.ts"), "verify"),
+
+  ...from(() => import("../in_place/use.ts"), "use", "useNew", "clear", "refreshSolo"),
+  ...from(() => import("../in_place/next.ts"), "next", "complete", "submitReply"),
+  ...from(() => import("./hosting.ts"), "activeFeature", "awaitedRole", "submitChecked", "hostAsker"),
+  ...from(() => import("./notes.ts"), "readAssessment", "saveAssessment", "narrative", "saveNarrative"),
+
+  ...from(() => import("../importers/importers.ts"), "importFrom"),
+  ...from(() => import("../importers/work_lists.ts"), "queueWorkList"),
+  ...from(() => import("../traces/traces.ts"), "findTraces"),
+  ...from(() => import("../traces/export.ts"), "exporterTo"),
+  ...from(() => import("../regress/select.ts"), "selectCases", "withResolutions"),
+  ...from(() => import("../regress/replay.ts"), "replayCases"),
+  ...from(() => import("../feature/cases.ts"), "dropCase"),
+};
+
+export interface Harness extends Bound<typeof OPERATIONS> {
+  /** The top of the checkout. */
+  readonly root: string;
+  /** Where this machine keeps its logs. */
+  readonly stateDir: string;
+  readonly config: Config;
+}
+
+/** For the repository around `dir`. */
+export async function openHarness(dir?: string): Promise<Harness> {
+  const project = await openProject(dir);
+  const { root, stateDir } = project.repository;
+  return {
+    ...bind(project, OPERATIONS),
+    root,
+    stateDir,
+    get config() {
+      return project.config;
+    },
+  };
+}
+
+function handled<Args extends unknown[]>(
+  open: (project: Project, ...args: Args) => Promise<Parameters<typeof handleOf>[0]>,
+): (project: Project, ...args: Args) => Promise<FeatureHandle> {
+  return async (...args) => handleOf(await open(...args));
+}

@@ -1,0 +1,44 @@
+// A feature's change, as a patch.
+import { chainFolder } from "../../core/chain.ts";
+import { git } from "../../exec/git/git.ts";
+import { assertOpen } from "../decisions/decisions.ts";
+import type { Feature } from "../feature/feature.ts";
+import { workOf } from "../workspaces/trees.ts";
+
+/** The work that has passed, with the tree that it makes. */
+export async function acceptedPatch(feature: Feature): Promise<{ changeset: string; patch: string }> {
+  assertOpen(feature.facts());
+  const { base, accepted: changeset } = feature.facts().progress;
+  return { changeset, patch: await feature.snapshots.patch(base.tree, changeset) };
+}
+
+/** With unfinished work too. */
+export async function patchSoFar(feature: Feature): Promise<string> {
+  const facts = feature.facts();
+  const { id } = facts;
+  const { base, accepted, tasks, closed } = facts.progress;
+  const commit = closed?.type === "committed" && closed.commit;
+  if (commit) {
+    const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv"];
+    // From the base, since each task may have a commit of its own.
+    const patch = await git(feature.home, [
+      "-c",
+      "core.quotePath=false",
+      "diff-tree",
+      ...options,
+      base.commit,
+      commit,
+    ]);
+    return patch.split(/^(?=diff --git )/m).filter((file) =>
+      !file.startsWith(`diff --git a/${chainFolder(id)}`)
+    )
+      .join("");
+  }
+  if (closed?.type === "completed") return "It was done in place, and not committed. See: git diff";
+  if (closed) return `This feature is closed. What is left of it is in ${chainFolder(id)}`;
+  const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
+  return await feature.snapshots.patch(
+    base.tree,
+    await feature.snapshots.overlay(accepted, unfinished.flat()),
+  );
+}

@@ -1,0 +1,75 @@
+// A run of the queue with all that goes round it: its audit trail, its export and its pull requests.
+import { messageOf } from "../../core/error.ts";
+import type { Interruption } from "../../exec/system/signals.ts";
+import { exportMeanwhile } from "../../views/traces/background.ts";
+import { type AuditFlags, AuditTrail } from "../audit/audit_trail.ts";
+import { assertCanOpenPullRequests } from "../delivery/pull_request.ts";
+import type { Project } from "../feature/project.ts";
+import { forecast } from "../loop/forecast.ts";
+import { type LoopOptions, type LoopResult, runLoop } from "../loop/loop.ts";
+import { queueFault } from "../loop/preflight.ts";
+import { PullRequests } from "../loop/pull_requests.ts";
+
+export interface RunOptions extends Omit<LoopOptions, "trail">, AuditFlags {
+  /** Opens a pull request for each committed feature. */
+  pr?: boolean;
+  /** Tells a signal from a crash, in the log of a run that ends at once. */
+  stop?: Pick<Interruption, "exitCode">;
+}
+
+export async function runQueue(
+  project: Project,
+  options: RunOptions,
+): Promise<{ result: LoopResult; log: AuditTrail["path"]; logFault: AuditTrail["fault"] }> {
+  const { signal = new AbortController().signal, onEntry = () => {}, stop = {} } = options;
+  const trail = new AuditTrail(project, options);
+  using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
+  if (options.pr) await assertCanOpenPullRequests(project);
+  const pullRequests = options.pr ? new PullRequests(project, signal, onEntry) : undefined;
+  const result = await loggedRun(trail, stop, () =>
+    runLoop(project, {
+      ...options,
+      trail,
+      onEntry(entry, facts) {
+        onEntry(entry, facts);
+        pullRequests?.hear(entry, facts);
+      },
+    }));
+  result.errors.push(...await pullRequests?.finish() ?? []);
+  return { result, log: trail.path, logFault: trail.fault };
+}
+
+/** What a run would do first for each feature, and what would stop it at once. */
+export async function previewQueue(
+  project: Project,
+  options: RunOptions,
+): Promise<
+  { forecasts: Awaited<ReturnType<typeof forecast>>; fault: Awaited<ReturnType<typeof queueFault>> }
+> {
+  if (options.autoApprove) project.config.loop.auto_approve = true;
+  const forecasts = await forecast(project, options);
+  return { forecasts, fault: await queueFault(project, forecasts.map(({ feature }) => feature), options) };
+}
+
+/** Gives a run's log its last line, whichever way the process leaves. */
+async function loggedRun(
+  trail: AuditTrail,
+  stop: Pick<Interruption, "exitCode">,
+  run: () => Promise<LoopResult>,
+): Promise<LoopResult> {
+  // A second signal and an uncaught error end the process without unwinding this function.
+  const unwound = new AbortController();
+  for (const name of ["unload", "error", "unhandledrejection"]) {
+    addEventListener(name, () => {
+      unwound.abort();
+      trail.endAtOnce(stop.exitCode ? "interrupted" : "failed");
+    }, { signal: unwound.signal });
+  }
+  const result = await run().finally(() => unwound.abort()).catch(async (error: unknown) => {
+    await trail.end("failed", { errors: [{ message: messageOf(error) }] });
+    throw error;
+  });
+  const { ending, features, errors } = result;
+  await trail.end(errors.length > 0 && ending === "finished" ? "failed" : ending, { features, errors });
+  return result;
+}
