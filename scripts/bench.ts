@@ -1,7 +1,7 @@
 // Runs the benchmarks that are named, or all of scripts/bench/, one after another. Exits 1 on a missed target.
 import { join } from "node:path";
-import { print } from "../src/exec/system/output.ts";
 import { listFolder } from "../src/exec/system/files.ts";
+import { print } from "../src/exec/system/output.ts";
 import { fail, ROOT } from "./project.ts";
 
 const FOLDER = join(ROOT, "scripts/bench");
@@ -13,7 +13,6 @@ if (unknown !== undefined) fail(`No benchmark is named "${unknown}": there are $
 print(`${Deno.build.target}, ${navigator.hardwareConcurrency} cores, Deno ${Deno.version.deno}`);
 for (const name of Deno.args.length > 0 ? Deno.args : known) {
   print(`\n## ${name}\n`);
-  const args = ["run", "-A", join(FOLDER, `${name}.ts`)];
-  const { success } = await new Deno.Command(Deno.execPath(), { args, stdin: "null" }).spawn().status;
-  if (!success) Deno.exitCode = 1;
+  const { code } = await $`${Deno.execPath()} run -A ${join(FOLDER, `${name}.ts`)}`.stdin("null").noThrow();
+  if (code !== 0) Deno.exitCode = 1;
 }

@@ -10,9 +10,10 @@ const LAYERS: Record<string, RegExp> = {
   entry: /^(?:mod|src\/main)\.ts$/,
   front: /^src\/fronts\//,
   engine: /^src\/engine\//,
-  interop: /^src\/interop\//,
+
   view: /^src\/views\//,
   tool: /^src\/tools\//,
+  interop: /^src\/interop\//,
   agent: /^src\/agents\//,
   store: /^src\/store\//,
   exec: /^src\/exec\//,

@@ -1,8 +1,8 @@
 // Rewrites the parts of the manual that are generated from the code.
 import { extname, join } from "node:path";
-import { configJsonSchema } from "../src/tools/project/config_schema.ts";
 import { formatJson } from "../src/core/documents/json_file.ts";
 import { writeAtomic } from "../src/exec/system/files.ts";
+import { configJsonSchema } from "../src/tools/project/config_schema.ts";
 import { commandsPage } from "./docs/commands.ts";
 import { configurationPage } from "./docs/configuration.ts";
 import { withKeySheet } from "./docs/keys.ts";
@@ -20,15 +20,8 @@ export async function generatedFiles(): Promise<[path: string, text: string][]> 
 }
 
 async function formatted(path: string, text: string): Promise<string> {
-  const args = ["fmt", "--ext", extname(path).slice(1), "-"];
-  const child = new Deno.Command(Deno.execPath(), { args, cwd: ROOT, stdin: "piped", stdout: "piped" })
-    .spawn();
-  const [{ success, stdout }] = await Promise.all([
-    child.output(),
-    new Blob([text]).stream().pipeTo(child.stdin),
-  ]);
-  if (!success) throw new Error(`Cannot format ${path}`);
-  return new TextDecoder().decode(stdout);
+  const format = $`${Deno.execPath()} fmt --ext ${extname(path).slice(1)} -`;
+  return (await format.cwd(ROOT).stdinText(text).stdout("piped")).stdout;
 }
 
 if (import.meta.main) {

@@ -2,9 +2,9 @@
 import { Option } from "commander";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { notice, print } from "../src/exec/system/output.ts";
 import { messageOf } from "../src/core/error.ts";
 import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
+import { notice, print } from "../src/exec/system/output.ts";
 import { VERSION } from "../src/exec/system/self.ts";
 import { programName, tryCompile } from "./build/compiled.ts";
 import { parseFlags, targetOption, typedFolder } from "./build/flags.ts";
@@ -32,12 +32,9 @@ async function pack(out: string, wanted: string | undefined): Promise<void> {
   print(`Packaged agent-harness ${VERSION} (${obstacle ? "portable" : "compiled"}) as ${archive}`);
 }
 
-async function tar(cwd: string): Promise<Uint8Array> {
+function tar(cwd: string): Promise<Uint8Array> {
   // Without the variable, macOS adds a `._` twin of each file.
-  const options = { args: ["-czf", "-", TOP], cwd, env: { COPYFILE_DISABLE: "1" } };
-  const { success, stdout, stderr } = await new Deno.Command("tar", options).output();
-  if (!success) throw new Error(new TextDecoder().decode(stderr).trim());
-  return stdout;
+  return $`tar -czf - ${TOP}`.cwd(cwd).env("COPYFILE_DISABLE", "1").bytes();
 }
 
 /** Of every archive in the folder, as `sha256sum --check` reads them. */

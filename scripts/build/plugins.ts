@@ -61,15 +61,4 @@ const noDevtools: Plugin = {
   },
 };
 
-/** A file that only passes names on is looked through, so that a command loads just those that it uses. */
-const reexports: Plugin = {
-  name: "reexports",
-  setup(build): void {
-    build.onResolve({ filter: /\/harness\/pure\.ts$/ }, ({ path, resolveDir }) => ({
-      path: join(resolveDir, path),
-      sideEffects: false,
-    }));
-  },
-};
-
-export const PLUGINS: Plugin[] = [reexports, plainPath, builtins, shakableZod, noDevtools];
+export const PLUGINS: Plugin[] = [plainPath, builtins, shakableZod, noDevtools];

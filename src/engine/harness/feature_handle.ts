@@ -12,11 +12,17 @@ const OPERATIONS = {
   ...from(() => import("../schedule.ts"), "schedule"),
   ...from(() => import("../delivery/land.ts"), "land"),
   ...from(() => import("./reading.ts"), "difference"),
-  ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar"),
+  ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar", "abandonedPatch"),
 
   ...from(() => import("../decisions/dependencies.ts"), "baselineDependencies", "acknowledgeDependencies"),
-  ...from(() => import("../in_place/version_actions.ts"), "bumpNow", "currentTree", "liveVersionStatus"),
-  ...from(() => import("../feature/milestones.ts"), "snapshotHistory"),
+  ...from(
+    () => import("../in_place/version_actions.ts"),
+    "bumpNow",
+    "currentTree",
+    "liveVersionStatus",
+    "recordedVersionStatus",
+    "snapshotNow",
+  ),
 
   ...from(() => import("../calls/drafts.ts"), "storeDraft"),
   ...from(() => import("./hosting.ts"), "addNotes", "noteRelayed", "designBrief", "graphMatches"),

@@ -2,7 +2,7 @@
 import type { Config } from "../../core/config.ts";
 import { openProject, type Project } from "../feature/project.ts";
 import { type FeatureHandle, handleOf } from "./feature_handle.ts";
-import { bind, type Bound, from } from "./lazy.ts";
+import { bind, type Bound, from, lazy } from "./lazy.ts";
 
 const features = from(() => import("../catalog.ts"), "readFeature", "takeFeature");
 const starting = from(() => import("../start.ts"), "startFeature");
@@ -17,7 +17,8 @@ const OPERATIONS = {
 
   ...from(() => import("../catalog.ts"), "featureIds", "readFacts"),
   ...from(() => import("../status.ts"), "readStatus"),
-  ...from(() => import("./reading.ts"), "readStatuses", "validate", "calibration", "knownFacts"),
+  ...from(() => import("./validate.ts"), "validate"),
+  ...from(() => import("./reading.ts"), "readStatuses", "calibration", "knownFacts"),
   ...from(() => import("./board.ts"), "openBoard", "glances"),
   ...from(() => import("../feature/queue.ts"), "readQueue", "moveInQueue", "pauseQueue"),
   ...from(() => import("./running.ts"), "runQueue", "previewQueue"),
@@ -38,6 +39,9 @@ const OPERATIONS = {
   ...from(() => import("../regress/replay.ts"), "replayCases"),
   ...from(() => import("../feature/cases.ts"), "dropCase"),
 };
+
+export const describeLanding = lazy(() => import("../delivery/land.ts"), "describeLanding");
+export const isWorkList = lazy(() => import("../importers/work_lists.ts"), "isWorkList");
 
 export interface Harness extends Bound<typeof OPERATIONS> {
   /** The top of the checkout. */

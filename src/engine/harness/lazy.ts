@@ -10,6 +10,13 @@ export type Bound<Table> = {
     : never;
 };
 
+export function lazy<Module extends Record<Name, Operation>, Name extends keyof Module>(
+  load: () => Promise<Module>,
+  name: Name,
+): Loaded<Module[Name]> {
+  return from(load, name)[name];
+}
+
 /** The named functions of a module. */
 export function from<Module extends Record<Name, Operation>, Name extends keyof Module>(
   load: () => Promise<Module>,

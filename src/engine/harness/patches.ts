@@ -1,6 +1,9 @@
 // A feature's change, as a patch.
+import { join } from "node:path";
 import { chainFolder } from "../../core/chain.ts";
 import { git } from "../../exec/git/git.ts";
+import { exists } from "../../exec/system/files.ts";
+import { ABANDONED_PATCH } from "../closing.ts";
 import { assertOpen } from "../decisions/decisions.ts";
 import type { Feature } from "../feature/feature.ts";
 import { workOf } from "../workspaces/trees.ts";
@@ -41,4 +44,9 @@ export async function patchSoFar(feature: Feature): Promise<string> {
     base.tree,
     await feature.snapshots.overlay(accepted, unfinished.flat()),
   );
+}
+
+/** The file in its folder that holds an abandoned feature's work, if it had any. */
+export function abandonedPatch({ folder }: Feature): string | undefined {
+  return exists(join(folder, ABANDONED_PATCH)) ? ABANDONED_PATCH : undefined;
 }

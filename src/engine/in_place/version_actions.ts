@@ -5,10 +5,12 @@ import { type Facts, isApproved, unfinishedTasks } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { isVersioned, unacknowledged } from "../../core/version.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
+import { assertOpen } from "../decisions/decisions.ts";
 import { changesIn } from "../decisions/dependencies.ts";
 import { settleVersion } from "../delivery/version.ts";
 import { activeRoot, runningCalls } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
+import { snapshotHistory } from "../feature/milestones.ts";
 import { workedTree } from "../workspaces/trees.ts";
 import { Active, leaseOf } from "./active.ts";
 import { absorbDrift } from "./drift.ts";
@@ -76,4 +78,13 @@ export async function bumpNow(feature: Feature, level: Level | undefined): Promi
 
 async function activeHere({ project, dir }: Feature): Promise<Active | undefined> {
   return activeRoot(dir) === project.repository.root ? (await Active.open(project)).active : undefined;
+}
+
+export function recordedVersionStatus(feature: Feature): VersionStatus {
+  return versionStatus(feature.facts());
+}
+
+export async function snapshotNow(feature: Feature, milestone: string): Promise<void> {
+  assertOpen(feature.facts());
+  await snapshotHistory(feature, milestone);
 }

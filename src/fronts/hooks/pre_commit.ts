@@ -2,7 +2,7 @@
 import { messageOf } from "../../core/error.ts";
 import { describeRefusal } from "../../core/refusal.ts";
 import { markedBinding, refused, uphold } from "../../engine/harness/hooks.ts";
-import { gateStaged } from "../../engine/in_place/commit_gate.ts";
+import { gateStaged } from "../../engine/harness/hooks.ts";
 import { notice } from "../../exec/system/output.ts";
 
 /** Returns the exit code. Git runs its hooks at the top of the checkout. */

@@ -4,7 +4,7 @@ import { commandGate } from "../../core/write_gates.ts";
 import type { Binding, Guard } from "../../engine/feature/binding.ts";
 import type { Ruling, ToolCall } from "../../engine/feature/rulings.ts";
 import { hasFlag, refused, ruleOnWrite, uphold } from "../../engine/harness/hooks.ts";
-import { ruleOnCommands } from "../../engine/in_place/shell_gate.ts";
+import { ruleOnCommands } from "../../engine/harness/hooks.ts";
 import { maySearch, mayShip, mayTouchHarness } from "../../exec/shell/glance.ts";
 import { type Answer, decide, rewriteInput } from "./answers.ts";
 import { toolCallOf } from "./attribution.ts";

@@ -1,7 +1,7 @@
 // Carries a feature across a compaction or a new session. What the model is told comes from the live files.
 import type { Binding } from "../../engine/feature/binding.ts";
-import { openActive } from "../../engine/in_place/active.ts";
-import { describePosition, positionOf, savePosition } from "../../engine/in_place/position.ts";
+import { openActive } from "../../engine/harness/hooks.ts";
+import { describePosition, positionOf, savePosition } from "../../engine/harness/hooks.ts";
 import { type Answer, tellModel } from "./answers.ts";
 import type { Payload } from "./payload.ts";
 import { reapCalls } from "./subagents.ts";

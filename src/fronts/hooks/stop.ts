@@ -1,7 +1,7 @@
 // The Stop gate: it reports unfinished work and broken rules, and blocks only when it is asked to.
 import type { Binding } from "../../engine/feature/binding.ts";
-import { openActive } from "../../engine/in_place/active.ts";
-import { positionOf } from "../../engine/in_place/position.ts";
+import { openActive } from "../../engine/harness/hooks.ts";
+import { positionOf } from "../../engine/harness/hooks.ts";
 import { loadConfig } from "../../tools/project/config.ts";
 import { hasRules } from "../../tools/project/has_rules.ts";
 import { type Answer, keepWorking, tellPerson } from "./answers.ts";

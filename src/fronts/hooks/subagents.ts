@@ -1,9 +1,9 @@
 // The end of a subagent. Its last message is its reply, and only the one that was dispatched for a call ends it.
 import { oneLine } from "../../core/text.ts";
 import type { Binding, OpenCall } from "../../engine/feature/binding.ts";
-import { runningCalls } from "../../engine/harness/hooks.ts";
-import { type Active, openActive } from "../../engine/in_place/active.ts";
-import { amendCall, endCall, type Ending } from "../../engine/in_place/calls.ts";
+import { amendCall, endCall, openActive, runningCalls } from "../../engine/harness/hooks.ts";
+import type { Active } from "../../engine/in_place/active.ts";
+import type { Ending } from "../../engine/in_place/calls.ts";
 import { listFolder } from "../../exec/system/files.ts";
 import type { Answer } from "./answers.ts";
 import { callOf, subagentFile } from "./attribution.ts";

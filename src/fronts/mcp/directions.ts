@@ -79,7 +79,7 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
 }
 
 export function choicesFor(ask: Ask): readonly string[] {
-  if (ask.kind === "red_base") return ["requeue", "red_base"];
+  if (ask.actions.some(({ red_base }) => red_base)) return ["requeue", "red_base"];
   if (offers(ask, "reject")) return ["approve", "reject", ...ask.kind === "dependencies" ? ["answer"] : []];
   return [...offers(ask, "approve") ? ["approve"] : [], "answer", "requeue"];
 }

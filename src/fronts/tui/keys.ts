@@ -302,7 +302,7 @@ export const KEYS: KeyGroup[] = [
       }),
       bind("R", "Requeue it though the checks fail on the base", {
         label: "go on anyway",
-        on: (ui) => ui.selected?.status.question?.kind === "red_base" && parked(ui),
+        on: (ui) => ui.selected?.status.question?.actions.some(({ red_base }) => red_base) && parked(ui),
         run: (ui, card) => retry(ui, card, { redBase: true }),
       }),
       bind("n", "Start a new feature with an interview", { label: "new", on: always, run: askForIdea }),

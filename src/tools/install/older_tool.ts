@@ -1,30 +1,11 @@
 // Finds and retires an installation of loop-engineering-harness. Its config and specs/ carry over as they are.
 import { join } from "node:path";
 import { exists, listFolder, readText } from "../../exec/system/files.ts";
+import { MANIFEST, MARKDOWN, OLDER_TOOL, PYTHON } from "../../interop/loop_harness_install.ts";
 import { CLAUDE_MD, findBlock } from "./block.ts";
 import type { Draft } from "./draft.ts";
 import { CLASH_SUFFIX, MANIFESTS, STAMP } from "./layout.ts";
 import { SETTINGS_FILE } from "./settings.ts";
-
-export const OLDER_TOOL = "loop-engineering-harness";
-const MANIFEST = ".claude/.harness/manifest.json";
-
-const stems = (folder: string, names: string): string[] =>
-  names.split(/\s+/).map((name) => `.claude/${folder}/${name}`);
-
-// Its manifest forgets these on a second `init`, so they are listed here.
-const PYTHON = [
-  ...stems("hooks", "artifact-size commit-gate dispatch-gate divergence-monitor precompact-guard"),
-  ...stems("hooks", "requirements-gate retrieval-nudge session-rehydrate state-updater trace-emitter"),
-  ...stems("hooks", "version-gate version-tracker harness_lib loop_lib req_lib version_lib"),
-  ...stems("scripts", "approve-plan changeset extract-deps version"),
-];
-const MARKDOWN = [
-  ...stems("agents", "context-researcher planner reviewer"),
-  ...stems("agents", "specialist-backend specialist-database specialist-frontend"),
-  ...stems("skills", "contract-writing/SKILL discovery-interview/SKILL review-taxonomy/SKILL"),
-  ...stems("commands", "feature"),
-];
 
 export interface OlderInstallation {
   files: string[];

@@ -1,6 +1,5 @@
 // A person's decisions on a feature.
 import { type Command, Option } from "commander";
-import { join } from "node:path";
 import { describeAllowance } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
 import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
@@ -9,9 +8,7 @@ import { describeScope } from "../../../core/terms.ts";
 import type { Subject } from "../../../engine/decisions/yes_or_no.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
-import { ABANDONED_PATCH } from "../../../engine/harness/pure.ts";
 import type { FeatureStatus } from "../../../engine/status.ts";
-import { exists } from "../../../exec/system/files.ts";
 import { notice, report, table } from "../../../exec/system/output.ts";
 import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
 import { paragraphs } from "../../shared/status_text.ts";
@@ -129,9 +126,8 @@ export function addDecisionCommands(program: Command): void {
     .action((id: string, flags: Json) =>
       decide(id, flags, async (feature) => {
         await feature.abandon();
-        const work = exists(join(feature.folder, ABANDONED_PATCH))
-          ? `, with its work as ${ABANDONED_PATCH}`
-          : "";
+        const patch = await feature.abandonedPatch();
+        const work = patch ? `, with its work as ${patch}` : "";
         return () => `Abandoned ${id}. Its documents stay in ${chainFolder(id)}${work}`;
       })
     );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { openHarness } from "../../../engine/harness/harness.ts";
-import { describeLanding } from "../../../engine/harness/pure.ts";
+import { describeLanding, openHarness } from "../../../engine/harness/harness.ts";
+
 import { notice, report } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
 import { subcommand } from "../../shared/options.ts";
@@ -19,11 +19,9 @@ export function addLandCommand(program: Command): void {
       using stop = interruption();
       const harness = await openHarness();
       const feature = await harness.take(id);
-      report(
-        flags,
-        await feature.land({ onto: flags.onto, signal: stop.signal, onProgress: notice }),
-        describeLanding,
-      );
+      const landing = await feature.land({ onto: flags.onto, signal: stop.signal, onProgress: notice });
+      const text = await describeLanding(landing);
+      report(flags, landing, () => text);
       if (!flags.json) await noticeIfLeftOnBranch(harness, await harness.readStatus(id));
     });
 }

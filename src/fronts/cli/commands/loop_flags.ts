@@ -1,12 +1,14 @@
 // The flags of `loop` that choose its agents and its audit trail.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { AUDIT_LEVELS, LONGEST_TIMEOUT } from "../../../core/config.ts";
+import { STAGES } from "../../../core/stages/tracks.ts";
 import { wholeNumber } from "../../shared/options.ts";
-import { STAGE_ORDER } from "../../../engine/harness/pure.ts";
 
 export function addRunFlags(command: Command): Command {
   command.addOption(
-    new Option("--until <stage>", "leave each feature once this stage is complete").choices(STAGE_ORDER),
+    new Option("--until <stage>", "leave each feature once this stage is complete").choices(
+      Object.keys(STAGES),
+    ),
   );
   return addCastFlags(command)
     .option(

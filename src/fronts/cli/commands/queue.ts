@@ -3,7 +3,7 @@ import { HarnessError, messageOf } from "../../../core/error.ts";
 import { checksOf } from "../../../core/facts.ts";
 import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
-import { openHarness } from "../../../engine/harness/harness.ts";
+import { isWorkList, openHarness } from "../../../engine/harness/harness.ts";
 import type { StartOptions } from "../../../engine/start.ts";
 import { readIssue } from "../../../exec/git/github.ts";
 import { notice, print, printJson, report } from "../../../exec/system/output.ts";
@@ -94,8 +94,7 @@ async function add(
   const harness = await openHarness();
   const quick = quickTermsOf(options);
   if (options.file !== undefined) {
-    const { isWorkList } = await import("../../../engine/harness/pure.ts");
-    if (isWorkList(options.file)) {
+    if (await isWorkList(options.file)) {
       if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
         const imported = await harness.queueWorkList(options.file, { ...options, quick });
         return options.json ? printJson({ imported }) : imported.forEach(tellImported);

@@ -4,7 +4,6 @@ import { oneLine, plural } from "../../../core/text.ts";
 import { describeChange } from "../../../core/version.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
-import { assertOpen, versionStatus } from "../../../engine/harness/pure.ts";
 import type { VersionStatus } from "../../../engine/in_place/version_actions.ts";
 import { report, table } from "../../../exec/system/output.ts";
 import type { Level } from "../../../tools/versioning/impact.ts";
@@ -79,22 +78,21 @@ export function addVersionCommands(program: Command): void {
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
       await feature.bumpNow(flags.level);
-      report(flags, versionStatus(feature.facts()), describeVersion);
+      report(flags, await feature.recordedVersionStatus(), describeVersion);
     });
 
   verb("snapshot <id> <milestone>", "record the hashes of the chain in its history", " demoed")
     .action(async (id, milestone: string, flags: Flags) => {
       const feature = await take(id);
-      assertOpen(feature.facts());
-      await feature.snapshotHistory(oneLine(milestone));
-      report(flags, versionStatus(feature.facts()), describeHistory);
+      await feature.snapshotNow(oneLine(milestone));
+      report(flags, await feature.recordedVersionStatus(), describeHistory);
     });
 }
 
 async function look(id: string | undefined): Promise<VersionStatus> {
   const harness = await openHarness();
   const feature = await harness.look(await named(harness, id));
-  return feature.exists ? await feature.liveVersionStatus() : versionStatus(feature.facts());
+  return feature.exists ? await feature.liveVersionStatus() : await feature.recordedVersionStatus();
 }
 
 async function take(id: string | undefined): Promise<FeatureHandle> {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { normalizeText } from "../../../core/text.ts";
 import { readText } from "../../../exec/system/files.ts";
 import { VERSION } from "../../../exec/system/self.ts";
+import { OLDER_TOOL } from "../../../interop/loop_harness_install.ts";
 import { type BlockPlace, findBlock } from "../block.ts";
 import { isAhead } from "../compat.ts";
 import { Draft } from "../draft.ts";
@@ -10,7 +11,7 @@ import { stateOf } from "../generated.ts";
 import { KITS } from "../kits/kits.ts";
 import { initCommand, type KitName } from "../layout.ts";
 import { readManifest } from "../manifest.ts";
-import { findOlderTool, OLDER_TOOL } from "../older_tool.ts";
+import { findOlderTool } from "../older_tool.ts";
 import { installedKits, type Site } from "../site.ts";
 import { error, type Finding, info, runInit, warning } from "./finding.ts";
 

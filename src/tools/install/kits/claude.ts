@@ -1,15 +1,16 @@
 // Claude Code: /feature with its agents, the hook lines, the server and a block in CLAUDE.md.
 import { relative } from "node:path";
-import block from "../../../../templates/claude_block.md" with { type: "text" };
 import { HarnessError } from "../../../core/error.ts";
+import { OLDER_TOOL } from "../../../interop/loop_harness_install.ts";
 import { addBlock, CLAUDE_MD, removeBlock } from "../block.ts";
 import { catalog } from "../catalog.ts";
 import { addGenerated } from "../generated.ts";
 import { addServer, removeServer } from "../mcp_json.ts";
-import { findOlderTool, OLDER_TOOL, retireOlderTool } from "../older_tool.ts";
+import { findOlderTool, retireOlderTool } from "../older_tool.ts";
 import { ALLOW_RULES, DENY_RULES } from "../permissions.ts";
 import { CLAUDE_SETTINGS, unwireSettings, wireSettings } from "../settings.ts";
 import type { Kit } from "./kit.ts";
+import block from "../../../../templates/claude_block.md" with { type: "text" };
 
 export const claude: Kit = {
   files: (root) => catalog(root, "local").files,
