@@ -1,4 +1,5 @@
 // Runs the benchmarks that are named, or all of scripts/bench/, one after another. Exits 1 on a missed target.
+import $ from "dax";
 import { join } from "node:path";
 import { listFolder } from "../src/exec/system/files.ts";
 import { print } from "../src/exec/system/output.ts";

@@ -1,4 +1,5 @@
 // Rewrites the parts of the manual that are generated from the code.
+import $ from "dax";
 import { extname, join } from "node:path";
 import { formatJson } from "../src/core/documents/json_file.ts";
 import { writeAtomic } from "../src/exec/system/files.ts";

@@ -1,4 +1,5 @@
 // Makes the archive of a release and its checksum: compiled where that works, otherwise portable.
+import $ from "dax";
 import { Option } from "commander";
 import { createHash } from "node:crypto";
 import { join } from "node:path";

@@ -1,13 +1,13 @@
 // The flags of `loop` that choose its agents and its audit trail.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { AUDIT_LEVELS, LONGEST_TIMEOUT } from "../../../core/config.ts";
-import { STAGES } from "../../../core/stages/tracks.ts";
+import { TRACKS } from "../../../core/stages/tracks.ts";
 import { wholeNumber } from "../../shared/options.ts";
 
 export function addRunFlags(command: Command): Command {
   command.addOption(
     new Option("--until <stage>", "leave each feature once this stage is complete").choices(
-      Object.keys(STAGES),
+      TRACKS.strict,
     ),
   );
   return addCastFlags(command)
