@@ -3,6 +3,8 @@ import type { Feature } from "../feature/feature.ts";
 import { bind, type Bound, from } from "./lazy.ts";
 
 const OPERATIONS = {
+  /** Catches up with what was done to it in any other way. */
+  refresh: async (feature: Feature): Promise<void> => void await feature.refresh(),
   ...from(() => import("../decisions/yes_or_no.ts"), "approve", "reject"),
   ...from(() => import("../decisions/decisions.ts"), "answer", "requeue", "abandon"),
   ...from(() => import("../decisions/architecture.ts"), "rejectArchitecture", "discussArchitecture"),

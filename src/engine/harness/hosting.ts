@@ -69,7 +69,7 @@ export async function submitChecked(
   const feature = await featureInPlace(project, id);
   const before = feature.entries().length;
   const job = await submitReply(project, task, { outcome: { kind: "replied", reply } });
-  const problems = feature.entries().slice(before).flatMap((entry) =>
+  const problems = (await feature.refresh()).entries().slice(before).flatMap((entry) =>
     entry.type === "reply_refused" && entry.role === job.role && (entry.task ?? null) === job.task
       ? entry.problems
       : []

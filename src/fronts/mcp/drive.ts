@@ -8,10 +8,12 @@ import type { Context } from "./tool.ts";
 export async function advance(context: Context, feature: FeatureHandle): Promise<Directions> {
   const { harness } = context;
   if ((await harness.activeFeature())?.id !== feature.id) {
-    return doneWith(await harness.readFacts(feature.id));
+    await feature.refresh();
+    return doneWith(feature.facts());
   }
   let directions = await harness.next(await askerOf(context));
   while (directions.action === "complete") directions = await harness.complete(await askerOf(context));
+  await feature.refresh();
   return directions;
 }
 
