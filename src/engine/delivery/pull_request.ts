@@ -2,8 +2,9 @@
 import { runCommand } from "../../exec/run_command.ts";
 import { chainFolder, OUTCOME_PAGE } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import { askGit, git } from "../../exec/git/git.ts";
+import { git } from "../../exec/git/git.ts";
 import { assertGh, openPullRequest } from "../../exec/git/github.ts";
+import { routeOf } from "../../exec/git/remotes.ts";
 import type { Feature } from "../feature/feature.ts";
 import { type Project, runnerOf } from "../feature/project.ts";
 
@@ -14,7 +15,7 @@ const MAX_BODY = 60_000;
 /** So that a night's work does not end at a missing tool. */
 export async function assertCanOpenPullRequests({ repository: { root } }: Project): Promise<void> {
   assertGh();
-  await remoteFor(root, "HEAD");
+  await routeOf(root, "HEAD", "HEAD");
 }
 
 /** Does nothing unless the feature is committed and a pull request is wanted and not yet open. */
@@ -32,10 +33,10 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
       },
     );
   }
-  const remote = await remoteFor(home, target);
+  const { pushRemote, ...destination } = await routeOf(home, branch, target);
   const ref = `refs/heads/${branch}`;
   const { ending, exitCode, output } = await runCommand({
-    command: ["git", "push", "--set-upstream", "--", remote, `${ref}:${ref}`],
+    command: ["git", "push", "--set-upstream", "--", pushRemote, `${ref}:${ref}`],
     cwd: home,
     env: { GIT_TERMINAL_PROMPT: "0" },
     timeout: PUSH_TIMEOUT,
@@ -55,7 +56,7 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
   const page = await git(home, ["cat-file", "blob", `${closed.commit}:${chainFolder(id)}${OUTCOME_PAGE}`]);
   const url = await openPullRequest(home, {
     head: branch,
-    base: target.startsWith(`${remote}/`) ? target.slice(remote.length + 1) : target,
+    ...destination,
     title: await git(home, ["log", "-1", "--no-show-signature", "--format=%s", closed.commit]),
     body: [
       page.replace(/^# .*\n+/, "").slice(0, MAX_BODY),
@@ -64,18 +65,4 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
     ].join("\n\n"),
   });
   await feature.record({ type: "pull_request", url });
-}
-
-async function remoteFor(cwd: string, branch: string): Promise<string> {
-  const remotes = (await git(cwd, ["remote"])).split("\n").filter(Boolean);
-  const preferred = [
-    await askGit(cwd, ["config", "remote.pushDefault"]),
-    await askGit(cwd, ["config", `branch.${branch}.remote`]),
-    "origin",
-    remotes[0],
-  ].find((name) => name && remotes.includes(name));
-  if (preferred) return preferred;
-  throw new HarnessError("operational", "This repository has no remote to push to", {
-    hint: "Add one: git remote add origin <url>",
-  });
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { HarnessError } from "../../core/error.ts";
 import { oneLine } from "../../core/text.ts";
 import { isExecutable } from "../system/executable.ts";
+import type { Route } from "./remotes.ts";
 
 const TIMEOUT_MS = 120_000;
 
@@ -12,7 +13,9 @@ const issueSchema = z.object({
   body: z.string().nullable(),
   url: z.string(),
 });
-const pullRequestsSchema = z.array(z.object({ url: z.string() }));
+const pullRequestsSchema = z.array(
+  z.object({ url: z.string(), headRepositoryOwner: z.object({ login: z.string() }).nullish() }),
+);
 
 export function assertGh(): void {
   if (isExecutable("gh")) return;
@@ -28,9 +31,8 @@ export async function readIssue(cwd: string, number: number): Promise<z.infer<ty
   );
 }
 
-export interface PullRequest {
+export interface PullRequest extends Omit<Route, "pushRemote"> {
   head: string;
-  base: string;
   title: string;
   body: string;
 }
@@ -38,20 +40,31 @@ export interface PullRequest {
 /** Returns its address. One that is open for this branch already is not opened twice. */
 export async function openPullRequest(
   cwd: string,
-  { head, base, title, body }: PullRequest,
+  { head, base, repo, fork, title, body }: PullRequest,
 ): Promise<string> {
-  const open = parse(
-    pullRequestsSchema,
-    await gh(cwd, ["pr", "list", `--head=${head}`, "--json", "url"]) || "[]",
-  );
-  if (open[0]) return open[0].url;
+  const where = repo ? [`--repo=${repo}`] : [];
+  // A listing takes no owner, and other forks may have a branch of the same name.
+  const listed = await gh(cwd, [
+    "pr",
+    "list",
+    `--head=${head}`,
+    "--json",
+    "url,headRepositoryOwner",
+    ...where,
+  ]);
+  const open = parse(pullRequestsSchema, listed || "[]")
+    .find(({ headRepositoryOwner: owner }) =>
+      !fork || !owner || owner.login.toLowerCase() === fork.toLowerCase()
+    );
+  if (open) return open.url;
   const output = await gh(cwd, [
     "pr",
     "create",
-    `--head=${head}`,
+    `--head=${fork ? `${fork}:` : ""}${head}`,
     `--base=${base}`,
     `--title=${title}`,
     "--body-file=-",
+    ...where,
   ], body);
   return output.split("\n").at(-1) ?? "";
 }
