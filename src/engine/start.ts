@@ -1,7 +1,7 @@
 // Opens a feature from a request, and puts it in the queue.
 import { join } from "node:path";
 import type { Ask } from "../core/asks/ask.ts";
-import { branchOf, chainFolder, DRAFTS } from "../core/chain.ts";
+import { branchOf, DRAFTS } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Event } from "../core/events.ts";
 import { idFor, isFeatureId } from "../core/feature_id.ts";
@@ -16,13 +16,14 @@ import { awaitLock } from "../exec/system/lock.ts";
 import { assertStorable } from "../store/documents.ts";
 import { queueFile } from "../store/queue_file.ts";
 import { fitToCommit } from "../tools/secrets/fit_to_commit.ts";
-import { isChainFolder, readFacts, wasRunElsewhere } from "./catalog.ts";
+import { readFacts, wasRunElsewhere } from "./catalog.ts";
 import { approvePlan } from "./decisions/approval.ts";
 import { assertUnclaimed, type StartingPoint, startingPointOn } from "./delivery/chosen_branch.ts";
 import { basedOn, resolveBase } from "./feature/base.ts";
 import { Feature } from "./feature/feature.ts";
 import { currentUser, type Project } from "./feature/project.ts";
 import { readQueue, syncQueue } from "./feature/queue.ts";
+import { assertDocumentsAreCommitted, assertFolderIsFree } from "./feature/users_files.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
 
 const ID = { command: "--id", tool: "thread_id" };
@@ -40,6 +41,8 @@ export interface StartOptions {
   commitPerTask?: boolean;
   /** Documents by name, and what had been done elsewhere by the time of the base, whose tree is given. */
   prepared?: { documents: Record<string, string>; history(tree: string): Event[] };
+  /** Its agents work in the checkout, and so see what is not committed. */
+  inPlace?: boolean;
   /** Lets the checks fail on the base. */
   redBase?: boolean;
   /** Opens the feature parked, so that no loop can take it first. */
@@ -77,6 +80,12 @@ export async function startFeature(
     : undefined;
   const documents = Object.entries({ ...plan && { [DRAFTS.planner]: plan }, ...prepared?.documents });
   for (const [name, text] of documents) assertStorable(name, text);
+  await assertFolderIsFree(project, feature.id, base.commit, documents.map(([name]) => name));
+  // An imported request names the file that it came from, and holds its text already.
+  if (!options.inPlace && !("prepared" in options)) {
+    const carried = [...feature.ownPaths, ...project.config.workspace.copy];
+    await assertDocumentsAreCommitted(project, description, carried);
+  }
   // A base on the predecessor's branch is the sign that the wait is over, and it has not even begun.
   const isPremature = after && base.ref === branchOf(after, predecessor?.progress.opened.branch);
   const based = await basedOn(feature, isPremature ? { ...base, ref: base.commit } : base, redBase);
@@ -164,8 +173,5 @@ async function chooseId(
     refuse(`Feature ${wanted} exists already`, hint`Choose another ${ID}, or see: ${RUN.status(wanted)}`);
   }
   if (branches.has(key)) refuse(`The branch ${branchOf(wanted, undefined)} exists already`);
-  // A person may write the documents first, and queue the feature after.
-  const occupied = folders.has(key) && listFolder(join(root, chainFolder(wanted))).length > 0;
-  if (occupied && !isChainFolder(project, wanted)) refuse(`${chainFolder(wanted)} holds something else`);
   return wanted;
 }
