@@ -83,6 +83,15 @@ const PROVIDERS: Record<string, Expected> = {
   },
 };
 
+const KEYS = {
+  claude: "ANTHROPIC_API_KEY",
+  codex: "CODEX_API_KEY",
+  gemini: "GEMINI_API_KEY",
+  pi: "OPENAI_API_KEY",
+  opencode: "OPENAI_API_KEY",
+  grok: "XAI_API_KEY",
+};
+
 /** Shared, so that each call does not compile the adapters again. */
 const DENO_DIR = join(import.meta.dirname, "../.cache/deno");
 const REVIEW = { role: "reviewer", permissions: { write: false, commands: [], allow: [], network: false } };
@@ -129,6 +138,26 @@ for (const [provider, expected] of Object.entries(PROVIDERS)) {
     for (const [name, [exitCode, outcome]] of Object.entries(expected.endings)) {
       assert.match(describe(await replay(recording(name), exitCode)), outcome, name);
     }
+  });
+
+  const key = KEYS[provider];
+  Deno.test(`${provider}: a refused key is named by its variable`, { ignore: !key }, async () => {
+    const options = { request: { model: "openai/m" }, env: { [key]: "made-up" } };
+    const told = describe(await replay(recording("401"), expected.endings[401][0], options));
+    assert.match(told, new RegExp(`A key is set in ${key}`));
+    assert.doesNotMatch(told, /made-up/);
+  });
+
+  Deno.test(`${provider}: a limit in dollars is counted, or the CLI is not started`, async () => {
+    const request = { model: "house", maxCostUsd: 5 };
+    const prices = { house: { input: 1, output: 10, cache_read: 0 } };
+    const [input, output, , own] = expected.usage;
+    const priced = await replay(recording("success"), 0, { request: { ...request, prices } });
+    assert.equal(priced.usage.cost_usd, own ?? (input + 10 * output) / 1e6);
+    if (provider === "claude") return;
+    const unpriced = await replay(recording("success"), 0, { request });
+    assert.match(describe(unpriced), /^unusable: .*"prices": \{"house"/);
+    assert.equal(unpriced.options, undefined);
   });
 
   Deno.test(`${provider}: a reply that talks of errors is a reply, and half a stream is not`, async () => {

@@ -4,10 +4,17 @@ import type { CallOutcome } from "./provider.ts";
 
 export const MODEL_HINT = `Correct the model in the flag, the plan or "roles" in harness.config.json`;
 const CREDIT_HINT = "Add credit to the account that this provider uses";
+export const CAP_HINT =
+  "Raise the spending limit of the account that this provider uses, or wait until it resets";
+
+/** A cap on spending comes as a 400, a 403 or a 429, so only the vendor's words give it away. */
+export const SPEND_CAP =
+  /reached your specified .{0,40}usage limits|out of extra usage|\bspend(?:ing)? (?:cap|limit)|_spend_limit|billing.hard.limit|key limit exceeded|budget has been exceeded/i;
 
 const STATUS = /(?:^|\b(?:status|code|HTTP)\W{1,3}|\berror \()([45]\d\d)\b/i;
 /** These come with a status that says something else: 429 or 400 for no credit, 400 for Google's bad key. */
-const NO_CREDIT = /insufficient_quota|^Quota exceeded\. Check your plan|credits? balance is too low/i;
+const NO_CREDIT =
+  /insufficient_quota|^Quota exceeded\. Check your plan|credits? balance is too low|out of credits|credits are depleted|insufficient (?:credits|balance)/i;
 const BAD_KEY = /API key (?:not valid|expired)/i;
 /** These count only where there is no status. */
 const SIGNED_OUT =
@@ -19,9 +26,11 @@ const PASSING =
 export function apiFailure(message: string, signInHint: string, status = statusIn(message)): CallOutcome {
   const reason = tidy(message) || "The CLI reported an error and no cause";
   const says = (pattern: RegExp): boolean => status === undefined && pattern.test(message);
-  if (status === 402 || NO_CREDIT.test(message)) return { kind: "unusable", reason, hint: CREDIT_HINT };
+  const ofAccount = (hint: string): CallOutcome => ({ kind: "unusable", reason, hint, ofAccount: true });
+  if (SPEND_CAP.test(message)) return ofAccount(CAP_HINT);
+  if (status === 402 || NO_CREDIT.test(message)) return ofAccount(CREDIT_HINT);
   if (status === 401 || status === 403 || BAD_KEY.test(message) || says(SIGNED_OUT)) {
-    return { kind: "unusable", reason, hint: signInHint };
+    return ofAccount(signInHint);
   }
   if (status === 404 || says(UNKNOWN_MODEL)) return { kind: "unusable", reason, hint: MODEL_HINT };
   const passing = status === 408 || status === 429 || (status ?? 0) >= 500 || says(PASSING);

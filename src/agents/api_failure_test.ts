@@ -13,6 +13,11 @@ Deno.test("apiFailure goes by the status, and by the words only where the status
       ["The prompt has 429 messages, which is too many", "failed"],
       ["Connection error.", "limited"],
       ["Your access token could not be refreshed. Please log out and sign in again.", "unusable"],
+      ["400: You have reached your specified workspace API usage limits.", "unusable"],
+      ["400: Billing hard limit has been reached", "unusable"],
+      ["429: Your project has exceeded its monthly spending cap.", "unusable"],
+      ["You hit your spend cap set by the owner of your workspace.", "unusable"],
+      ["Your workspace is out of credits.", "unusable"],
       ["", "failed"],
     ] as const
   ) assert.equal(apiFailure(message, "Sign in").kind, kind, message);

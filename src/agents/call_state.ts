@@ -1,6 +1,8 @@
 import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/limits.ts";
+import type { Usage } from "../core/usage.ts";
 import type { Report } from "./adapter.ts";
 import { tidy } from "./agent_process.ts";
+import { costOf, type PriceList } from "./prices.ts";
 import type { CallOutcome, CallRequest, CallResult } from "./provider.ts";
 import { UsageMeter } from "./usage_meter.ts";
 
@@ -11,6 +13,7 @@ const MAX_DENIED = 20;
 /** What the reports of one call add up to. */
 export class CallState implements Disposable {
   readonly #request: CallRequest;
+  readonly #priceOf: PriceList;
   readonly #meter = new UsageMeter();
   readonly #denied = new Set<string>();
   readonly #stop = new AbortController();
@@ -21,7 +24,8 @@ export class CallState implements Disposable {
   #openTools = 0;
   #toolDeadline = 0;
 
-  constructor(request: CallRequest) {
+  constructor(request: CallRequest, priceOf: PriceList) {
+    this.#priceOf = priceOf;
     this.#request = request;
   }
 
@@ -75,7 +79,7 @@ export class CallState implements Disposable {
       : said ?? fallback;
     return {
       outcome,
-      usage: this.#meter.usage,
+      usage: this.#usage,
       deniedCommands: [...this.#denied],
       ...this.#model && { model: this.#model },
     };
@@ -85,8 +89,16 @@ export class CallState implements Disposable {
     clearTimeout(this.#grace);
   }
 
-  #announceUsage(): void {
+  /** The CLI's own dollars count once it gives them. Until then, and if it never does, the tokens are priced. */
+  get #usage(): Usage | null {
     const { usage } = this.#meter;
+    if (usage === null || usage.cost_usd !== null) return usage;
+    const price = this.#priceOf(this.#model, this.#request.model);
+    return price ? { ...usage, cost_usd: costOf(usage, price) } : usage;
+  }
+
+  #announceUsage(): void {
+    const usage = this.#usage;
     if (usage === null || JSON.stringify(usage) === this.#announced) return;
     this.#announced = JSON.stringify(usage);
     this.#request.onEvent({ type: "usage", usage });

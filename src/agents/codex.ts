@@ -7,19 +7,30 @@ import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, readerOf, text } from "./event_fields.ts";
+import { firstSet } from "./keys.ts";
 import { apiHosts, folderIn, OPENAI_HOSTS, stateFolder } from "./needs.ts";
 import type { CallRequest } from "./provider.ts";
+import { replySchema } from "./structured_reply.ts";
 
 export const codex: Adapter = {
   name: "codex",
   program: "codex",
   installHint: "Install or update Codex: npm install -g @openai/codex",
+  structuresReplies: true,
+  keys,
   needs,
   launch,
   reader,
 };
 
 const SIGN_IN_HINT = "Run `codex login`, or set a valid API key";
+
+/** A model provider in its config may name a variable of its own. */
+function keys(): string[] {
+  const config = readText(join(folderIn("CODEX_HOME", "~/.codex"), "config.toml"));
+  const own = (config?.match(/(?<=^ *env_key *= *["'])\w+/gm) ?? []).flatMap((name) => firstSet(name));
+  return [...new Set([...own, ...firstSet("CODEX_API_KEY", "OPENAI_API_KEY")])];
+}
 
 function needs(): ReturnType<Adapter["needs"]> {
   const folder = folderIn("CODEX_HOME", "~/.codex");
@@ -41,7 +52,8 @@ function guardArguments(command: string[]): string[] {
   ];
 }
 
-function launch(request: CallRequest, { confined, unrestricted }: LaunchContext): Launch {
+function launch(request: CallRequest, { confined, unrestricted, file }: LaunchContext): Launch {
+  const schema = replySchema(request.role, { strict: true });
   const { write, network } = request.permissions;
   const confinement = [
     `--sandbox=${confined ? "danger-full-access" : write ? "workspace-write" : "read-only"}`,
@@ -63,6 +75,7 @@ function launch(request: CallRequest, { confined, unrestricted }: LaunchContext)
     ...unrestricted ? ["--dangerously-bypass-approvals-and-sandbox"] : confinement,
     ...confined && request.guard ? guardArguments(request.guard.command) : [],
     ...request.model === undefined ? [] : [`--model=${request.model}`],
+    ...schema ? [`--output-schema=${file("reply.schema.json", schema)}`] : [],
     "-",
   ];
   return { args, stdin: wholePrompt(request) };

@@ -6,6 +6,7 @@ import { wholePrompt } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, readerOf, subject, text } from "./event_fields.ts";
+import { firstSet } from "./keys.ts";
 import { apiHosts, folderIn, GOOGLE_HOSTS, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
@@ -17,6 +18,7 @@ export const gemini: Adapter = {
     ...stateFolder(`${folderIn("GEMINI_CLI_HOME", "~")}/.gemini`, SETTINGS),
     hosts: apiHosts(GOOGLE_HOSTS),
   }),
+  keys: () => firstSet("GEMINI_API_KEY", "GOOGLE_API_KEY"),
   launch,
   reader,
   explainExit,

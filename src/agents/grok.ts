@@ -6,6 +6,7 @@ import { apiFailure } from "./api_failure.ts";
 import { usage } from "./claude/schema.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { optionalNumber, readerOf, subject, text } from "./event_fields.ts";
+import { firstSet } from "./keys.ts";
 import { apiHosts, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
@@ -17,6 +18,7 @@ export const grok: Adapter = {
     ...stateFolder(folderIn("GROK_HOME", "~/.grok"), "config.toml bin hooks plugins skills"),
     hosts: apiHosts("*.x.ai *.grok.com"),
   }),
+  keys: () => firstSet("XAI_API_KEY"),
   launch,
   reader,
 };

@@ -6,6 +6,7 @@ import { wholePrompt } from "./agent_process.ts";
 import { apiFailure, MODEL_HINT } from "./api_failure.ts";
 import { DENIED_PREFIXES, grantedCommands, LOOKING_COMMANDS } from "./commands.ts";
 import { count, optionalNumber, readerOf, subject, text } from "./event_fields.ts";
+import { vendorKeys } from "./keys.ts";
 import { apiHosts, COMMON_HOSTS, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest, Permissions } from "./provider.ts";
 
@@ -14,6 +15,7 @@ export const opencode: Adapter = {
   program: "opencode",
   installHint: "Install or update OpenCode: npm install -g opencode-ai",
   needs,
+  keys: vendorKeys,
   launch,
   reader,
 };

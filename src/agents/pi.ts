@@ -4,6 +4,7 @@ import { exists } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";
+import { vendorKeys } from "./keys.ts";
 import { apiHosts, COMMON_HOSTS, folderIn, stateFolder } from "./needs.ts";
 import type { CallOutcome, CallRequest } from "./provider.ts";
 
@@ -15,6 +16,7 @@ export const pi: Adapter = {
     "With Node 22.19 or later, install or update Pi (npm install -g @earendil-works/pi-coding-agent), and sign in",
   cannotConfine: "writers",
   needs,
+  keys: vendorKeys,
   launch,
   reader,
 };

@@ -1,6 +1,7 @@
 import type { Role } from "../core/roles.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Runner } from "../exec/runner.ts";
+import type { Prices } from "./prices.ts";
 
 /** One agent CLI. A call is one fresh process that keeps nothing from an earlier one. */
 export interface Provider {
@@ -9,6 +10,8 @@ export interface Provider {
   readonly versionCommand?: string[];
   /** Throws an operational error if the CLI is not there, or may not play `role`. Spends nothing. */
   assertAvailable(role?: Role, confined?: boolean): void;
+  /** Throws an operational error if a limit in dollars would miss what a built-in CLI spends on this model. */
+  assertPriced?(role: Role, model: string | undefined, prices: Prices): Promise<void>;
   call(request: CallRequest): Promise<CallResult>;
 }
 
@@ -30,8 +33,9 @@ export interface CallRequest {
   idleTimeout: number;
   /** Seconds that the slowest check may take, which the agent has to be able to wait for. */
   commandTimeout?: number;
-  /** Dollars left to spend, for a CLI that can stop itself. */
+  /** Dollars left to spend, for a CLI that can stop itself. A model with no price is then refused. */
   maxCostUsd?: number;
+  prices?: Prices;
   /** Further environment variables for the agent's process. */
   env?: Record<string, string | undefined>;
   /** A hook that rules on each tool call, and the files that it needs. No setting can turn it off. */
@@ -66,8 +70,8 @@ export type CallOutcome =
   | { kind: "failed"; reason: string }
   /** A rate or usage limit, an overload or an outage. `resetAt` is in epoch milliseconds. */
   | { kind: "limited"; reason: string; resetAt?: number }
-  /** No call can succeed until a person acts: a bad key, no credit, no CLI. */
-  | { kind: "unusable"; reason: string; hint: string }
+  /** No call can succeed until a person acts: no CLI, or, `ofAccount`, a bad key or no credit. */
+  | { kind: "unusable"; reason: string; hint: string; ofAccount?: boolean }
   /** Ended by the signal or by `maxCostUsd`. */
   | { kind: "stopped" };
 

@@ -9,7 +9,10 @@ import { isUnrestricted, refusalOf } from "./auto_mode.ts";
 import { CallState } from "./call_state.ts";
 import { mayWrite } from "./casting.ts";
 import { jsonLines } from "./json_lines.ts";
+import { namingKey } from "./keys.ts";
+import { loadPrices, noPrice, type PriceList } from "./prices.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
+import { plainReply } from "./structured_reply.ts";
 
 const KILLED_BY_SIGNAL = 128;
 
@@ -22,10 +25,19 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
       const refusal = role && !confined && refusalOf(adapter, role, mayWrite(role));
       if (refusal) throw new HarnessError("operational", refusal.reason, { hint: refusal.hint });
     },
+    async assertPriced(role, model, prices) {
+      if (adapter.countsDollars || (await loadPrices(prices))(model)) return;
+      const { reason, hint } = noPrice(adapter.name, role, model);
+      throw new HarnessError("operational", reason, { hint });
+    },
     async call(request) {
-      const { write } = request.permissions;
+      const { role, model, permissions: { write } } = request;
       const { confined } = await request.runner.confinement();
-      const refusal = !confined && refusalOf(adapter, request.role, write);
+      const priceOf = await loadPrices(request.prices);
+      const isUncounted = request.maxCostUsd !== undefined && !adapter.countsDollars && !priceOf(model);
+      const refusal = isUncounted
+        ? noPrice(adapter.name, role, model)
+        : !confined && refusalOf(adapter, role, write);
       if (refusal) return { outcome: { kind: "unusable", ...refusal }, usage: null, deniedCommands: [] };
 
       const scratch = Deno.makeTempDirSync({ prefix: "agent-harness-" });
@@ -38,7 +50,14 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
         const launch = adapter.launch(request, { checkout, confined, unrestricted, file });
         const needs = adapter.needs();
         const readable = [...needs.readable ?? [], scratch, ...write ? [] : [request.cwd]];
-        return await drive(adapter, launch, { kind: "agent", ...needs, readable }, request);
+        const result = await drive(adapter, launch, { kind: "agent", ...needs, readable }, request, priceOf);
+        const { outcome } = result;
+        return {
+          ...result,
+          outcome: outcome.kind === "replied" && adapter.structuresReplies
+            ? { ...outcome, reply: plainReply(role, outcome.reply) }
+            : namingKey(outcome, () => adapter.keys?.(model) ?? []),
+        };
       } finally {
         remove(scratch);
       }
@@ -51,9 +70,10 @@ async function drive(
   launch: Launch,
   policy: Policy,
   request: CallRequest,
+  priceOf: PriceList,
 ): Promise<CallResult> {
   const { name, installHint } = adapter;
-  using call = new CallState(request);
+  using call = new CallState(request, priceOf);
   const read = adapter.reader();
   let started = false;
   const onStdout = jsonLines((event) => {

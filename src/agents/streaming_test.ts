@@ -93,3 +93,14 @@ Deno.test("a subscription's limit gives its reset time, unless the call succeede
   assert.deepEqual(outcome, { kind: "limited", reason: "No more today", resetAt: 1_800_000_000_000 });
   assert.deepEqual((await play(rig, [limit, RESULT])).outcome, REPLIED);
 });
+
+Deno.test("a call that times out costs what it has streamed", async () => {
+  using rig = new AgentRig();
+  const message = { id: "m", model: "house", usage: { input_tokens: 3000, output_tokens: 100 } };
+  const { outcome, usage, events } = await play(
+    rig,
+    [{ type: "stream_event", event: { type: "message_start", message } }, "sleep 600"],
+    { idleTimeout: 1, prices: { house: { input: 1, output: 10 } } },
+  );
+  assert.deepEqual([outcome.kind, usage.cost_usd, events[0].usage.cost_usd], ["failed", 0.004, 0.004]);
+});

@@ -40,6 +40,8 @@ export interface ModelUsage {
 /** Usage defaults to 100 tokens in and 10 out. */
 export type ModelAnswer = ({ text: string; tools?: ToolCall[] } | { text?: string; tools: ToolCall[] }) & {
   usage?: ModelUsage;
+  /** Answers in text, though Claude Code asks for structured output. */
+  ignoresSchema?: boolean;
 };
 
 export interface ModelError {
@@ -61,7 +63,7 @@ export interface MessagesBody {
   model: string;
   system?: Content;
   messages: { role: string; content: Content }[];
-  tools?: { name: string }[];
+  tools?: { name: string; input_schema: { properties: object } }[];
 }
 
 type Content = string | Block[];
@@ -87,7 +89,7 @@ const ERROR_TYPES: Record<number, string> = {
 const messagesApi: ModelApi = {
   path: /^\/v1\/messages$/,
   describe: (body, http) => describe(body, http.headers.get("x-claude-code-agent-id") ?? undefined),
-  answer,
+  answer: (given, request) => answer(structured(given, request), request),
   refuse,
 };
 
@@ -158,6 +160,16 @@ function refuse({ status, headers, error }: ModelError): Response {
     ? { type: ERROR_TYPES[status] ?? "api_error", message: error }
     : error;
   return Response.json({ type: "error", error: detail }, { status, headers });
+}
+
+/** Where Claude Code offers a tool for the reply, a model gives its document or verdict to that. */
+function structured(given: ModelAnswer, { body }: ModelRequest): ModelAnswer {
+  const tool = body.tools?.find(({ name }) => name === "StructuredOutput");
+  const { text, tools, usage, ignoresSchema } = given;
+  if (!tool || tools?.length || ignoresSchema) return given;
+  const isDocument = "document" in tool.input_schema.properties;
+  if (!isDocument && !text.startsWith("{")) return given;
+  return { usage, tools: [{ name: tool.name, input: isDocument ? { document: text } : JSON.parse(text) }] };
 }
 
 function answer({ text, tools = [], usage: given }: ModelAnswer, { model }: ModelRequest): Response {

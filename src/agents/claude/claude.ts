@@ -2,6 +2,7 @@
 import type { Adapter, Launch, LaunchContext } from "../adapter.ts";
 import { ANTHROPIC_HOSTS, apiHosts, endpointsIn, stateFolder } from "../needs.ts";
 import type { CallRequest } from "../provider.ts";
+import { replySchema } from "../structured_reply.ts";
 import { claudeReader } from "./events.ts";
 import { claudeRules } from "./rules.ts";
 import { claudeFolder, userSettings } from "./user_settings.ts";
@@ -10,6 +11,9 @@ export const claude: Adapter = {
   name: "claude",
   program: "claude",
   installHint: "Install or update Claude Code: npm install -g @anthropic-ai/claude-code",
+  countsDollars: true,
+  structuresReplies: true,
+  keys,
   needs,
   launch,
   reader: claudeReader,
@@ -42,6 +46,13 @@ const GRANT_REQUESTS = [{
     }'`,
   }],
 }];
+
+function keys(): string[] {
+  const { env } = userSettings();
+  return ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"]
+    .filter((name) => env[name] ?? Deno.env.get(name)).slice(0, 1)
+    .map((name) => env[name] ? `${name}, under "env" in ${claudeFolder()}/settings.json` : name);
+}
 
 function needs(): ReturnType<Adapter["needs"]> {
   const settings = "settings.json .claude.json CLAUDE.md agents commands hooks local plugins rules skills";
@@ -102,6 +113,8 @@ function launch(request: CallRequest, context: LaunchContext): Launch {
     // Not in the settings, which the CLI drops without a word if one hook in them is malformed.
     `--disallowedTools=${deny.join(",")}`,
   ];
+  const schema = replySchema(request.role, { strict: false });
+  if (schema) args.push(`--json-schema=${schema}`);
   if (!mcp) args.push("--strict-mcp-config");
   if (model !== undefined) args.push(`--model=${model}`);
   // The CLI refuses a budget of zero.

@@ -1,7 +1,7 @@
 // Reads Claude Code's stream-json events. Errors are told by their fields, never by what a model says.
 import type { Report } from "../adapter.ts";
 import { tidy } from "../agent_process.ts";
-import { MODEL_HINT } from "../api_failure.ts";
+import { CAP_HINT, MODEL_HINT, SPEND_CAP } from "../api_failure.ts";
 import { readerOf } from "../event_fields.ts";
 import type { CallOutcome } from "../provider.ts";
 import { sumTokens } from "../usage_meter.ts";
@@ -21,9 +21,6 @@ const REMEDIES = new Map<string | number | undefined, string>([
   [403, SIGN_IN_HINT],
   [404, MODEL_HINT],
 ]);
-/** A cap on spending comes as a plain 400, so only the API's own message gives it away. */
-const SPEND_CAP = /reached your specified .*usage limits|out of extra usage/i;
-const CAP_HINT = "Raise the spending limit of the account that Claude Code uses, or wait until it resets";
 const PASSING_ERRORS = new Set<string | undefined>(["rate_limit", "overloaded", "server_error"]);
 
 /** The CLI retries a bad key for three minutes. It gets one retry, in which it may refresh a login. */
@@ -32,6 +29,9 @@ const HOPELESS_FROM_ATTEMPT = 2;
 export function claudeReader(): (event: unknown) => Report[] {
   const commands = new Map<string, string>();
   let messageId = "";
+  let lastText = "";
+  /** A model that is reminded of the schema, and ignores it still, seldom repeats its reply. */
+  let beforeReminder = "";
   let apiError: string | undefined;
   let resetAt: number | undefined;
 
@@ -42,23 +42,28 @@ export function claudeReader(): (event: unknown) => Report[] {
           return [{ type: "message_usage", id: messageId, tokens: event.event.usage }];
         }
         messageId = event.event.message.id;
-        return [{ type: "working" }, {
+        return [{ type: "working" }, ...modelOf(event.event.message), {
           type: "message_usage",
           id: messageId,
           tokens: event.event.message.usage,
         }];
       case "assistant": {
         apiError = event.error;
-        const { id, model, usage, content } = event.message;
+        const { id, usage, content } = event.message;
         const reports: Report[] = [{ type: "message_usage", id, tokens: usage }];
-        if (model && !apiError) reports.push({ type: "model", name: model });
+        if (!apiError) reports.unshift(...modelOf(event.message));
         for (const call of content.filter((block) => block !== undefined)) {
+          if (call.type === "text") lastText = call.text;
+          if (call.type === "text" || call.name === "StructuredOutput") continue;
           if (call.name === "Bash") commands.set(call.id, call.input);
           reports.push({ type: "tool", name: call.name, detail: call.input });
         }
         return apiError ? reports : [{ type: "working" }, ...reports];
       }
       case "user":
+        if (event.message.content[0]?.text.startsWith("[structured-output-enforce]")) {
+          beforeReminder = lastText;
+        }
         return [{ type: "tool_ended" }];
       case "rate_limit_event": {
         const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
@@ -77,12 +82,19 @@ export function claudeReader(): (event: unknown) => Report[] {
         const hopeless = outcome.kind === "unusable" && attempt >= HOPELESS_FROM_ATTEMPT;
         return [{ type: hopeless ? "hopeless" : "provisional", outcome }];
       }
-      case "result":
-        return [...totals(event), { type: "finished", outcome: conclude(event, apiError, resetAt) }];
+      case "result": {
+        const result = event.is_error ? event.result : beforeReminder || event.result;
+        const outcome = conclude({ ...event, result }, apiError, resetAt);
+        return [...totals(event), { type: "finished", outcome }];
+      }
     }
   }
 
   return readerOf(eventSchema, read);
+}
+
+function modelOf({ model }: { model?: string }): Report[] {
+  return model ? [{ type: "model", name: model }] : [];
 }
 
 function totals({ modelUsage, usage, total_cost_usd, permission_denials }: ResultEvent): Report[] {
@@ -103,7 +115,10 @@ function conclude(
   resetAt: number | undefined,
 ): CallOutcome {
   // The subtype is "success" after an API error too.
-  if (!result.is_error && result.subtype === "success") return { kind: "replied", reply: result.result };
+  if (!result.is_error && result.subtype === "success") {
+    const { structured_output: structured, result: text } = result;
+    return { kind: "replied", reply: structured ? JSON.stringify(structured) : text };
+  }
   if (result.subtype === "error_max_budget_usd") return { kind: "stopped" };
   const reason = result.result || result.errors.join("; ") || result.subtype;
   const fromApi = result.terminal_reason === "api_error" || apiError || result.api_error_status || resetAt;
@@ -115,10 +130,8 @@ function conclude(
 function classify(text: string, error?: string, status?: number, resetAt?: number): CallOutcome {
   const reason = tidy(text);
   if (resetAt !== undefined) return { kind: "limited", reason, resetAt };
-  const hint = status === 400 && SPEND_CAP.test(text)
-    ? CAP_HINT
-    : REMEDIES.get(error) ?? REMEDIES.get(status);
-  if (hint) return { kind: "unusable", reason, hint };
+  const hint = SPEND_CAP.test(text) ? CAP_HINT : REMEDIES.get(error) ?? REMEDIES.get(status);
+  if (hint) return { kind: "unusable", reason, hint, ofAccount: hint !== MODEL_HINT };
   // With no status, the API could not be reached.
   const passing = status === undefined ? (error ?? "unknown") === "unknown" : status === 429 || status >= 500;
   return { kind: passing || PASSING_ERRORS.has(error) ? "limited" : "failed", reason };

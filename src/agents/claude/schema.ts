@@ -29,11 +29,15 @@ const modelUsage = z.object({
 
 const toolUse = z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: subject });
 
+const textBlock = z.object({ type: z.literal("text"), text: z.string() });
+
 const result = z.object({
   type: z.literal("result"),
   subtype: z.string().catch("success"),
   is_error: z.boolean().catch(false),
   result: z.string().catch(""),
+  /** Absent if the model answered in text, though it was given a schema. */
+  structured_output: z.unknown().optional(),
   errors: z.array(z.string()).catch([]),
   terminal_reason: optionalText,
   api_error_status: optionalNumber,
@@ -46,7 +50,10 @@ const result = z.object({
 
 export const eventSchema = z.discriminatedUnion("type", [
   result,
-  z.object({ type: z.literal("user") }),
+  z.object({
+    type: z.literal("user"),
+    message: z.object({ content: z.array(textBlock) }).catch({ content: [] }),
+  }),
   z.object({
     type: z.literal("assistant"),
     error: optionalText,
@@ -54,13 +61,16 @@ export const eventSchema = z.discriminatedUnion("type", [
       id: z.string(),
       model: optionalText,
       usage,
-      content: z.array(toolUse.optional().catch(undefined)).catch([]),
+      content: z.array(z.union([toolUse, textBlock]).optional().catch(undefined)).catch([]),
     }),
   }),
   z.object({
     type: z.literal("stream_event"),
     event: z.discriminatedUnion("type", [
-      z.object({ type: z.literal("message_start"), message: z.object({ id: z.string(), usage }) }),
+      z.object({
+        type: z.literal("message_start"),
+        message: z.object({ id: z.string(), model: optionalText, usage }),
+      }),
       z.object({ type: z.literal("message_delta"), usage }),
     ]),
   }),

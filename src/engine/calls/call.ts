@@ -62,6 +62,7 @@ export async function callAgent(
     timeout: overrides.timeout ?? config.loop.agent_timeout,
     idleTimeout: config.loop.idle_timeout,
     maxCostUsd: Number.isFinite(maxCostUsd) ? maxCostUsd : undefined,
+    prices: config.prices,
     runner: runnerOf(project),
     signal: AbortSignal.any([signal, meter.spent]),
     onEvent(event) {

@@ -1,5 +1,6 @@
-// Finds a provider that is missing, or may not play its role, before anything is spent.
+// Finds a provider that is missing, may not play its role or cannot be held to a limit in dollars, before anything is spent.
 import { playersOf } from "../../agents/casting.ts";
+import { allowanceOf } from "../../core/budget.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { rolesOf } from "../../core/next_step.ts";
@@ -18,21 +19,48 @@ const BUILDERS: Role[] = ["developer", "reviewer", "security"];
 export async function queueFault(
   project: Project,
   ids: string[],
-  overrides: Overrides,
+  overrides: Overrides & { maxCostUsd?: number },
 ): Promise<Halt | undefined> {
-  if (!ROLES.some((role) => roleFault(project, role, overrides))) return undefined;
+  const isSound = !ROLES.some((role) => roleFault(project, role, overrides));
+  // A feature's own limit is then checked by its first call, which spares reading the whole queue.
+  if (isSound && overrides.maxCostUsd === undefined) return undefined;
   for (const id of ids) {
     // A feature that cannot be read is reported when it is taken.
     const facts = await readFacts(project, id).catch(() => undefined);
-    const fault = facts && featureFault(project, facts, overrides);
+    const fault = facts &&
+      (featureFault(project, facts, overrides) ?? await priceFault(project, facts, overrides));
     if (fault) return fault;
   }
 }
 
 export function featureFault(project: Project, facts: Facts, overrides: Overrides): Halt | undefined {
-  if (isPastUntil(facts, overrides)) return undefined;
-  return rolesOf(facts).filter((role) => !(BUILDERS.includes(role) && comesAfter("tasks", overrides.until)))
-    .map((role) => roleFault(project, role, overrides)).find(Boolean);
+  return rolesAhead(facts, overrides).map((role) => roleFault(project, role, overrides)).find(Boolean);
+}
+
+function rolesAhead(facts: Facts, overrides: Overrides): Role[] {
+  if (isPastUntil(facts, overrides)) return [];
+  return rolesOf(facts).filter((role) => !(BUILDERS.includes(role) && comesAfter("tasks", overrides.until)));
+}
+
+/** A model whose spend the run's limit in dollars, or the feature's, would not see. */
+async function priceFault(
+  project: Project,
+  facts: Facts,
+  overrides: Overrides & { maxCostUsd?: number },
+): Promise<Halt | undefined> {
+  if (overrides.maxCostUsd === undefined && allowanceOf(facts).cost_usd === null) return undefined;
+  const { config } = project;
+  for (const role of rolesAhead(facts, overrides)) {
+    const players = [false, true].flatMap((isRetry) => playersOf(config, role, overrides, { isRetry }));
+    try {
+      for (const { provider, model } of players) {
+        await providerOf(project, provider).assertPriced?.(role, model, config.prices);
+      }
+    } catch (cause) {
+      if (!(cause instanceof HarnessError)) throw cause;
+      return new Halt("operational", `Cannot run the ${role}: ${cause.message}`, { cause, hint: cause.hint });
+    }
+  }
 }
 
 function roleFault(project: Project, role: Role, overrides: Overrides): Halt | undefined {
