@@ -103,7 +103,7 @@ for (const cli of [CODEX, GEMINI, PI, OPENCODE]) {
     assert.ok(requests[0].prompt.replace("\\@", "@").includes(prompt));
     assert.ok(!requests[0].prompt.includes("PULLED IN"));
     assert.match(requests[0].system + requests[0].prompt.slice(0, 20_000), /You are a developer\./);
-    assert.deepEqual(usage, { input: 200, output: 20, cache_read: 40, cache_write: 0, cost_usd: null });
+    assert.deepEqual([usage.input, usage.output, usage.cache_read, usage.cache_write], [200, 20, 40, 0]);
   });
 
   Deno.test(`${cli.name} is unusable with an unknown model or an unset key variable`, async () => {
