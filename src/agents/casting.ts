@@ -21,9 +21,10 @@ export interface Occasion {
   isRetry?: boolean;
 }
 
-/** Whether the role gets a shell, and may change the files of its workspace. */
-export function mayWrite(role: Role): boolean {
-  return role === "developer";
+/** Whether the role gets a shell, and may change the files of its workspace. A reviewer's are thrown away. */
+export function mayWrite(role: Role, isConfined = false): boolean {
+  return role === "developer" || role === "tester" ||
+    isConfined && (role === "reviewer" || role === "security");
 }
 
 /** The role's own player, then its fallback if it has one. */
@@ -37,7 +38,8 @@ export function playersOf(
     ? { provider: flags[role], model: flags[`${role}Model`] }
     : {};
   const configured = roleSettings(config, role).provider;
-  const provider = flagged.provider ?? configured;
+  const isUncast = role === "tester" && !config.roles.tester?.provider && !config.roles.default?.provider;
+  const provider = flagged.provider ?? (isUncast ? flags.developer : undefined) ?? configured;
   const { default: shared, [role]: own } = config.roles;
   // One vendor's model name means nothing to another's CLI.
   const sections = [provider === configured && own, provider === (shared?.provider ?? "claude") && shared];

@@ -9,6 +9,7 @@ import security from "../../templates/agents/security-reviewer.md" with { type: 
 import backend from "../../templates/agents/specialist-backend.md" with { type: "text" };
 import database from "../../templates/agents/specialist-database.md" with { type: "text" };
 import frontend from "../../templates/agents/specialist-frontend.md" with { type: "text" };
+import tester from "../../templates/agents/tester.md" with { type: "text" };
 import contracts from "../../templates/skills/contract-writing/SKILL.md" with { type: "text" };
 import interview from "../../templates/skills/discovery-interview/SKILL.md" with { type: "text" };
 import taxonomy from "../../templates/skills/review-taxonomy/SKILL.md" with { type: "text" };
@@ -25,6 +26,7 @@ export const AGENTS = {
   "specialist-backend": specialist(backend),
   "specialist-database": specialist(database),
   "specialist-frontend": specialist(frontend),
+  "tester": tester,
   "reviewer": reviewer,
   "security-reviewer": security,
 };

@@ -8,6 +8,7 @@ import {
   percentSpent,
   spendOf,
 } from "./budget.ts";
+import { INTEGRATION } from "./chain.ts";
 import type { Config } from "./config.ts";
 import { type Facts, tasksIn } from "./facts.ts";
 import { type Failure, failuresOf, taskProgress } from "./progress.ts";
@@ -111,4 +112,9 @@ function retriesFor(failureClass: string | null, { retries }: Config): number {
 function failedForDenial(last: Failure, previous: Failure | undefined): boolean {
   if (last.source === "developer") return last.denied.length > 0;
   return last.source === "checks" && last.denied.some((command) => previous?.denied.includes(command));
+}
+
+/** Those that hold up work on this task. Another task's own trouble does not. */
+export function tripsAgainst(facts: Facts, task: string | undefined): Trip[] {
+  return tripsOf(facts).filter((trip) => !("task" in trip) || trip.task === task || task === INTEGRATION);
 }

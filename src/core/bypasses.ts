@@ -1,7 +1,9 @@
 // Every decision in a journal that let a feature past a gate, with who made it and when.
 import { INTEGRATION } from "./chain.ts";
-import type { Entry } from "./events.ts";
+import { rulingOn } from "./disputes.ts";
+import type { Entry, EntryOf } from "./events.ts";
 import { oneLine } from "./text.ts";
+import { describeFinding } from "./verdict.ts";
 
 /** The provider of a call that the orchestrating agent answers itself. */
 export const HOST = "host";
@@ -16,6 +18,9 @@ export interface Bypass {
 export function bypassesIn(entries: readonly Entry[]): Bypass[] {
   const queuedBy = entries.find((entry) => entry.type === "opened")?.by ?? "";
   const selfReviews = selfReviewsIn(entries);
+  const lastReview = entries.findLast((entry) =>
+    entry.type === "judged" && entry.task === INTEGRATION && entry.source !== "security"
+  );
   let tripped: string[] = [];
   const found = entries.flatMap((entry): Bypass[] => {
     const bypass = (kind: string, detail: string, by = "by" in entry ? entry.by : queuedBy): Bypass => (
@@ -44,13 +49,28 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
       case "amended":
         return entry.loosens.map((change) => bypass("amendment", `Amendment ${entry.version} ${change}`));
       case "judged":
-        return entry.source === "waiver" ? [bypass("review_waived", "No reviewer saw the whole change")] : [];
+        if (entry.source === "waiver") return [bypass("review_waived", "No reviewer saw the whole change")];
+        return entry === lastReview
+          ? expectationsIn(entries, entry).map((detail) => bypass("changed_expectation", detail, "reviewer"))
+          : [];
       case "checked":
         return entry.beside && entry === entries.findLast(({ type }) => type === "checked")
           ? [
             bypass(
               "dirty_checkout",
               `The checks ran beside uncommitted files that the commit lacks: ${entry.beside.join(", ")}`,
+            ),
+          ]
+          : [];
+      case "dismissed":
+        return [bypass("dismissed", `Dismissed the finding: ${describeFinding(entry.finding)}`)];
+      case "tests_refused":
+        return entry.dropped
+          ? [
+            bypass(
+              "test_dropped",
+              `Dropped the tester's ${entry.files.join(", ")}: ${entry.reason}`,
+              "reviewer",
             ),
           ]
           : [];
@@ -101,5 +121,14 @@ function selfReviewsIn(entries: readonly Entry[]): Map<string, string> {
         ]]
         : []
     ),
+  );
+}
+
+/** What the base's checks expected and the change does not meet, each with what allows it. */
+function expectationsIn(entries: readonly Entry[], { verdict }: EntryOf<"judged">): string[] {
+  const { disputes = [] } = entries.filter((entry) => entry.type === "checked").at(-1) ?? {};
+  return disputes.filter(({ kind }) => kind === "expectation").map((dispute) =>
+    `Changed expectation, for ${rulingOn(dispute, verdict)?.criterion ?? "the plan's test_changes"}: ` +
+    `${dispute.files[0]}: "${dispute.test}" ${dispute.outcome}`
   );
 }

@@ -27,6 +27,9 @@ export interface Chain {
 export interface Discovery {
   /** The document less its `## Escalation:` sections. */
   body: string;
+  title: string;
+  /** The interviewer's word that no research is needed. */
+  isSmall: boolean;
   intent: string;
   missingSections: string[];
   criteria: Criterion[];

@@ -63,6 +63,14 @@ const roleSchema = z.object({
   network: z.boolean().optional().describe("Whether the role may use the web. Off unless set"),
 });
 
+type RoleConfig = z.output<typeof roleSchema> & { off?: boolean };
+
+const rolesSchema: z.ZodType<Partial<Record<Role | "default", RoleConfig>>> = z.strictObject({
+  ...Object.fromEntries(["default", ...ROLES].map((role) => [role, roleSchema.optional()])),
+  tester: z.union([roleSchema, z.literal(false).transform(() => ({ off: true }))]).optional()
+    .describe("The blind tester. `false` turns it off, and a custom provider plays it only if named here"),
+});
+
 const providerSchema = z.object({
   command: z.array(z.string()).min(1)
     .describe("The program and its arguments. It gets the prompt on stdin, and replies on stdout"),
@@ -92,7 +100,7 @@ export const configSchema = z.object({
       .describe("The folder of lifecycle scripts. By default `$HOOKS_DIR`, or `.harness/hooks`"),
     hook_timeout: seconds.default(60).describe("Seconds that a lifecycle script may run"),
   }).describe("The project's own scripts"),
-  roles: z.partialRecord(z.enum(["default", ...ROLES]), roleSchema).default({})
+  roles: rolesSchema.default({})
     .describe("Who plays each role. What a role leaves out, it takes from `default`"),
   providers: z.record(z.string(), providerSchema).default({}).describe("Agent commands of your own, by name"),
   prices: z.record(z.string(), priceSchema).default({})
@@ -204,10 +212,17 @@ export const configSchema = z.object({
       .describe("The files whose dependencies are compared"),
     require_major_dep_ack: z.boolean().default(true)
       .describe("Whether a person must acknowledge a major change of a dependency"),
-    require_code_bump: z.boolean().default(true).describe("Whether each feature bumps the project's version"),
+    require_code_bump: z.boolean().optional().describe(
+      "Whether each feature bumps the version. By default `land --bump` does",
+    ),
     require_dev_history: z.boolean().default(true)
       .describe("Whether the documents' hashes are recorded at each milestone"),
   }).describe("The version stage"),
+  record: section({
+    documents: z.boolean().default(false).describe(
+      "Whether `specs/<id>/` is committed beside the signed record",
+    ),
+  }).describe("What a feature's commit carries"),
   dependency_depth: count.default(1)
     .describe("How many imports to follow from a footprint, when tasks are ordered and in `graph impact`"),
   graphify: section({
@@ -236,7 +251,11 @@ export interface RoleSettings {
 export function roleSettings(config: Config, role: Role): RoleSettings {
   const { default: fallback, [role]: own } = config.roles;
   const shared = fallback?.provider ?? "claude";
-  const provider = own?.provider ?? shared;
+  // A config that names each role's provider, and no default, may be for a machine without Claude Code.
+  const inherited = role === "tester"
+    ? fallback?.provider ?? config.roles.developer?.provider ?? shared
+    : shared;
+  const provider = own?.provider ?? inherited;
   return {
     provider,
     // One vendor's model name means nothing to another's CLI.

@@ -24,6 +24,8 @@ const checkResultSchema = z.object({
   output: text,
   /** It both failed and passed on the same files. */
   flaky: z.boolean().optional(),
+  /** If its runner gave a report: how many tests ran, which failed, and the blob that lists them all. */
+  tests: z.object({ ran: z.number(), failing: texts, report: text.optional() }).optional(),
 });
 
 const proofResultSchema = z.object({
@@ -31,11 +33,47 @@ const proofResultSchema = z.object({
   kind: text,
   command: text,
   tests: texts,
+  /** Whether it holds. Format version 1 began with a weaker test, and none of the next five. */
   proven: z.boolean(),
+  by: z.enum(["developer", "tester"]).optional(),
+  /** Set for a tester's that no developer can have seen. */
+  blind: z.boolean().optional(),
+  check: text.optional(),
+  args: texts.optional(),
+  /** A test that shows it. */
+  test: text.optional(),
   /** Completes "The proof …". */
   outcome: text,
   output: text,
 });
+
+const proofSchema = z.object({
+  criteria: texts,
+  kind: z.enum(["new", "preserved", "review"]),
+  check: text,
+  args: texts,
+  tests: texts,
+  line: z.number(),
+});
+
+/** A tester's files, by the git object of each, and what they are meant to prove. */
+const testsSchema = z.object({
+  files: z.array(z.object({ path: text, mode: text, object: text })),
+  proofs: z.array(proofSchema),
+});
+
+/** A test on which the reviewer has to rule: one of the tester's that fails, or one of the base's that fails or is gone. */
+const disputeSchema = z.object({
+  kind: z.enum(["tester", "expectation"]),
+  test: text,
+  files: texts,
+  /** Completes "The test …". */
+  outcome: text,
+  /** Set if the approved plan's `test_changes` allows it. */
+  planned: z.boolean().optional(),
+});
+
+const findingSchema = verdictSchema.shape.findings.element;
 
 const dependencyChangeSchema = z.object({
   name: text,
@@ -165,6 +203,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("overridden", { by: text, setting: text, attempt_limit: z.number().optional() }),
   /** The rejection, answer or requeue before this line is a host's word for what the person said. */
   event("relayed", { host: text, decision: text }),
+  /** A person's "not like that", for a developer to act on. */
+  event("revised", { ...decider, text }),
+  event("dismissed", { ...decider, finding: findingSchema }),
+  /** A committed feature is open again. Its next commit goes on top of `commit`, whose changeset is `tree`. */
+  event("reopened", { by: text, commit: text, tree: text }),
+  event("landing_wanted", { by: text }),
+  event("undone", { by: text, onto: text, commit: text }),
   event("rejected", { by: text, feedback: text }),
   event("amended", { ...amendment, version: z.number() }),
   /** A plan that waits for a person. With `task`, that task cannot go on without it. */
@@ -192,7 +237,15 @@ export const eventSchema = z.discriminatedUnion("type", [
     denied: texts,
     /** What they wrote that the tree cannot hold. A nested repository ends with a slash. */
     leftovers: texts.optional(),
+    /** Their closing words. */
+    said: text.optional(),
   }),
+  /** `isolated` is set if the tester had a clone of its own, and `blind` if it and the developers were kept apart. */
+  event("tests_written", { ...testsSchema.shape, isolated: z.boolean(), blind: z.boolean() }),
+  /** Which of the tester's files are in the feature's tree, which is then `tree`. None are while a developer works. */
+  event("tests_joined", { ...testsSchema.shape, tree: text }),
+  /** The tester's files are wrong. Unless they are `dropped`, it is asked once more. */
+  event("tests_refused", { files: texts, reason: text, dropped: z.boolean() }),
   event("strayed", { task: text, files: texts }),
   /** A run of the checks: for a task's attempt, or with no task on the base commit. */
   event("checked", {
@@ -203,6 +256,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** Untracked paths that the checks left behind, which are nobody's work. */
     byproducts: texts,
     proofs: z.array(proofResultSchema).optional(),
+    disputes: z.array(disputeSchema).optional(),
     /** Set if they ran in a clean checkout. `reason` says why there was no sandbox. */
     room: z.object({ confined: z.boolean(), reason: text.optional() }).optional(),
     /** Where they did not, the files that they saw and the changeset lacks. */
@@ -217,6 +271,10 @@ export const eventSchema = z.discriminatedUnion("type", [
       "guard",
       "checks",
       "proofs",
+      "hollow",
+      "expectations",
+      "whole",
+      "landing",
       "review",
       "task_review",
       "security",
@@ -267,7 +325,10 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** Names the content of the change, of every file of the chain, and of the journal before this line. */
   event("sealed", {
     changeset: text,
-    changes: z.array(z.object({ path: text, from: text, to: text })),
+    /** `lines` is the hash of those added and removed, which a rebase leaves as they are. */
+    changes: z.array(
+      z.object({ path: text, from: text, to: text, lines: text.optional(), bumped: z.boolean().optional() }),
+    ),
     files: hashes,
     journal: text,
   }),
@@ -299,5 +360,7 @@ export type Event = z.infer<typeof eventSchema>;
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Type extends Event["type"]> = Extract<Entry, { type: Type }>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+export type Dispute = z.infer<typeof disputeSchema>;
+export type TesterFiles = z.infer<typeof testsSchema>;
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type ProofResult = z.infer<typeof proofResultSchema>;

@@ -66,9 +66,10 @@ export function brokenLinks(
   for (const criterion of new Set(runnableProofs(facts).flatMap(({ criteria }) => criteria))) {
     const results = checked?.proofs?.filter(({ criteria }) => criteria.includes(criterion)) ?? [];
     require(
-      results.length > 0 && results.every(({ proven }) => proven),
+      // One that does not hold only lowers its grade.
+      results.length > 0,
       "proofs",
-      `${criterion} was not proven`,
+      `${criterion} has no result for its proof`,
     );
   }
 

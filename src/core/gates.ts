@@ -1,5 +1,5 @@
 // The gates: may this action happen, given these facts? Every front asks here.
-import { describeTrip, escalationOf, tripsOf } from "./breaker.ts";
+import { describeTrip, escalationOf, tripsAgainst } from "./breaker.ts";
 import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
 import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
 import { taskProgress } from "./progress.ts";
@@ -31,7 +31,7 @@ export function dispatchGate(facts: Facts, task: string, prompt: string): Refusa
   if (escalation) {
     return { rule: "G5", evidence: `Task ${task} may not be retried (${escalation})`, next: ask };
   }
-  const trips = tripsOf(facts).map(describeTrip);
+  const trips = tripsAgainst(facts, task).map(describeTrip);
   if (trips.length > 0) {
     return { rule: "G3", evidence: `The breaker is tripped: ${trips.join(", ")}`, next: ask };
   }

@@ -3,17 +3,15 @@
 import type { Ask } from "./asks/ask.ts";
 import { breakerTripped } from "./asks/breaker.ts";
 import { needsAmendment, noUsableReply } from "./asks/hold_ups.ts";
-import { tripsOf } from "./breaker.ts";
+import { tripsAgainst, tripsOf } from "./breaker.ts";
 import { checksOf, type Facts, pendingRequest } from "./facts.ts";
 import { dueScripts } from "./lifecycle.ts";
 import { refusalsOf } from "./progress.ts";
 import type { Role } from "./roles.ts";
 import { noChecks } from "./stages/approval.ts";
-import { isAgentStep, park, type Step } from "./stages/stage.ts";
+import { isAgentStep, park, REPLIES_PER_STEP, type Step } from "./stages/stage.ts";
 import { type StageName, STAGES, TRACKS } from "./stages/tracks.ts";
-
-/** One repair request follows an unusable reply; then a person is asked. */
-export const REPLIES_PER_STEP = 2;
+import { hasTester } from "./tester.ts";
 
 export interface Next {
   stage: StageName | "committed" | "completed" | "abandoned";
@@ -28,7 +26,7 @@ export function nextSteps(facts: Facts): Next {
     const steps = STAGES[stage].steps(facts);
     if (steps.length === 0) continue;
     if (parked) return { stage, steps: park(parked.park) };
-    const due = affordable(facts, viable(facts, steps));
+    const due = blind(facts, affordable(facts, viable(facts, steps)));
     const scripts = dueScripts(facts, stage, due);
     return { stage, steps: scripts.length > 0 ? scripts : due };
   }
@@ -42,7 +40,7 @@ export function rolesOf(facts: Facts): Role[] {
   if (steps.length === 0 || facts.progress.parked) return [];
   return [
     ...new Set(track.slice(track.findIndex((name) => name === stage)).flatMap((name) => STAGES[name].roles)),
-  ];
+  ].filter((role) => role !== "tester" || hasTester(facts.config, facts.progress.opened.track));
 }
 
 /** No agent is paid to draft a feature whose checks cannot run. */
@@ -52,18 +50,29 @@ function viable(facts: Facts, steps: Step[]): Step[] {
   return trial.length > 0 ? trial : steps;
 }
 
-/** Holds back agents while the breaker is open. Free steps still run, so that paid work is not lost. */
+/** The tester's files leave the tree before any developer is shown it. */
+function blind({ progress }: Facts, steps: Step[]): Step[] {
+  const isSeen = progress.tester.joined.files.length > 0 && steps.some(({ kind }) => kind === "implement");
+  return isSeen ? [{ kind: "withdraw_tests" }] : steps;
+}
+
+/** Holds back agents while the breaker is open. Free steps still run, and so do tasks beside one that is stuck. */
 function affordable(facts: Facts, steps: Step[]): Step[] {
   const paid = steps.filter(isAgentStep);
   if (paid.length === 0) return steps;
   const stop = reasonToStop(facts, paid);
   if (!stop) return steps;
-  const free = steps.filter((step) => !isAgentStep(step));
+  const free = steps.filter((step) =>
+    !isAgentStep(step) || !reasonToStop(facts, [step], tripsAgainst(facts, step.task))
+  );
   return free.length > 0 ? free : park(stop);
 }
 
-function reasonToStop(facts: Facts, steps: { role: Role; task?: string }[]): Ask | undefined {
-  const trips = tripsOf(facts);
+function reasonToStop(
+  facts: Facts,
+  steps: { role: Role; task?: string }[],
+  trips = tripsOf(facts),
+): Ask | undefined {
   if (trips[0]) return breakerTripped(facts, trips[0], trips);
   const exhausted = steps.map(({ role, task }) => refusalsOf(facts.progress, role, task))
     .find((replies) => replies.length >= REPLIES_PER_STEP);

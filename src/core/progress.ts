@@ -4,7 +4,9 @@ import type { Entry, EntryOf } from "./events.ts";
 import type { Role } from "./roles.ts";
 import type { TaskGraph } from "./schedule.ts";
 import { followTaskCommits, type TaskCommits } from "./task_commits.ts";
+import { followTester, NO_TESTS, type TesterProgress } from "./tester.ts";
 import type { Usage } from "./usage.ts";
+import type { Finding } from "./verdict.ts";
 
 export interface Progress {
   opened: EntryOf<"opened">;
@@ -44,6 +46,17 @@ export interface Progress {
   baseline?: EntryOf<"checked">;
   /** The latest run of the approved checks that counted as a pass. */
   lastGreen?: EntryOf<"checked">;
+  /** The latest run on the whole change. */
+  final?: EntryOf<"checked">;
+  tester: TesterProgress;
+  /** A person's notes, and whether a developer has yet to be given the last. */
+  revisions: EntryOf<"revised">[];
+  isRevisionDue?: boolean;
+  dismissed: Finding[];
+  /** The commit on which a reopened feature goes on. */
+  reopened?: EntryOf<"reopened">;
+  isLandingWanted?: boolean;
+  undone?: EntryOf<"undone">;
   /** The checks that have both failed and passed on the same files. */
   flaky: Set<string>;
   /** Why checks ran with no sandbox, if any did. */
@@ -127,6 +140,9 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     confirmations: [],
     acknowledgements: [],
     milestones: [],
+    tester: { joined: NO_TESTS },
+    revisions: [],
+    dismissed: [],
     flaky: new Set(),
     stillRed: [],
     byproducts: [],
@@ -161,6 +177,7 @@ export function apply(progress: Progress, entry: Entry): void {
   if (entry.type === "document") return;
   progress.holdUp = entry.type === "waiting" || entry.type === "stalled" ? entry : undefined;
   followTaskCommits(progress, entry);
+  followTester(progress.tester, entry);
   switch (entry.type) {
     case "track_chosen":
       progress.opened = { ...progress.opened, track: entry.track };
@@ -179,6 +196,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "call_started":
       progress.calls.set(entry.call, { started: entry, usage: null });
       if (entry.task) progress.sinceResume.dispatched = true;
+      if (entry.role === "developer") progress.isRevisionDue = false;
       break;
     case "call_used":
     case "call_ended":
@@ -244,10 +262,44 @@ export function apply(progress: Progress, entry: Entry): void {
       progress.pullRequest = entry;
       break;
     case "landed":
-      if (entry.commit) progress.landed = entry;
+      if (entry.commit) Object.assign(progress, { landed: entry, undone: undefined });
       break;
     case "worked":
       Object.assign(touch(progress, entry.task), { work: entry, submitted: entry.submitted });
+      break;
+    case "tests_written":
+      forgetRefusals(progress, "tester");
+      voidFinalChecks(progress);
+      break;
+    case "tests_refused":
+      if (!entry.dropped) voidFinalChecks(progress);
+      break;
+    case "tests_joined":
+      progress.accepted = entry.tree;
+      break;
+    case "revised":
+      progress.revisions.push(entry);
+      progress.isRevisionDue = true;
+      voidFinalChecks(progress);
+      break;
+    case "dismissed":
+      progress.dismissed.push(entry.finding);
+      break;
+    case "reopened":
+      Object.assign(progress, {
+        reopened: entry,
+        closed: undefined,
+        accepted: entry.tree,
+        lastGreen: undefined,
+      });
+      progress.taskCommits.made.push(entry);
+      reopenIntegration(progress);
+      break;
+    case "landing_wanted":
+      progress.isLandingWanted = true;
+      break;
+    case "undone":
+      Object.assign(progress, { undone: entry, landed: undefined, isLandingWanted: false });
       break;
     case "strayed":
       progress.strays.push(...entry.files.map((file) => ({ task: entry.task, file })));
@@ -370,6 +422,7 @@ function recordChecks(progress: Progress, entry: EntryOf<"checked">): void {
   for (const { name, flaky } of entry.results) if (flaky) progress.flaky.add(name);
   progress.unconfined = entry.room?.reason ?? progress.unconfined;
   if (entry.passed) progress.lastGreen = entry;
+  if (entry.task === INTEGRATION) progress.final = entry;
   if (entry.task) {
     touch(progress, entry.task).checked = entry;
   } else {
@@ -386,6 +439,8 @@ function judge(progress: Progress, entry: EntryOf<"judged">): void {
   Object.assign(task, { attempts: entry.attempt, done, submitted: false, failure: done ? undefined : entry });
   if (checked?.passed) task.checked = undefined;
   forgetRefusals(progress, entry.source === "security" ? "security" : "reviewer", entry.task);
+  // A hollow test gets its one repair beside the retries.
+  if (entry.source === "hollow") return;
   if (!done) {
     progress.sinceResume.failures.push({ ...entry, digest: work?.digest ?? "", denied: work?.denied ?? [] });
     return;
@@ -401,6 +456,13 @@ function reopenIntegration(progress: Progress): void {
   if (integration) Object.assign(integration, { done: false, failure: undefined, checked: undefined });
   // There is no longer anything to confirm.
   if (progress.parked?.park.kind === "confirmation") progress.parked = undefined;
+}
+
+/** Unlike a reopening, this keeps a failure that is yet to be mended. */
+function voidFinalChecks(progress: Progress): void {
+  const { failure } = taskProgress(progress, INTEGRATION);
+  reopenIntegration(progress);
+  if (failure) touch(progress, INTEGRATION).failure = failure;
 }
 
 function failedChecks({ results }: EntryOf<"checked">): string[] {

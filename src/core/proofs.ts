@@ -1,18 +1,9 @@
-// What a proof must be to be approved, and what its two runs must show for it to count.
-import { type Discovery, DRAFTS, type Plan, type Problem, type Proof } from "./chain.ts";
+// What a proof must be to be approved.
+import { type Discovery, DRAFTS, INTEGRATION, type Plan, type Problem, type Proof } from "./chain.ts";
 import type { ProofResult } from "./events.ts";
-import type { Facts } from "./facts.ts";
-
-/** One run of a proof's command. */
-export interface ProofRun {
-  /** Undefined if it timed out. */
-  exitCode: number | undefined;
-  /** How many tests its output says were run, if it says. */
-  tests: number | undefined;
-}
-
-/** What a shell exits with when it cannot find or start the command. */
-const NOT_STARTED = [126, 127];
+import { checksOf, type Facts, footprintOf, plannedTasks } from "./facts.ts";
+import { covers, overlap } from "./footprint.ts";
+import { unsafeArgument } from "./proof_arguments.ts";
 
 export function proofFor({ chain }: Pick<Facts, "chain">, criterion: string): Proof | undefined {
   return chain.plan?.proofs.find(({ criteria }) => criteria.includes(criterion));
@@ -48,26 +39,39 @@ export function proofCoverageProblems(discovery: Discovery, plan: Plan): Problem
   ];
 }
 
-/** Why the run on the final tree proves nothing, if it does not. */
-export function faultOnFinal({ exitCode, tests }: ProofRun): string | undefined {
-  if (exitCode === undefined) return "timed out";
-  if (NOT_STARTED.includes(exitCode)) return "could not be started";
-  if (exitCode !== 0) return `exited ${exitCode}`;
-  return tests === 0 ? "ran no test" : undefined;
-}
-
-/** The same for the run on the base code, with the proof's test files laid over it. */
-export function faultOnBase({ kind }: Proof, run: ProofRun): string | undefined {
-  const fault = faultOnFinal(run);
-  if (kind === "preserved") {
-    return fault && `${fault} on the base code, so it shows no behaviour that was kept`;
-  }
-  if (run.exitCode === 0) return `${fault ?? "passes"} without the change, so it proves nothing about it`;
-  return run.exitCode === undefined || NOT_STARTED.includes(run.exitCode)
-    ? `${fault} on the base code`
-    : undefined;
-}
-
 export function describeUnproven({ criteria, command, outcome }: ProofResult): string {
   return `The proof of ${criteria.join(", ")} (${command}) ${outcome}`;
+}
+
+/** A proof is an approved check with arguments, and never free shell. */
+export function faultOfCommand(facts: Facts, proof: Proof): string | undefined {
+  const names = checksOf(facts).filter(({ validator }) => !validator).map(({ name }) => name);
+  if (names.length === 0) {
+    return `The proof names the check "${proof.check}", but there are no checks: add "checks" to harness.config.json`;
+  }
+  if (!names.includes(proof.check)) {
+    return `The proof's check "${proof.check}" is none of: ${names.join(", ")}`;
+  }
+  const unsafe = proof.args.find(unsafeArgument);
+  return unsafe && `The proof's argument "${unsafe}" ${unsafeArgument(unsafe)}`;
+}
+
+/** What would make a proof fail only after its developer has been paid. */
+export function proofProblems(
+  facts: Facts,
+  whyNotCollected?: (proof: Proof) => string | undefined,
+): Problem[] {
+  const footprint = footprintOf(facts, INTEGRATION);
+  return runnableProofs(facts).flatMap((proof): Problem[] => {
+    // On a red base, a test that is there already may be the one that fails.
+    const isWritable = proof.kind !== "new" || facts.progress.base.red ||
+      proof.tests.some((path) =>
+        covers(footprint, path) || overlap([path], plannedTasks(facts).flatMap((task) => task.footprint))
+      );
+    const message = faultOfCommand(facts, proof) ?? whyNotCollected?.(proof) ??
+      (isWritable
+        ? undefined
+        : `No task may write the proof's ${proof.tests.join(", ")}: add it to a footprint`);
+    return message ? [{ rule: "plan", file: DRAFTS.planner, line: proof.line, message }] : [];
+  });
 }

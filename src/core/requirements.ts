@@ -23,7 +23,8 @@ export function chainProblems(chain: Chain, config: Config): Problem[] {
   const { discovery, contextPack, plan } = chain;
   return [
     ...discovery ? discoveryProblems(discovery, config) : [missing("R1", DRAFTS.interviewer)],
-    ...contextPack === undefined ? [missing("R3", DRAFTS.researcher)] : contextProblems(contextPack, config),
+    ...contextPack === undefined && !discovery?.isSmall ? [missing("R3", DRAFTS.researcher)] : [],
+    ...contextProblems(contextPack ?? "", config),
     ...plan ? planProblems(plan, config) : [missing("plan", DRAFTS.planner)],
     ...plan?.tasks.length && discovery ? coverageProblems(discovery, plan, config) : [],
   ];

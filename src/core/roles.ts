@@ -4,6 +4,7 @@ export const ROLES = [
   "architect",
   "planner",
   "developer",
+  "tester",
   "reviewer",
   "security",
 ] as const;

@@ -67,3 +67,5 @@ export function footprintGate(writers: readonly Writer[], path: string): Refusal
       "stop, and end your reply with the line WIDEN: <each path that you need>",
   };
 }
+
+export const ANYWHERE: string[] = ["^"];

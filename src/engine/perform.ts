@@ -9,8 +9,10 @@ import { approvePlan } from "./decisions/approval.ts";
 import { commitFeature } from "./delivery/commit.ts";
 import { commitTask } from "./delivery/task_commit.ts";
 import { settleVersion } from "./delivery/version.ts";
-import { checkBase, checkTask } from "./evidence/checks.ts";
-import { proofCommandProblems } from "./evidence/proofs.ts";
+import { checkBase } from "./evidence/baseline.ts";
+import { allProofProblems } from "./evidence/proofs.ts";
+import { withdrawTests } from "./evidence/testers_proofs.ts";
+import { checkTask } from "./evidence/trial.ts";
 import { keepCases } from "./feature/cases.ts";
 import type { Feature } from "./feature/feature.ts";
 import { crossEdge } from "./lifecycle.ts";
@@ -36,7 +38,7 @@ export async function perform(
       return await schedule(feature);
     case "auto_approve": {
       const facts = feature.facts();
-      const problems = proofCommandProblems(facts);
+      const problems = await allProofProblems(feature, facts);
       return problems.length > 0
         ? await park(feature, faultyDocument(facts, problems))
         : void await approvePlan(feature, { auto: true });
@@ -47,6 +49,12 @@ export async function perform(
       return await checkBase(feature, clones, signal);
     case "check":
       return await checkTask(feature, step.task, workspaces);
+    case "withdraw_tests":
+      return await withdrawTests(feature, checkout);
+    case "defer": {
+      const changeset = taskProgress(feature.facts().progress, step.task).work?.tree ?? "";
+      return await recordVerdict(feature, { task: step.task, source: "whole", changeset, verdict: PASS });
+    }
     case "skip_review": {
       const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
       return await recordVerdict(feature, {

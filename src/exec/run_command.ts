@@ -30,8 +30,8 @@ export interface CommandResult {
   seconds: number;
   /** A short, printable excerpt. */
   output: string;
-  /** The end of the raw output, where a test runner gives its totals. */
-  tail: string;
+  /** The raw output, less the middle of a flood. */
+  text: string;
 }
 
 const KEPT_HEAD = 4_000_000;
@@ -66,7 +66,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
     exitCode,
     seconds,
     output: excerpt(text),
-    tail: text.slice(-KEPT_TAIL),
+    text,
   };
 }
 

@@ -91,8 +91,10 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "checked": {
       const results = [
         ...entry.results.map(({ name, outcome }) => `${name} ${outcome}`),
-        ...entry.proofs?.map(({ criteria, proven }) =>
-          `${criteria.join(" ")} ${proven ? "proven" : "unproven"}`
+        ...entry.proofs?.map(({ criteria, proven, by }) =>
+          `${by === "tester" ? "the tester's " : ""}proof of ${criteria.join(" ")} ${
+            proven ? "holds" : "does not hold"
+          }`
         ) ?? [],
       ].join(", ");
       return `${about(entry.task ?? "base")}checks: ${oneLine(results, 300)}`;
@@ -109,6 +111,20 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
           ? `script ${name} ran`
           : `warning: script ${name} ${outcome}${output && `: ${oneLine(output, 200)}`}`
       ).join("; ") || undefined;
+    case "tests_written":
+      return `the tester wrote ${plural(entry.files.length, "file")}`;
+    case "tests_refused":
+      return `${entry.dropped ? "dropped" : "sent back"} the tester's ${oneLine(entry.files.join(", "))}: ${
+        oneLine(entry.reason, 200)
+      }`;
+    case "revised":
+      return `revised by ${describeDecider(entry)}: ${oneLine(entry.text, 200)}`;
+    case "dismissed":
+      return `${describeDecider(entry)} dismissed: ${oneLine(describeFinding(entry.finding), 200)}`;
+    case "reopened":
+      return `reopened by ${entry.by}`;
+    case "undone":
+      return `taken back from ${entry.onto} by ${entry.by}`;
     case "warned":
       return `warning: ${entry.message}`;
     case "parked":
@@ -141,6 +157,7 @@ function about(task: string | undefined): string {
 
 function judgement({ verdict, source, attempt }: EntryOf<"judged">): string {
   if (source === "waiver") return "passed with no review";
+  if (source === "whole") return "left to the checks and review of the whole change";
   if (source === "task_review") return "covered by the review of its only task";
   const review = source === "security" ? " security review" : " review";
   if (verdict.status === "pass") {

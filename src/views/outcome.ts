@@ -5,6 +5,7 @@ import { INTEGRATION } from "../core/chain.ts";
 import { titleOf } from "../core/commit_message.ts";
 import { type Entry, FORMAT_VERSION } from "../core/events.ts";
 import { type Facts, plannedTasks } from "../core/facts.ts";
+import { type Grade, gradesOf } from "../core/grades.ts";
 import { taskProgress } from "../core/progress.ts";
 import { confirmationOf, describeDecider, securityPass } from "../core/strict.ts";
 import { markdownTable, oneLine, printable } from "../core/text.ts";
@@ -27,7 +28,10 @@ export interface Outcome {
     text: string;
     tasks: string[];
     proof: { command: string; tests: string[] } | null;
-    verdict: "proven" | "preserved" | "reviewed" | "unproven";
+    verdict: Grade;
+    /** The test that shows it, and why the grade is no higher. */
+    test: string | null;
+    why: string | null;
   }[];
   tasks: { id: string; attempts: number; verdict: string; spend: Spend }[];
   checks: { name: string; command: string; outcome: string }[];
@@ -42,6 +46,7 @@ export interface Outcome {
 const VERDICTS: Record<string, string> = {
   review: "passed review",
   task_review: "passed review",
+  whole: "judged with the whole change",
   import: "imported",
   waiver: "not reviewed",
 };
@@ -74,21 +79,17 @@ export function outcomeOf(facts: Facts, entries: readonly Entry[]): Outcome {
       : null,
     security: security ? { notes: security.verdict.findings.map(describeFinding) } : null,
     confirmed_by: confirmation ? describeDecider(confirmation) : null,
-    criteria: (chain.discovery?.criteria ?? []).map(({ id, text }) => {
-      const proof = final?.proofs?.find(({ criteria }) => criteria.includes(id));
-      const reviewed = last(INTEGRATION)?.verdict.status === "pass" ? "reviewed" : "unproven";
+    criteria: gradesOf(facts).map(({ id, text, grade, test, why }) => {
+      const proofs = final?.proofs?.filter(({ criteria }) => criteria.includes(id));
+      const proof = proofs?.find(({ proven }) => proven) ?? proofs?.[0];
       return {
         id,
         text,
         tasks: plannedTasks(facts).filter(({ satisfies }) => satisfies.includes(id)).map((task) => task.id),
         proof: proof ? { command: proof.command, tests: proof.tests } : null,
-        verdict: !proof
-          ? reviewed
-          : !proof.proven
-          ? "unproven"
-          : proof.kind === "new"
-          ? "proven"
-          : "preserved",
+        verdict: grade,
+        test,
+        why,
       };
     }),
     tasks: ids.map((id) => ({
@@ -122,10 +123,10 @@ export function renderOutcome(outcome: Outcome): string {
     `# ${plain(outcome.title)}`,
     summary.filter(Boolean).join(" "),
     markdownTable(
-      ["Criterion", "Task", "Proof", "Verdict"],
+      ["Criterion", "Task", "Grade", "Test", "Why no higher"],
       criteria.map((
-        { id, text, tasks, proof, verdict },
-      ) => [`${id}: ${plain(text)}`, tasks.join(", "), proof ? code(proof.command) : "review", verdict]),
+        { id, text, tasks, verdict, test, why },
+      ) => [`${id}: ${plain(text)}`, tasks.join(", "), verdict, test ? code(test) : "", plain(why ?? "")]),
     ),
     markdownTable(
       ["Task", "Attempts", "Verdict", "Cost"],

@@ -38,6 +38,8 @@ export function parseDiscovery(text: string): Discovery {
   const intent = titled(/^[\W\d]*intent/i)[0] ?? titled(REQUIRED_SECTIONS.intent).at(-1);
   return {
     body: textWithout(document, escalations),
+    title: document.sections.find(({ level }) => level === 1)?.title ?? "",
+    isSmall: document.prose.some(({ lines }) => lines.some((line) => /^\W*size\W*:\W*small\b/i.test(line))),
     intent: intent ? textOf(document, { start: intent.start + 1, end: intent.end }) : "",
     missingSections: Object.entries(REQUIRED_SECTIONS).filter(([, pattern]) => titled(pattern).length === 0)
       .map(([name]) => name),

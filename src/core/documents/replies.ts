@@ -3,6 +3,7 @@ import { createScanner, parse, type ParseError } from "jsonc-parser";
 import { z } from "zod";
 import { normalizeText, oneLine } from "../text.ts";
 import type { Verdict } from "../verdict.ts";
+import { criterionIds } from "./discovery.ts";
 import { describeIssues } from "./json_file.ts";
 import { outline, swallowsFence, textWithout } from "./markdown.ts";
 
@@ -64,7 +65,23 @@ export const reviewSchema = z.object({
     file: z.string().nullish(),
     detail: z.string(),
   })).nullish(),
-}).transform(({ status, failure_class, repeat_finding, findings }): Verdict => ({
+  rulings: z.array(z.object({
+    test: z.string(),
+    fault: word.pipe(z.enum(["code", "test"])).nullish(),
+    criterion: z.string().nullish(),
+    reason: z.string().nullish(),
+  })).nullish(),
+  subject: z.string().nullish().catch(undefined),
+}).transform(({ status, failure_class, repeat_finding, findings, rulings, subject }): Verdict => ({
+  ...subject && { subject: oneLine(subject, 200) },
+  ...rulings?.length && {
+    rulings: rulings.map(({ test, fault, criterion, reason }) => ({
+      test,
+      fault: fault ?? undefined,
+      criterion: criterionIds(criterion ?? "")[0] ?? criterion ?? undefined,
+      reason: reason ?? undefined,
+    })),
+  },
   status,
   failure_class: failure_class && !/^(null|none|n\/a)$/.test(failure_class) ? failure_class : null,
   repeat_finding: repeat_finding ?? false,
@@ -92,7 +109,7 @@ export function verdictIn(reply: string): Parsed<Verdict> {
   if (hidesFail || verdicts.some(({ status }) => status !== last.data.status)) {
     return { problems: ["The reply holds both a pass and a fail: give one verdict, as valid JSON"] };
   }
-  if (last.data.status === "fail" && last.data.findings.length === 0) {
+  if (last.data.status === "fail" && last.data.findings.length === 0 && !last.data.rulings) {
     return { problems: ["A fail needs at least one finding that says what is wrong"] };
   }
   return { value: last.data };

@@ -30,7 +30,8 @@ function isReviewedWhole(facts: Facts): boolean {
     .filter(({ verdict }) => verdict.status === "pass");
   const { checked, verdicts } = taskProgress(progress, INTEGRATION);
   return progress.opened.track === "quick" && others.length === 0 && only?.source === "review" &&
-    only.changeset === checked?.changeset && verdicts.every(({ verdict }) => verdict.status === "pass");
+    only.changeset === checked?.changeset && !checked.disputes?.some(({ planned }) => !planned) &&
+    verdicts.every(({ verdict }) => verdict.status === "pass");
 }
 
 function neverSettles(facts: Facts, files: string[]): Ask {

@@ -8,6 +8,6 @@ export const research: Stage = { roles: ["researcher"], steps };
 function steps(facts: Facts): Step[] {
   const { contextPack } = facts.chain;
   if (isApproved(facts)) return [];
-  if (contextPack === undefined) return draft("researcher");
+  if (contextPack === undefined) return facts.chain.discovery?.isSmall ? [] : draft("researcher");
   return mend(facts, "researcher", contextProblems(contextPack, facts.config));
 }

@@ -17,14 +17,16 @@ export interface Stage {
 export type AgentStep =
   | { kind: "draft"; role: Drafter; task?: undefined }
   | { kind: "implement"; role: "developer"; task: string }
+  | { kind: "test"; role: "tester"; task?: undefined }
   | { kind: "review"; role: "reviewer" | "security"; task: string };
 
 export type Step =
   | AgentStep
-  | { kind: "schedule" | "auto_approve" | "baseline" | "version" | "commit" }
+  | { kind: "schedule" | "auto_approve" | "baseline" | "withdraw_tests" | "version" | "commit" }
   /** Passes the whole change with no call: its review is switched off, or that of its only task covers it. */
   | { kind: "skip_review"; because: "waiver" | "task_review" }
-  | { kind: "check" | "commit_task"; task: string }
+  /** Leaves a feature's only task to the checks and the review of the whole change. */
+  | { kind: "check" | "commit_task" | "defer"; task: string }
   | ScriptStep
   | { kind: "park"; park: Ask };
 
@@ -50,3 +52,6 @@ export function draft(role: Drafter): Step[] {
 export function park(park: Ask): Step[] {
   return [{ kind: "park", park }];
 }
+
+/** One repair request follows an unusable reply; then a person is asked. */
+export const REPLIES_PER_STEP = 2;

@@ -1,10 +1,11 @@
 // Each task is built, checked and reviewed, once those that it waits for have passed.
 import { INTEGRATION } from "../chain.ts";
 import { currentGraph, type Facts, unfinishedTasks } from "../facts.ts";
-import { taskProgress } from "../progress.ts";
-import type { Stage, Step } from "./stage.ts";
+import { refusalsOf, taskProgress } from "../progress.ts";
+import { hasTester } from "../tester.ts";
+import { REPLIES_PER_STEP, type Stage, type Step } from "./stage.ts";
 
-export const tasks: Stage = { roles: ["developer", "reviewer"], steps };
+export const tasks: Stage = { roles: ["developer", "tester", "reviewer"], steps };
 
 function steps(facts: Facts): Step[] {
   const [owed] = facts.progress.taskCommits.owed;
@@ -12,11 +13,36 @@ function steps(facts: Facts): Step[] {
   const { order = [], edges = [] } = currentGraph(facts) ?? {};
   const open = new Set(unfinishedTasks(facts).map((task) => task.id));
   const blocked = new Set(edges.filter((edge) => open.has(edge.from)).map((edge) => edge.to));
-  return order.filter((id) => open.has(id) && !blocked.has(id)).map((id) => advance(facts, id));
+  return [
+    ...order.filter((id) => open.has(id) && !blocked.has(id)).map((id) => advance(facts, id)),
+    ...testing(facts),
+  ];
 }
 
-export function advance({ progress }: Facts, task: string): Step {
+/** The work never waits for a tester that gives no usable reply. */
+function testing({ config, progress }: Facts): Step[] {
+  const { written, redo } = progress.tester;
+  const isDue = hasTester(config, progress.opened.track) && (!written || redo !== undefined);
+  return isDue && refusalsOf(progress, "tester").length < REPLIES_PER_STEP
+    ? [{ kind: "test", role: "tester" }]
+    : [];
+}
+
+/** Its own checks and review would be those of the whole change over again. */
+function isJudgedWhole({ chain, config, progress }: Facts): boolean {
+  const [only, ...others] = chain.plan?.tasks ?? [];
+  const isPlain = only && others.length === 0 && Object.keys(only.checks).length === 0 &&
+    !taskProgress(progress, only.id).work?.leftovers && !progress.opened.commit_per_task &&
+    config.gates.commit_requires_integration_review;
+  return !!isPlain && (chain.discovery?.isSmall || hasTester(config, progress.opened.track));
+}
+
+export function advance(facts: Facts, task: string): Step {
+  const { progress } = facts;
   const { submitted, failure, checked } = taskProgress(progress, task);
-  if (!submitted && (failure || task !== INTEGRATION)) return { kind: "implement", role: "developer", task };
+  if (task === INTEGRATION ? progress.isRevisionDue || !submitted && failure : !submitted) {
+    return { kind: "implement", role: "developer", task };
+  }
+  if (task !== INTEGRATION && isJudgedWhole(facts)) return { kind: "defer", task };
   return checked?.passed ? { kind: "review", role: "reviewer", task } : { kind: "check", task };
 }

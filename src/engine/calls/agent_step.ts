@@ -4,7 +4,7 @@ import { promptTooLong } from "../../core/asks/hold_ups.ts";
 import { dispatchGate } from "../../core/gates.ts";
 import { taskProgress } from "../../core/progress.ts";
 import type { AgentStep } from "../../core/stages/stage.ts";
-import { parkForSetup } from "../evidence/checks.ts";
+import { parkForSetup } from "../evidence/baseline.ts";
 import type { Feature } from "../feature/feature.ts";
 import { park } from "../park.ts";
 import type { Clone } from "../workspaces/clone.ts";
@@ -31,8 +31,8 @@ export async function runAgentStep(
   if (!player) return await fallbacks.wait(signal);
 
   const task = step.kind === "implement" ? step.task : undefined;
-  using workspace = workspaces.clones.borrow(feature, { signal, task });
-  const assignment = await assign(feature, step, workspace);
+  using workspace = workspaces.clones.borrow(feature, { signal, task, isTester: step.kind === "test" });
+  const assignment = await assign(feature, step, workspace, { isInClone: true });
   if (task !== undefined && !await admitDeveloper(feature, task, assignment, workspace)) return;
   using _turn = task === undefined ? undefined : await besideOthers(feature.project, "developers");
   signal.throwIfAborted();
@@ -44,6 +44,7 @@ export async function runAgentStep(
   await submit(feature, assignment, {
     outcome: finished ? outcome : { kind: "interrupted" },
     tree,
+    isInClone: true,
     leftovers: task === undefined ? undefined : await leftoversIn(workspace, task, assignment.from, tree),
     denied: deniedCommands,
     ended,

@@ -1,25 +1,29 @@
 // Readies the files for an agent's step, and says what the agent is to be told.
 import { join } from "node:path";
 import type { AgentName } from "../../agents/prompts.ts";
-import { fenced } from "../../core/documents/markdown.ts";
 import { type Drafter, INTEGRATION } from "../../core/chain.ts";
+import { fenced } from "../../core/documents/markdown.ts";
 import type { Facts } from "../../core/facts.ts";
 import { refusalsOf, taskProgress } from "../../core/progress.ts";
 import type { AgentStep } from "../../core/stages/stage.ts";
 import { readText } from "../../exec/system/files.ts";
 import { orientation } from "../code_graph.ts";
 import type { Feature } from "../feature/feature.ts";
+import { runnerOf } from "../feature/project.ts";
 import { withWork } from "../workspaces/trees.ts";
 import type { Workspace } from "../workspaces/workspace.ts";
 import {
   developerBrief,
+  disputesBrief,
   drafterBrief,
   list,
+  MAY_RUN_CODE,
   render,
   repairBrief,
   reviewerBrief,
   type Section,
   securityBrief,
+  testerBrief,
 } from "./brief.ts";
 import { skillsFor } from "./skills.ts";
 import { specialistFor } from "./slice.ts";
@@ -45,15 +49,23 @@ const DRAFTERS: Record<Drafter, AgentName> = {
 
 /** Past this many characters, a reviewer is given the names of the remaining files and reads them itself. */
 const INLINE_DIFF_LIMIT = 60_000;
+const INLINE_TEST_LIMIT = 20_000;
 const LISTED_FILES_LIMIT = 300;
 
-export async function assign(feature: Feature, step: AgentStep, workspace: Workspace): Promise<Assignment> {
+export async function assign(
+  feature: Feature,
+  step: AgentStep,
+  workspace: Workspace,
+  { isInClone = false } = {},
+): Promise<Assignment> {
   const facts = feature.facts();
   const from = facts.progress.accepted;
   const shown = await workspace.show(await treeFor(feature, facts, step, from));
   const refusal = refusalsOf(facts.progress, step.role, step.task).at(-1);
   const repair = refusal ? repairBrief(refusal.problems, readText(refusedReplyPath(feature, step))) : [];
-  const brief = await briefFor(feature, facts, step, shown);
+  const mayRun = isInClone && step.kind === "review" &&
+    (await runnerOf(feature.project).confinement()).confined;
+  const brief = [...await briefFor(feature, facts, step, shown), ...mayRun ? [MAY_RUN_CODE] : []];
   const { names, section } = await skillsFor(
     feature,
     step.role,
@@ -66,6 +78,7 @@ export async function assign(feature: Feature, step: AgentStep, workspace: Works
 
 export function agentFor(facts: Facts, step: AgentStep): AgentName {
   if (step.kind === "draft") return DRAFTERS[step.role];
+  if (step.kind === "test") return "tester";
   if (step.kind === "implement") return specialistFor(facts, step.task);
   return step.role === "security" ? "security-reviewer" : "reviewer";
 }
@@ -85,6 +98,8 @@ function attemptOf({ progress }: Facts, { role, task }: AgentStep): number {
 }
 
 async function treeFor(feature: Feature, facts: Facts, step: AgentStep, accepted: string): Promise<string> {
+  const { base, tester } = facts.progress;
+  if (step.kind === "test") return await feature.snapshots.overlay(base.tree, tester.written?.files ?? []);
   if (step.kind === "implement") return await withWork(feature, facts, step.task, accepted);
   return (step.task && taskProgress(facts.progress, step.task).checked?.changeset) || accepted;
 }
@@ -96,13 +111,30 @@ async function briefFor(feature: Feature, facts: Facts, step: AgentStep, shown: 
       ...step.role === "interviewer" ? [] : await orientation(feature, facts, step.role),
     ];
   }
+  if (step.kind === "test") return testerBrief(facts);
   if (step.kind === "implement") return developerBrief(facts, step.task);
   const { work, reopened } = taskProgress(facts.progress, step.task);
   const [from, to] = work && step.task !== INTEGRATION && !reopened
     ? [work.from, work.tree]
     : [facts.progress.base.tree, shown];
   const change = describeChange(await feature.snapshots.patch(from, to));
-  return step.role === "security" ? securityBrief(facts, change) : reviewerBrief(facts, step.task, change);
+  return step.role === "security"
+    ? securityBrief(facts, change)
+    : reviewerBrief(facts, step.task, [...change, ...await disputed(feature, facts, step.task)]);
+}
+
+/** A test of the tester's that fails is not in the tree, so the reviewer is given its text. */
+async function disputed({ snapshots }: Feature, { progress }: Facts, task: string): Promise<Section[]> {
+  const disputes = taskProgress(progress, task).checked?.disputes ?? [];
+  const files = progress.tester.written?.files.filter(({ path }) =>
+    disputes.some(({ kind, files }) => kind === "tester" && files.includes(path))
+  );
+  const texts = await Promise.all(
+    (files ?? []).map(async ({ path, object }) =>
+      fenced((await snapshots.git(["cat-file", "blob", object])).slice(0, INLINE_TEST_LIMIT), path)
+    ),
+  );
+  return disputesBrief(disputes, texts);
 }
 
 /** Small files first, so that one lockfile does not crowd out the code. */

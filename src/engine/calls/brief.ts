@@ -1,7 +1,8 @@
 // The prompt of one agent call: the slice of the feature that this role needs, and nothing else.
-import { fenced } from "../../core/documents/markdown.ts";
 import { type Drafter, INTEGRATION } from "../../core/chain.ts";
 import { describeFailedChecks } from "../../core/check_results.ts";
+import { fenced } from "../../core/documents/markdown.ts";
+import type { Dispute } from "../../core/events.ts";
 import { checksOf, type Facts, plannedTasks, tasksIn } from "../../core/facts.ts";
 import { withLockfiles } from "../../core/footprint.ts";
 import { taskProgress } from "../../core/progress.ts";
@@ -73,8 +74,8 @@ export function developerBrief(facts: Facts, task: string): Section[] {
   const { failure, work, checked, reopened } = taskProgress(facts.progress, task);
   const failedChecks = failure?.source === "checks"
     ? describeFailedChecks(checked?.results ?? [])
-    : failure?.source === "proofs"
-    ? (checked?.proofs ?? []).filter(({ proven }) => !proven).map((proof) =>
+    : failure?.source === "proofs" || failure?.source === "hollow"
+    ? (checked?.proofs ?? []).filter(({ proven, by }) => !proven && by !== "tester").map((proof) =>
       `${describeUnproven(proof)}\n${proof.output}`
     )
     : [];
@@ -85,12 +86,14 @@ export function developerBrief(facts: Facts, task: string): Section[] {
     list(others.map((finding) => `${finding.severity}: ${describeFinding(finding)}`)),
     ...failedChecks.map((text) => fenced(text.slice(0, share))),
   ].join("\n\n");
-  const assignment: Section = task === INTEGRATION
-    ? [
-      "Task",
-      "Every planned task is built, but the change as a whole failed. Mend the findings below, and no more.",
-    ]
-    : ["Task", tasksIn(facts, task)[0]?.entry];
+  const [only, ...more] = tasksIn(facts, task);
+  const assignment: Section = [
+    "Task",
+    task !== INTEGRATION ? only?.entry : [
+      "Every planned task is built. Mend the findings below, act on any note from a person, and do no more.",
+      more.length === 0 && only && `The task was:\n\n${quote(only.entry)}`,
+    ].filter(Boolean).join(" "),
+  ];
   return [
     ["Feature", oneLine(facts.progress.opened.description, 200)],
     assignment,
@@ -103,6 +106,7 @@ export function developerBrief(facts: Facts, task: string): Section[] {
     checks(facts, task),
     answers(facts),
     amendments(facts),
+    revisions(facts),
     // The refusal that is being mended is among the findings already.
     refusals(facts, failure?.source === "person" ? failure.verdict.findings[0]?.detail : undefined),
     [
@@ -124,8 +128,12 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
     ? [
       ["Requirements", quote(facts.chain.discovery?.body || facts.chain.plan?.text)],
       [
-        "Proven by tests that the harness ran; judge whether they test what the criterion says",
-        list(proofsFor(facts, task)),
+        "Proofs that the harness ran; judge whether their tests check what the criterion says",
+        list(
+          checked?.proofs?.map(({ criteria, tests, outcome }) =>
+            `${criteria.join(", ")}: ${tests.join(", ")} ${outcome}`
+          ) ?? [],
+        ),
       ],
     ]
     : [["Task", tasksIn(facts, task)[0]?.entry], ["Criteria", list(criteriaFor(facts, task))]];
@@ -135,7 +143,12 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
     design(facts),
     answers(facts),
     amendments(facts),
+    revisions(facts),
     refusals(facts),
+    [
+      "Findings that a person has dismissed: do not raise them again",
+      list(facts.progress.dismissed.map(describeFinding)),
+    ],
     ["Earlier findings", list(earlier ? errorsOf(earlier.verdict).map(describeFinding) : [])],
     [
       "Checks",
@@ -144,6 +157,60 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
     ...change,
     sizeLimit(facts.config.budgets.review_findings),
   ];
+}
+
+export const MAY_RUN_CODE: Section = [
+  "Your copy",
+  "You have a shell, and these files are a copy that is thrown away. Reproduce a bug before you fail the change " +
+  "for it, and put what you ran and saw in the finding. The checks have passed, so do not run them all again.",
+];
+
+export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Section[] {
+  const listed = (kind: Dispute["kind"]): string =>
+    list(
+      disputes.filter((each) => each.kind === kind && !each.planned).map(({ test, files, outcome }) =>
+        `"${test}" (${files.join(", ")}) ${outcome}`
+      ),
+    );
+  return [
+    [
+      "Rule on these: an independent tester's tests that fail",
+      [listed("tester"), ...testersFiles].join("\n\n"),
+    ],
+    ["Rule on these: what the base's checks expected, and the change no longer meets", listed("expectation")],
+  ];
+}
+
+/** The tester gets what was approved, less the plan's prose, which says how the developers are to build it. */
+export function testerBrief(facts: Facts): Section[] {
+  const { chain: { discovery, contextPack, contracts }, progress: { tester } } = facts;
+  const reviewed =
+    facts.chain.plan?.proofs.filter(({ kind }) => kind !== "new").flatMap(({ criteria }) => criteria) ?? [];
+  return [
+    ["Requirements", quote(discovery?.body)],
+    answers(facts),
+    revisions(facts),
+    ["Criteria that need no new test", reviewed.join(", ")],
+    ["Contracts", files(Object.entries(contracts))],
+    [
+      "Files that the developers will write",
+      list([...new Set(plannedTasks(facts).flatMap(({ footprint }) => footprint))]),
+    ],
+    ["Context", quote(contextPack)],
+    checks(facts),
+    [
+      "Your earlier tests were sent back",
+      tester.redo &&
+      `${tester.redo}\n\nThey are in the files: ${
+          tester.written?.files.map(({ path }) => path).join(", ")
+        }. ` +
+        "Mend or delete what is wrong, and reply with every proof that still stands.",
+    ],
+  ];
+}
+
+function revisions({ progress }: Facts): Section {
+  return ["Notes from a person, which outrank the plan", list(progress.revisions.map(({ text }) => text))];
 }
 
 export function securityBrief(facts: Facts, change: Section[]): Section[] {

@@ -1,11 +1,10 @@
 // Validates what a drafting role returned, and stores it in the chain. Agents never write there themselves.
+import { describeProblem, type Drafter, DRAFTS, type Problem } from "../../core/chain.ts";
 import { parseArchitecture } from "../../core/documents/architecture.ts";
 import { parseDiscovery } from "../../core/documents/discovery.ts";
-import { CONTRACTS, type Documents } from "../../store/documents.ts";
 import { parsePlan } from "../../core/documents/plan.ts";
 import { withChecksOf } from "../../core/documents/plan_edits.ts";
 import { documentIn, type Parsed, planIn } from "../../core/documents/replies.ts";
-import { describeProblem, type Drafter, DRAFTS, type Problem } from "../../core/chain.ts";
 import type { Facts } from "../../core/facts.ts";
 import { FILE_LIMITS } from "../../core/limits.ts";
 import {
@@ -16,11 +15,12 @@ import {
   structureProblems,
 } from "../../core/requirements.ts";
 import { countBytes } from "../../core/text.ts";
-import { proofCommandProblems } from "../evidence/proofs.ts";
+import { CONTRACTS } from "../../store/documents.ts";
+import { allProofProblems } from "../evidence/proofs.ts";
 import type { Feature } from "../feature/feature.ts";
 
 type Edits = [name: string, text: string | undefined][];
-type Reader = (reply: string, facts: Facts, documents: Documents) => Parsed<Edits>;
+type Reader = (reply: string, facts: Facts, feature: Feature) => Parsed<Edits> | Promise<Parsed<Edits>>;
 
 const READERS: Record<Drafter, Reader> = {
   interviewer: discovery,
@@ -34,14 +34,9 @@ export async function storeDraft(feature: Feature, role: Drafter, reply: string)
   if (reply.trim() === "") return [`The reply is empty: it must be the whole of ${DRAFTS[role]}`];
   if (reply.includes("\0")) return ["The reply is not text"];
   if (countBytes(reply) > FILE_LIMITS.document.bytes / 2) return ["The reply is over the limit of 500 KB"];
-  const facts = feature.facts();
-  let problems: string[] = [];
-  await feature.writeDocuments((documents) => {
-    const read = READERS[role](reply, facts, documents);
-    problems = read.problems ?? [];
-    return read.problems ? [] : read.value;
-  });
-  return problems;
+  const read = await READERS[role](reply, (await feature.refresh()).facts(), feature);
+  if (!read.problems) await feature.writeDocuments(() => read.value);
+  return read.problems ?? [];
 }
 
 function discovery(reply: string, { chain, config }: Facts): Parsed<Edits> {
@@ -65,7 +60,7 @@ function architecture(reply: string, { config }: Facts): Parsed<Edits> {
   return unless(architectureProblems(parseArchitecture(text), config), [[DRAFTS.architect, text]]);
 }
 
-function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> {
+async function plan(reply: string, facts: Facts, feature: Feature): Promise<Parsed<Edits>> {
   const { chain: { discovery }, config } = facts;
   const parts = planIn(reply);
   if (parts.problems) return parts;
@@ -73,7 +68,7 @@ function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> 
   const plan = withChecksOf(parsePlan(parts.value.plan), facts.chain.plan);
   const problems = [
     ...planProblems(plan, config),
-    ...proofCommandProblems({ ...facts, chain: { ...facts.chain, plan } }),
+    ...await allProofProblems(feature, { ...facts, chain: { ...facts.chain, plan } }),
     ...discovery && plan.tasks.length > 0 ? coverageProblems(discovery, plan, config) : [],
   ];
   const contracts: Edits = Object.entries(parts.value.contracts).map((
@@ -81,7 +76,7 @@ function plan(reply: string, facts: Facts, documents: Documents): Parsed<Edits> 
   ) => [CONTRACTS + name, text]);
   // A revision that restates no contract leaves them as they are.
   const outdated = contracts.length > 0
-    ? [...documents.keys()].filter((name) => name.startsWith(CONTRACTS))
+    ? [...feature.documents().keys()].filter((name) => name.startsWith(CONTRACTS))
     : [];
   // The plan goes last: once it is there, the stage counts as done.
   return unless(problems, [

@@ -6,6 +6,7 @@ import { jsonLines } from "../../agents/json_lines.ts";
 import type { CallRequest } from "../../agents/provider.ts";
 import type { AgentStep } from "../../core/stages/stage.ts";
 import { printable } from "../../core/text.ts";
+import { ANYWHERE } from "../../core/write_gates.ts";
 import { writerFor } from "../../core/writer.ts";
 import { remove, writeAtomic } from "../../exec/system/files.ts";
 import { realPath } from "../../exec/system/paths.ts";
@@ -34,7 +35,10 @@ const noteSchema = z.object({
 const MOST_BYTES = 200_000;
 
 export function guardCall(feature: Feature, call: string, step: AgentStep, workspace: string): CallGuard {
-  const writer = step.kind === "implement" ? writerFor(feature.facts(), step.task) : { task: step.task };
+  // What a reviewer writes is thrown away, and of what the tester writes only new tests are taken.
+  const writer = step.kind === "implement"
+    ? writerFor(feature.facts(), step.task)
+    : { task: step.task, patterns: step.kind === "draft" ? undefined : ANYWHERE };
   const path = join(feature.dir, "guards", `${call}.json`);
   const rulings = join(feature.dir, "guards", `${call}.rulings`);
   const calls = [{ call, step, ...writer }];

@@ -10,6 +10,7 @@ const PHASE_OF: Partial<Record<Role, SkillPhase>> = {
   architect: "architect",
   planner: "plan",
   developer: "code",
+  tester: "code",
   reviewer: "review",
   security: "security_review",
 };

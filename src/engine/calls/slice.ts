@@ -15,7 +15,7 @@ export function specialistFor(facts: Facts, task: string): AgentName {
 
 export function criteriaFor(facts: Facts, task: string): string[] {
   const own = new Set(tasksIn(facts, task).flatMap(({ satisfies }) => satisfies));
-  return (facts.chain.discovery?.criteria ?? []).filter(({ id }) => own.has(id))
+  return (facts.chain.discovery?.criteria ?? []).filter(({ id }) => task === INTEGRATION || own.has(id))
     .map(({ id, text }) => `${id}: ${text}`);
 }
 

@@ -1,23 +1,27 @@
 // Takes in the end of an agent's step. What the agent says counts only as a document, a verdict or a question.
+import { HOST } from "../../core/bypasses.ts";
+import { INTEGRATION } from "../../core/chain.ts";
+import { rulingOn, withRulings } from "../../core/disputes.ts";
 import { formatJson } from "../../core/documents/json_file.ts";
 import { blockerIn, verdictIn, wideningIn } from "../../core/documents/replies.ts";
 import { sha256 } from "../../core/documents/signature.ts";
-import { INTEGRATION } from "../../core/chain.ts";
 import type { Event, EventOf } from "../../core/events.ts";
 import { REPLY_LIMIT, REPLY_TOO_LONG } from "../../core/limits.ts";
-import { failuresOf, taskProgress } from "../../core/progress.ts";
+import { failuresOf, hasWork, taskProgress } from "../../core/progress.ts";
 import { overBudget } from "../../core/requirements.ts";
-import { oneLine } from "../../core/text.ts";
+import { refusalOfTests } from "../../core/tester.ts";
+import { oneLine, printable } from "../../core/text.ts";
 import { failure, settle, type Verdict } from "../../core/verdict.ts";
 import { mayChange } from "../../core/writer.ts";
 import { writeAtomic } from "../../exec/system/files.ts";
-import type { Feature } from "../feature/feature.ts";
 import { keepCases } from "../feature/cases.ts";
+import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import { droppedWork, keepLeftovers, type Leftovers } from "../workspaces/leftovers.ts";
 import { withWork } from "../workspaces/trees.ts";
 import { type Assignment, refusedReplyPath } from "./assignment.ts";
 import { storeDraft } from "./drafts.ts";
+import { testsIn } from "./tests.ts";
 import { wideningRequest } from "./widening.ts";
 
 export interface Submission {
@@ -27,6 +31,8 @@ export interface Submission {
   tree: string;
   /** What it wrote that the tree cannot hold. */
   leftovers?: Leftovers;
+  /** Where the agent worked. Absent in the user's checkout, whose files are not thrown away. */
+  isInClone?: boolean;
   /** Commands that it was not allowed to run. */
   denied?: string[];
   /** The end of the call. It goes into the journal in one write with the result, so neither is there alone. */
@@ -34,6 +40,7 @@ export interface Submission {
 }
 
 const KEPT_REPLY = 40_000;
+const KEPT_WORDS = 800;
 const LISTED_STRAYS = 20;
 
 export async function submit(
@@ -62,7 +69,21 @@ export async function submit(
     });
   };
   if (outcome.kind === "failed") return await refuse([outcome.reason]);
-  const touched = (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
+  if (step.kind === "test") {
+    const { calls } = feature.facts().progress;
+    const isHost = calls.get(submission.ended?.call ?? "")?.started.provider === HOST;
+    const isolated = submission.isInClone === true;
+    const blind = isolated || !isHost && !hasWork(feature.facts().progress);
+    const written = await testsIn(feature, reply, tree, assignment, { isolated, blind });
+    return written.problems
+      ? await refuse(written.problems)
+      : void await feature.record(...ended, written.value);
+  }
+
+  const mayHaveWritten = step.kind === "review" && submission.isInClone;
+  const touched = mayHaveWritten
+    ? ""
+    : (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
   if (touched) {
     return await refuse([
       `The ${step.role} may only read, but these files changed: ${oneLine(touched, 300)}`,
@@ -79,7 +100,7 @@ export async function submit(
   if (claimed.problems) return await refuse(claimed.problems);
   const { config, progress } = feature.facts();
   const excessOf = (verdict: Verdict): string | undefined =>
-    overBudget(formatJson(verdict), "review_findings", config);
+    overBudget(formatJson({ ...verdict, rulings: undefined }), "review_findings", config);
   const { findings } = claimed.value;
   // Minor points block nothing, so they are not worth a second review.
   while (excessOf(claimed.value) && findings.slice(1).some(({ severity }) => severity === "warn")) {
@@ -89,9 +110,21 @@ export async function submit(
   if (excess) return await refuse([`The review ${excess}: keep the findings that matter most`]);
   const source = step.role === "security" ? "security" : "review";
   const earlier = failuresOf(progress, step.task).filter((failure) => failure.source === source);
-  const verdict = settle(claimed.value, earlier.map(({ verdict }) => verdict));
+  const disputes = source === "review" && taskProgress(progress, step.task).checked?.disputes || [];
+  const { verdict: ruled, wrong } = withRulings(feature.facts(), claimed.value, disputes);
+  const verdict = settle(ruled, earlier.map(({ verdict }) => verdict), progress.dismissed);
+  const reason = wrong.map((each) =>
+    `"${each.test}" is wrong, the reviewer ruled. ${rulingOn(each, verdict)?.reason ?? ""}`.trim()
+  ).join("\n");
+  const refusal = wrong.length > 0
+    ? [refusalOfTests(progress.tester, [...new Set(wrong.flatMap(({ files }) => files))], reason)]
+    : [];
+  // New tests mean a new tree, which gets a review of its own.
+  if (refusal[0]?.dropped === false && verdict.status === "pass") {
+    return void await feature.record(...ended, ...refusal);
+  }
   if (source === "security") await recordSecurityVerdict(feature, assignment, verdict, ended);
-  else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended);
+  else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended, refusal);
   if (verdict.status === "fail") await keepCases(feature);
 }
 
@@ -100,6 +133,7 @@ export async function recordVerdict(
   feature: Feature,
   judgement: Pick<EventOf<"judged">, "task" | "source" | "changeset" | "verdict">,
   before: Event[] = [],
+  after: Event[] = [],
 ): Promise<void> {
   const { task, verdict, changeset } = judgement;
   for (let recorded = false; !recorded;) {
@@ -112,8 +146,10 @@ export async function recordVerdict(
       if (!recorded) return [];
       const { attempts, checked } = taskProgress(progress, task);
       // A new approval voids the checks, and with them a review that was under way.
-      if (!checked?.passed || checked.changeset !== changeset) return before;
-      return [...before, { type: "judged", ...judgement, attempt: attempts + 1, accepted }];
+      if (judgement.source !== "whole" && (!checked?.passed || checked.changeset !== changeset)) {
+        return before;
+      }
+      return [...before, { type: "judged", ...judgement, attempt: attempts + 1, accepted }, ...after];
     });
   }
   if (task === INTEGRATION && verdict.status === "pass") await markMilestone(feature, "integrated");
@@ -145,6 +181,9 @@ async function judgeWork(
   await feature.snapshots.keep(tree, feature.facts().progress.base.commit);
   const changes = await feature.snapshots.changes(from, tree);
   const digest = changes.length > 0 ? sha256(JSON.stringify(changes)).slice(0, 16) : "";
+  const said = outcome.kind === "replied"
+    ? printable(outcome.reply).trim().slice(-KEPT_WORDS).toWellFormed()
+    : undefined;
   const worked = {
     type: "worked",
     task,
@@ -154,6 +193,7 @@ async function judgeWork(
     digest,
     denied,
     leftovers,
+    said,
     submitted: false,
   } as const;
   if (outcome.kind === "interrupted") return [worked];

@@ -6,9 +6,10 @@ import type { Event, EventOf } from "../../core/events.ts";
 import { checksOf, currentGraph, type Facts, pendingRequest } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { taskProgress } from "../../core/progress.ts";
+import { proofProblems } from "../../core/proofs.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
 import { noChecks } from "../../core/stages/approval.ts";
-import { proofCommandProblems } from "../evidence/proofs.ts";
+import { allProofProblems } from "../evidence/proofs.ts";
 import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import { currentUser } from "../feature/project.ts";
@@ -35,7 +36,7 @@ export async function approvePlan(feature: Feature, options: ApproveOptions = {}
   assertUnchanged(feature.facts(), options.shown);
   const granted = auto ? [] : await grantRequest(feature, by);
   const { signature } = feature.facts();
-  overriddenProblems(feature.facts(), options.force);
+  overriddenProblems(feature.facts(), options.force, await allProofProblems(feature, feature.facts()));
   if (!currentGraph(feature.facts())) await schedule(feature);
   await feature.update(async (facts): Promise<Event[]> => {
     assertUnchanged(facts, signature);
@@ -128,10 +129,10 @@ export async function rejectPlan(
 }
 
 /** Throws unless the plan may be signed. Returns the problems that signing it overrides. */
-function overriddenProblems(facts: Facts, force = false): string[] {
+function overriddenProblems(facts: Facts, force = false, ofProofs = proofProblems(facts)): string[] {
   assertOpen(facts);
   const { id, chain } = facts;
-  const problems = approvalProblems(facts);
+  const problems = [...problemsOf(facts), ...ofProofs];
   const described = problems.map((problem) => describeProblem(problem, chainFolder(id)));
   const forceable = problems.every(isForceable);
   if (problems.length > 0 && !(force && forceable)) {
@@ -151,5 +152,5 @@ function overriddenProblems(facts: Facts, force = false): string[] {
 
 /** Everything that stands between the feature and its approval. */
 export function approvalProblems(facts: Facts): Problem[] {
-  return [...problemsOf(facts), ...proofCommandProblems(facts)];
+  return [...problemsOf(facts), ...proofProblems(facts)];
 }

@@ -1,15 +1,13 @@
 // Finds where a change names a path that exists only on this machine. It would pass here, and nowhere else.
 import { isAbsolute } from "node:path";
-import { workspaceRoot } from "../../exec/places.ts";
 import { splitNul } from "../../exec/git/git.ts";
-import type { Feature } from "../feature/feature.ts";
+import { workspaceRoot } from "../../exec/places.ts";
+import { type Evidence, inspection } from "./evidence.ts";
 
 const LINK = "120000";
 
-export async function localPaths(
-  { snapshots, project: { repository: { root }, config } }: Feature,
-  { from, to }: { from: string; to: string },
-): Promise<{ file: string; detail: string }[]> {
+export const localPaths: Evidence = inspection(async ({ feature }, { from, to }) => {
+  const { snapshots, project: { repository: { root }, config } } = feature;
   const changes = await snapshots.changes(from, to);
   if (changes.length === 0) return [];
   const named = await snapshots.git(
@@ -34,4 +32,4 @@ export async function localPaths(
     detail:
       "This holds the absolute path of a workspace or checkout, which no other clone has. Make it relative",
   }));
-}
+});

@@ -2,16 +2,21 @@
 import { join } from "node:path";
 import type { CheckResult, EventOf } from "../../core/events.ts";
 import type { Check, Facts } from "../../core/facts.ts";
-import { oneLine } from "../../core/text.ts";
-import { RULES_FILE } from "../../tools/project/has_rules.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import { remove, writeAtomic } from "../../exec/system/files.ts";
+import type { TestResult } from "../../exec/test_runners/test_runner.ts";
+import { RULES_FILE } from "../../tools/project/has_rules.ts";
 import { ScriptCopy, serviceOf } from "../feature/scripts.ts";
 import type { Clone } from "../workspaces/clone.ts";
-import type { Owner } from "../workspaces/workspace.ts";
-import { type CheckOptions, failedStep, runCheck } from "../workspaces/run_check.ts";
+import { failedStep, resultOf, runCheck } from "../workspaces/run_check.ts";
 import { besideOthers, withoutOthers } from "../workspaces/turns.ts";
+import type { Owner } from "../workspaces/workspace.ts";
+import { hasFailed, idOf, runTests, type TestRun } from "./run_tests.ts";
 
-export type Run = Pick<EventOf<"checked">, "results" | "byproducts">;
+export interface Run extends Pick<EventOf<"checked">, "results" | "byproducts"> {
+  /** By check, the results of those whose runners gave a report. */
+  reports: Map<string, TestResult[]>;
+}
 
 export interface RunOptions {
   changeset: string;
@@ -22,13 +27,16 @@ export interface RunOptions {
   red?: string[];
 }
 
+const NO_TESTS = /\bno test|\b0 tests\b/i;
+const MOST_FAILING = 1000;
 const PORT_IS_TAKEN = /EADDRINUSE|address already in use|port is already allocated/i;
 
 export async function runChecks(room: Clone, options: RunOptions): Promise<Run> {
   const { project } = room.owner;
   const first = await inTurn(besideOthers(project, "checks"), () => runOnce(room, options));
-  const failed = first.results.filter(({ name, passed }) =>
-    !passed && options.checks.some((check) => check.name === name) && !options.red?.includes(name)
+  const failed = first.results.filter(({ name, passed, tests }) =>
+    !passed && tests?.ran !== 0 && options.checks.some((check) => check.name === name) &&
+    !options.red?.includes(name)
   );
   if (failed.length === 0) return first;
 
@@ -48,6 +56,12 @@ export async function runChecks(room: Clone, options: RunOptions): Promise<Run> 
   return {
     results: [...results.values()],
     byproducts: [...new Set([...first.byproducts, ...second.byproducts])],
+    reports: new Map([
+      ...first.reports,
+      ...[...second.reports].filter(([name]) =>
+        !first.results.some((result) => result.name === name && result.passed)
+      ),
+    ]),
   };
 }
 
@@ -62,8 +76,9 @@ async function inTurn<T>(turn: Promise<Disposable>, work: () => Promise<T>): Pro
 
 async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Promise<Run> {
   const { owner, dir, use: { signal } } = room;
+  const reports: Run["reports"] = new Map();
   await room.show(changeset);
-  if (room.broken) return { results: [room.broken], byproducts: [] };
+  if (room.broken) return { results: [room.broken], byproducts: [], reports };
   const facts = owner.facts();
   const { tree: base } = facts.progress.base;
   const results = facts.config.rules && changeset !== base ? [await checkRules(owner, facts, dir)] : [];
@@ -71,18 +86,25 @@ async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Pro
   using copy = new ScriptCopy(owner.project, facts.config.validators);
   const [patch, service] = [join(copy.dir, ".change.patch"), serviceOf(owner.home, facts)];
   await owner.snapshots.savePatch(base, changeset, patch);
-  const options: CheckOptions = {
-    cwd: dir,
-    policy: { kind: "check", workspace: dir, readable: [copy.dir] },
-    log,
-    signal,
-    env: { ...room.env, HARNESS_WORKFILE: patch, HARNESS_SERVICE: service },
-  };
+  const [env, readable] = [{ HARNESS_WORKFILE: patch, HARNESS_SERVICE: service }, [copy.dir]];
   // A validator judges a change, and on the base there is none.
-  for (const check of checks.filter(({ validator }) => !validator || changeset !== base)) {
-    const command = check.validator ? [...copy.command(check.command), patch, service] : check.command;
-    const result = await runCheck(owner, { ...check, command }, options);
+  for (const check of checks.filter(({ validator }) => validator && changeset !== base)) {
+    const result = await runCheck(owner, {
+      ...check,
+      command: [...copy.command(check.command), patch, service],
+    }, {
+      cwd: dir,
+      policy: { kind: "check", workspace: dir, readable },
+      env: { ...room.env, ...env },
+      log,
+      signal,
+    });
     results.push({ ...result, command: check.command, output: result.output.replaceAll(`${copy.dir}/`, "") });
+  }
+  for (const check of checks.filter(({ validator }) => !validator)) {
+    const run = await runTests(room, check, { log, env, readable });
+    results.push(judged(facts, check, run));
+    if (run.tests) reports.set(check.name, run.tests);
   }
 
   const byproducts = await room.byproducts();
@@ -92,7 +114,28 @@ async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Pro
     const outcome = `is void, since these changed while the checks ran: ${files}`;
     results.push(failedStep("unchanged", "the files that were checked", outcome));
   }
-  return { results, byproducts };
+  return { results, byproducts, reports };
+}
+
+/** A check that runs no test is no pass. On a base that is allowed to be red, only new failures count. */
+function judged({ progress: { base, baseline } }: Facts, check: Check, run: TestRun): CheckResult {
+  const result = resultOf(check, run);
+  if (!run.tests) return result;
+  const failing = run.tests.filter(hasFailed).map(idOf);
+  const tests = {
+    ran: run.tests.filter(({ status }) => status !== "skipped").length,
+    failing: failing.slice(0, MOST_FAILING),
+  };
+  if (tests.ran === 0 && (result.passed || run.tests.length === 0 && NO_TESTS.test(run.output))) {
+    return { ...result, tests, passed: false, outcome: "ran no test", output: run.output };
+  }
+  const old =
+    base.red && baseline?.results.find(({ command }) => command === check.command)?.tests?.failing || [];
+  if (failing.length > 0 && failing.every((id) => old.includes(id))) {
+    const outcome = `passed, but for ${plural(failing.length, "test")} that the base fails too`;
+    return { ...result, tests, passed: true, outcome, output: "" };
+  }
+  return tests.ran > 0 ? { ...result, tests } : result;
 }
 
 /** The facts of a closed feature, for running the checks that it was approved with on another commit. */

@@ -1,6 +1,7 @@
 // Finds the secrets that a change adds to files.
 import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import type { Feature } from "../feature/feature.ts";
+import { type Evidence, inspection } from "./evidence.ts";
 
 interface Found {
   file: string;
@@ -84,3 +85,5 @@ function looksRandom(text: string): boolean {
     /\d/.test(run) && (run.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) * 3 >= run.length
   );
 }
+
+export const secrets: Evidence = inspection(({ feature }, span) => secretsIn(feature, span));

@@ -14,21 +14,21 @@ import { describeFinding, PASS } from "../../core/verdict.ts";
 import { mayChange, writerFor } from "../../core/writer.ts";
 import { git, splitNul } from "../../exec/git/git.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
-import { basedOn, resolveBase } from "../feature/base.ts";
-import { checkTask } from "../evidence/checks.ts";
 import { tidyUp } from "../closing.ts";
 import { usableText } from "../decisions/decisions.ts";
 import { commitFeature } from "../delivery/commit.ts";
 import { seal } from "../delivery/seal.ts";
+import { checkTask } from "../evidence/trial.ts";
+import { basedOn, resolveBase } from "../feature/base.ts";
+import { foreignEdits, inPlaceDir, type OpenCall } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
 import { crossEdge, notify } from "../lifecycle.ts";
 import { QUICK_TASK } from "../quick_plan.ts";
+import { Checkout } from "../workspaces/checkout.ts";
 import { keepLeftovers, leftoversInCheckout } from "../workspaces/leftovers.ts";
 import { ClonePool, type Workspaces } from "../workspaces/pool.ts";
 import type { Active } from "./active.ts";
-import { foreignEdits, inPlaceDir, type OpenCall } from "../feature/binding.ts";
 import { enterBranch } from "./branch.ts";
-import { Checkout } from "../workspaces/checkout.ts";
 import { pathsOf } from "./drift.ts";
 
 export interface CompleteOptions {

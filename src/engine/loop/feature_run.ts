@@ -14,6 +14,8 @@ import { isPastUntil } from "../calls/overrides.ts";
 import type { RunContext } from "../calls/run_context.ts";
 
 const WHOLE_FEATURE = "";
+/** No task has a space in its id. */
+const TESTER = "the tester";
 
 export class FeatureRun implements AsyncDisposable {
   readonly feature: Feature;
@@ -23,11 +25,15 @@ export class FeatureRun implements AsyncDisposable {
   readonly #approvalAtStart: Progress["approval"];
   readonly #running = new Set<string>();
   readonly #closed = new AbortController();
+  /** Ends the developers that were started before a person's last note. */
+  #revised = new AbortController();
+  #revisions: number;
   readonly #warned = new Set<string>();
 
   constructor({ feature, lease }: Claim, private readonly context: RunContext) {
     this.feature = feature;
     this.#lease = lease;
+    this.#revisions = feature.facts().progress.revisions.length;
     this.#approvalAtStart = feature.facts().progress.approval;
   }
 
@@ -43,6 +49,10 @@ export class FeatureRun implements AsyncDisposable {
   async startable(): Promise<Step[]> {
     const facts = (await this.feature.refresh()).facts();
     if (facts.progress.closed?.type === "abandoned") this.#closed.abort();
+    if (facts.progress.revisions.length > this.#revisions) {
+      this.#revised.abort();
+      [this.#revised, this.#revisions] = [new AbortController(), facts.progress.revisions.length];
+    }
     if (this.trouble || facts.progress.parked || this.#running.has(WHOLE_FEATURE)) return [];
     // What a person has just signed may be in a config that this run has not read. The next one reads it.
     const { approval } = facts.progress;
@@ -57,7 +67,11 @@ export class FeatureRun implements AsyncDisposable {
   async run(step: Step, clones: ClonePool, stop: AbortSignal): Promise<void> {
     const { feature, context } = this;
     const lane = laneOf(step);
-    const signal = AbortSignal.any([stop, this.#closed.signal]);
+    const signal = AbortSignal.any([
+      stop,
+      this.#closed.signal,
+      ...isAgentStep(step) && step.kind !== "draft" ? [this.#revised.signal] : [],
+    ]);
     const workspaces = { clones, signal };
     this.#running.add(lane);
     try {
@@ -89,5 +103,6 @@ export class FeatureRun implements AsyncDisposable {
 
 /** Steps in different lanes may run side by side, except that the whole feature's lane is exclusive. */
 function laneOf(step: Step): string {
+  if (step.kind === "test") return TESTER;
   return "task" in step && step.task && step.task !== INTEGRATION ? step.task : WHOLE_FEATURE;
 }

@@ -62,7 +62,7 @@ class Loop {
   readonly #runs = new Set<FeatureRun>();
   /** The features that have gone as far as `until` lets them. */
   readonly #arrived = new Set<string>();
-  readonly #steps = new Set<Promise<void>>();
+  readonly #steps = new Map<Promise<void>, Step>();
   readonly #halt = new AbortController();
   readonly #stop: AbortSignal;
   readonly #parallel: number;
@@ -82,10 +82,7 @@ class Loop {
 
   async run(): Promise<LoopResult> {
     this.#stop.addEventListener("abort", () => this.#wake());
-    // Its own steps wake it as they end.
-    using _watch = this.project.store.watch((id) =>
-      this.#runs.size === 0 || id?.startsWith("_") ? this.#wake() : undefined
-    );
+    using _watch = this.project.store.watch(() => this.#wake());
     const queued = (await this.#candidates()).slice(0, this.options.once ? 1 : undefined);
     const fault = await queueFault(this.project, queued, this.options) ??
       (queued.length > 0 ? await machineFault(this.project, this.options) : undefined);
@@ -124,16 +121,25 @@ class Loop {
     } catch (error) {
       this.#blame(run, error);
     }
-    for (const step of paused ? [] : steps.slice(0, this.#parallel - this.#steps.size)) {
+    // The tester runs beside the developers, and takes no place of theirs.
+    const [testing, others] = [
+      steps.filter(({ kind }) => kind === "test"),
+      steps.filter(({ kind }) => kind !== "test"),
+    ];
+    for (const step of paused ? [] : [...others.slice(0, this.#room), ...testing]) {
       const running = run.run(step, this.pool, this.#stop)
         .catch((error: unknown) => this.#blame(run, error))
         .finally(() => {
           this.#steps.delete(running);
           this.#wake();
         });
-      this.#steps.add(running);
+      this.#steps.set(running, step);
     }
     if (steps.length === 0 && run.isIdle) await this.#release(run);
+  }
+
+  get #room(): number {
+    return this.#parallel - [...this.#steps.values()].filter(({ kind }) => kind !== "test").length;
   }
 
   #affordable(steps: Step[]): Step[] {

@@ -13,7 +13,7 @@ import { providerOf } from "../calls/call.ts";
 import { Halt } from "../calls/halt.ts";
 import { comesAfter, isPastUntil, type Overrides } from "../calls/overrides.ts";
 
-const BUILDERS: Role[] = ["developer", "reviewer", "security"];
+const BUILDERS: Role[] = ["developer", "tester", "reviewer", "security"];
 
 /** The first fault of a role that one of these features may still need. */
 export async function queueFault(

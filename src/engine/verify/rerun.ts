@@ -1,12 +1,12 @@
 // Runs a committed feature's approved checks and proofs again, in a clean clone.
 import { join } from "node:path";
-import { ledgerPaths } from "../../store/queue_file.ts";
-import { branchOf, chainFolder } from "../../core/chain.ts";
+import { branchOf, chainFolder, type Proof } from "../../core/chain.ts";
 import type { CheckResult, ProofResult } from "../../core/events.ts";
 import { checksOf, type Facts } from "../../core/facts.ts";
 import type { Snapshots } from "../../exec/git/snapshots.ts";
-import { prove } from "../evidence/proofs.ts";
+import { ledgerPaths } from "../../store/queue_file.ts";
 import { asApproved, runChecks } from "../evidence/run_checks.ts";
+import { tryProofs } from "../evidence/try_proofs.ts";
 import type { Project } from "../feature/project.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import type { Owner } from "../workspaces/workspace.ts";
@@ -47,6 +47,12 @@ export async function rerun(project: Project, facts: Facts, options: RerunOption
   using room = clones.borrow(owner, { signal });
   const { results: checks } = await runChecks(room, { changeset, checks: checksOf(approved), log: "rerun" });
   const green = checks.every(({ passed }) => passed);
-  const proofs = green ? await prove(room, { changeset, base }) : [];
+  const recorded = (facts.progress.final?.proofs ?? []).filter(({ proven, check }) => proven && check);
+  const held = recorded.map(({ criteria, kind, check = "", args = [], tests }): Proof => (
+    { criteria, kind: kind === "preserved" ? kind : "new", check, args, tests, line: 0 }
+  ));
+  const proofs = green && base
+    ? (await tryProofs(room, held, { base, changeset })).map(({ result }) => result)
+    : [];
   return { passed: green && proofs.every(({ proven }) => proven), checks, proofs };
 }

@@ -17,6 +17,8 @@ export interface Use {
   signal: AbortSignal;
   /** Set for a developer, who finds the work so far uncommitted. Anyone else finds the tree committed. */
   task?: string;
+  /** Like a developer, the tester finds its files uncommitted. Its clone is lent to no one else. */
+  isTester?: boolean;
   /** For an agent that only reads, and should not wait for an install. */
   skipsSetup?: boolean;
 }
@@ -126,7 +128,7 @@ export class Clone implements Workspace, Disposable {
   async #lay(tree: string, supply: Supply, head: string | undefined): Promise<void> {
     const { snapshots, branch } = this.owner;
     const { base } = this.owner.facts().progress;
-    const isDevelopers = this.use.task !== undefined;
+    const isDevelopers = this.use.task !== undefined || this.use.isTester === true;
     const [untracked, gitFolder, commit] = await Promise.all([
       this.untracked(),
       this.gitFolder,

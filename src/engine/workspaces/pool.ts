@@ -10,7 +10,9 @@ export class ClonePool implements Disposable {
 
   /** A developer's clone is never lent for anything else, so no evidence is made where one has worked. */
   borrow(owner: Owner, use: Use): Clone {
-    const alike = this.#free.filter((clone) => (clone.use.task === undefined) === (use.task === undefined));
+    const kindOf = ({ task, isTester }: Use): string =>
+      isTester ? "tester" : task === undefined ? "clean" : "developer";
+    const alike = this.#free.filter((clone) => kindOf(clone.use) === kindOf(use));
     const clone = alike.find((clone) => clone.owner === owner) ?? alike[0] ?? this.#newClone(owner, use);
     if (alike.includes(clone)) this.#free.splice(this.#free.indexOf(clone), 1);
     return clone.lend(owner, use);

@@ -38,7 +38,10 @@ export async function runProjectCommand(
 }
 
 export async function runCheck(owner: Owner, check: Command, options: CheckOptions): Promise<CheckResult> {
-  const { ending, exitCode, seconds, output } = await runProjectCommand(owner, check, options);
+  return resultOf(check, await runProjectCommand(owner, check, options));
+}
+
+export function resultOf(check: Command, { ending, exitCode, seconds, output }: CommandResult): CheckResult {
   const passed = ending === "exited" && exitCode === 0;
   return {
     name: check.name,

@@ -38,3 +38,11 @@ export async function workedTree(feature: Feature): Promise<string> {
   );
   return await feature.snapshots.overlay(facts.progress.accepted, unfinished.flat());
 }
+
+/** The tree less those of the tester's files that have joined it. */
+export function withoutTests(feature: Feature, tree: string): Promise<string> {
+  return feature.snapshots.overlay(
+    tree,
+    feature.facts().progress.tester.joined.files.map((file) => ({ ...file, mode: "000000" })),
+  );
+}

@@ -136,7 +136,7 @@ export class Snapshots {
   }
 
   /** The tree with these changes made to it. */
-  overlay(tree: string, changes: readonly Change[]): Promise<string> {
+  overlay(tree: string, changes: readonly Pick<Change, "path" | "mode" | "object">[]): Promise<string> {
     const lines = changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}`);
     return this.#update(tree, "--index-info", lines);
   }

@@ -21,6 +21,7 @@ export const TICKET_STEPS: Record<Role, HandIn> = {
   architect: DESIGN,
   planner: { tool: "harness_code", how: "a `plan` of one task" },
   developer: { tool: "harness_test", how: "your summary as `code`, once the change is in the files" },
+  tester: { tool: "harness_submit", how: "your reply as `reply`" },
   reviewer: { tool: "harness_review", how: "your reply as `review`" },
   security: { tool: "harness_security", how: "your reply as `security_report`" },
 };

@@ -20,7 +20,8 @@ import {
 import { mark } from "./marks.ts";
 
 const CRITERION_VERDICTS: Record<Outcome["criteria"][number]["verdict"], string> = {
-  proven: "failed before and passes now",
+  proven: "proven by a test that the developer never saw",
+ tested: "tested by the developer",
   preserved: "passes before and after",
   reviewed: "judged by review",
   unproven: "not shown yet",

@@ -1,6 +1,6 @@
 // The checks that a project keeps in a justfile, a Taskfile or a Makefile.
 import { at, table } from "../../versioning/documents.ts";
-import { expand, type Makefile, parseMakefile } from "../../test_guard/makefile.ts";
+import { expand, type Makefile, parseMakefile } from "./makefile.ts";
 import type { ProjectFiles } from "./files.ts";
 import { onlyChecks, scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
 import type { Checks } from "./toolchain.ts";

@@ -1,40 +1,4 @@
-// Narrows an approved check to a few tests, without letting the arguments become a new command.
-import { parse } from "unbash";
-import { shellWord } from "../core/text.ts";
-import { programName, wordsOf } from "./shell/words.ts";
-
-/** Programs that would read an argument as code, a variable or another target. */
-const EVALUATES = /^(?:eval|xargs|ssh|find|g?make|just|task|rake|concurrently)$/;
-const SHELL = /^(?:ba|da|z|k)?sh$/;
-/** Programs that, as the last word, would run whatever the argument names. */
-const LAUNCHER =
-  /^(?:(?:ba|da|z|k)?sh|node|deno|bunx?|python[\d.]*|ruby|perl|np[mx]|pnpm|yarn|go|cargo|env|exec|sudo|run|-m)$/;
-
-/**
- * The command with `args` added, as literal words, to its last program. Undefined if they cannot safely be: the
- * command is more than programs joined by `&&`, or its last program would evaluate them.
- */
-export function withArguments(command: string, args: readonly string[]): string | undefined {
-  if (args.length === 0) return command;
-  const { commands: [statement, ...others], errors } = parse(command);
-  if (!statement || statement.background || others.length > 0 || errors?.length) return undefined;
-  const chain = statement.command;
-  const last = chain.type === "AndOr" && !chain.operators.includes("||") ? chain.commands.at(-1) : chain;
-  if (last?.type !== "Command" || last.redirects.some(({ type }) => type === "HereDoc")) return undefined;
-  const words = wordsOf(last).map(programName);
-  const isEvaluated = words.some((word, index) =>
-    (EVALUATES.test(word) && words[index - 1] !== "deno") ||
-    (SHELL.test(word) && /^-\w*c/.test(words[index + 1] ?? ""))
-  );
-  const head = command.slice(0, last.end);
-  if (words.length === 0 || isEvaluated || LAUNCHER.test(words.at(-1) ?? "") || head.endsWith("\\")) {
-    return undefined;
-  }
-  if (args.some((arg) => arg.includes("\0"))) return undefined;
-  const needsDashes = (words.includes("npm") || words.includes("--run") && words[0] === "node") &&
-    !words.includes("--");
-  return [head, ...needsDashes ? ["--"] : [], ...args.map(shellWord)].join(" ") + command.slice(last.end);
-}
+// A proof's arguments may select tests, and do nothing else.
 
 /** Options by what they do, spelled in lower case and without dashes. */
 const UNSAFE_OPTIONS: Record<string, RegExp> = {
