@@ -56,7 +56,12 @@ export async function callAgent(
     cwd,
     env,
     model,
-    permissions: { write: mayWrite(role), commands, allow, network },
+    permissions: {
+      write: mayWrite(role, (await runnerOf(project).confinement()).confined),
+      commands,
+      allow,
+      network,
+    },
     guard: guard.hook,
     commandTimeout: Math.max(0, ...checksOf(facts, task).map(({ timeout }) => timeout)),
     timeout: overrides.timeout ?? config.loop.agent_timeout,

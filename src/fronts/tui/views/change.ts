@@ -21,7 +21,7 @@ import { mark } from "./marks.ts";
 
 const CRITERION_VERDICTS: Record<Outcome["criteria"][number]["verdict"], string> = {
   proven: "proven by a test that the developer never saw",
- tested: "tested by the developer",
+  tested: "tested by the developer",
   preserved: "passes before and after",
   reviewed: "judged by review",
   unproven: "not shown yet",
