@@ -29,11 +29,16 @@ export async function installPackages(): Promise<string> {
 export async function scratchRepository(fill: (root: string) => void): Promise<Repository & Disposable> {
   const root = Deno.realPathSync(Deno.makeTempDirSync());
   fill(root);
-  const settings = ["user.name=bench", "user.email=bench@example.com", "commit.gpgSign=false", "gc.auto=0"];
-  for (const args of [["init"], ["add", "--all"], ["commit", "--message=Add the corpus"], ["repack", "-d"]]) {
-    await git(root, [...settings.flatMap((setting) => ["-c", setting]), ...args]);
-  }
+  await git(root, ["init"]);
+  await commitAll(root, "Add the corpus");
+  await git(root, ["repack", "-d"]);
   return { ...await findRepository(root), [Symbol.dispose]: () => remove(root) };
+}
+
+export async function commitAll(root: string, message: string): Promise<void> {
+  const settings = ["user.name=bench", "user.email=bench@example.com", "commit.gpgSign=false", "gc.auto=0"];
+  await git(root, ["add", "--all"]);
+  await git(root, [...settings.flatMap((setting) => ["-c", setting]), "commit", "--message", message]);
 }
 
 /** A package's src/ folder, under a tsconfig.json that takes all of it in. */

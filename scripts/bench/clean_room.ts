@@ -1,13 +1,12 @@
 // What confinement and the clean room cost: a sandboxed process, and a clean checkout beside a large set-up.
 import { join } from "node:path";
 import { configSchema } from "../../src/core/config.ts";
-import { createRunner } from "../../src/exec/runner.ts";
-import { git } from "../../src/exec/git/git.ts";
 import { openProject } from "../../src/engine/feature/project.ts";
 import { startFeature } from "../../src/engine/start.ts";
 import { ClonePool } from "../../src/engine/workspaces/pool.ts";
+import { createRunner } from "../../src/exec/runner.ts";
 import { readText, writeAtomic } from "../../src/exec/system/files.ts";
-import { run, scratchRepository } from "../corpus.ts";
+import { commitAll, run, scratchRepository } from "../corpus.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { median } from "./support/measure.ts";
 
@@ -95,16 +94,7 @@ async function addPackages(root: string): Promise<void> {
   const dependencies = Object.fromEntries(names.map((name) => [name, `file:${name}.tgz`]));
   writeAtomic(join(root, "package.json"), JSON.stringify({ dependencies }));
   await run(["npm", "install", "--offline", "--no-audit", "--package-lock-only"], root);
-  await git(root, ["add", "-A"]);
-  await git(root, [
-    "-c",
-    "user.name=bench",
-    "-c",
-    "user.email=bench@example.com",
-    "commit",
-    "-qm",
-    "Add packages",
-  ]);
+  await commitAll(root, "Add packages");
 }
 
 reportFigures([await sandboxCost(), ...await cleanRoomCost()]);

@@ -1,10 +1,9 @@
 // The CPU time of the installed hook lines, against an empty Deno program in the same run.
 import { join } from "node:path";
-import { git } from "../../src/exec/git/git.ts";
+import { writeAtomic } from "../../src/exec/system/files.ts";
 import { listHooks, SETTINGS_FILE } from "../../src/tools/install/settings.ts";
 import { parseSettings } from "../../src/tools/install/settings_schema.ts";
-import { writeAtomic } from "../../src/exec/system/files.ts";
-import { run, scratchRepository } from "../corpus.ts";
+import { commitAll, run, scratchRepository } from "../corpus.ts";
 import { DIST } from "../project.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { emptyDeno, medians, PROGRAM, type Subject } from "./support/measure.ts";
@@ -30,17 +29,7 @@ async function benchHooks(): Promise<Figure[]> {
   const { root } = repository;
   const client = new Client(root);
   await client.harness("init", "--yes");
-  await git(root, ["add", "--all"]);
-  await git(root, [
-    "-c",
-    "user.name=bench",
-    "-c",
-    "user.email=bench@example.com",
-    "commit",
-    "--no-gpg-sign",
-    "-m",
-    "Install",
-  ]);
+  await commitAll(root, "Install");
   const edit = { file_path: join(root, pathOf(0)), old_string: "File", new_string: "Changed" };
   const idle = await medians(41, {
     empty: emptyDeno(),

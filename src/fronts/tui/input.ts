@@ -40,18 +40,30 @@ export function receive(ui: Ui, input: string, key: Key): void {
 
 /** Pasted text is never taken for keys. */
 export function paste(ui: Ui, text: string): void {
+  if (ui.typedAhead) return void ui.typedAhead.push(() => paste(ui, text));
   ui.field?.insert(text);
   ui.onChange();
 }
 
 export function press(ui: Ui, key: string): void {
   if (key === "Ctrl-C") return ui.terminal.quit();
+  if (ui.typedAhead) return void ui.typedAhead.push(() => press(ui, key));
   const bindings = bindingsFor(ui).filter(({ keys }) => keys.includes(key));
   const action = bindings.map((binding) => binding.action(ui, binding.keys.indexOf(key))).find(Boolean);
   const excuse = ui.selected && bindings[0]?.otherwise;
   ui.toast = undefined;
   ui.followsWork = false;
-  if (action) void ui.attempt(action);
+  if (action) void ui.attempt(ui.conversation ? () => holdingKeys(ui, action()) : action);
   else if (key === "?") paste(ui, key);
   else if (excuse) ui.say(excuse, "faint");
+}
+
+/** What is typed while an answer is being stored is meant for the question after it. */
+function holdingKeys(ui: Ui, result: unknown): unknown {
+  if (!(result instanceof Promise)) return result;
+  const held: (() => void)[] = ui.typedAhead = [];
+  return result.finally(() => {
+    ui.typedAhead = undefined;
+    for (const replay of held) replay();
+  });
 }

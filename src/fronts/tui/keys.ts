@@ -128,7 +128,7 @@ export const KEYS: KeyGroup[] = [
       bind("Enter", "Give the answer; after the last one, queue the feature", {
         label: (_, { turn, failure, field }) =>
           turn || field.text ? "answer" : failure ? "try again" : "queue it",
-        on: (ui) => ui.busy === 0 && listening(ui),
+        on: listening,
         run: proceed,
       }),
       bind("↑ ↓", "Pick a suggested answer", {

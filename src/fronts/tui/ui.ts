@@ -69,6 +69,8 @@ export class Ui {
   caption: ((ui: Ui) => string) | undefined;
   /** Whether the selection moves on to the feature that is running, until the person presses a key. */
   followsWork = false;
+  /** The keys that wait for the action before them. */
+  typedAhead: (() => void)[] | undefined;
   /** How many actions are under way. */
   busy = 0;
   onChange = (): void => {};
