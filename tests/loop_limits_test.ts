@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import { type ModelScript, startModelServer } from "./support/model_server.ts";
 import { TestProject } from "./support/project.ts";
+import { watching } from "./support/watching.ts";
 
 const bash = (command: string) => ({ name: "Bash", input: { command } });
 const honest: ModelScript = ({ turn }) =>
@@ -104,6 +105,15 @@ Deno.test("dollars stop a call live: the run's leave the feature pending, and th
   const { question, reasons } = await project.loopUntilParked();
   assert.match(question, /\$0\.25/);
   assert.match(reasons[0], /^burndown:\$0\.\d+\/\$0\.25$/);
+});
+
+Deno.test("under --watch the day's dollars stop a call live, and the loop stays up", async () => {
+  await using rig = await withClaude(endless);
+  await using loop = await watching(rig.project, ["--max-cost", "0.05"]);
+  await loop.until(/The last 24 hours have cost/);
+  await assertUntouched(rig.project);
+  const { cost_usd, calls } = (await rig.project.status()).spend;
+  assert.ok(cost_usd >= 0.05 && calls === 1, `spent ${cost_usd} in ${calls} calls`);
 });
 
 Deno.test("a task that fails for a denied command parks and names it", async () => {

@@ -8,6 +8,8 @@ export interface Share {
 
 /** The dollars of one run. Each call gets a share that it is stopped at, so calls side by side stay within it. */
 export class RunBudget {
+  /** What counts against the limit besides this run's calls: under `--watch`, the rest of the last 24 hours. */
+  spentElsewhere = 0;
   #spent = 0;
   #exhausted = false;
   readonly #shares = new Set<Share>();
@@ -15,12 +17,16 @@ export class RunBudget {
   constructor(private readonly limit: number, private readonly parallel: number) {}
 
   get isEmpty(): boolean {
-    return this.#exhausted || this.#spent >= this.limit;
+    return this.#exhausted || this.#left <= 0;
+  }
+
+  get #left(): number {
+    return this.limit - this.#spent - this.spentElsewhere;
   }
 
   take(): Share {
     const promised = [...this.#shares].reduce((sum, { dollars }) => sum + dollars, 0);
-    const left = this.limit === Infinity ? Infinity : this.limit - this.#spent - promised;
+    const left = this.limit === Infinity ? Infinity : this.#left - promised;
     const share: Share = {
       dollars: Math.max(0, left) / Math.max(1, this.parallel - this.#shares.size),
       settle: (cost, exhausted) => {

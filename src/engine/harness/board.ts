@@ -5,7 +5,7 @@ import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { currentBranch } from "../../exec/git/commit.ts";
-import { exists } from "../../exec/system/files.ts";
+import { exists, stampOf } from "../../exec/system/files.ts";
 import { CONTRACTS } from "../../store/documents.ts";
 import { CONFIG_FILE } from "../../tools/project/config.ts";
 import type { Trace } from "../../views/traces/span.ts";
@@ -231,13 +231,4 @@ function documentsOf({ folder }: { folder: string }, facts: Facts | undefined): 
   const contracts = Object.keys(facts?.chain.contracts ?? {}).map((name) => CONTRACTS + name);
   const documents = [...Object.values(DRAFTS), ...contracts];
   return documents.map((name) => join(folder, name));
-}
-
-function stampOf(path: string): string {
-  try {
-    const { size, mtime } = Deno.statSync(path);
-    return `${size}@${mtime?.getTime()}`;
-  } catch {
-    return "-";
-  }
 }

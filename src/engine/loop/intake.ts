@@ -7,7 +7,7 @@ import { Feature, openFeature } from "../feature/feature.ts";
 import { activeRoot } from "../feature/binding.ts";
 import type { Project } from "../feature/project.ts";
 import { queueStatusOf, readQueue, syncQueue } from "../feature/queue.ts";
-import { exists } from "../../exec/system/files.ts";
+import { sizeOf } from "../../exec/system/files.ts";
 
 export interface Claim {
   feature: Feature;
@@ -27,10 +27,12 @@ export async function reconcileQueue(project: Project): Promise<void> {
   }
 }
 
-/** The project with its config as it is now. A file that was cleaned away leaves the last one in force. */
+/** The project with its config as it is now. A file that was cleaned away, or that an editor has just emptied, leaves the last one in force. */
 export function withLatestConfig(project: Project): Project {
   const { root } = project.repository;
-  const config = exists(join(root, CONFIG_FILE)) ? loadConfig(root) : withPolicyFiles(root, project.config);
+  const config = sizeOf(join(root, CONFIG_FILE)) > 0
+    ? loadConfig(root)
+    : withPolicyFiles(root, project.config);
   return { ...project, config };
 }
 

@@ -1,4 +1,5 @@
 // The headless front: asks each pending feature for its next steps and runs them, until none is left.
+import { addAbortListener } from "node:events";
 import { messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
@@ -16,20 +17,19 @@ import { Halt } from "../calls/halt.ts";
 import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
 import type { Overrides } from "../calls/overrides.ts";
 import { featureFault, machineFault, queueFault } from "./preflight.ts";
+import { type Fault, Watcher, type WatchOptions } from "./watcher.ts";
 import { type RunContext, runContext } from "../calls/run_context.ts";
 
-export interface LoopOptions extends Overrides {
+export interface LoopOptions extends Overrides, WatchOptions {
   trail: AuditTrail;
   /** Stops after one feature. */
   once?: boolean;
+  /** Stays up until `signal`, and holds `maxCostUsd` for any 24 hours. */
+  watch?: boolean;
   autoApprove?: boolean;
   /** How many steps may run at once. By default `loop.parallel`. */
   parallel?: number;
-  maxCostUsd?: number;
-  /** Ends the running agents and checks. Their features stay pending. */
-  signal?: AbortSignal;
   onEntry?(entry: Entry, facts: Facts): void;
-  onNotice?(message: string): void;
 }
 
 export interface LoopResult {
@@ -37,7 +37,7 @@ export interface LoopResult {
   features: string[];
   ending: "finished" | "until" | "interrupted" | "max_cost" | "paused" | "halted";
   /** What halted the run, and what stalled single features. None is a feature's own fault. */
-  errors: { feature?: string; message: string; hint?: string }[];
+  errors: Fault[];
 }
 
 /** How often the loop looks up from running steps, for new features and for a person's decisions. */
@@ -46,10 +46,31 @@ const POLL_MS = 1000;
 export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
   await clearOrphans(project, options);
   await reconcileQueue(project);
-  using pool = new ClonePool();
-  if ((await readQueue(project)).paused) return { features: [], ending: "paused", errors: [] };
+  const isPaused = !options.watch && (await readQueue(project)).paused;
+  if (isPaused) return { features: [], ending: "paused", errors: [] };
   using _presence = announceLoop(project);
-  return await new Loop(project, pool, options).run();
+  return await (options.watch ? watchQueue(project, options) : runRound(project, options));
+}
+
+/** Until nothing is left that this process can do. */
+async function runRound(project: Project, options: LoopOptions, watcher?: Watcher): Promise<LoopResult> {
+  using pool = new ClonePool();
+  return await new Loop(project, pool, options, watcher).run();
+}
+
+async function watchQueue(project: Project, options: LoopOptions): Promise<LoopResult> {
+  using watcher = new Watcher(project, options);
+  const taken = new Set<string>();
+  while (await watcher.nextRound()) {
+    try {
+      const { features, ending } = await runRound(watcher.project, options, watcher);
+      for (const id of features) taken.add(id);
+      if (ending === "max_cost") await watcher.runOut();
+    } catch (error) {
+      watcher.setBack({ message: messageOf(error), hint: hintOf(error) });
+    }
+  }
+  return { features: [...taken], ending: "interrupted", errors: [] };
 }
 
 async function clearOrphans(project: Project, { onNotice }: LoopOptions): Promise<void> {
@@ -74,6 +95,7 @@ class Loop {
     private project: Project,
     private readonly pool: ClonePool,
     private readonly options: LoopOptions,
+    private readonly watcher?: Watcher,
   ) {
     this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
     this.#parallel = options.parallel ?? project.config.loop.parallel;
@@ -81,12 +103,9 @@ class Loop {
   }
 
   async run(): Promise<LoopResult> {
-    this.#stop.addEventListener("abort", () => this.#wake());
+    using _stop = addAbortListener(this.#stop, () => this.#wake());
     using _watch = this.project.store.watch(() => this.#wake());
-    const queued = (await this.#candidates()).slice(0, this.options.once ? 1 : undefined);
-    const fault = await queueFault(this.project, queued, this.options) ??
-      (queued.length > 0 ? await machineFault(this.project, this.options) : undefined);
-    if (fault) this.#report(fault);
+    await this.#preflight();
     while (true) {
       const woken = Promise.withResolvers<void>();
       this.#wake = woken.resolve;
@@ -94,6 +113,8 @@ class Loop {
       await clearOrphans(this.project, this.options).catch((error: unknown) =>
         this.#notice(messageOf(error))
       );
+      const { budget } = this.#context;
+      budget.spentElsewhere = await this.#tolerantly(() => this.watcher?.catchUp()) ?? budget.spentElsewhere;
       const paused = !this.#stop.aborted &&
         await this.#tolerantly(async () => (await readQueue(this.project)).paused);
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
@@ -111,6 +132,16 @@ class Loop {
     if (this.#arrived.size > 0 && this.#result.ending === "finished") this.#result.ending = "until";
     if (this.options.signal?.aborted) this.#result.ending = "interrupted";
     return this.#result;
+  }
+
+  async #preflight(): Promise<void> {
+    const { project, options, watcher } = this;
+    const queued = (await this.#candidates()).slice(0, options.once ? 1 : undefined);
+    if (queued.length === 0) return;
+    const fault = await queueFault(project, queued, options) ??
+      (watcher?.isMachineSound ? undefined : await machineFault(project, options));
+    if (fault) this.#report(fault);
+    else if (watcher) watcher.isMachineSound = true;
   }
 
   /** Starts what there is room for, and lets the feature go once it has nothing left to run. */
@@ -158,7 +189,7 @@ class Loop {
     ];
     const only = this.options.once ? features[0] : undefined;
     return (await this.#tolerantly(() => pendingIds(this.project)) ?? [])
-      .filter((id) => !taken.includes(id) && (only ?? id) === id);
+      .filter((id) => !taken.includes(id) && !this.watcher?.isSetBack(id) && (only ?? id) === id);
   }
 
   async #takeMore(): Promise<void> {
@@ -191,6 +222,7 @@ class Loop {
     const { trail, onEntry } = this.options;
     feature.onEntry = (entry, facts) => {
       trail.recordEntry(entry, feature);
+      this.watcher?.hear(entry, id);
       onEntry?.(entry, facts);
     };
     try {
@@ -230,7 +262,9 @@ class Loop {
     if (halts && this.#halt.signal.aborted) return;
     const expected = explained(error) || !(error instanceof Error);
     const message = expected ? messageOf(error) : error.stack ?? error.message;
-    this.#result.errors.push({ feature: halts ? undefined : feature, message, hint: hintOf(error) });
+    const fault = { feature: halts ? undefined : feature, message, hint: hintOf(error) };
+    if (this.watcher) this.watcher.setBack(fault);
+    else this.#result.errors.push(fault);
     if (!halts) return;
     this.#result.ending = "halted";
     this.#halt.abort();

@@ -59,3 +59,13 @@ export function unlessMissing<T>(action: () => T): T | undefined {
     throw error;
   }
 }
+
+/** Changes whenever the file does. */
+export function stampOf(path: string): string {
+  try {
+    const { size, mtime } = Deno.statSync(path);
+    return `${size}@${mtime?.getTime()}`;
+  } catch {
+    return "-";
+  }
+}

@@ -53,7 +53,7 @@ export async function buildProgram(fronts: Fronts, wanted = ""): Promise<Command
 
 /** Runs one command line and returns its exit code. */
 export async function runCli(given: string[], fronts: Fronts): Promise<number> {
-  const args = given.length === 0 && isInteractive() ? ["tui"] : given;
+  const args = withDefaultCommand(given);
   const program = await buildProgram(fronts, args[0]);
   try {
     await program.parseAsync(args, { from: "user" });
@@ -61,6 +61,13 @@ export async function runCli(given: string[], fronts: Fronts): Promise<number> {
   } catch (error) {
     return reportError(error);
   }
+}
+
+/** As commander's default, `queue list` would also be given each misspelt subcommand, and suggest nothing. */
+function withDefaultCommand(args: string[]): string[] {
+  const [command, ...rest] = args;
+  if (command === undefined && isInteractive()) return ["tui"];
+  return command === "queue" && rest.every((word) => word === "--json") ? [command, "list", ...rest] : args;
 }
 
 function reportError(thrown: unknown): number {

@@ -1,12 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { describeSpend, totalSpend } from "../../../core/budget.ts";
 import type { Entry } from "../../../core/events.ts";
 import type { Facts } from "../../../core/facts.ts";
+import type { Call } from "../../../core/progress.ts";
 import { isAgentStep, type Step } from "../../../core/stages/stage.ts";
 import type { AuditFlags } from "../../../engine/audit/audit_trail.ts";
 import type { Overrides } from "../../../engine/calls/overrides.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import type { LoopResult } from "../../../engine/loop/loop.ts";
+import type { Fault } from "../../../engine/loop/watcher.ts";
 import { notice, print, printJsonLine } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
 import { unknownKeyWarnings } from "../../../tools/project/config_keys.ts";
@@ -20,6 +22,7 @@ import { addRunFlags } from "./loop_flags.ts";
 
 interface Flags extends Overrides, AuditFlags {
   once?: boolean;
+  watch?: boolean;
   dryRun?: boolean;
   autoApprove?: boolean;
   parallel?: number;
@@ -46,12 +49,17 @@ export function addLoopCommand(program: Command, fronts: Fronts): void {
     "loop --max-cost 20",
     "loop --developer claude --reviewer codex --audit-level redacted",
     "loop --until plan",
+    "loop --watch --max-cost 50",
   )
+    .addOption(
+      new Option("--watch", "stay up, and take requests and decisions as they come")
+        .conflicts(["once", "until", "dryRun", "failOnParked"]),
+    )
     .option("--once", "stop after one feature")
     .option("--dry-run", "show what would run next, and change nothing")
     .option("--auto-approve", "approve every plan without a person, on the record")
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
-    .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
+    .option("--max-cost <usd>", "the dollars that this run may spend; with --watch, in any 24 hours", dollars)
     .option("--pr", "push each committed feature and open its pull request, through gh")
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
     .option("--json", "print JSON lines: each journal entry, then a summary");
@@ -67,16 +75,21 @@ export function addLoopCommand(program: Command, fronts: Fronts): void {
 async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<void> {
   using stop = interruption();
 
-  const calls: Extract<Entry, { type: "call_ended" }>[] = [];
+  const calls: Pick<Call, "usage">[] = [];
   const view = await progressView(harness, flags, fronts);
+  if (flags.watch) view.onNotice("Watching the queue. To stop: Ctrl-C");
   const { result, log, logFault } = await harness.runQueue({
     ...flags,
     stop,
     maxCostUsd: flags.maxCost,
     signal: stop.signal,
     onNotice: view.onNotice,
+    onFault: showFault,
     onEntry(entry, facts) {
-      if (entry.type === "call_ended" && calls.push(entry) === 1 && flags.maxCost && !entry.usage) {
+      if (
+        entry.type === "call_ended" && calls.push({ usage: entry.usage }) === 1 && flags.maxCost &&
+        !entry.usage
+      ) {
         view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
       }
       view.onEntry(entry, facts);
@@ -108,16 +121,19 @@ async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<voi
     ]));
     if (result.features.length > 0) notice(`\nLog: ${log}`);
   }
-  for (const { feature, message, hint } of result.errors) {
-    notice(`error: ${feature ? `${feature}: ` : ""}${message}${hint ? `\nhint: ${hint}` : ""}`);
-  }
+  result.errors.forEach(showFault);
   const parked = flags.failOnParked && features.some(({ status }) => status === "parked");
   Deno.exitCode = stop.exitCode ?? (result.errors.length > 0 ? 2 : parked ? 1 : 0);
 }
 
-async function progressView(harness: Harness, { json }: Flags, fronts: Fronts): Promise<ProgressView> {
+function showFault({ feature, message, hint }: Fault): void {
+  notice(`error: ${feature ? `${feature}: ` : ""}${message}${hint ? `\nhint: ${hint}` : ""}`);
+}
+
+async function progressView(harness: Harness, { json, watch }: Flags, fronts: Fronts): Promise<ProgressView> {
   if (json) return { onNotice: notice, onEntry: (entry, { id }) => printJsonLine({ feature: id, ...entry }) };
-  if (!isTerminal(Deno.stdout, Deno.stderr)) return { onNotice: notice, onEntry: showProgress };
+  // The live view keeps its whole log, and draws while nothing happens.
+  if (watch || !isTerminal(Deno.stdout, Deno.stderr)) return { onNotice: notice, onEntry: showProgress };
   return await fronts.showLiveView(harness);
 }
 

@@ -13,9 +13,11 @@ export function addTraceCommands(program: Command): void {
     program,
     "trace",
     "see where a feature's time and tokens went",
-    "trace show add-search",
+    "trace add-search",
   );
-  subcommand(trace, "show <id>", "draw a feature, or those of a Claude Code session", "trace show add-search")
+  trace.command("show <id>", { isDefault: true })
+    .description("draw a feature, or those of a Claude Code session")
+    .addHelpText("after", "\nExample:\n  agent-harness trace show add-search")
     .option("--tools", "give each tool call a row")
     .option("--json", "print the spans and scores as JSON")
     .action(show);
