@@ -1,11 +1,12 @@
 import { forgetInheritedRepository } from "./exec/git/environment.ts";
+import { errandsDone } from "./exec/system/errands.ts";
 import { restoreEnvironment } from "./exec/system/self.ts";
 
 restoreEnvironment();
 // Start-up is most of a hook's cost, so hooks go round the command line parser.
 if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.includes("--help")) {
   const { runHook } = await import("./fronts/hooks/main.ts");
-  Deno.exit(await runHook(Deno.args.slice(1)));
+  Deno.exit(await runHook(Deno.args.slice(1)).finally(errandsDone));
 }
 // Not for a hook, which has to see the index that git is about to commit.
 forgetInheritedRepository();
@@ -16,5 +17,5 @@ Deno.exit(
     showUi: async (...args) => (await import("./fronts/tui/run.tsx")).showUi(...args),
     playDemo: async (...args) => (await import("./fronts/tui/demo.ts")).playDemo(...args),
     showLiveView: async (...args) => (await import("./fronts/tui/live.tsx")).showLiveView(...args),
-  }),
+  }).finally(errandsDone),
 );

@@ -183,6 +183,16 @@ export const configSchema = z.object({
       .describe("Seconds to wait at a usage limit that names no time. It doubles, up to 15 minutes"),
     max_wait: seconds.default(6 * 3600).describe("Seconds of waiting at one limit, past which the run ends"),
   }).describe("The headless loop"),
+  notify: section({
+    url: name.regex(
+      /^(?:https?:\/\/\S+|env:\s*\w+)$/i,
+      "Expected an http:// or https:// address, or env:NAME",
+    )
+      .optional().describe("The address that notices are posted to, or `env:NAME`"),
+    format: z.enum(["json", "slack", "discord", "ntfy"]).optional()
+      .describe("What that address expects. By default its host decides"),
+    desktop: z.boolean().default(false).describe("Whether the system's notifier shows them"),
+  }).describe("Notices of a feature that parks, is committed or lands, and of a run that ends"),
   audit: section({
     level: z.enum(AUDIT_LEVELS).default("off").describe("How much of prompts and output is kept"),
     commit_log: z.boolean().default(false).describe("Whether a run's log is committed with each feature"),

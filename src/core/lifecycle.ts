@@ -18,7 +18,7 @@ const PHASE_OF_STEP: Record<string, string> = { implement: "code", check: "test"
 export const TASK_PHASES = Object.values(PHASE_OF_STEP);
 
 /** The events that tell of what has happened, which no script can take back. */
-export const NOTICES = ["parked", "committed", "completed"] as const;
+export const NOTICES = ["parked", "committed", "completed", "landed", "run_ended"] as const;
 
 const OTHER_NAMES: Record<string, string> = {
   pre_architect: "pre_architecture",

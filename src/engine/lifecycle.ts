@@ -1,4 +1,5 @@
-// Runs the lifecycle scripts of one event, in the user's checkout and with the feature's state on stdin.
+// Tells of one event: in a notice, and to its lifecycle scripts, which run in the user's checkout with the state on stdin.
+import { basename, join } from "node:path";
 import { stateView } from "../views/chain_files.ts";
 import { spendOf } from "../core/budget.ts";
 import type { CheckResult } from "../core/events.ts";
@@ -7,7 +8,10 @@ import { narrate } from "../views/narration.ts";
 import { nextSteps } from "../core/next_step.ts";
 import type { Phase } from "../core/progress.ts";
 import { runCheck } from "./workspaces/run_check.ts";
-import type { Feature } from "./feature/feature.ts";
+import { type Feature, openFeature } from "./feature/feature.ts";
+import type { Project } from "./feature/project.ts";
+import { sendNotice } from "./notices/send.ts";
+import { featureNotice, type RunEnd, runNotice } from "./notices/wording.ts";
 import { ScriptCopy, serviceOf } from "./feature/scripts.ts";
 
 /** Returns the failure of a blocking script, after which the same scripts are still due. */
@@ -17,7 +21,7 @@ export async function crossEdge(
   signal: AbortSignal,
 ): Promise<CheckResult | undefined> {
   const [event, phase] = [`${edge}_${name}`, { name, task, attempt }];
-  const results = await runScripts(feature, event, signal, phase);
+  const results = await runFeatureScripts(feature, event, signal, phase);
   const blocker = results.find(({ name, passed }) => !passed && isBlocking(name));
   await feature.record({
     type: "scripts_ran",
@@ -28,18 +32,58 @@ export async function crossEdge(
   return blocker;
 }
 
-export async function notify(feature: Feature, event: typeof NOTICES[number]): Promise<void> {
-  const results = await runScripts(feature, event, new AbortController().signal);
+export async function notify(
+  feature: Feature,
+  event: Exclude<typeof NOTICES[number], "run_ended">,
+): Promise<void> {
+  if (event !== "completed") sendNotice(feature.project, featureNotice(feature.facts(), event));
+  const results = await runFeatureScripts(feature, event, new AbortController().signal);
   if (results.length > 0) await feature.record({ type: "scripts_ran", event, results });
 }
 
-async function runScripts(
+export async function notifyLanded(project: Project, id: string): Promise<void> {
+  await notify(await openFeature(project, id), "landed");
+}
+
+/** Returns the scripts that failed, since a run has no journal to hold them. */
+export async function notifyRunEnded(project: Project, end: RunEnd): Promise<CheckResult[]> {
+  const { root, stateDir } = project.repository;
+  const notice = runNotice(basename(root), end);
+  sendNotice(project, notice);
+  const host = { project, home: root, liveLog: () => join(stateDir, "run_ended.log") };
+  const results = await runScripts(host, notice.event, {
+    service: basename(root),
+    state: () => ({ ...notice, ...end }),
+    signal: new AbortController().signal,
+  });
+  return results.filter(({ passed }) => !passed);
+}
+
+function runFeatureScripts(
   feature: Feature,
   event: string,
   signal: AbortSignal,
   phase?: Phase,
 ): Promise<CheckResult[]> {
-  const { project, project: { config }, home } = feature;
+  return runScripts(feature, event, {
+    service: serviceOf(feature.home, feature.facts()),
+    state: () => stateFor(feature, event, phase),
+    signal,
+    canBlock: phase !== undefined,
+  });
+}
+
+async function runScripts(
+  host: Pick<Feature, "project" | "home" | "liveLog">,
+  event: string,
+  { service, state, signal, canBlock }: {
+    service: string;
+    state(): object;
+    signal: AbortSignal;
+    canBlock?: boolean;
+  },
+): Promise<CheckResult[]> {
+  const { project, project: { config }, home } = host;
   const names = scriptsFor(project, event);
   if (names.length === 0) return [];
   using copy = new ScriptCopy(project, config.hooks);
@@ -48,15 +92,15 @@ async function runScripts(
     policy: { kind: "user" } as const,
     log: "scripts",
     signal,
-    stdin: `${JSON.stringify(stateFor(feature, event, phase))}\n`,
-    env: { HARNESS_EVENT: event, HARNESS_SERVICE: serviceOf(home, feature.facts()) },
+    stdin: `${JSON.stringify(state())}\n`,
+    env: { HARNESS_EVENT: event, HARNESS_SERVICE: service },
   };
   const results: CheckResult[] = [];
   for (const name of names) {
     const script = { name, command: copy.command(name), timeout: config.scripts.hook_timeout };
-    const result = await runCheck(feature, script, options);
+    const result = await runCheck(host, script, options);
     results.push({ ...result, command: name, output: result.output.replaceAll(`${copy.dir}/`, "") });
-    if (phase && !result.passed && isBlocking(name)) break;
+    if (canBlock && !result.passed && isBlocking(name)) break;
   }
   return results;
 }

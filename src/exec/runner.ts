@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
+import { addressVariable } from "../core/notice.ts";
 import type { Repository } from "./git/repository.ts";
 import { findExecutable } from "./system/executable.ts";
 import { endOrphans } from "./system/orphans.ts";
@@ -61,6 +62,9 @@ export function createRunner(project: { repository: Repository; config: Config }
 
   async function run({ policy, ...job }: Job): Promise<ProcessResult> {
     if (policy.kind === "user") return await runProcess({ ...job, processRegistry });
+    // With the address of the notices, an agent or its code could post there in its own words.
+    const address = addressVariable(project.config);
+    if (address) job.env = { ...job.env, [address]: undefined };
     const found = findSandbox(project.config);
     assertHostsCanHold(project.config);
     if ("reason" in found) return await runProcess({ ...job, processRegistry });

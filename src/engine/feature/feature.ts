@@ -122,11 +122,11 @@ export class Feature {
   }
 
   /** Records what `decide` makes of the facts. If another writer gets in first, it is asked again. */
-  update(decide: (facts: Facts) => Event[] | Promise<Event[]>): Promise<Facts> {
-    return this.#inTurn(async () => {
+  async update(decide: (facts: Facts) => Event[] | Promise<Event[]>): Promise<Facts> {
+    let events: Event[] = [];
+    await this.#inTurn(async () => {
       // The store needs no such lock. It keeps this machine's files in the order of the journal.
       using _held = await awaitLock(join(this.dir, "files.lock"));
-      let events: Event[];
       do {
         await this.#takeInEdits();
         const facts = this.facts();
@@ -138,8 +138,11 @@ export class Feature {
       if (written.length > 0) this.#writeFiles(written);
       this.#see(this.#stored);
       if (!this.facts().progress.closed) this.#views.write(this.facts());
-      return this.facts();
     });
+    if (events.some((event) => event.type === "landed" && event.commit)) {
+      await this.project.onLanded?.(this.id);
+    }
+    return this.facts();
   }
 
   /** Records a sign of life from a running call. These come often, so the files are left alone. */

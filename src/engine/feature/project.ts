@@ -15,6 +15,8 @@ export interface Project {
   /** In place of this machine's processes, and of the providers of these names. */
   runner?: Runner;
   providers?: Record<string, Provider>;
+  /** Follows each `landed` entry with a commit, whichever operation writes it. */
+  onLanded?(id: string): Promise<void>;
 }
 
 export async function openProject(from: string = Deno.cwd()): Promise<Project> {

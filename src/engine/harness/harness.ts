@@ -54,6 +54,7 @@ export interface Harness extends Bound<typeof OPERATIONS> {
 /** For the repository around `dir`. */
 export async function openHarness(dir?: string): Promise<Harness> {
   const project = await openProject(dir);
+  project.onLanded = async (id) => (await import("../lifecycle.ts")).notifyLanded(project, id);
   const { root, stateDir } = project.repository;
   return {
     ...bind(project, OPERATIONS),

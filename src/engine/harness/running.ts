@@ -5,6 +5,9 @@ import { exportMeanwhile } from "../../views/traces/background.ts";
 import { type AuditFlags, AuditTrail } from "../audit/audit_trail.ts";
 import { assertCanOpenPullRequests } from "../delivery/pull_request.ts";
 import type { Project } from "../feature/project.ts";
+import { notifyRunEnded } from "../lifecycle.ts";
+import type { RunEnd } from "../notices/wording.ts";
+import { withLatestConfig } from "../loop/intake.ts";
 import { forecast } from "../loop/forecast.ts";
 import { type LoopOptions, type LoopResult, runLoop } from "../loop/loop.ts";
 import { queueFault } from "../loop/preflight.ts";
@@ -30,12 +33,26 @@ export async function runQueue(
     runLoop(project, {
       ...options,
       trail,
+      onFault(fault) {
+        options.onFault?.(fault);
+        void tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
+      },
       onEntry(entry, facts) {
         onEntry(entry, facts);
         pullRequests?.hear(entry, facts);
       },
-    }));
+    })).catch(async (error: unknown) => {
+      await tellOfEnd(
+        project,
+        { ending: "failed", features: [], errors: [{ message: messageOf(error) }] },
+        options,
+      );
+      throw error;
+    });
   result.errors.push(...await pullRequests?.finish() ?? []);
+  // A run that cron starts every few minutes mostly finds nothing to do.
+  const isNews = options.watch || result.features.length + result.errors.length > 0;
+  if (isNews) await tellOfEnd(project, result, options);
   return { result, log: trail.path, logFault: trail.fault };
 }
 
@@ -49,6 +66,24 @@ export async function previewQueue(
   if (options.autoApprove) project.config.loop.auto_approve = true;
   const forecasts = await forecast(project, options);
   return { forecasts, fault: await queueFault(project, forecasts.map(({ feature }) => feature), options) };
+}
+
+async function tellOfEnd(project: Project, end: RunEnd, { onNotice }: RunOptions): Promise<void> {
+  try {
+    for (const { name, outcome } of await notifyRunEnded(withLastGoodConfig(project), end)) {
+      onNotice?.(`warning: The script ${name} ${outcome}`);
+    }
+  } catch (error) {
+    onNotice?.(`warning: ${messageOf(error)}`);
+  }
+}
+
+function withLastGoodConfig(project: Project): Project {
+  try {
+    return withLatestConfig(project);
+  } catch {
+    return project;
+  }
 }
 
 /** Gives a run's log its last line, whichever way the process leaves. */

@@ -25,7 +25,12 @@ export class Scratch implements Disposable {
       repository: { ...repository, stateDir },
       store: new FileStore(stateDir),
       // A replay is nobody's work, so no notifier is to hear of it.
-      config: { ...config, hooks: undefined, loop: { ...config.loop, auto_approve: true } },
+      config: {
+        ...config,
+        hooks: undefined,
+        notify: { desktop: false },
+        loop: { ...config.loop, auto_approve: true },
+      },
     };
   }
 

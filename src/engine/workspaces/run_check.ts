@@ -10,11 +10,12 @@ export interface CheckOptions extends Pick<CommandOptions, "cwd" | "policy" | "s
   log: string;
 }
 
+type Host = Pick<Owner, "project" | "liveLog">;
 type Command = Omit<Check, "command"> & { command: string | string[] };
 
 /** Throws if the signal ended it, since that is no result. */
 export async function runProjectCommand(
-  owner: Owner,
+  owner: Host,
   { command, timeout, base_url }: Command,
   { log, env, ...options }: CheckOptions,
 ): Promise<CommandResult> {
@@ -37,7 +38,7 @@ export async function runProjectCommand(
   return result;
 }
 
-export async function runCheck(owner: Owner, check: Command, options: CheckOptions): Promise<CheckResult> {
+export async function runCheck(owner: Host, check: Command, options: CheckOptions): Promise<CheckResult> {
   return resultOf(check, await runProjectCommand(owner, check, options));
 }
 

@@ -13,8 +13,17 @@ export function printJsonLine(value: unknown): void {
   write(Deno.stdout, JSON.stringify(value));
 }
 
+let showNotice: ((text: string) => void) | undefined;
+
 export function notice(text: string): void {
-  write(Deno.stderr, printable(text));
+  if (showNotice) showNotice(printable(text));
+  else write(Deno.stderr, printable(text));
+}
+
+/** For a front that has the whole screen, which a line on stderr would spoil. */
+export function divertNotices(show: (text: string) => void): Disposable {
+  showNotice = show;
+  return { [Symbol.dispose]: () => void (showNotice = undefined) };
 }
 
 /** Prints `value` as JSON if `--json` was given, and otherwise its rendering for people. */

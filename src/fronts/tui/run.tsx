@@ -2,6 +2,7 @@
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Harness } from "../../engine/harness/harness.ts";
+import { divertNotices } from "../../exec/system/output.ts";
 import type { UiEnding, UiOpening } from "../shared/screens.ts";
 import { askForIdea, beginInterview, resumeInterview } from "./actions/interview.ts";
 import { App } from "./app.tsx";
@@ -42,6 +43,7 @@ export async function runUi(harness: Harness, { signal, open }: UiOptions): Prom
   await ui.refresh();
   try {
     await using app = mount(<App ui={ui} />, { alternateScreen: true });
+    using _notices = divertNotices((text) => ui.say(text, "warn"));
     app.waitUntilExit().then(() => quit.abort(), (error: unknown) => quit.abort({ error }));
     let due = false;
     // A burst of keys is one frame.

@@ -1,6 +1,7 @@
 // Secrets that have no telling shape, and are known by value: from the environment and `workspace.copy`.
 import { basename, join } from "node:path";
 import type { Config } from "../../core/config.ts";
+import { addressVariable } from "../../core/notice.ts";
 import { listFolder, readText, unlessMissing } from "../../exec/system/files.ts";
 
 const SECRET_NAME =
@@ -29,7 +30,10 @@ export function knownSecrets(project?: { repository: { root: string }; config: C
   const inFiles = (project?.config.workspace.copy ?? []).flatMap((entry) =>
     filesAt(join(project?.repository.root ?? "", entry)).take(MOST_FILES).flatMap(secretsInFile).toArray()
   );
-  const values = [...inEnvironment, ...inFiles].flatMap((value) => value.split("\n"))
+  const address = project && addressVariable(project.config);
+  const values = [address && Deno.env.get(address) || "", ...inEnvironment, ...inFiles].flatMap((value) =>
+    value.split("\n")
+  )
     .map((value) => value.trim())
     .filter((value) => value.length >= SHORTEST_SECRET && value.length <= LONGEST_SECRET)
     .filter((value) => !DEFAULT_PASSWORD.test(value));
