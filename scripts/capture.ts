@@ -53,7 +53,7 @@ await scene("interview", [], "Question 1");
 await scene("interview-typing", ["Enter", "Tab"], "Question 2");
 await scene("interview-end", ["Enter"], "That is all");
 await scene("queued", ["Enter"], "Queued cancel-an-order");
-await scene("parked", ["s"], "review the plan");
+await scene("parked", ["s", "Enter"], "review the plan");
 await scene("approval", ["Enter"], "Tasks, in order");
 await scene("approval-confirm", ["a"], "Approve cancel-an-order?");
 await scene("monitor", ["y"], /refund .*npm test/, /button .*Edit/);

@@ -131,6 +131,8 @@ for (const [provider, expected] of Object.entries(PROVIDERS)) {
     assert.deepEqual(outcome, { kind: "replied", reply });
     assert.deepEqual([usage.input, usage.output, usage.cache_read, usage.cost_usd], expected.usage);
     assert.deepEqual(events.flatMap((event) => event.detail ?? []), expected.tools);
+    const words = events.flatMap((event) => event.text ?? []).join("");
+    if (outcome.kind === "replied") assert.ok(words.includes(outcome.reply), words);
     assert.deepEqual(output, { stdout: stream, stderr: "Bye\n" });
   });
 

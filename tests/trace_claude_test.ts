@@ -135,7 +135,7 @@ Deno.test("a feature from the loop arrives whole, with the model's token totals 
   const { stdout } = await project.run("trace", "show", "f");
   assert.match(
     stdout,
-    /^ {6}developer +█+ +[\d.]+s +[\d,]+ tokens, \$[\d.]+ · claude\S+ · Write, Bash$/m,
+    /^ {6}developer +█+ +[\d.]+s +\$[\d.]+, [\d,]+ tokens · claude\S+ · Write, Bash$/m,
     stdout,
   );
   assert.match(stdout, /^ {6}verdict +◆ +review: fail \(mechanical\) · src\/a\.txt: Too short$/m, stdout);

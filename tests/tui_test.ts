@@ -18,6 +18,12 @@ async function openUi(project, command = "agent-harness", size = undefined) {
   return terminal;
 }
 
+async function startLoop(terminal, dollars = "") {
+  await terminal.press("s");
+  await terminal.waitFor("in any 24 hours?");
+  await terminal.enter(dollars);
+}
+
 /** A feature that waits for approval. */
 async function planned(options = {}) {
   const project = await TestProject.create(options);
@@ -46,7 +52,8 @@ Deno.test("an idea goes through interview, approval, a park and an answer to a c
   await terminal.press("Enter");
   await terminal.waitFor("Queued greet");
 
-  await terminal.press("s");
+  await startLoop(terminal, "$2.50");
+  await terminal.waitFor("with $2.50 a day");
   await terminal.waitFor("Enter review the plan");
   assert.equal(await terminal.state("window_bell_flag"), "1");
   await terminal.press("Enter");
@@ -95,7 +102,7 @@ Deno.test("a strict feature is debated, signed off, refused once, confirmed and 
   await terminal.waitFor("● strict");
   await terminal.enter("greet");
   await terminal.waitFor("Queued greet");
-  await terminal.press("s");
+  await startLoop(terminal);
   await terminal.waitFor("Enter review the architecture");
   await terminal.press("Enter");
   await terminal.waitFor("• A folder", "One file, since nothing else reads it");
@@ -257,7 +264,7 @@ Deno.test("a slow set-up shows, a flood with escape codes and a resize do no har
   });
   await project.queue();
   await using terminal = await openUi(project, "agent-harness", { width: 200, height: 50 });
-  await terminal.press("s");
+  await startLoop(terminal);
   await terminal.waitFor(/set-up and checks \d+s · installing/);
   await terminal.press("Tab", "Tab");
   await terminal.waitFor("[Output]", "installing");
@@ -309,8 +316,8 @@ Deno.test("a loop that cannot run says why in the UI", async () => {
   await using project = await TestProject.create({ config: { roles: {} } });
   await project.queue();
   await using terminal = await openUi(project);
-  await terminal.press("s");
-  assert.match(await terminal.waitFor("The loop stopped", "hint:"), /claude/);
+  await startLoop(terminal);
+  assert.match(await terminal.waitFor("The loop is held up", "loop held up", "hint:"), /claude/);
 });
 
 Deno.test("loop on a terminal shows what runs, and keeps its summary and exit codes", async () => {

@@ -50,6 +50,8 @@ export type Report =
   | { type: "model"; name: string }
   | { type: "tool"; name: string; detail: string }
   | { type: "tool_ended" }
+  /** What the model says as it works: a whole message with a line end, or the next piece of one. */
+  | { type: "words"; text: string }
   | { type: "denied"; command: string }
   /** The CLI may yet go on, as when it waits to retry; `outcome` stands if nothing more is heard. */
   | { type: "provisional"; outcome: CallOutcome }

@@ -65,10 +65,12 @@ function reader(): (event: unknown) => Report[] {
       const { name, parameters } = event.step_update.tool_info;
       return [{ type: "tool", name, detail: parameters }];
     }
-    const finished: Report = { type: "finished", outcome: outcomeOf(event.result) };
-    if (!event.result.usage) return [finished];
+    const outcome = outcomeOf(event.result);
+    const words: Report[] = outcome.kind === "replied" ? [{ type: "words", text: outcome.reply }] : [];
+    const finished: Report[] = [...words, { type: "finished", outcome }];
+    if (!event.result.usage) return finished;
     const { input_tokens: input, output_tokens: output, cache_read_tokens: cache_read } = event.result.usage;
-    return [{ type: "total_usage", tokens: { input, output, cache_read, cache_write: 0 } }, finished];
+    return [{ type: "total_usage", tokens: { input, output, cache_read, cache_write: 0 } }, ...finished];
   });
 }
 

@@ -51,7 +51,11 @@ export class CallState implements Disposable {
         this.#meter.total(report.tokens, report.costUsd);
         return this.#announceUsage();
       case "model":
-        return void (this.#model ??= tidy(report.name));
+        if (this.#model !== undefined) return;
+        this.#model = tidy(report.name);
+        return this.#request.onEvent({ type: "model", name: this.#model });
+      case "words":
+        return this.#request.onEvent(report);
       case "tool_ended":
         return void (this.#openTools = Math.max(0, this.#openTools - 1));
       case "tool":

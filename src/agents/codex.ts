@@ -111,7 +111,10 @@ function reader(): (event: unknown) => Report[] {
       case "item.started":
         return [{ type: "working" }, ...toolsOf(event.item)];
       case "item.completed":
-        if (event.item.type === "agent_message") reply = event.item.text;
+        if (event.item.type === "agent_message") {
+          reply = event.item.text;
+          return [{ type: "working" }, { type: "words", text: `${reply}\n` }];
+        }
         return [{ type: "working" }, ...toolsOf(event.item).map((): Report => ({ type: "tool_ended" }))];
       case "error":
         return [{ type: "provisional", outcome: apiFailure(event.message, SIGN_IN_HINT) }];

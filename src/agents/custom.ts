@@ -16,8 +16,9 @@ export function customProvider(name: string, command: string[]): Provider {
       stdin: wholePrompt(request),
       enough: overflow.signal,
       onStdout(text) {
-        if (reply.length + text.length > REPLY_LIMIT) overflow.abort();
-        else reply += text;
+        if (reply.length + text.length > REPLY_LIMIT) return overflow.abort();
+        reply += text;
+        request.onEvent({ type: "words", text });
       },
     });
     const outcome = overflow.signal.aborted ? REPLY_TOO_LONG : trouble ?? { kind: "replied", reply };

@@ -95,7 +95,7 @@ function reader(): (event: unknown) => Report[] {
     switch (event.type) {
       case "message":
         reply += event.content;
-        return [];
+        return [{ type: "words", text: event.content }];
       case "tool_use":
         if (event.tool_name === SHELL) commands.set(event.tool_id, event.parameters);
         return [{ type: "tool", name: event.tool_name, detail: event.parameters }];

@@ -72,7 +72,7 @@ function reader(): (event: unknown) => Report[] {
     switch (event.type) {
       case "text":
         reply += event.data;
-        return [];
+        return [{ type: "words", text: event.data }];
       case "tool_call":
         reply = "";
         return [{ type: "tool", name: event.toolName, detail: event.rawInput }];

@@ -135,7 +135,7 @@ function reader(): (event: unknown) => Report[] {
         return [{ type: "working" }];
       case "text":
         reply += event.part.text;
-        return [];
+        return [{ type: "words", text: `${event.part.text}\n` }];
       case "tool_use": {
         const { tool: name, state: { input: detail, error } } = event.part;
         const denied = name === "bash" &&

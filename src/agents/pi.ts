@@ -92,7 +92,11 @@ function reader(): (event: unknown) => Report[] {
         return [{ type: "tool_ended" }];
       case "message_end":
         outcome = outcomeOf(event.message);
-        return [...usageOf(event.message), outcome ? { type: "provisional", outcome } : { type: "working" }];
+        return [
+          ...wordsOf(event.message),
+          ...usageOf(event.message),
+          outcome ? { type: "provisional", outcome } : { type: "working" },
+        ];
       case "agent_settled":
         return outcome ? [{ type: "finished", outcome }] : [];
     }
@@ -108,6 +112,10 @@ function outcomeOf({ stopReason, errorMessage, content }: z.infer<typeof message
     };
   }
   return apiFailure(errorMessage ?? `The model stopped early (${stopReason})`, SIGN_IN_HINT);
+}
+
+function wordsOf({ content }: z.infer<typeof message>): Report[] {
+  return content.flatMap(({ text }) => text ? { type: "words", text: `${text}\n` } : []);
 }
 
 function usageOf({ usage }: z.infer<typeof message>): Report[] {

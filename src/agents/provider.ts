@@ -62,7 +62,11 @@ export type CallEvent =
   /** The call's running total, not a difference. */
   | { type: "usage"; usage: Usage }
   /** `detail` is the command or path, for showing what the agent is doing. */
-  | { type: "tool"; name: string; detail: string };
+  | { type: "tool"; name: string; detail: string }
+  /** The next piece of what the agent says. */
+  | { type: "words"; text: string }
+  /** The model that answers, once the CLI has named it. */
+  | { type: "model"; name: string };
 
 export type CallOutcome =
   | { kind: "replied"; reply: string }

@@ -105,11 +105,24 @@ export function describeSpend({ tokens, cost_usd, calls, unknown_tokens, unknown
   }
   const counted = `${unknown_tokens > 0 ? "at least " : ""}${formatNumber(tokens)} tokens`;
   if (unknown_cost === calls) return tokens === 0 ? counted : `${counted}, cost unknown`;
-  return `${counted}, ${unknown_cost > 0 ? "at least " : ""}${formatCost(cost_usd)}`;
+  return `${unknown_cost > 0 ? "at least " : ""}${formatCost(cost_usd)}, ${counted}`;
 }
 
 export function describeAllowance({ tokens, cost_usd }: Allowance): string {
-  return `${formatNumber(tokens)} tokens${cost_usd === null ? "" : ` or ${formatCost(cost_usd)}`}`;
+  return `${cost_usd === null ? "" : `${formatCost(cost_usd)} or `}${formatNumber(tokens)} tokens`;
+}
+
+/** What an allowance comes to in dollars: its own limit, or else its tokens at the rate that the feature has paid. */
+export function priceOfAllowance({ tokens, cost_usd }: Allowance, spend: Spend): string | undefined {
+  if (cost_usd !== null) return formatCost(cost_usd);
+  const isPriced = spend.cost_usd > 0 && spend.tokens > 0 && spend.unknown_cost <= spend.unknown_tokens;
+  return isPriced ? `about ${formatCost(tokens * spend.cost_usd / spend.tokens)}` : undefined;
+}
+
+/** Dollars first, wherever a price is known. */
+export function describeBudget(allowance: Allowance, spend: Spend): string {
+  const estimate = allowance.cost_usd === null && priceOfAllowance(allowance, spend);
+  return `${estimate ? `${estimate}, as ` : ""}${describeAllowance(allowance)}`;
 }
 
 export function formatCost(dollars: number): string {

@@ -1,3 +1,6 @@
+/** In a live log, sets a tool call apart from the agent's words. */
+export const TOOL_MARK = "› ";
+
 /** The unit of every size budget: a quarter of the code points, rounded down. */
 export function countTokens(text: string): number {
   const pairs = text.match(/[\u{10000}-\u{10FFFF}]/gu)?.length ?? 0;

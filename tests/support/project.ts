@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exists } from "../../src/exec/system/files.ts";
+import { untilGone } from "../../scripts/terminal/sandbox.ts";
+import { exists, listFolder } from "../../src/exec/system/files.ts";
+import { tryLock } from "../../src/exec/system/lock.ts";
 import { discovery, plan, type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
 
 export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));
@@ -196,6 +198,12 @@ export class TestProject implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    // The UI leaves its loop up.
+    const loops = join(this.root, ".git/agent-harness/loops");
+    for (const { name } of listFolder(loops)) {
+      using stale = tryLock(join(loops, name));
+      if (!stale) await this.exec(["sh", "-c", `kill ${name}; ${untilGone(name)}`]);
+    }
     await this.agent[Symbol.asyncDispose]();
     await Deno.remove(this.scratch, { recursive: true });
   }

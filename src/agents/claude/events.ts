@@ -53,7 +53,10 @@ export function claudeReader(): (event: unknown) => Report[] {
         const reports: Report[] = [{ type: "message_usage", id, tokens: usage }];
         if (!apiError) reports.unshift(...modelOf(event.message));
         for (const call of content.filter((block) => block !== undefined)) {
-          if (call.type === "text") lastText = call.text;
+          if (call.type === "text") {
+            lastText = call.text;
+            reports.push({ type: "words", text: `${lastText}\n` });
+          }
           if (call.type === "text" || call.name === "StructuredOutput") continue;
           if (call.name === "Bash") commands.set(call.id, call.input);
           reports.push({ type: "tool", name: call.name, detail: call.input });

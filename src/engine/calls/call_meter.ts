@@ -2,7 +2,7 @@
 import type { CallEvent } from "../../agents/provider.ts";
 import { isOverBudget } from "../../core/budget.ts";
 import type { EventOf } from "../../core/events.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, TOOL_MARK } from "../../core/text.ts";
 import { writeAtomic } from "../../exec/system/files.ts";
 import type { Feature } from "../feature/feature.ts";
 
@@ -15,18 +15,29 @@ export interface CallMeter {
 export function meterCall(feature: Feature, call: string, logName: string, dollars = Infinity): CallMeter {
   const log = feature.liveLog(logName);
   writeAtomic(log, "");
+  writeAtomic(`${log}.model`, "");
+  let isMidLine = false;
+  function show(text: string): void {
+    if (text) isMidLine = !text.endsWith("\n");
+    Deno.writeTextFileSync(log, text, { append: true });
+  }
   const spent = new AbortController();
   return {
     spent: spent.signal,
     take(event) {
-      if (event.type === "tool") {
-        feature.note({ type: "tool_called", call, name: event.name }).catch((error) => spent.abort(error));
-        Deno.writeTextFileSync(log, `${event.name} ${oneLine(event.detail, 300)}\n`, { append: true });
-        return;
+      switch (event.type) {
+        case "words":
+          return show(event.text);
+        case "model":
+          return writeAtomic(`${log}.model`, event.name);
+        case "tool":
+          feature.note({ type: "tool_called", call, name: event.name }).catch((error) => spent.abort(error));
+          return show(`${isMidLine ? "\n" : ""}${TOOL_MARK}${event.name} ${oneLine(event.detail, 300)}\n`);
+        case "usage":
+          if ((event.usage.cost_usd ?? 0) > dollars) spent.abort();
+          feature.note({ type: "call_used", call, usage: event.usage })
+            .then((facts) => isOverBudget(facts) && spent.abort(), (error) => spent.abort(error));
       }
-      if ((event.usage.cost_usd ?? 0) > dollars) spent.abort();
-      feature.note({ type: "call_used", call, usage: event.usage })
-        .then((facts) => isOverBudget(facts) && spent.abort(), (error) => spent.abort(error));
     },
   };
 }

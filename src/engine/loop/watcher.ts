@@ -1,9 +1,9 @@
 // `loop --watch`: says when there is work for another round of the loop, and keeps what must outlast a round.
 import { join } from "node:path";
 import { formatCost } from "../../core/budget.ts";
-import { messageOf } from "../../core/error.ts";
+import { HarnessError, messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
-import { stampOf } from "../../exec/system/files.ts";
+import { exists, stampOf } from "../../exec/system/files.ts";
 import { CONFIG_FILE } from "../../tools/project/config.ts";
 import type { Project } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
@@ -73,6 +73,8 @@ export class Watcher implements Disposable {
   async nextRound(): Promise<boolean> {
     this.#ownCalls.clear();
     while (!this.options.signal?.aborted) {
+      const { root } = this.project.repository;
+      if (!exists(root)) throw new HarnessError("operational", `${root} has been moved or deleted`);
       const woken = Promise.withResolvers<void>();
       this.#wake = woken.resolve;
       if (await this.#hasWork().catch((error: unknown) => this.#warn(error))) {

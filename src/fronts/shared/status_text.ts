@@ -1,6 +1,6 @@
 // Features as plain text.
 import type { Ask } from "../../core/asks/ask.ts";
-import { describeAllowance, describeSpend } from "../../core/budget.ts";
+import { describeBudget, describeSpend } from "../../core/budget.ts";
 import { chainFolder, INTEGRATION } from "../../core/chain.ts";
 import { titleOf } from "../../core/commit_message.ts";
 import { oneLine, plural } from "../../core/text.ts";
@@ -27,7 +27,9 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
     ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
     commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
     ["Spent", describeSpend(feature.spend)],
-    ...closed ? [] : [[feature.approved ? "Budget" : "Ceiling", describeAllowance(feature.budget)]],
+    ...closed
+      ? []
+      : [[feature.approved ? "Budget" : "Ceiling", describeBudget(feature.budget, feature.spend)]],
     ...feature.health === "tripped" ? [["Breaker", `tripped: ${feature.health_reasons.join(", ")}`]] : [],
     ...feature.warnings.map((warning) => ["Warning", warning]),
     ...feature.hold_up ? [["Held up", feature.hold_up]] : [],

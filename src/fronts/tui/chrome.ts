@@ -41,8 +41,10 @@ export function footerLine(ui: Ui, width: number): Line {
 
 function loopState({ loop, board }: Ui): Line[number] {
   if (board.paused) return styled("warn", "‖ paused");
-  if (loop.isRunning) return styled("good", "● loop running");
-  return faint(loop.wanted ? "○ loop idle" : "○ loop off");
+  if (!loop.isRunning) return faint("○ loop off");
+  if (loop.trouble) return styled("warn", "● loop held up");
+  const isBusy = board.cards.some(({ status }) => status.status === "running");
+  return styled("good", isBusy ? "● loop running" : "● loop idle");
 }
 
 /** Sets the first of `rights` that fits at the right edge. */

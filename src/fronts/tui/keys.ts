@@ -289,7 +289,7 @@ export const KEYS: KeyGroup[] = [
           otherwise: "This feature is not waiting for you",
         },
       ),
-      bind("s", "Start the loop, which goes on after you quit", {
+      bind("s", "Start the loop, with a limit in dollars; it stays up after you quit", {
         label: (ui) => ui.board.cards.some(({ status }) => status.status === "pending") && "start",
         on: (ui) => !ui.loop.isRunning,
         run: startLoop,

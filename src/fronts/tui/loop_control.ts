@@ -4,86 +4,73 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import type { Board } from "../../engine/harness/board.ts";
 import type { Harness } from "../../engine/harness/harness.ts";
-import { unlessMissing } from "../../exec/system/files.ts";
+import { stampOf, unlessMissing } from "../../exec/system/files.ts";
 import { selfCommand } from "../../exec/system/self.ts";
 import { tail } from "./live_logs.ts";
 
 export class LoopControl {
-  /** A loop ends when every feature waits. One that was started here is started again after a decision. */
-  wanted = false;
-  #due = false;
-  #wasRunning = false;
+  /** The error that a running loop last printed, if it has done nothing since. */
+  trouble: string | undefined;
+  readonly #log: string;
+  #seen: string | undefined;
   #child: { pid: number | undefined; ended: Promise<void> } | undefined;
 
   constructor(
     private readonly harness: Harness,
     private readonly board: Board,
     private readonly onFailure: (report: string) => void,
-  ) {}
+  ) {
+    this.#log = join(harness.stateDir, "loop.log");
+  }
 
   get isRunning(): boolean {
     return this.#child !== undefined || this.board.loops.length > 0;
   }
 
-  start(): void {
-    this.wanted = true;
-    this.nudge();
-  }
-
-  /** Says that there is new work. A loop that is just leaving may miss it, so another follows that one. */
-  nudge(): void {
-    this.#due = this.wanted;
-    this.tick();
-  }
-
-  /** Starts a loop if one is due, and says whether `isRunning` has changed since the last tick. */
-  tick(): boolean {
-    if (this.#due && !this.isRunning) {
-      this.#due = false;
-      this.#spawn();
-    }
-    const changed = this.isRunning !== this.#wasRunning;
-    this.#wasRunning = this.isRunning;
-    return changed;
-  }
-
-  /** Resolves once the loop that was started here, if any, has ended. */
-  async stop(): Promise<void> {
-    this.wanted = this.#due = false;
-    // Each is told once, since a second signal would cut its orderly stop short.
-    for (const pid of new Set([...this.board.loops, this.#child?.pid])) {
-      if (pid !== undefined) unlessMissing(() => Deno.kill(pid, "SIGTERM"));
-    }
-    await this.#child?.ended;
-  }
-
-  #spawn(): void {
+  start(dailyLimit?: number): void {
     const { root, stateDir } = this.harness;
-    const [program = "", ...args] = selfCommand();
-    const path = join(stateDir, "loop.log");
+    const [program = "", ...first] = selfCommand();
+    const args = [...first, "loop", "--watch", ...dailyLimit ? ["--max-cost", String(dailyLimit)] : []];
     Deno.mkdirSync(stateDir, { recursive: true });
-    const log = openSync(path, "w");
-    const child = spawn(program, [...args, "loop"], {
-      cwd: root,
-      detached: true,
-      stdio: ["ignore", log, log],
-    });
+    const log = openSync(this.#log, "w");
+    const child = spawn(program, args, { cwd: root, detached: true, stdio: ["ignore", log, log] });
     closeSync(log);
     const ended = new Promise<number | null | Error>((resolve) =>
       child.once("error", resolve).once("exit", resolve)
     )
       .then((ending) => {
         this.#child = undefined;
-        // One that failed, or that somebody stopped, stays stopped.
-        if (ending !== 0) this.wanted = this.#due = false;
         if (ending instanceof Error) this.onFailure(ending.message);
-        if (ending === 2) this.onFailure(errorsIn(path));
+        if (ending === 2) this.onFailure(lastError(this.#log) ?? `See ${this.#log}`);
       });
     this.#child = { pid: child.pid, ended };
   }
+
+  /** Reads the loop's log, and says whether there is anything new to draw. */
+  tick(): boolean {
+    const [before, known] = [this.#seen, this.trouble];
+    this.#seen = this.isRunning ? stampOf(this.#log) : "off";
+    if (this.#seen === before) return false;
+    this.trouble = this.isRunning ? lastError(this.#log) : undefined;
+    if (before && this.trouble && this.trouble !== known) this.onFailure(this.trouble);
+    return true;
+  }
+
+  /** Resolves once the loop that was started here, if any, has ended. */
+  async stop(): Promise<void> {
+    // Each is told once, since a second signal would cut its orderly stop short.
+    for (const pid of new Set([...this.board.loops, this.#child?.pid])) {
+      if (pid !== undefined) unlessMissing(() => Deno.kill(pid, "SIGTERM"));
+    }
+    await this.#child?.ended;
+  }
 }
 
-function errorsIn(log: string): string {
-  const lines = tail(log, 8000);
-  return lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith("error: ")))).join("\n");
+/** Undefined if progress, whose lines begin with the time, or the end of the run has followed it. */
+function lastError(log: string): string | undefined {
+  // A feature that stalls says the same again.
+  const lines = tail(log, 8000).filter((line) => !/^\S+ \S+ {2}stalled: /.test(line));
+  const rest = lines.slice(lines.findLastIndex((line) => line.startsWith("error: ")));
+  const isOver = rest.some((line) => /^(?:\d\d:\d\d:\d\d |Interrupted)/.test(line));
+  return rest[0]?.startsWith("error: ") && !isOver ? rest.join("\n").slice("error: ".length) : undefined;
 }

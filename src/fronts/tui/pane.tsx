@@ -73,7 +73,10 @@ export function Pane(props: PaneProps): ReactNode {
     (follows ? Math.max(0, lines.length - room) : 0);
   const below = lines.length - top - room;
   const more = [top > 0 && `↑ ${top}`, below > 0 && `↓ ${below}`, "PgUp PgDn"].filter(Boolean);
-  const note = props.note ?? (viewport && more.length > 1 ? more.join("  ") : "");
+  const note = (props.note ?? (viewport && more.length > 1 ? more.join("  ") : "")).slice(
+    0,
+    Math.max(0, width - 6),
+  );
   const whole = typeof title === "string" ? [styled("strong", title)] : title;
   const heading = widthOf(whole) > width - 6 ? [cell(whole.map(textOf).join(""), width - 6)] : whole;
   const rule = (cells: number): string => "─".repeat(Math.max(0, cells));

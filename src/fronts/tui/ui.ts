@@ -82,9 +82,9 @@ export class Ui {
 
   constructor(readonly harness: Harness, readonly board: Board, readonly terminal: Terminal) {
     this.loop = new LoopControl(harness, board, (text) => {
-      this.dialog ??= { kind: "notice", title: "The loop stopped", text };
-      this.say("The loop stopped on an error. Press s to start it again", "bad");
-      terminal.alert("The loop stopped on an error");
+      const title = this.loop.isRunning ? "The loop is held up, and will try again" : "The loop stopped";
+      this.dialog ??= { kind: "notice", title, text };
+      terminal.alert(title);
     });
   }
 

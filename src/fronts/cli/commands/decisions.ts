@@ -1,6 +1,6 @@
 // A person's decisions on a feature.
 import { type Command, Option } from "commander";
-import { describeAllowance } from "../../../core/budget.ts";
+import { describeBudget, spendOf } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
 import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
 import { describeProof, proofFor } from "../../../core/proofs.ts";
@@ -177,7 +177,9 @@ async function approveAndDescribe(feature: FeatureHandle, flags: ApproveFlags): 
   return ({ id, budget }) =>
     paragraphs([
       difference,
-      `Approved ${id}, with a budget of ${describeAllowance(budget)}\n${table(rows, "  ")}`,
+      `Approved ${id}, with a budget of ${describeBudget(budget, spendOf(facts.progress))}\n${
+        table(rows, "  ")
+      }`,
       forced,
     ]);
 }

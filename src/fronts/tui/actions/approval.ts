@@ -1,6 +1,6 @@
 // Reading a plan, and signing it or sending it back.
 import { join } from "node:path";
-import { type Allowance, defaultBudget, describeAllowance } from "../../../core/budget.ts";
+import { type Allowance, defaultBudget, describeBudget, spendOf } from "../../../core/budget.ts";
 import { currentGraph, type Facts, pendingRequest } from "../../../core/facts.ts";
 import { isForceable, problemsOf } from "../../../core/requirements.ts";
 import type { Card } from "../../../engine/harness/board.ts";
@@ -32,7 +32,7 @@ export function approvePlan(ui: Ui, review: Review, { facts }: Card): void {
     request
       ? "The amended plan takes effect, and agents may"
       : "Agents may then write the files listed, run the checks, and"
-  } spend up to ${describeAllowance(offeredBudget(review, facts))} in all.`;
+  } spend up to ${describeBudget(offeredBudget(review, facts), spendOf(facts.progress))} in all.`;
   confirm(
     ui,
     request ? `Approve the amendment of ${id}?` : `Approve ${id}?`,
@@ -69,7 +69,7 @@ export function rejectPlan(ui: Ui, { id, facts }: Card): void {
 }
 
 export function changeBudget(ui: Ui, review: Review): void {
-  const text = "The most that the feature may spend in all: tokens, as in 400,000, or dollars, as in $5.";
+  const text = "The most that the feature may spend in all: dollars, as in $5, or tokens, as in 400,000.";
   prompt(ui, "Change the budget", text, (typed) => {
     const amount = typed.trim();
     if (amount.startsWith("$")) review.maxCostUsd = dollars(amount);

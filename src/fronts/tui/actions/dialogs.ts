@@ -54,7 +54,6 @@ export async function queuedNew(ui: Ui, id: string): Promise<void> {
 export async function queued(ui: Ui, id: string, done: string): Promise<void> {
   await ui.board.read(id);
   await ui.refresh();
-  ui.loop.nudge();
   const next = ui.main === "inbox" && ui.waiting.length > 0 ? "inbox" : "monitor";
   ui.show(next);
   ui.select(id);

@@ -1,9 +1,13 @@
 // Adding, ordering and abandoning features, and running the loop.
+import { formatCost } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
 import type { Card } from "../../../engine/harness/board.ts";
+import { dollars } from "../../shared/options.ts";
 import { TrackChoice } from "../track_choice.ts";
 import type { Ui } from "../ui.ts";
 import { confirm, prompt, queuedNew } from "./dialogs.ts";
+
+const USUAL_DAILY_LIMIT = 20;
 
 export function addFeature(ui: Ui): void {
   const text = "Describe the feature. An agent works out the rest, and asks only if it must.";
@@ -29,11 +33,17 @@ export function abandonFeature(ui: Ui, { id }: Card): void {
   });
 }
 
-export async function startLoop(ui: Ui): Promise<void> {
-  if (ui.board.paused) await ui.harness.pauseQueue(false);
-  ui.loop.start();
-  const pending = ui.board.cards.some(({ status }) => status.status === "pending");
-  ui.say(pending ? "Started the loop. It goes on if you quit" : "The loop will run as soon as there is work");
+export function startLoop(ui: Ui): void {
+  const text =
+    `How many dollars may it spend in any 24 hours? Enter alone says ${formatCost(USUAL_DAILY_LIMIT)}. ` +
+    'For a model that has no price, type "none".';
+  prompt(ui, "Start the loop", text, async (typed) => {
+    const answer = typed.trim().toLowerCase();
+    const limit = answer === "none" ? undefined : answer ? dollars(answer) : USUAL_DAILY_LIMIT;
+    if (ui.board.paused) await ui.harness.pauseQueue(false);
+    ui.loop.start(limit);
+    ui.say(`Started the loop${limit ? `, with ${formatCost(limit)} a day` : ""}. It stays up if you quit`);
+  });
 }
 
 export function stopLoop(ui: Ui): void {
@@ -49,6 +59,5 @@ export async function togglePause(ui: Ui): Promise<void> {
   const paused = !ui.board.paused;
   await ui.harness.pauseQueue(paused);
   await ui.refresh();
-  if (!paused) ui.loop.nudge();
   ui.say(paused ? "Paused. Running steps finish, and no other starts" : "The queue is no longer paused");
 }

@@ -11,7 +11,7 @@ import { inside, openTab, Pane, type Size } from "../pane.tsx";
 import { patchOf } from "../patches.ts";
 import type { Ui } from "../ui.ts";
 import { diffLines } from "../views/documents.ts";
-import { activityLines, findingLines, outputLines } from "../views/evidence.ts";
+import { activityLines, findingLines, outputLines, speakerOf } from "../views/evidence.ts";
 import { endingLines, gauges, headline, taskLines } from "../views/overview.ts";
 import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
@@ -22,6 +22,8 @@ export interface Tab {
   /** Shown in place of no lines. */
   empty?: string;
   follows?: boolean;
+  /** Set in the bottom border. */
+  note?(card: Card): string | undefined;
 }
 
 const OVERVIEW: Tab = {
@@ -38,8 +40,9 @@ const ACTIVITY: Tab = {
 
 const OUTPUT: Tab = {
   name: "Output",
-  lines: (card, { height }) => outputLines(card, height),
-  empty: "What agents do and checks print shows here while they run.",
+  lines: (card, { width, height }) => outputLines(card, width, height),
+  note: speakerOf,
+  empty: "What agents say and do, and what checks print, shows here while they run.",
   follows: true,
 };
 
@@ -109,6 +112,7 @@ function Detail({ ui, width, height }: ScreenProps): ReactNode {
         height={height - rest}
         viewport={ui.viewport}
         follows={tab.follows}
+        note={tab.note?.(card)}
       />
       {rest > 0 && <TabPane {...{ ui, card, width }} tab={ACTIVITY} height={rest - output} />}
       {output > 0 && <TabPane {...{ ui, card, width }} tab={OUTPUT} height={output} />}
@@ -117,7 +121,15 @@ function Detail({ ui, width, height }: ScreenProps): ReactNode {
 }
 
 function TabPane({ ui, card, tab, ...size }: ScreenProps & { card: Card; tab: Tab }): ReactNode {
-  return <Pane {...size} title={tab.name} lines={linesOf(tab, card, size, ui)} follows={tab.follows} />;
+  return (
+    <Pane
+      {...size}
+      title={tab.name}
+      lines={linesOf(tab, card, size, ui)}
+      follows={tab.follows}
+      note={tab.note?.(card)}
+    />
+  );
 }
 
 export function linesOf(tab: Tab, card: Card, size: Size, ui: Ui): Line[] {
@@ -147,6 +159,7 @@ function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
   if (status !== "pending" || isAtWork(card)) return [];
   if (next !== "agent-harness loop") return next ? wrap(accent(next), width, [faint("Next: ")]) : [];
   if (board.paused) return [[faint("The queue is paused. Press "), accent("p"), faint(" to go on")]];
+  if (loop.trouble) return wrap(styled("warn", loop.trouble), width);
   return loop.isRunning ? [] : [[faint("Queued. Press "), accent("s"), faint(" to start the loop")]];
 }
 

@@ -2,6 +2,7 @@
 import { INTEGRATION } from "../../../core/chain.ts";
 import type { Entry } from "../../../core/events.ts";
 import type { Facts } from "../../../core/facts.ts";
+import type { Grade } from "../../../core/grades.ts";
 import { type Outcome, outcomeOf } from "../../../views/outcome.ts";
 import { taskProgress } from "../../../core/progress.ts";
 import { isStrict, securityPass } from "../../../core/strict.ts";
@@ -15,16 +16,17 @@ import {
   stack,
   strong,
   styled,
+  type Tone,
   wrap,
 } from "../../../views/text/lines.ts";
 import { mark } from "./marks.ts";
 
-const CRITERION_VERDICTS: Record<Outcome["criteria"][number]["verdict"], string> = {
-  proven: "proven by a test that the developer never saw",
-  tested: "tested by the developer",
-  preserved: "passes before and after",
-  reviewed: "judged by review",
-  unproven: "not shown yet",
+const GRADE_MEANINGS: Record<Grade, [Tone, string]> = {
+  proven: ["good", "by a test that the developer never saw"],
+  tested: ["good", "by a test that the developer could see"],
+  preserved: ["good", "by tests that pass before and after"],
+  reviewed: ["warn", "on a reviewer's word alone"],
+  unproven: ["faint", "so far"],
 };
 
 /** What may need a decision comes first. */
@@ -80,11 +82,15 @@ function securityLines({ progress }: Facts, width: number): Line[] {
 }
 
 function criterionLines({ criteria }: Outcome, width: number): Line[] {
-  return criteria.flatMap(({ id, text, proof, verdict }) => {
-    const how = [proof?.command, CRITERION_VERDICTS[verdict]].filter(Boolean).join(": ");
+  return criteria.flatMap(({ id, text, verdict, test, why }) => {
+    const [tone, meaning] = GRADE_MEANINGS[verdict];
+    const detail = (label: Span, words: string | null): Line[] =>
+      words ? wrap(faint(words), width, [" ".repeat(id.length + 3), label]) : [];
     return [
       ...wrap(text, width, [mark(verdict === "unproven" ? "pending" : "done"), strong(` ${id} `)]),
-      ...wrap(faint(how), width, [" ".repeat(id.length + 3)]),
+      ...detail(styled(tone, `${verdict} `), meaning),
+      ...detail("Test: ", test),
+      ...detail("No higher: ", why),
     ];
   });
 }

@@ -45,16 +45,30 @@ Deno.test("major dependency changes come first, and are marked until they are ac
   assert.match(shown(versioned, acknowledged), /✓ major +left/);
 });
 
-Deno.test("a criterion is ticked only once its proof has held", () => {
-  const checked = (proven) => ({
+Deno.test("a criterion shows its grade, its test and why the grade is no higher", () => {
+  const checked = (proof) => ({
     type: "checked",
     task: "integration",
     changeset: "tree",
-    passed: proven,
+    passed: true,
     results: [],
     byproducts: [],
-    proofs: [{ criteria: ["AC1"], kind: "new", command: "npm test", tests: [], proven }],
+    proofs: [{
+      criteria: ["AC1"],
+      kind: "new",
+      tests: ["a.test.js"],
+      test: "adds",
+      by: "developer",
+      ...proof,
+    }],
   });
-  assert.match(shown(checked(false)), /○ AC1 .*\n +npm test: not shown yet/);
-  assert.match(shown(checked(true)), /✓ AC1 .*\n +npm test: failed before and passes now/);
+  assert.match(
+    shown(checked({ proven: false, outcome: "passes on the base" })),
+    /○ AC1 .*\n +unproven so far\n +No higher: Its test passes on the base/,
+  );
+  assert.match(
+    shown(checked({ proven: true })),
+    /✓ AC1 .*\n +tested .*\n +Test: a.test.js: adds\n +No higher: No tester wrote a test for it/,
+  );
+  assert.match(shown(checked({ proven: true, by: "tester", blind: true })), /proven by .*\n +Test: .*adds$/);
 });

@@ -1,4 +1,7 @@
 // What has happened to a feature: its journal, its output, and what checks and reviews found.
+import type { Call } from "../../../core/progress.ts";
+import { TOOL_MARK } from "../../../core/text.ts";
+import { readText } from "../../../exec/system/files.ts";
 import { describeFailedChecks } from "../../../core/check_results.ts";
 import type { Entry } from "../../../core/events.ts";
 import { narrate } from "../../../views/narration.ts";
@@ -6,16 +9,7 @@ import { describeFinding } from "../../../core/verdict.ts";
 import { liveCalls } from "../at_work.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import { clock } from "../../../views/text/format.ts";
-import {
-  columns,
-  faint,
-  type Line,
-  stack,
-  strong,
-  styled,
-  type Tone,
-  wrap,
-} from "../../../views/text/lines.ts";
+import { faint, type Line, stack, strong, styled, type Tone, wrap } from "../../../views/text/lines.ts";
 import { logNames, tail } from "../live_logs.ts";
 import { mark } from "./marks.ts";
 
@@ -41,19 +35,31 @@ export function toneOfEntry(entry: Entry): Tone | undefined {
 }
 
 /** The logs of the calls that are running, or else the one that was written last. */
-export function outputLines(card: Card, height: number): Line[] {
+export function outputLines(card: Card, width: number, height: number): Line[] {
   const { feature } = card;
-  const running = liveCalls(card).map(({ task, role }) => task ?? role);
-  if (running.length < 2) {
-    const [name] = logNames(feature);
-    return name ? tail(feature.liveLog(name), LOG_BYTES).map((line) => [line]) : [];
-  }
-  const share = Math.max(1, Math.floor(height / running.length));
-  return columns(
-    running.flatMap((name) =>
-      tail(feature.liveLog(name), LOG_BYTES).slice(-share).map((line) => [faint(name), line])
-    ),
-  );
+  const running = liveCalls(card);
+  const linesOf = (log: string): Line[] =>
+    tail(feature.liveLog(log), LOG_BYTES).flatMap((line) =>
+      line.startsWith(TOOL_MARK) ? [[faint(line)]] : line.length > width ? wrap(line, width) : [[line]]
+    );
+  if (running.length < 2) return logNames(feature).slice(0, 1).flatMap(linesOf);
+  const share = Math.max(1, Math.floor(height / running.length) - 1);
+  return running.flatMap((call) => [
+    [strong(describeCall(card, call))],
+    ...linesOf(call.task ?? call.role).slice(-share),
+  ]);
+}
+
+/** Whose output is on show, if it is one agent's. */
+export function speakerOf(card: Card): string | undefined {
+  const [call, other] = liveCalls(card);
+  const isOnShow = call && !other && logNames(card.feature)[0] === (call.task ?? call.role);
+  return isOnShow ? describeCall(card, call) : undefined;
+}
+
+function describeCall({ feature }: Card, { role, task, attempt, provider, model }: Call["started"]): string {
+  const named = readText(`${feature.liveLog(task ?? role)}.model`);
+  return [task ? `${role} of ${task}` : role, `attempt ${attempt}`, named || model || provider].join(" · ");
 }
 
 /** The latest first. */

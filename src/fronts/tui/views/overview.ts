@@ -1,5 +1,5 @@
 // One feature at a glance: its stage, budget and breaker, its tasks, and what is running now.
-import { describeSpend, percentSpent } from "../../../core/budget.ts";
+import { describeSpend, percentSpent, priceOfAllowance } from "../../../core/budget.ts";
 import { titleOf } from "../../../core/commit_message.ts";
 import { blockersOf } from "../../../core/facts.ts";
 import { nextSteps } from "../../../core/next_step.ts";
@@ -31,7 +31,8 @@ export function headline({ status }: Glance, width: number): Line[] {
 export function gauges(card: Glance, width: number): Line[] {
   const { status, facts } = card;
   const burndown = burndownOf(facts);
-  const used = percentSpent(status.spend, { ...status.budget, tokens: burndown.budget });
+  const allowance = { ...status.budget, tokens: burndown.budget };
+  const used = percentSpent(status.spend, allowance);
   const unmetered = status.spend.unknown_tokens > 0 && status.spend.tokens === 0;
   const label = (text: string): Span => faint(text.padEnd(8));
   const [tone, health] = status.health === "tripped"
@@ -44,7 +45,9 @@ export function gauges(card: Glance, width: number): Line[] {
     [
       label(status.approved ? "Budget" : "Ceiling"),
       ...bar(used / 100, width < 90 ? 12 : 24, spendTone(used, burndown)),
-      ` ${unmetered ? "?" : `${Math.round(used)}%`} of ${compact(burndown.budget)}`,
+      ` ${unmetered ? "?" : `${Math.round(used)}%`} of ${
+        priceOfAllowance(allowance, status.spend) ?? compact(burndown.budget)
+      }`,
       faint(` · ${describeSpend(status.spend)}`),
     ],
     ...facts.progress.closed ? [] : wrap(styled(tone, health), width, [label("Breaker")]),

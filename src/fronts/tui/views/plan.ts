@@ -1,5 +1,5 @@
 // What an approval signs, laid out for the person who signs it.
-import { type Allowance, describeAllowance, describeSpend, spendOf } from "../../../core/budget.ts";
+import { type Allowance, describeBudget, describeSpend, spendOf } from "../../../core/budget.ts";
 import { describeProblem, type Problem } from "../../../core/chain.ts";
 import type { EntryOf } from "../../../core/events.ts";
 import { currentGraph, type Facts, plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
@@ -41,7 +41,7 @@ export function termsLines(facts: Facts, budget: Allowance, width: number): Line
   const design = facts.chain.architecture?.recommendation;
   return [
     ...field("Design", design ? [oneLine(design, 200)] : []),
-    ...field("Budget", [describeAllowance(budget) + (notes.length > 0 ? ` (${notes.join("; ")})` : "")]),
+    ...field("Budget", [describeBudget(budget, spend) + (notes.length > 0 ? ` (${notes.join("; ")})` : "")]),
     ...field("Checks", signedChecks(facts).map(({ name, command }) => `${name}: ${command}`)),
     ...field("Set-up", setup ? [setup.command] : []),
     ...field("Allowed", signedParts(facts).permissions.split("\n").filter(Boolean)),
