@@ -75,7 +75,7 @@ Deno.test("a ticket asks for what its arguments lack, keeps its order, and hears
   assert.equal((await host.call("harness_confirm", { ...f, confirmed: true })).stage, "committed");
   assert.equal((await host.call("harness_architect", TICKET)).action, "done");
 
-  assert.match(await project.git("show", "feature/f:package.json"), /"1\.(1\.0|0\.1)"/);
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
   const { stdout } = await project.run("verify", "feature/f");
   assert.match(stdout, /Self-review.* review of ticket[^]*Self-review.* security review/);
   assert.doesNotMatch(stdout, /relayed/);

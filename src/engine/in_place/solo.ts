@@ -1,5 +1,6 @@
 // A quick task that the agent at work in this checkout does itself: no dispatch, no review and no branch.
 // The checkout may be dirty. What counts as the task's work is whatever has changed since it was taken up.
+import { type Hint, hint, RUN } from "../../core/hint.ts";
 import { join } from "node:path";
 import { z } from "zod";
 import { INTEGRATION } from "../../core/chain.ts";
@@ -91,11 +92,10 @@ export async function completeSolo(
   const touched = await touchedSince(feature, root, files);
   const drift = touched.filter((path) => !mayChange(facts, QUICK_TASK, path));
   if (drift.length > 0) {
-    const widen = `agent-harness amend ${id} "<why>" --allow <path>`;
     throw refusal(
       "drift",
       [`Changed outside the allowed paths: ${oneLine(drift.join(", "), 1000)}`],
-      `Put them back, or ask for them: ${widen}`,
+      hint`Put them back, or ask for them: ${RUN.widen(id)}`,
     );
   }
   checkout.hold((await snapshots.changes(base.tree, files)).filter(({ path }) => !touched.includes(path)));
@@ -164,7 +164,7 @@ export async function completeSolo(
   });
 }
 
-const RETRY = "Mend that, then run agent-harness complete again";
+const RETRY = hint`Mend that, then run ${RUN.complete} again`;
 
 async function commitSolo(feature: Feature, workspaces: Required<Workspaces>): Promise<void> {
   await enterBranch(feature, workspaces.checkout.dir);
@@ -215,6 +215,6 @@ function baselinePath({ dir }: Feature): string {
   return join(inPlaceDir(dir), "baseline.json");
 }
 
-function refusal(rule: string, evidence: string[], hint: string): HarnessError {
-  return new HarnessError("refusal", `[${rule}] ${evidence.join("\n")}`, { hint });
+function refusal(rule: string, evidence: string[], advice: Hint | string): HarnessError {
+  return new HarnessError("refusal", `[${rule}] ${evidence.join("\n")}`, { hint: advice });
 }
