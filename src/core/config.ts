@@ -193,6 +193,14 @@ export const configSchema = z.object({
       .describe("What that address expects. By default its host decides"),
     desktop: z.boolean().default(false).describe("Whether the system's notifier shows them"),
   }).describe("Notices of a feature that parks, is committed or lands, and of a run that ends"),
+  store: section({
+    url: z.string().regex(/^env:\w+$/, "Expected env:NAME, since agents and git can read this file")
+      .optional()
+      .describe("The team's PostgreSQL database, as `env:NAME`. Without this key, state is kept in files"),
+    lease: seconds.min(2).default(60).describe(
+      "Seconds within which a dead worker's feature goes on elsewhere",
+    ),
+  }).describe("Several machines on one queue"),
   audit: section({
     level: z.enum(AUDIT_LEVELS).default("off").describe("How much of prompts and output is kept"),
     commit_log: z.boolean().default(false).describe("Whether a run's log is committed with each feature"),
@@ -250,6 +258,11 @@ export type Config = z.infer<typeof configSchema> & {
   validators?: Scripts;
   hooks?: Scripts;
 };
+
+/** The environment variable that holds the address of the team's database. */
+export function storeVariable({ store }: Config): string | undefined {
+  return store.url?.slice("env:".length);
+}
 
 export interface RoleSettings {
   provider: string;

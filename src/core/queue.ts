@@ -17,7 +17,7 @@ export const queueEntrySchema = z.looseObject({
   error: z.string().optional(),
 });
 
-export const queueEventSchema = z.discriminatedUnion("type", [
+const queueEventSchema = z.discriminatedUnion("type", [
   /** A new entry goes last. One that is there keeps its place, and its description if this has none. */
   z.object({ type: z.literal("listed"), entry: queueEntrySchema.partial({ description: true }) }),
   z.object({ type: z.literal("removed"), id: z.string() }),
@@ -34,7 +34,20 @@ export interface Queue {
   features: readonly QueueEntry[];
 }
 
+/** What the queue says of one feature. */
+export interface Listing {
+  paused: boolean;
+  status?: QueueEntry["status"];
+}
+
+/** The journal of the main checkout's queue, or of a team's. No feature's id starts with an underscore. */
+export const MAIN_QUEUE = "_queue";
+
 export const EMPTY_QUEUE: Queue = { paused: false, features: [] };
+
+export function queueEventsIn(lines: readonly string[]): QueueEvent[] {
+  return lines.flatMap((line) => queueEventSchema.safeParse(JSON.parse(line)).data ?? []);
+}
 
 export function queueAfter(queue: Queue, events: readonly QueueEvent[]): Queue {
   if (events.length === 0) return queue;

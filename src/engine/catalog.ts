@@ -51,6 +51,7 @@ export async function readFacts(project: Project, id: string): Promise<Facts> {
 /** A feature to act on. One that the older tool or a person began is imported first. */
 export async function takeFeature(project: Project, id: string): Promise<Feature> {
   const feature = await findFeature(project, id);
+  await project.team?.receive(feature);
   if (feature.exists) return feature;
   if (holds(project, id, [JOURNAL_FILE])) {
     throw new HarnessError("refusal", `Feature ${id} is committed`, {

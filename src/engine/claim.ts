@@ -5,7 +5,7 @@ import type { Event } from "../core/events.ts";
 import { lastCommitOf } from "../core/task_commits.ts";
 import { pin } from "../exec/git/commit.ts";
 import { exclude } from "../exec/git/exclude.ts";
-import { readFacts } from "./catalog.ts";
+import { readFeature } from "./catalog.ts";
 import { followChosenBranch } from "./delivery/chosen_branch.ts";
 import { reconcileTaskCommits } from "./delivery/task_commit.ts";
 import { basedOn, resolveBase } from "./feature/base.ts";
@@ -17,6 +17,7 @@ import { awaitedFeature } from "./status.ts";
 export async function takeOver(feature: Feature): Promise<boolean> {
   await feature.refresh();
   if (!await startAfterPredecessor(feature)) return false;
+  await feature.project.team?.takeOver(feature);
   await followChosenBranch(feature);
   await reconcileTaskCommits(feature);
   const { progress } = await feature.update(({ progress }) =>
@@ -43,8 +44,10 @@ async function startAfterPredecessor(feature: Feature): Promise<boolean> {
   const facts = feature.facts();
   const other = awaitedFeature(facts);
   if (!other) return true;
-  const { closed } = (await readFacts(feature.project, other)).progress;
+  const predecessor = await readFeature(feature.project, other);
+  const { closed } = predecessor.facts().progress;
   if (!closed) return false;
+  await feature.project.team?.receive(predecessor);
   if (closed.type !== "committed") {
     await park(feature, predecessorGone(facts, other));
     return true;

@@ -23,6 +23,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   if (closed?.type === "committed") noteActuals(feature.project, facts);
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   await keepCases(feature);
+  await feature.project.team?.close(feature);
   feature.snapshots.prune();
   await pin(feature.project.repository.root, feature.id);
   remove(join(feature.dir, "live"));

@@ -9,14 +9,14 @@ import { HarnessError } from "../core/error.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
 import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
 import { type Progress, taskProgress } from "../core/progress.ts";
-import type { QueueEntry } from "../core/queue.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../exec/git/commit.ts";
 import { exists } from "../exec/system/files.ts";
 import { readFeature } from "./catalog.ts";
 import { activeRoot } from "./feature/binding.ts";
 import type { Project } from "./feature/project.ts";
-import { queueStatusOf, readQueue } from "./feature/queue.ts";
+import { queueStatusOf, readListing, readQueue } from "./feature/queue.ts";
+import type { Worker } from "./team/team.ts";
 
 export interface FeatureStatus {
   id: string;
@@ -43,6 +43,8 @@ export interface FeatureStatus {
   hold_up: string | null;
   /** What a person can do now, if anything. */
   next: string | null;
+  /** In a team, who is running it. */
+  worker?: Worker;
 }
 
 export interface Circumstances {
@@ -54,33 +56,31 @@ export interface Circumstances {
   merged?: boolean;
   /** The branch that is checked out. Work in place ends on the feature's own. */
   head?: string;
+  worker?: Worker;
 }
 
 export async function readStatus(
   project: Project,
   id: string,
 ): Promise<FeatureStatus> {
-  return await statusIn(project, id, await sharedBy(project));
+  const queued = (await readListing(project, id)).status !== undefined;
+  return await statusIn(project, id, { queued, head: await currentBranch(project.repository.root) });
 }
 
-/** What is read once for all features. */
-interface Shared {
-  queue: readonly QueueEntry[];
-  head: string | undefined;
-}
-
-async function sharedBy(project: Project): Promise<Shared> {
-  return { queue: (await readQueue(project)).features, head: await currentBranch(project.repository.root) };
-}
-
-async function statusIn(project: Project, id: string, { queue, head }: Shared): Promise<FeatureStatus> {
+async function statusIn(
+  project: Project,
+  id: string,
+  { queued, head }: Pick<Circumstances, "queued" | "head">,
+): Promise<FeatureStatus> {
   const feature = await readFeature(project, id);
   const facts = feature.facts();
   const open = !facts.progress.closed;
+  if (project.team && facts.progress.parked) await feature.showDocuments();
   return statusFrom(facts, {
+    worker: open ? await project.team?.workerOf(feature) : undefined,
     running: open && await feature.isLeased(),
     inPlace: open && activeRoot(feature.dir) !== undefined,
-    queued: open && queue.some((entry) => entry.id === id),
+    queued: open && queued,
     merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
     head,
   });
@@ -91,11 +91,12 @@ export async function readStatuses(
   project: Project,
   ids: string[],
 ): Promise<{ features: FeatureStatus[]; errors: { id: string; message: string }[] }> {
-  const shared = await sharedBy(project);
+  const queue = new Set((await readQueue(project)).features.map(({ id }) => id));
+  const head = await currentBranch(project.repository.root);
   const [features, errors]: [FeatureStatus[], { id: string; message: string }[]] = [[], []];
   for (const id of ids) {
     try {
-      features.push(await statusIn(project, id, shared));
+      features.push(await statusIn(project, id, { queued: queue.has(id), head }));
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
       errors.push({ id, message: error.message });
@@ -138,6 +139,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
       ? `Waiting for feature ${opened.after}`
       : null,
     next: question?.next ?? nextCommand(facts, stage, circumstances),
+    ...circumstances.worker && { worker: circumstances.worker },
   };
 }
 

@@ -79,6 +79,15 @@ export class FileStore implements Store {
     );
   }
 
+  /** The text of each of a journal's blobs. */
+  blobs(journal: string): string[] {
+    return ["blobs", "signed"].flatMap((folder) =>
+      listFolder(this.#path(journal, folder)).flatMap(({ name }) =>
+        readText(this.#path(journal, `${folder}/${name}`)) ?? []
+      )
+    );
+  }
+
   lease(journal: string): Promise<AsyncDisposable | undefined> {
     return Promise.try(() => {
       using _held = this.#lock(journal);

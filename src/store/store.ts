@@ -1,4 +1,13 @@
 // Where a repository's journals, blobs and leases live. Nothing here assumes a disk that two processes share.
+import { HarnessError } from "../core/error.ts";
+
+export interface Lease extends AsyncDisposable {
+  /** Aborts once it is another's, which happens only between machines, to a holder that has fallen silent. */
+  lost?: AbortSignal;
+}
+
+/** What an append throws in a process that has lost the journal's lease. */
+export class LeaseLost extends HarnessError {}
 
 export interface Store {
   /** The lines of a journal from `position` on. A line's position is its index, and never changes. */
@@ -15,6 +24,6 @@ export interface Store {
   getBlob(journal: string, hash: string): Promise<string | undefined>;
 
   /** The sole right to run a feature's steps, or undefined if it is taken. It ends with its holder. */
-  lease(journal: string): Promise<AsyncDisposable | undefined>;
+  lease(journal: string): Promise<Lease | undefined>;
   isLeased(journal: string): Promise<boolean>;
 }

@@ -26,7 +26,7 @@ export async function runAgentStep(
 ): Promise<void> {
   const { signal } = workspaces;
   const fallbacks = new Fallbacks(feature, step, context);
-  const player = fallbacks.firstFree();
+  const player = await fallbacks.firstFree();
   // Much can change in a long wait, so the next step is asked for afresh after it.
   if (!player) return await fallbacks.wait(signal);
 

@@ -39,7 +39,7 @@ export async function callAgent(
   const call = await recordCallStart(feature, { role, task, attempt, provider, model, skills });
   const facts = feature.facts();
   const maxCostUsd = Math.min(share.dollars, dollarsLeft(facts));
-  const meter = meterCall(feature, call, task ?? role, share.dollars);
+  const meter = meterCall(feature, call, task ?? role, share.left);
   const printsEvents = !Object.hasOwn(config.providers, provider);
   using callTrail = trail && new CallTrail(trail, feature, { call, prompt, printsEvents });
   await using guard = guardCall(feature, call, step, cwd);

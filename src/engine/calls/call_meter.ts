@@ -12,7 +12,12 @@ export interface CallMeter {
   spent: AbortSignal;
 }
 
-export function meterCall(feature: Feature, call: string, logName: string, dollars = Infinity): CallMeter {
+export function meterCall(
+  feature: Feature,
+  call: string,
+  logName: string,
+  dollars = (): number => Infinity,
+): CallMeter {
   const log = feature.liveLog(logName);
   writeAtomic(log, "");
   writeAtomic(`${log}.model`, "");
@@ -34,7 +39,7 @@ export function meterCall(feature: Feature, call: string, logName: string, dolla
           feature.note({ type: "tool_called", call, name: event.name }).catch((error) => spent.abort(error));
           return show(`${isMidLine ? "\n" : ""}${TOOL_MARK}${event.name} ${oneLine(event.detail, 300)}\n`);
         case "usage":
-          if ((event.usage.cost_usd ?? 0) > dollars) spent.abort();
+          if ((event.usage.cost_usd ?? 0) > dollars()) spent.abort();
           feature.note({ type: "call_used", call, usage: event.usage })
             .then((facts) => isOverBudget(facts) && spent.abort(), (error) => spent.abort(error));
       }

@@ -24,7 +24,9 @@ export class Fallbacks {
     this.#limits = limits;
   }
 
-  firstFree(): Player | undefined {
+  async firstFree(): Promise<Player | undefined> {
+    const { team } = this.feature.project;
+    if (team) await this.#limits.learn(this.#limitNames, team.limits);
     return this.#players.find((player) => !this.#limits.isWaiting(this.#limitOf(player)));
   }
 
@@ -34,6 +36,8 @@ export class Fallbacks {
 
   async limited(player: Player, limit: { reason: string; resetAt?: number }): Promise<void> {
     this.#limits.hit(this.#limitOf(player), limit, this.feature.project.config);
+    const { team } = this.feature.project;
+    if (team) await this.#limits.share(this.#limitOf(player), team.limits);
     const next = this.#players.find((other) =>
       other !== player && !this.#limits.isWaiting(this.#limitOf(other))
     );

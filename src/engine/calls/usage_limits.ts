@@ -1,6 +1,7 @@
 // Waits out the usage limits of providers.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../core/config.ts";
+import type { SharedLimits } from "../team/shared_limits.ts";
 import { Halt } from "./halt.ts";
 
 const LONGEST_BACKOFF_SECONDS = 900;
@@ -26,6 +27,28 @@ export class UsageLimits {
       wait.until = now + Math.min(loop.backoff * 2 ** wait.strikes++, LONGEST_BACKOFF_SECONDS) * 1000;
     }
     if (resetAt && resetAt > now) wait.until = resetAt;
+  }
+
+  /** Tells a team's other workers of the wait. */
+  async share(provider: string, team: SharedLimits): Promise<void> {
+    const reason = this.#waits.get(provider)?.reason ?? "";
+    await team.put(provider, { seconds: this.#timeLeft(provider) / 1000, reason });
+  }
+
+  /** Takes on the waits that they have met. */
+  async learn(providers: string[], team: SharedLimits): Promise<void> {
+    for (const provider of providers) {
+      const limit = await team.get(provider);
+      if (!limit || limit.seconds * 1000 <= this.#timeLeft(provider)) continue;
+      const [now, { reason, seconds }] = [Date.now(), limit];
+      this.#waits.set(provider, {
+        since: now,
+        strikes: 1,
+        ...this.#waits.get(provider),
+        until: now + seconds * 1000,
+        reason,
+      });
+    }
   }
 
   /** The wait for the first of these limited providers. Throws if each would outlast `loop.max_wait`. */

@@ -21,6 +21,8 @@ import { Snapshots } from "../../exec/git/snapshots.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
 import { type DocumentEdits, DocumentFiles, withEdits } from "../../store/document_files.ts";
+import type { Lease } from "../../store/store.ts";
+import { exclude } from "../../exec/git/exclude.ts";
 import type { Project } from "./project.ts";
 import { calibrationOf } from "./calibration.ts";
 
@@ -60,7 +62,7 @@ export class Feature {
     const home = readText(join(this.dir, "home"));
     this.home = home && isCheckoutOf(repository, home) ? home : repository.root;
     this.folder = join(this.home, chainFolder(id));
-    this.snapshots = new Snapshots(repository, join(this.dir, "objects"));
+    this.snapshots = new Snapshots(repository, join(this.dir, "objects"), () => project.team?.receive(this));
     this.#views = new ViewWriter(this.folder);
     this.#files = new DocumentFiles(this.folder, join(this.dir, "chain"));
   }
@@ -113,7 +115,18 @@ export class Feature {
     writeAtomic(join(this.dir, "home"), this.home);
     const entries = stamp([...events, ...await this.#asEvents([...documents])]);
     [this.#entries, this.#documents, this.#facts] = [[], undefined, undefined];
-    await this.project.store.append(this.id, 0, entries.map((entry) => JSON.stringify(entry)));
+    await this.project.team?.send(this, entries);
+    const isFirst = await this.project.store.append(
+      this.id,
+      0,
+      entries.map((entry) => JSON.stringify(entry)),
+    );
+    // No lock keeps two machines from choosing one id.
+    if (!isFirst && this.project.team && !events.some(({ type }) => type === "imported")) {
+      throw new HarnessError("operational", `Another machine has just opened a feature named ${this.id}`, {
+        hint: "Run the command again",
+      });
+    }
     await this.record();
   }
 
@@ -162,8 +175,16 @@ export class Feature {
     this.#files.write(copies);
   }
 
+  /** Writes the documents that another machine has stored, for a person here to read and edit. */
+  async showDocuments(): Promise<void> {
+    using _held = await awaitLock(join(this.dir, "files.lock"));
+    await this.#readJournal();
+    exclude(this.project.repository, this.ownPaths);
+    this.#writeFiles();
+  }
+
   /** The right to run this feature's steps, or undefined if another process has it. */
-  lease(): Promise<AsyncDisposable | undefined> {
+  lease(): Promise<Lease | undefined> {
     return this.project.store.lease(this.id);
   }
 
@@ -212,6 +233,7 @@ export class Feature {
 
   async #append(events: Event[]): Promise<boolean> {
     if (events.length === 0) return true;
+    await this.project.team?.send(this, events);
     const lines = stamp(events).map((entry) => JSON.stringify(entry));
     if (!await this.project.store.append(this.id, this.#position, lines)) return false;
     for (const entry of await this.#fold(lines)) this.onEntry?.(entry, this.facts());

@@ -1,17 +1,20 @@
 import type { Provider } from "../../agents/provider.ts";
 import { loadConfig } from "../../tools/project/config.ts";
-import type { Config } from "../../core/config.ts";
+import { type Config, storeVariable } from "../../core/config.ts";
 import { createRunner, type Runner } from "../../exec/runner.ts";
 import { authorName } from "../../exec/git/author.ts";
 import { findRepository, type Repository } from "../../exec/git/repository.ts";
 import { FileStore } from "../../store/file_store.ts";
 import type { Store } from "../../store/store.ts";
+import type { Team } from "../team/team.ts";
 
 /** A checkout and its policy: what every action starts from. */
 export interface Project {
   repository: Repository;
   config: Config;
   store: Store;
+  /** Set if other machines share the store. */
+  team?: Team;
   /** In place of this machine's processes, and of the providers of these names. */
   runner?: Runner;
   providers?: Record<string, Provider>;
@@ -21,7 +24,11 @@ export interface Project {
 
 export async function openProject(from: string = Deno.cwd()): Promise<Project> {
   const repository = await findRepository(from);
-  return { repository, config: loadConfig(repository.root), store: new FileStore(repository.stateDir) };
+  const config = loadConfig(repository.root);
+  const variable = storeVariable(config);
+  if (!variable) return { repository, config, store: new FileStore(repository.stateDir) };
+  const team = (await import("../team/team.ts")).joinTeam(repository, config, variable);
+  return { repository, config, store: team.store, team };
 }
 
 /** The name under which a person's decisions are logged. These are committed, so it is git's name for them. */

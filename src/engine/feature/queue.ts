@@ -10,11 +10,13 @@ import {
   editsBetween,
   EMPTY_QUEUE,
   isOpenEntry,
+  type Listing,
+  MAIN_QUEUE,
   type Queue,
   queueAfter,
   type QueueEntry,
   type QueueEvent,
-  queueEventSchema,
+  queueEventsIn,
 } from "../../core/queue.ts";
 import { exclude } from "../../exec/git/exclude.ts";
 import type { Store } from "../../store/store.ts";
@@ -35,6 +37,13 @@ export async function readQueue(project: Project): Promise<Queue> {
   return queueAfter(stored.queue, await editsOf(project, stored));
 }
 
+/** In a team, this does not read the whole queue. */
+export async function readListing(project: Project, id: string): Promise<Listing> {
+  if (project.team) return await project.team.queue.listing(id);
+  const { paused, features } = await readQueue(project);
+  return { paused, status: features.find((entry) => entry.id === id)?.status };
+}
+
 export function queueStatusOf({ closed, parked }: Progress): QueueEntry["status"] {
   if (closed) return closed.type === "abandoned" ? "abandoned" : "done";
   return parked ? "parked" : "pending";
@@ -47,14 +56,7 @@ export async function syncQueue(feature: Feature): Promise<void> {
   await updateQueue(place, async ({ features }) => {
     const { progress } = (await feature.refresh()).facts();
     const { opened: { description, auto_approve, at }, parked, holdUp, resumedAt } = progress;
-    const questions = questionsFile(place).read();
-    if (parked || questions.parked.some((asked) => asked.id === id)) {
-      const others = questions.parked.filter((asked) => asked.id !== id);
-      questionsFile(place).write({
-        ...questions,
-        parked: [...others, ...parked ? [{ id, description, ...parked.park }] : []],
-      });
-    }
+    if (!project.team) listQuestion(place, id, parked && { description, ...parked.park });
 
     const known = features.find((entry) => entry.id === id);
     const entry: QueueEntry = {
@@ -68,6 +70,16 @@ export async function syncQueue(feature: Feature): Promise<void> {
     return isNews
       ? [{ type: "listed", entry: { ...entry, description: known ? undefined : description } }]
       : [];
+  });
+}
+
+function listQuestion(project: Project, id: string, question: object | undefined): void {
+  const questions = questionsFile(project).read();
+  const others = questions.parked.filter((asked) => asked.id !== id);
+  if (!question && others.length === questions.parked.length) return;
+  questionsFile(project).write({
+    ...questions,
+    parked: [...others, ...question ? [{ id, ...question }] : []],
   });
 }
 
@@ -100,6 +112,12 @@ async function updateQueue(
     const stored = await readStored(project);
     const edits = await editsOf(project, stored);
     const events = [...edits, ...await decide(queueAfter(stored.queue, edits))];
+    if (project.team) {
+      if (events.length === 0 || await project.team.queue.append(stored.position, stored.queue, events)) {
+        return;
+      }
+      continue;
+    }
     const lines = stamp(events).map((entry) => JSON.stringify(entry));
     if (lines.length > 0 && !await project.store.append(journalOf(project), stored.position, lines)) continue;
     const { paused, features } = queueAfter(stored.queue, events);
@@ -112,13 +130,14 @@ async function readStored(project: Project): Promise<Stored> {
   const known = folded.get(store) ?? new Map<string, Stored>();
   const { position, queue } = known.get(journalOf(project)) ?? { position: 0, queue: EMPTY_QUEUE };
   const lines = await store.read(journalOf(project), position);
-  const events = lines.flatMap((line) => queueEventSchema.safeParse(JSON.parse(line)).data ?? []);
-  const stored = { position: position + lines.length, queue: queueAfter(queue, events) };
+  const stored = { position: position + lines.length, queue: queueAfter(queue, queueEventsIn(lines)) };
   folded.set(store, known.set(journalOf(project), stored));
   return stored;
 }
 
 async function editsOf(project: Project, { position }: Stored): Promise<QueueEvent[]> {
+  // A team has no such file: each clone's would be out of date.
+  if (project.team) return [];
   const file = queueFile(project);
   const edited = position === 0 ? { before: EMPTY_QUEUE, after: file.read() } : file.edited();
   if (!edited) return [];
@@ -126,8 +145,10 @@ async function editsOf(project: Project, { position }: Stored): Promise<QueueEve
   return editsBetween(edited.before, edited.after, (id) => started.has(id));
 }
 
-/** Each checkout has a queue of its own. No feature's id starts with an underscore. */
-function journalOf({ repository: { root, commonDir }, config }: Project): string {
+/** Outside a team, each checkout has a queue of its own. */
+function journalOf({ repository: { root, commonDir }, config, team }: Project): string {
   const path = relative(commonDir, join(root, config.loop.queue));
-  return path === join("..", "specs/_queue.json") ? "_queue" : `_queue-${sha256(path).slice(0, 12)}`;
+  return team || path === join("..", "specs/_queue.json")
+    ? MAIN_QUEUE
+    : `${MAIN_QUEUE}-${sha256(path).slice(0, 12)}`;
 }

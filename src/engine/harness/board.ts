@@ -144,7 +144,9 @@ export class Board implements Disposable {
       const running = !facts.progress.closed && await feature.isLeased();
       const inPlace = activeRoot(feature.dir) !== undefined;
       const merged = facts.progress.closed && exists(join(feature.folder, JOURNAL_FILE));
+      if (this.project.team && facts.progress.parked) await feature.showDocuments();
       const status = statusFrom(facts, {
+        worker: running ? await this.project.team?.workerOf(feature) : undefined,
         running,
         inPlace,
         merged,
@@ -207,9 +209,12 @@ export class Board implements Disposable {
   }
 
   /** Neither a lease nor a session leaves a line in the journal when its holder dies. */
-  async #holderChanged({ id, status: { status }, activeIn }: Card): Promise<boolean> {
+  async #holderChanged({ id, status: { status, worker }, activeIn }: Card): Promise<boolean> {
     const dir = this.#features.get(id)?.dir;
     if (dir !== undefined && activeRoot(dir) !== activeIn) return true;
+    if (dir !== undefined && worker) {
+      return JSON.stringify(await this.project.team?.workerOf({ id, dir })) !== JSON.stringify(worker);
+    }
     return !activeIn && status === "running" && !await this.project.store.isLeased(id);
   }
 

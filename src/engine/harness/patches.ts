@@ -22,6 +22,7 @@ export async function patchSoFar(feature: Feature): Promise<string> {
   const { base, accepted, tasks, closed } = facts.progress;
   const commit = closed?.type === "committed" && closed.commit;
   if (commit) {
+    await feature.project.team?.receive(feature);
     const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv"];
     // From the base, since each task may have a commit of its own.
     const patch = await git(feature.home, [

@@ -21,7 +21,7 @@ export class FeatureRun implements AsyncDisposable {
   readonly feature: Feature;
   /** What went wrong outside the feature. Its other steps may finish, and no new one starts. */
   trouble: unknown;
-  readonly #lease: AsyncDisposable;
+  readonly #lease: Claim["lease"];
   readonly #approvalAtStart: Progress["approval"];
   readonly #running = new Set<string>();
   readonly #closed = new AbortController();
@@ -47,6 +47,7 @@ export class FeatureRun implements AsyncDisposable {
 
   /** The steps that could start beside those that are running. Ends those if a person has closed the feature. */
   async startable(): Promise<Step[]> {
+    this.#lease.lost?.throwIfAborted();
     const facts = (await this.feature.refresh()).facts();
     if (facts.progress.closed?.type === "abandoned") this.#closed.abort();
     if (facts.progress.revisions.length > this.#revisions) {
@@ -70,6 +71,7 @@ export class FeatureRun implements AsyncDisposable {
     const signal = AbortSignal.any([
       stop,
       this.#closed.signal,
+      ...this.#lease.lost ? [this.#lease.lost] : [],
       ...isAgentStep(step) && step.kind !== "draft" ? [this.#revised.signal] : [],
     ]);
     const workspaces = { clones, signal };

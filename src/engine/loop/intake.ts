@@ -8,10 +8,17 @@ import { activeRoot } from "../feature/binding.ts";
 import type { Project } from "../feature/project.ts";
 import { queueStatusOf, readQueue, syncQueue } from "../feature/queue.ts";
 import { sizeOf } from "../../exec/system/files.ts";
+import type { Lease } from "../../store/store.ts";
 
 export interface Claim {
   feature: Feature;
-  lease: AsyncDisposable;
+  lease: Lease;
+}
+
+export interface Offer {
+  id: string;
+  /** Takes its job, which otherwise goes back. */
+  keep?(): AsyncDisposable;
 }
 
 export async function pendingIds(project: Project): Promise<string[]> {
@@ -36,12 +43,40 @@ export function withLatestConfig(project: Project): Project {
   return { ...project, config };
 }
 
+/** The `wanted` features in the order in which to try them. In a team, only those that pg-boss hands this worker. */
+export async function* offers({ team }: Project, wanted: string[]): AsyncGenerator<Offer> {
+  if (!team) return yield* wanted.map((id) => ({ id }));
+  // A job that went back at once would be the next one handed out.
+  const passedOver = new Set<AsyncDisposable>();
+  try {
+    for (const left = new Set(wanted); left.size > 0;) {
+      const job = await team.queue.next();
+      if (!job) return;
+      passedOver.add(job);
+      if (left.delete(job.feature)) yield { id: job.feature, keep: () => (passedOver.delete(job), job) };
+    }
+  } finally {
+    for (const job of passedOver) await job[Symbol.asyncDispose]();
+  }
+}
+
 /** Undefined if the feature is another process's, is active in a checkout, or has to wait for another. */
-export async function claim(project: Project, id: string): Promise<Claim | undefined> {
+export async function claim(project: Project, { id, keep }: Offer): Promise<Claim | undefined> {
   const feature = await takeFeature(project, id);
   await using undo = new AsyncDisposableStack();
   const lease = undo.use(await feature.lease());
-  if (!lease || activeRoot(feature.dir) || !await takeOver(feature)) return undefined;
-  undo.move();
-  return { feature, lease };
+  if (!lease || isInPlace(await feature.refresh()) || !await takeOver(feature)) return undefined;
+  undo.use(await project.team?.shareOutput(feature));
+  // The job goes back last, so that whoever gets it finds the lease free.
+  const held = new AsyncDisposableStack();
+  held.use(keep?.());
+  held.use(undo.move());
+  return { feature, lease: Object.assign(held, { lost: lease.lost }) };
+}
+
+/** Of a checkout on another machine, only the journal tells. */
+function isInPlace(feature: Feature): boolean {
+  const last = feature.entries().findLast(({ type }) => type === "activated" || type === "cleared");
+  return activeRoot(feature.dir) !== undefined ||
+    !!feature.project.team && last?.type === "activated" && !feature.facts().progress.closed;
 }

@@ -11,10 +11,11 @@ import { type Project, runnerOf } from "../feature/project.ts";
 import { readQueue, syncQueue } from "../feature/queue.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import { explained, isOutOfSpace } from "../../exec/system/failure.ts";
+import { LeaseLost } from "../../store/store.ts";
 import type { AuditTrail } from "../audit/audit_trail.ts";
 import { FeatureRun } from "./feature_run.ts";
 import { Halt } from "../calls/halt.ts";
-import { claim, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
+import { claim, type Offer, offers, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
 import type { Overrides } from "../calls/overrides.ts";
 import { featureFault, machineFault, queueFault } from "./preflight.ts";
 import { type Fault, Watcher, type WatchOptions } from "./watcher.ts";
@@ -195,34 +196,35 @@ class Loop {
   async #takeMore(): Promise<void> {
     const { features } = this.#result;
     const hasRoom = (): boolean => this.#steps.size < this.#parallel && !this.#stop.aborted;
-    for (const id of hasRoom() ? await this.#candidates() : []) {
+    for await (const offer of offers(this.project, hasRoom() ? await this.#candidates() : [])) {
+      const { id } = offer;
       if (!hasRoom()) return;
       if (this.#context.budget.isEmpty) return void (this.#result.ending = "max_cost");
-      const run = await this.#take(id).catch((error: unknown) => this.#report(error, id));
+      const run = await this.#take(offer).catch((error: unknown) => this.#report(error, id));
       if (!run) continue;
       this.#runs.add(run);
       await this.#advance(run);
       if (this.#arrived.has(id)) continue;
       if (!features.includes(id)) features.push(id);
-      if (this.options.once) return;
+      if (this.options.once || !hasRoom()) return;
     }
   }
 
-  async #take(id: string): Promise<FeatureRun | undefined> {
+  async #take(offer: Offer): Promise<FeatureRun | undefined> {
     this.project = await this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
     const { config } = this.project;
     const loop = {
       ...config.loop,
       auto_approve: config.loop.auto_approve || this.options.autoApprove === true,
     };
-    const claimed = await claim({ ...this.project, config: { ...config, loop } }, id);
+    const claimed = await claim({ ...this.project, config: { ...config, loop } }, offer);
     if (!claimed) return undefined;
     const run = new FeatureRun(claimed, this.#context);
     const { feature } = run;
     const { trail, onEntry } = this.options;
     feature.onEntry = (entry, facts) => {
       trail.recordEntry(entry, feature);
-      this.watcher?.hear(entry, id);
+      this.watcher?.hear(entry, feature.id);
       onEntry?.(entry, facts);
     };
     try {
@@ -258,6 +260,7 @@ class Loop {
   }
 
   #report(error: unknown, feature?: string): void {
+    if (error instanceof LeaseLost) return this.#notice(error.message);
     const halts = error instanceof Halt || isOutOfSpace(error);
     if (halts && this.#halt.signal.aborted) return;
     const expected = explained(error) || !(error instanceof Error);

@@ -151,7 +151,8 @@ export class Watcher implements Disposable {
     if (ids.length === 0 || this.#isSpent || this.isSetBack(ALL_FEATURES)) return false;
     // What the last round left pending is another's, or waits. It is looked at less often the longer all is quiet.
     const quiet = this.#roundAt - this.#newsAt;
-    return quiet < 0 || now - this.#roundAt > Math.min(Math.max(quiet, NAP_MS / 2), LONGEST_LOOK_MS);
+    const longest = Math.min(LONGEST_LOOK_MS, this.project.config.store.lease * 1000 / 4);
+    return quiet < 0 || now - this.#roundAt > Math.min(Math.max(quiet, NAP_MS / 2), longest);
   }
 
   #resumesAt(): number {

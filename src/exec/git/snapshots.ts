@@ -57,13 +57,18 @@ export class Snapshots {
 
   readonly #listings = new Map<string, Promise<Change[]>>();
 
-  /** With no `folder`, objects go to the repository's own store, as those of a commit must. */
-  constructor(readonly repository: Repository, private readonly folder?: string) {}
+  /** With no `folder`, objects go to the repository's own store, as those of a commit must. `fetch` brings in what other machines have made. */
+  constructor(
+    readonly repository: Repository,
+    private readonly folder?: string,
+    private readonly fetch?: () => Promise<void> | undefined,
+  ) {}
 
   /** Runs git where it can see and add to these snapshots. */
-  git(args: string[], { cwd, workTree, index, input, env }: Where = {}): Promise<string> {
+  async git(args: string[], { cwd, workTree, index, input, env }: Where = {}): Promise<string> {
+    await this.fetch?.();
     const settings = [...SETTINGS, ...workTree ? ELSEWHERE : []].flatMap((setting) => ["-c", setting]);
-    return git(workTree ?? cwd ?? this.repository.root, [...settings, ...args], {
+    return await git(workTree ?? cwd ?? this.repository.root, [...settings, ...args], {
       input,
       env: {
         ...this.#environment(),

@@ -11,19 +11,22 @@ export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<
 export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
 
 export function featureTable(features: FeatureStatus[]): string {
-  const rows = features.map(({ id, status, stage, tasks, spend }) => {
+  const rows = features.map(({ id, status, stage, tasks, spend, worker }) => {
     const planned = tasks.filter((task) => task.id !== INTEGRATION);
     const done = planned.filter((task) => task.status === "done").length;
-    return [id, status, stage, planned.length > 0 ? `${done}/${planned.length}` : "-", describeSpend(spend)];
+    const progress = planned.length > 0 ? `${done}/${planned.length}` : "-";
+    return [id, status, stage, progress, describeSpend(spend), ...worker ? [worker.name] : []];
   });
-  return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT"], ...rows]);
+  const workers = features.some(({ worker }) => worker) ? ["WORKER"] : [];
+  return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT", ...workers], ...rows]);
 }
 
 export function featureDetail(feature: FeatureStatus, difference: string): string {
-  const { id, base, tasks, commit, question } = feature;
+  const { id, base, tasks, commit, question, worker } = feature;
   const closed = feature.status === "done" || feature.status === "abandoned";
   const facts = [
     ["Status", closed ? feature.status : `${feature.status}, at stage ${feature.stage}`],
+    ...worker ? [["Worker", worker.name]] : [],
     ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
     commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
     ["Spent", describeSpend(feature.spend)],
@@ -40,6 +43,8 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
   return paragraphs([
     `${id}: ${oneLine(titleOf(feature.description))}\n${table(facts, "  ")}`,
     tasks.length > 0 && `Tasks\n${table(taskRows, "  ")}`,
+    !!worker?.output.length &&
+    `Recent output\n${indent(worker.output.map((line) => oneLine(line)).join("\n"))}`,
     difference && `Changed since it was approved\n${indent(difference)}`,
     question && describeQuestion(question),
     feature.next && `Next: ${feature.next}`,

@@ -57,7 +57,7 @@ async function showAll(harness: Harness, options: Json): Promise<void> {
 async function showOne(harness: Harness, id: string, options: Json): Promise<void> {
   const status = await harness.readStatus(id);
   const difference = await (await harness.look(id)).difference();
-  const { paused } = await harness.readQueue();
+  const { paused } = await harness.readListing(id);
   report(
     options,
     { ...status, difference },

@@ -155,6 +155,7 @@ function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
     ];
   }
   if (card.facts.progress.closed) return endingLines(card, width);
+  if (card.status.worker) return wrap(faint(`It runs on ${card.status.worker.name}`), width);
   if (card.activeIn) return wrap(faint(`An agent's session runs it in place, in ${card.activeIn}`), width);
   if (status !== "pending" || isAtWork(card)) return [];
   if (next !== "agent-harness loop") return next ? wrap(accent(next), width, [faint("Next: ")]) : [];

@@ -1,0 +1,152 @@
+// What a project has once `store.url` is set: a store, a queue and a remote that several machines share.
+import { join } from "node:path";
+import { branchOf } from "../../core/chain.ts";
+import type { Config } from "../../core/config.ts";
+import { HarnessError } from "../../core/error.ts";
+import type { Event } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import type { Repository } from "../../exec/git/repository.ts";
+import { notice } from "../../exec/system/output.ts";
+import { Database } from "../../store/postgres/database.ts";
+import { PostgresStore, type Scope, type StoreOptions } from "../../store/postgres/postgres_store.ts";
+import { migrate } from "../../store/postgres/schema.ts";
+import { moveIn } from "./move_in.ts";
+import { Remote } from "./remote.ts";
+import { SharedLimits } from "./shared_limits.ts";
+import { SharedQueue } from "./shared_queue.ts";
+import { type Journal, SharedTrees } from "./shared_trees.ts";
+
+interface Feature extends Journal {
+  facts(): Facts;
+}
+
+/** Who has a feature, and the last lines of what it is doing. */
+export interface Worker {
+  name: string;
+  output: string[];
+}
+
+const RECENT_LINES = 5;
+
+/** A process may open its project many times, and should not connect for each. */
+const teams = new Map<string, Team>();
+
+export function joinTeam(repository: Repository, config: Config, variable: string): Team {
+  const key = `${repository.root}\n${variable}`;
+  const team = teams.get(key) ?? new Team(repository, config, variable);
+  teams.set(key, team);
+  return team;
+}
+
+/** It connects on first use, so `verify` and `graph` need no database. */
+export class Team {
+  readonly store: PostgresStore;
+  readonly queue: SharedQueue;
+  readonly limits: SharedLimits;
+  readonly remote: Remote;
+  readonly #options: StoreOptions;
+  readonly #trees = new WeakMap<Journal, SharedTrees>();
+  #scope: Promise<Scope> | undefined;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly config: Config,
+    private readonly variable: string,
+  ) {
+    // The other half of `store.lease` is for another worker to notice, and to take the feature.
+    this.#options = { holder: `${Deno.hostname()}:${repository.root}`, leaseSeconds: config.store.lease / 2 };
+    this.store = new PostgresStore(() =>
+      this.#scope ??= this.#open().catch((error: unknown) => {
+        this.#scope = undefined;
+        throw error;
+      }), this.#options);
+    this.queue = new SharedQueue(this.store, this.#options.leaseSeconds);
+    this.limits = new SharedLimits(this.store, config);
+    this.remote = new Remote(repository);
+  }
+
+  /** Pushes what these events name, before they are appended. */
+  async send(feature: Feature, events: readonly Event[]): Promise<void> {
+    const isClosed = feature.entries().length > 0 && feature.facts().progress.closed;
+    if (!isClosed || events.some(({ type }) => type === "reopened")) {
+      await this.#treesOf(feature).send(events);
+    }
+  }
+
+  /** Fetches what the journal names and this clone lacks. */
+  async receive(feature: Feature): Promise<void> {
+    if (feature.entries().length === 0) return;
+    const { closed, opened, landed } = feature.facts().progress;
+    const branches = [branchOf(feature.id, opened.branch), ...landed ? [landed.onto] : []];
+    await this.#treesOf(feature).receive(closed ? branches : []);
+  }
+
+  /** For whoever has just taken the lease: shuts the last holder out of the remote. */
+  async takeOver(feature: Feature): Promise<void> {
+    await this.receive(feature);
+    if (!feature.facts().progress.closed) await this.#treesOf(feature).claim();
+  }
+
+  /** Pushes a closed feature's branch. Its commit is on record first, so the remote never sees a second one. */
+  async close(feature: Feature): Promise<void> {
+    const { closed, opened } = feature.facts().progress;
+    const to = closed?.type === "committed" && closed.commit;
+    await this.receive(feature);
+    await this.#treesOf(feature).close(
+      to ? [{ ref: `refs/heads/${branchOf(feature.id, opened.branch)}`, to }] : [],
+    );
+  }
+
+  /** Lets the other machines see the feature's live logs. */
+  async shareOutput({ id, dir }: Journal): Promise<AsyncDisposable> {
+    const [{ shareLogs, showLogs }, { knownSecrets }] = await Promise.all([
+      import("./live_output.ts"),
+      import("../../tools/secrets/known_secrets.ts"),
+    ]);
+    const secrets = knownSecrets({ repository: this.repository, config: this.config });
+    showLogs(join(dir, "live"), {});
+    return shareLogs(join(dir, "live"), secrets, (output) => this.store.assertHeld(id, output));
+  }
+
+  /** Also brings this clone's copy of that worker's live logs up to date. */
+  async workerOf({ id, dir }: Pick<Journal, "id" | "dir">): Promise<Worker | undefined> {
+    const found = await this.store.holderOf(id);
+    if (!found) return undefined;
+    const { holder: name, output } = found;
+    if (name !== this.#options.holder) (await import("./live_output.ts")).showLogs(join(dir, "live"), output);
+    const latest = Object.values(output).findLast(Boolean) ?? "";
+    return { name, output: latest.split(/[\r\n]+/).filter(Boolean).slice(-RECENT_LINES) };
+  }
+
+  #treesOf(feature: Journal): SharedTrees {
+    const trees = this.#trees.get(feature) ??
+      new SharedTrees(feature, this.repository, this.remote, this.store);
+    this.#trees.set(feature, trees);
+    return trees;
+  }
+
+  async #open(): Promise<Scope> {
+    const { repository, config, remote, variable } = this;
+    const url = Deno.env.get(variable);
+    if (!url) {
+      throw new HarnessError("usage", `store.url names ${variable}, which is not set`, {
+        hint: `Set it to the team's database: export ${variable}=postgres://user:password@host/database`,
+      });
+    }
+    await using undo = new AsyncDisposableStack();
+    const database = undo.use(await Database.connect(url, { source: `$${variable}`, onNotice: notice }));
+    await migrate(database);
+    const scope = { database, repository: await remote.identity() };
+    // Not through `this.store`, which waits for all this.
+    const store = new PostgresStore(() => Promise.resolve(scope), this.#options);
+    await moveIn({
+      repository,
+      config,
+      remote,
+      store,
+      queue: new SharedQueue(store, this.#options.leaseSeconds),
+    });
+    undo.move();
+    return scope;
+  }
+}
