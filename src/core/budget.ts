@@ -61,9 +61,7 @@ export function proposeBudget(facts: Facts): number {
   const estimates = unfinishedTasks(facts).map((task) => task.estimate ?? budgets.per_task_default);
   const integration = Math.max(budgets.per_task_default, ...estimates);
   const security = isStrict(facts.progress) ? integration * REVIEW_SHARE + budgets.call_overhead : 0;
-  const tester = hasTester(facts.config, facts.progress.opened.track)
-    ? integration + budgets.call_overhead
-    : 0;
+  const tester = hasTester(facts) ? integration + budgets.call_overhead : 0;
   const rounds = 2 *
     [...estimates, integration].reduce((sum, each) => sum + roundCost(each, budgets), security + tester);
   return Math.ceil((spendOf(facts.progress).tokens + rounds * (facts.calibration ?? 1)) / 1000) * 1000;

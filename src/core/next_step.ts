@@ -40,7 +40,7 @@ export function rolesOf(facts: Facts): Role[] {
   if (steps.length === 0 || facts.progress.parked) return [];
   return [
     ...new Set(track.slice(track.findIndex((name) => name === stage)).flatMap((name) => STAGES[name].roles)),
-  ].filter((role) => role !== "tester" || hasTester(facts.config, facts.progress.opened.track));
+  ].filter((role) => role !== "tester" || hasTester(facts));
 }
 
 /** No agent is paid to draft a feature whose checks cannot run. */
@@ -50,9 +50,10 @@ function viable(facts: Facts, steps: Step[]): Step[] {
   return trial.length > 0 ? trial : steps;
 }
 
-/** The tester's files leave the tree before any developer is shown it. */
+/** The tester's files leave the tree before any developer is shown it, and before they are written again. */
 function blind({ progress }: Facts, steps: Step[]): Step[] {
-  const isSeen = progress.tester.joined.files.length > 0 && steps.some(({ kind }) => kind === "implement");
+  const isSeen = progress.tester.joined.files.length > 0 &&
+    steps.some(({ kind }) => kind === "implement" || kind === "test");
   return isSeen ? [{ kind: "withdraw_tests" }] : steps;
 }
 

@@ -38,3 +38,8 @@ export function isTestSide(path: string): boolean {
 export function isToolSettings(path: string): boolean {
   return TOOL_SETTINGS.test(path);
 }
+
+/** Where a tester may write in the user's own checkout. Its prompt has it put that word in each file's name. */
+export const TESTERS_PATTERNS: string[] = [TEST_NAME, TEST_FOLDER, TEST_DATA, /[Aa]cceptance[^/]*$/].map((
+  { source },
+) => source);

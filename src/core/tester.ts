@@ -1,5 +1,7 @@
 // Where the blind tester stands: what it has written, what of that is in the tree, and whether it is asked again.
-import { type Config, roleSettings } from "./config.ts";
+import { HOST } from "./bypasses.ts";
+import { roleSettings } from "./config.ts";
+import type { Facts } from "./facts.ts";
 import type { Entry, EntryOf, EventOf, TesterFiles } from "./events.ts";
 
 export interface TesterProgress {
@@ -9,14 +11,25 @@ export interface TesterProgress {
   redo?: string;
   /** It has been sent back once. */
   wasSentBack?: boolean;
+  /** Its files have been tried, and so may have been shown to a reviewer or put in the checkout. */
+  wasTried?: boolean;
+  /** A developer has worked since, who may have seen them. */
+  wasSeen?: boolean;
 }
 
 export const NO_TESTS: TesterFiles = { files: [], proofs: [] };
 
-export function hasTester(config: Config, track: string): boolean {
+/** Only harness_architect names a service. */
+export function isTicket({ chain, progress }: Pick<Facts, "chain" | "progress">): boolean {
+  return progress.opened.service !== undefined && (chain.plan?.tasks.length ?? 0) <= 1;
+}
+
+/** A ticket has a tool for each of its steps, and none for a tester. */
+export function hasTester(facts: Pick<Facts, "chain" | "config" | "progress">): boolean {
+  const { config, progress: { opened: { track } } } = facts;
   const { off, provider: named } = config.roles.tester ?? {};
   const isCustom = Object.hasOwn(config.providers, roleSettings(config, "tester").provider);
-  return track !== "quick" && !off && (named !== undefined || !isCustom);
+  return track !== "quick" && !isTicket(facts) && !off && (named !== undefined || !isCustom);
 }
 
 export function followTester(tester: TesterProgress, entry: Entry): void {
@@ -24,6 +37,11 @@ export function followTester(tester: TesterProgress, entry: Entry): void {
   if (entry.type === "tests_written") Object.assign(tester, { written: entry, redo: undefined });
   if (entry.type === "tests_joined") tester.joined = entry;
   if (!written) return;
+  if (entry.type === "checked" && entry.proofs?.some(({ by }) => by === "tester")) tester.wasTried = true;
+  // A host remembers, as the developer, all that it has seen in another role.
+  const isHostsRepair = entry.type === "call_started" && entry.role === "developer" &&
+    entry.provider === HOST;
+  if (isHostsRepair && tester.wasTried) tester.wasSeen = true;
   if (entry.type === "tests_refused" && entry.dropped) {
     tester.written = { ...written, ...without(written, entry.files) };
   } else if (entry.type === "tests_refused") Object.assign(tester, { redo: entry.reason, wasSentBack: true });

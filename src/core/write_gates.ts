@@ -60,6 +60,9 @@ export function footprintGate(writers: readonly Writer[], path: string): Refusal
   if (patterns.length === 0) {
     return { rule, evidence: `Your role only reads, so it may not edit ${path}`, next: "give your reply" };
   }
+  if (writers.every(({ task }) => task === undefined)) {
+    return { rule, evidence: `A tester only adds test files, and ${path} is none`, next: "do without it" };
+  }
   return {
     rule,
     evidence: `${path} is outside the footprint of task ${writers.map(({ task }) => task).join(" or ")}`,

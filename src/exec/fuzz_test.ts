@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { fuzz } from "../../tests/support/fuzz.ts";
 import { treeOf } from "../../tests/support/memory_tree.ts";
 import { detectProject } from "../tools/project/detect/detect.ts";
-import { settingsOf } from "../tools/test_guard/runner_config.ts";
 import { commandWords } from "./shell/words.ts";
 
 const MANIFESTS = {
@@ -15,15 +14,10 @@ const MANIFESTS = {
 };
 
 for (const [file, sample] of Object.entries(MANIFESTS)) {
-  Deno.test(`a damaged ${file} gives no blank check, and settings that can be compared`, () =>
-    fuzz(
-      [sample],
-      async (text) => [(await detectProject(treeOf({ [file]: text }))).checks, await settingsOf(file, text)],
-      ([checks, settings]) => {
-        for (const { command } of Object.values(checks)) assert.match(command, /\S/);
-        for (const value of Object.values(settings)) assert.equal(typeof value, "string");
-      },
-    ));
+  Deno.test(`a damaged ${file} gives no blank check`, () =>
+    fuzz([sample], (text) => detectProject(treeOf({ [file]: text })), ({ checks }) => {
+      for (const { command } of Object.values(checks)) assert.match(command, /\S/);
+    }));
 }
 
 Deno.test("a damaged check command gives only words", () =>

@@ -20,21 +20,23 @@ function steps(facts: Facts): Step[] {
 }
 
 /** The work never waits for a tester that gives no usable reply. */
-function testing({ config, progress }: Facts): Step[] {
+function testing(facts: Facts): Step[] {
+  const { progress } = facts;
   const { written, redo } = progress.tester;
-  const isDue = hasTester(config, progress.opened.track) && (!written || redo !== undefined);
+  const isDue = hasTester(facts) && (!written || redo !== undefined);
   return isDue && refusalsOf(progress, "tester").length < REPLIES_PER_STEP
     ? [{ kind: "test", role: "tester" }]
     : [];
 }
 
 /** Its own checks and review would be those of the whole change over again. */
-function isJudgedWhole({ chain, config, progress }: Facts): boolean {
+function isJudgedWhole(facts: Facts): boolean {
+  const { chain, config, progress } = facts;
   const [only, ...others] = chain.plan?.tasks ?? [];
   const isPlain = only && others.length === 0 && Object.keys(only.checks).length === 0 &&
     !taskProgress(progress, only.id).work?.leftovers && !progress.opened.commit_per_task &&
     config.gates.commit_requires_integration_review;
-  return !!isPlain && (chain.discovery?.isSmall || hasTester(config, progress.opened.track));
+  return !!isPlain && (chain.discovery?.isSmall || hasTester(facts));
 }
 
 export function advance(facts: Facts, task: string): Step {

@@ -65,7 +65,7 @@ export async function assign(
   const repair = refusal ? repairBrief(refusal.problems, readText(refusedReplyPath(feature, step))) : [];
   const mayRun = isInClone && step.kind === "review" &&
     (await runnerOf(feature.project).confinement()).confined;
-  const brief = [...await briefFor(feature, facts, step, shown), ...mayRun ? [MAY_RUN_CODE] : []];
+  const brief = [...await briefFor(feature, facts, step, shown, isInClone), ...mayRun ? [MAY_RUN_CODE] : []];
   const { names, section } = await skillsFor(
     feature,
     step.role,
@@ -104,14 +104,20 @@ async function treeFor(feature: Feature, facts: Facts, step: AgentStep, accepted
   return (step.task && taskProgress(facts.progress, step.task).checked?.changeset) || accepted;
 }
 
-async function briefFor(feature: Feature, facts: Facts, step: AgentStep, shown: string): Promise<Section[]> {
+async function briefFor(
+  feature: Feature,
+  facts: Facts,
+  step: AgentStep,
+  shown: string,
+  isInClone: boolean,
+): Promise<Section[]> {
   if (step.kind === "draft") {
     return [
       ...drafterBrief(facts, step.role),
       ...step.role === "interviewer" ? [] : await orientation(feature, facts, step.role),
     ];
   }
-  if (step.kind === "test") return testerBrief(facts);
+  if (step.kind === "test") return testerBrief(facts, isInClone);
   if (step.kind === "implement") return developerBrief(facts, step.task);
   const { work, reopened } = taskProgress(facts.progress, step.task);
   const [from, to] = work && step.task !== INTEGRATION && !reopened

@@ -182,10 +182,12 @@ export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Sect
 }
 
 /** The tester gets what was approved, less the plan's prose, which says how the developers are to build it. */
-export function testerBrief(facts: Facts): Section[] {
+export function testerBrief(facts: Facts, isInClone: boolean): Section[] {
   const { chain: { discovery, contextPack, contracts }, progress: { tester } } = facts;
   const reviewed =
     facts.chain.plan?.proofs.filter(({ kind }) => kind !== "new").flatMap(({ criteria }) => criteria) ?? [];
+  const mend = `They are in the files: ${tester.written?.files.map(({ path }) => path).join(", ")}. ` +
+    "Mend or delete what is wrong, and reply with every proof that still stands.";
   return [
     ["Requirements", quote(discovery?.body)],
     answers(facts),
@@ -201,10 +203,7 @@ export function testerBrief(facts: Facts): Section[] {
     [
       "Your earlier tests were sent back",
       tester.redo &&
-      `${tester.redo}\n\nThey are in the files: ${
-          tester.written?.files.map(({ path }) => path).join(", ")
-        }. ` +
-        "Mend or delete what is wrong, and reply with every proof that still stands.",
+      `${tester.redo}\n\n${isInClone ? mend : "Write them again, and reply with every proof."}`,
     ],
   ];
 }

@@ -5,8 +5,11 @@ import { readProofs } from "../../core/documents/plan_terms.ts";
 import type { Parsed } from "../../core/documents/replies.ts";
 import type { Event } from "../../core/events.ts";
 import { faultOfCommand } from "../../core/proofs.ts";
-import { isTestSide, isToolSettings } from "../../core/test_files.ts";
+import { isToolSettings, TESTERS_PATTERNS } from "../../core/test_files.ts";
+import { oneLine } from "../../core/text.ts";
+import { isToolOutput } from "../../core/tool_output.ts";
 import { controlGate } from "../../core/write_gates.ts";
+import type { Change } from "../../exec/git/snapshots.ts";
 import { secretsIn } from "../evidence/secrets.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { Assignment } from "./assignment.ts";
@@ -36,10 +39,18 @@ export async function testsIn(
 
   const from = separation.isolated ? facts.progress.base.tree : shown;
   const changes = await snapshots.changes(from, tree);
-  const files = changes.filter(({ path, added, mode }) =>
-    added && mode.startsWith("100") && (isTestSide(path) || named.includes(path)) && !isToolSettings(path) &&
-    basename(path) !== "conftest.py" && !controlGate(feature.id, path)
-  ).map(({ path, mode, object }) => ({ path, mode, object }));
+  const files = changes.filter((change) => isTestersFile(feature, change, named))
+    .map(({ path, mode, object }) => ({ path, mode, object }));
+  // A clone is thrown away, but in a checkout these would stay, as if they were the user's.
+  const strays = changes.filter((change) =>
+    !isTestersFile(feature, change, named) && !isToolOutput(change.path)
+  );
+  if (!separation.isolated && strays.length > 0) {
+    const paths = oneLine(strays.map(({ path }) => path).join(", "), 300);
+    problems.push(
+      `You may only add test files, but these changed: ${paths}. Put back those that you changed`,
+    );
+  }
   for (const proof of proofs) {
     const missing = proof.tests.find((path) => !files.some((file) => file.path === path));
     const unknown = proof.criteria.find((id) => !criteria.includes(id));
@@ -52,8 +63,18 @@ export async function testsIn(
   }
   const secrets = await secretsIn(feature, { from, to: await snapshots.overlay(from, files) });
   problems.push(...secrets.map(({ file, detail }) => `${file}: ${detail}`));
-  if (problems.length > 0) return { problems };
+  if (problems.length > 0) {
+    return { problems: [...problems, "Your new files were not kept, so write them again"] };
+  }
 
   await snapshots.keep(tree, facts.progress.base.commit);
   return { value: { type: "tests_written", files, proofs, ...separation } };
+}
+
+/** `named` lists the tests that their paths may not give away. */
+export function isTestersFile({ id }: Feature, { path, added, mode }: Change, named: string[]): boolean {
+  const isTest = named.includes(path) ||
+    TESTERS_PATTERNS.some((pattern) => new RegExp(pattern).test(path)) && !isToolOutput(path);
+  return isTest && added === true && mode.startsWith("100") && !isToolSettings(path) &&
+    basename(path) !== "conftest.py" && !controlGate(id, path);
 }

@@ -15,7 +15,7 @@ export const testersProofs: Evidence = { source: "proofs", isFinal: true, gather
 
 async function gather(trial: Trial): Promise<[]> {
   const { feature, feature: { snapshots }, facts: { progress }, room, own, checked } = trial;
-  const { written, joined } = progress.tester;
+  const { written, joined, wasSeen } = progress.tester;
   if (!written || written.files.length + joined.files.length === 0) return [];
   const { tests, original } = await clearOf(snapshots, own, written);
   const all = await snapshots.overlay(own, tests.files);
@@ -30,7 +30,7 @@ async function gather(trial: Trial): Promise<[]> {
     ...result.proven && !joining.proofs.includes(proof) &&
       { proven: false, outcome: "shares its file with one that does not hold" },
     by: "tester",
-    blind: written.blind,
+    blind: written.blind && !wasSeen,
     // It may quote the test, and a developer is shown what the checks printed.
     output: "",
   }));

@@ -3,16 +3,18 @@ import { join } from "node:path";
 import { warningsOf } from "../../core/breaker.ts";
 import type { Event } from "../../core/events.ts";
 import type { AgentStep } from "../../core/stages/stage.ts";
+import { TESTERS_PATTERNS } from "../../core/test_files.ts";
 import type { Usage } from "../../core/usage.ts";
 import { writerFor } from "../../core/writer.ts";
 import { readText, remove, writeAtomic } from "../../exec/system/files.ts";
 import { assign, type Assignment } from "../calls/assignment.ts";
 import { recordCallStart } from "../calls/call_meter.ts";
 import { type Submission, submit } from "../calls/submit.ts";
+import { inPlaceDir, type OpenCall, runningCalls } from "../feature/binding.ts";
 import { leftoversInCheckout } from "../workspaces/leftovers.ts";
 import type { Active } from "./active.ts";
-import { inPlaceDir, type OpenCall, runningCalls } from "../feature/binding.ts";
 import { type Author, shareOut, strayNotice } from "./shares.ts";
+import { hideTests } from "./tester.ts";
 
 /** Who makes the call, in the client's own names. */
 export interface Caller extends Pick<OpenCall, "ticket" | "agentType"> {
@@ -63,7 +65,9 @@ export async function startCall(
   });
   writeRecord(active, call, { assignment });
   const facts = active.feature.facts();
-  const writer = step.kind === "implement" ? writerFor(facts, step.task) : { task: step.task };
+  const writer = step.kind === "implement"
+    ? writerFor(facts, step.task)
+    : { task: step.task, ...step.kind === "test" && { patterns: TESTERS_PATTERNS } };
   const open = { call, step, ...writer, ...names };
   active.update({ calls: [...calls, open], offered: offered.filter((other) => !isSameStep(other, step)) });
   return open;
@@ -119,6 +123,9 @@ export async function judgeWave(active: Active): Promise<void> {
     const { step } = assignment;
     const leftovers = step.kind === "implement" ? await leftoversInCheckout(checkout, step.task) : undefined;
     await submit(feature, assignment, { outcome, tree: trees[index] ?? assignment.shown, leftovers, ended });
+  }
+  for (const { assignment: { step, shown } } of wave) {
+    if (step.kind === "test") await hideTests(checkout, shown);
   }
   active.update({ calls: [] });
   for (const { call } of calls) remove(recordPath(active, call));

@@ -29,6 +29,7 @@ import { followBranch } from "./branch.ts";
 import { assignmentOf, endCall, type Ending, judgeWave, prepareCall, startCall } from "./calls.ts";
 import { absorbDrift, assertNoClash, assertNoneMissing } from "./drift.ts";
 import { type CompleteOptions, completeSolo, soloCall } from "./solo.ts";
+import { lacksTester, skipTester } from "./tester.ts";
 
 export interface Job {
   role: Role;
@@ -83,6 +84,7 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
     if (isAgentStep(first)) {
       const { outsiders, signal } = asker;
       if (outsiders?.takes(first)) await active.unlocked(() => outsiders.run(feature, first, signal));
+      else if (first.kind === "test" && lacksTester(active.binding)) await skipTester(feature);
       else if (await offer(active, wave.filter(isAgentStep))) break;
       continue;
     }

@@ -1,4 +1,4 @@
-// The reviews that the config gives to a provider. Each is the loop's own step, in a clone of the changeset.
+// The reviews and tests that the config gives to a provider. Each is the loop's own step, in a clone.
 import type { AgentStep } from "../../core/stages/stage.ts";
 import { runAgentStep } from "../calls/agent_step.ts";
 import { AuditTrail } from "../audit/audit_trail.ts";
@@ -16,7 +16,7 @@ export class Reviewers implements Outsiders {
 
   /** `roles.default` does not count: it is there for the loop, and a user of MCP expects no second bill. */
   takes({ kind, role }: AgentStep): boolean {
-    return kind === "review" && this.project.config.roles[role]?.provider !== undefined;
+    return (kind === "review" || kind === "test") && this.project.config.roles[role]?.provider !== undefined;
   }
 
   async run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void> {

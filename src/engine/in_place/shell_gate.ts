@@ -60,7 +60,8 @@ function ruleOnSubagent(guard: Guard, { calls }: ToolCall, command: ReadCommand)
   const isOwn = (target: Argument): boolean => {
     const file = pathOf(target, git.dir);
     const path = file && pathWithin(guard.root, file);
-    return !!path && !footprintGate(calls, path);
+    // A tester's patterns also match the user's own tests.
+    return !!path && !footprintGate(calls.filter(({ task }) => task), path);
   };
   const discarded = discardedBy(git);
   if (!discarded || (discarded.length > 0 && discarded.every(isOwn))) return undefined;

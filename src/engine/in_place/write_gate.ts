@@ -19,7 +19,10 @@ export async function ruleOnWrite(
   const refusal = footprintGate(use.calls, path);
   if (!refusal || await isIgnored(guard.root, path)) return undefined;
   if ("dir" in guard && guard.solo) return await ruleOnSoloWrite(guard, path);
-  return { ...refused(refusal), stray: use.calls.some(({ patterns }) => patterns) ? path : undefined };
+  return {
+    ...refused(refusal),
+    stray: use.calls.some(({ patterns, task }) => patterns && task) ? path : undefined,
+  };
 }
 
 /** A person may have granted the path since the binding was written. */

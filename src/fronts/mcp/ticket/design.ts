@@ -5,6 +5,7 @@ import { fenced } from "../../../core/documents/markdown.ts";
 import { HarnessError } from "../../../core/error.ts";
 import { refusalsOf } from "../../../core/progress.ts";
 import type { Role } from "../../../core/roles.ts";
+import { isTicket } from "../../../core/tester.ts";
 import { normalizeText } from "../../../core/text.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { usableText } from "../../../engine/harness/pure.ts";
@@ -14,7 +15,7 @@ import { relayer } from "../person.ts";
 import { type Context, fromTop } from "../tool.ts";
 import { discoveryFor, planFor } from "./documents.ts";
 import { whole } from "./order.ts";
-import { isDesigning, isTicket, present, proceed } from "./view.ts";
+import { isDesigning, present, proceed } from "./view.ts";
 
 export const designSchema = z.object({
   plan: z.string().trim().min(1),

@@ -1,8 +1,8 @@
 // A ticket is a strict feature of one task, whose steps each have a tool of their own.
 import addendum from "../../../../templates/ticket_architect.md" with { type: "text" };
 import { instructionsFor } from "../../../agents/prompts.ts";
-import { type Facts, plannedTasks } from "../../../core/facts.ts";
 import type { Role } from "../../../core/roles.ts";
+import { isTicket } from "../../../core/tester.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import type { Directions, Job } from "../../../engine/in_place/next.ts";
 import { type HandIn, type Reply, replyFor } from "../directions.ts";
@@ -25,11 +25,6 @@ export const TICKET_STEPS: Record<Role, HandIn> = {
   reviewer: { tool: "harness_review", how: "your reply as `review`" },
   security: { tool: "harness_security", how: "your reply as `security_report`" },
 };
-
-/** Only harness_architect names a service. */
-export function isTicket(facts: Facts): boolean {
-  return facts.progress.opened.service !== undefined && plannedTasks(facts).length <= 1;
-}
 
 export function isDesigning(role: Role | undefined): boolean {
   return role !== undefined && TICKET_STEPS[role] === DESIGN;

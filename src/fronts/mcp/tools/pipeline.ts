@@ -2,12 +2,13 @@
 import { z } from "zod";
 import { HarnessError } from "../../../core/error.ts";
 import { type Track, TRACKS } from "../../../core/stages/tracks.ts";
+import { isTicket } from "../../../core/tester.ts";
 import { directionsSchema } from "../directions.ts";
 import { askerOf, handIn, takeUpOpen } from "../drive.ts";
 import { startOrResume } from "../open.ts";
 import { DECISIONS, passOn } from "../person.ts";
 import { outOfOrder } from "../ticket/order.ts";
-import { isDesigning, isTicket, present, proceed } from "../ticket/view.ts";
+import { isDesigning, present, proceed } from "../ticket/view.ts";
 import { threadId, type Tool, tool } from "../tool.ts";
 
 const harnessNext = tool({
