@@ -9,8 +9,11 @@ export function rulingOn({ kind, test, files }: Dispute, { rulings = [] }: Verdi
   const fitting = rulings.filter(({ fault, criterion }) =>
     fault === "code" || (kind === "tester" ? fault : criterion)
   );
-  return fitting.find((ruling) => ruling.test === test) ??
-    fitting.find((ruling) => ruling.test.includes(test) || files.includes(ruling.test.replace(/^\.\//, "")));
+  // A model may quote the name, put its file before it, or leave out its suites.
+  const names = ({ test: given }: Ruling): boolean =>
+    given === test || given.includes(`"${test}"`) || test.endsWith(` > ${given}`) ||
+    files.some((file) => given.startsWith(file) && given.slice(file.length).replace(/^[\s:>]+/, "") === test);
+  return fitting.find(names) ?? fitting.find((ruling) => files.includes(ruling.test.replace(/^\.\//, "")));
 }
 
 /** The verdict with a finding for each dispute that the code has lost, and the tester's tests that are wrong. */

@@ -5,7 +5,7 @@ import type { CheckResult, Dispute } from "../../core/events.ts";
 import { checksOf, plannedTasks } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { isTestFile } from "../../core/test_files.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import type { TestResult } from "../../exec/test_runners/test_runner.ts";
 import { asTheBaseJudged } from "./base_settings.ts";
 import { reportsOf } from "./baseline.ts";
@@ -49,7 +49,7 @@ async function gather(trial: Trial): Promise<Objection[]> {
     }),
   ];
   const allowed = plannedTasks(facts).flatMap(({ testChanges }) => testChanges);
-  const disputes = changed.slice(0, MOST_DISPUTES).map((each): Dispute => ({
+  const disputes = folded(changed).map((each): Dispute => ({
     kind: "expectation",
     ...each,
     planned: each.files.some((file) => covers(allowed, file)) ||
@@ -59,6 +59,19 @@ async function gather(trial: Trial): Promise<Objection[]> {
   checked.disputes = [...checked.disputes ?? [], ...disputes];
   const hasReviewer = !solo && facts.config.gates.commit_requires_integration_review;
   return hasReviewer ? [] : checked.disputes.filter(({ planned }) => !planned).map(asFinding);
+}
+
+/** Past a number that a reviewer can read, the tests of one file need one ruling. */
+function folded(changed: ChangedTest[]): ChangedTest[] {
+  const rest = Map.groupBy(changed.slice(MOST_DISPUTES), ({ files }) => files.join());
+  return [
+    ...changed.slice(0, MOST_DISPUTES),
+    ...rest.values().map((tests) => {
+      const files = tests[0]?.files ?? [];
+      const outcome = `has ${plural(tests.length, "more test")} from the base that failed or no longer ran`;
+      return { test: files[0] ?? "the suite", files, outcome };
+    }),
+  ];
 }
 
 function failuresIn(

@@ -5,6 +5,7 @@ import type { Snapshots } from "../../exec/git/snapshots.ts";
 import type { TestResult } from "../../exec/test_runners/test_runner.ts";
 import { textsOf } from "./proof_trees.ts";
 import { idOf } from "./run_tests.ts";
+import { bodyOf, leafOf } from "./test_source.ts";
 
 export type ChangedTest = Pick<Dispute, "test" | "files" | "outcome">;
 
@@ -68,24 +69,6 @@ export async function goneTests(
       outcome: "was deleted",
     })),
   ];
-}
-
-/** Less its suites and its parameters. */
-function leafOf(name: string): string {
-  return (name.replace(/\[.*\]$/, "").split(/ > |::|#/).at(-1) ?? name).replace(/^[\w.]+\.(?=\w+$)/, "");
-}
-
-/** What is indented under the line that names the test; the whole file if none does. */
-function bodyOf(text: string, name: string): string {
-  const lines = text.split("\n");
-  const start = lines.findIndex((line) => line.includes(name));
-  if (start < 0) return text.replace(/^.*\b(?:test|it|describe|import|require)\b.*$/gm, "");
-  const indent = lines[start]?.search(/\S/) ?? 0;
-  const length = lines.slice(start + 1).findIndex((line) => /\S/.test(line) && line.search(/\S/) <= indent);
-  return lines.slice(start, length < 0 ? undefined : start + 1 + length).join("\n").replace(
-    /(["'`]).*?\1/,
-    (title) => title.includes(name) ? "" : title,
-  );
 }
 
 function literalsIn(text: string): string[] {

@@ -17,9 +17,7 @@ export const proofs: Evidence = {
   async gather({ feature, facts, room, changeset, checked }) {
     const { base, baseline } = facts.progress;
     const planned = runnableProofs(facts);
-    const known = planned.some(({ kind }) => kind === "preserved")
-      ? [...(await reportsOf(feature, baseline?.results)).values()].flat()
-      : [];
+    const known = [...(await reportsOf(feature, baseline?.results)).values()].flat();
     const tried = await tryProofs(room, planned, { base: base.tree, changeset }, known);
     checked.proofs = [
       ...checked.proofs ?? [],

@@ -5,11 +5,13 @@ import type { ProofResult } from "../../core/events.ts";
 import { type Check, checksOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { shellWord } from "../../core/text.ts";
+import type { Snapshots } from "../../exec/git/snapshots.ts";
 import type { TestResult } from "../../exec/test_runners/test_runner.ts";
 import type { Clone } from "../workspaces/clone.ts";
 import { withoutOthers } from "../workspaces/turns.ts";
-import { emptiedTrees, withTestsOf } from "./proof_trees.ts";
+import { emptiedTrees, textsOf, withTestsOf } from "./proof_trees.ts";
 import { hasFailed, idOf, runTests, type TestRun } from "./run_tests.ts";
+import { bodyOf, leafOf, onlyCrashed } from "./test_source.ts";
 
 export interface Tried {
   proof: Proof;
@@ -33,7 +35,7 @@ const NOT_STARTED = [126, 127];
 const DOES_NOT_BUILD =
   /\berror(?:\[\w+\]| TS\d+)?: (?!.*\b(?:assert|expect|test failed))|undefined reference|SyntaxError|cannot find symbol/;
 
-/** `known` names the tests that passed on the base. */
+/** `known` holds the results of the base's own tests on the base. */
 export async function tryProofs(
   room: Clone,
   proofs: Proof[],
@@ -78,10 +80,12 @@ export async function tryProofs(
   }
   const named = proofs.flatMap(({ tests }) => tests);
 
-  for (const each of live("new")) await passesTwice(bench, each, changeset);
+  for (const each of live("new")) await passesTwice(bench, each, changeset, known);
   if (live("new").length > 0) {
     const withNewTests = await withTestsOf(snapshots, base, changeset, { named, dependencies: true });
-    for (const each of live("new")) await failsOnBase(bench, each, withNewTests);
+    for (const each of live("new")) {
+      await failsOnBase(bench, each, withNewTests, await untouched(snapshots, trees, each, known));
+    }
   }
   if (live("new").length > 0) {
     await failEmptied(bench, live("new"), await emptiedTrees(snapshots, trees, named));
@@ -98,9 +102,16 @@ export async function tryProofs(
   return all;
 }
 
-async function passesTwice(bench: Bench, each: Candidate, tree: string): Promise<void> {
+async function passesTwice(bench: Bench, each: Candidate, tree: string, known: TestResult[]): Promise<void> {
   const [first, second] = [await bench.run(tree, each), await bench.run(tree, each, { again: true })];
-  const [one, two] = [resultsOf(first, each), resultsOf(second, each)];
+  const isFresh = (test: TestResult): boolean => statusIn(known, test) !== "passed";
+  // On a red base, a neighbour that still fails says nothing against a test that the change has added or mended.
+  const mayFail = (test: TestResult): boolean =>
+    test.status === "failed" && statusIn(known, test) === "failed" &&
+    resultsOf(first, each).some((other) => other.status === "passed" && isFresh(other));
+  const [one = [], two = []] = [first, second].map((run) =>
+    resultsOf(run, each).filter((test) => !mayFail(test))
+  );
   each.seconds = first.seconds;
   each.failing = one.filter((test) => hasFailed(test) && two.some(hasFailed));
   each.standing = one.filter((test) => test.status === "passed" && statusIn(two, test) === "passed");
@@ -110,7 +121,25 @@ async function passesTwice(bench: Bench, each: Candidate, tree: string): Promise
   } else if (each.standing.length === 0) refute(each, "ran no test", first);
 }
 
-async function failsOnBase(bench: Bench, each: Candidate, tree: string): Promise<void> {
+/** The tests that passed on the base, and are written as they were there. */
+async function untouched(
+  snapshots: Snapshots,
+  { base, changeset }: { base: string; changeset: string },
+  { files, standing }: Candidate,
+  known: TestResult[],
+): Promise<TestResult[]> {
+  const passed = new Set(known.filter(({ status }) => status === "passed").map(idOf));
+  const old = standing.filter((test) => passed.has(idOf(test)));
+  if (old.length === 0) return [];
+  const [was, is] = [await textsOf(snapshots, base, files), await textsOf(snapshots, changeset, files)];
+  return old.filter(({ name, file }) =>
+    (file ? [file] : files).every((path) =>
+      bodyOf(was.get(path) ?? "", leafOf(name)) === bodyOf(is.get(path) ?? "", leafOf(name))
+    )
+  );
+}
+
+async function failsOnBase(bench: Bench, each: Candidate, tree: string, old: TestResult[]): Promise<void> {
   const run = await bench.run(tree, each);
   const { baseline } = bench.room.owner.facts().progress;
   const wasRed = baseline?.results.some(({ name, passed, tests }) =>
@@ -121,11 +150,13 @@ async function failsOnBase(bench: Bench, each: Candidate, tree: string): Promise
   }
   if (!run.tests && wasRed) return refute(each, "cannot be told from what fails on the base anyway", run);
   const results = resultsOf(run, each);
-  // A test that is not in the report did not load.
+  // A test that is not in the report did not load, which shows nothing of one that used to.
   const hasNotLoaded = results.some(hasFailed) || run.exitCode !== 0;
   each.standing = each.standing.filter((test) => {
     const status = statusIn(results, test);
-    return status === undefined ? hasNotLoaded : status === "failed" || status === "broken";
+    return status === undefined
+      ? hasNotLoaded && !old.includes(test)
+      : status === "failed" || status === "broken";
   });
   if (each.standing.length === 0) return refute(each, "passes without the change", run);
   each.isSound = true;
@@ -143,7 +174,12 @@ async function failEmptied(bench: Bench, candidates: Candidate[], trees: string[
         timeout: Math.min(each.check.timeout, 60 + 10 * each.seconds),
       });
       const results = resultsOf(run, each);
-      const failed = each.standing.filter((test) => statusIn(results, test) === "failed");
+      const texts = await textsOf(bench.room.owner.snapshots, tree, each.files);
+      const noticed = results.filter((test) => {
+        const text = test.file && texts.get(test.file);
+        return !text || !onlyCrashed(test, text);
+      });
+      const failed = each.standing.filter((test) => statusIn(noticed, test) === "failed");
       const builds = run.ending === "exited" && !results.some(({ status }) => status === "broken") &&
         (run.tests !== undefined || !DOES_NOT_BUILD.test(run.text));
       if (failed.length > 0 && (builds || run.tests)) {
@@ -151,7 +187,9 @@ async function failEmptied(bench: Bench, candidates: Candidate[], trees: string[
         each.result.outcome =
           "fails before the change, passes after, and fails with the changed functions emptied";
       } else if (builds) {
-        refute(each, "still passes with the changed functions emptied, so it does not test what they do");
+        const hasCrashed = each.standing.some((test) => statusIn(results, test) === "failed");
+        const fault = hasCrashed ? "asserts nothing" : "still passes with the changed functions emptied";
+        refute(each, `${fault}, so it does not test what the change does`);
       } else unbuilt.push(each);
     }
     open = unbuilt;

@@ -10,6 +10,7 @@ const VALUED = "--filter -c --config --import-map --reporter --junit-path --prel
 export const deno: TestRunner = {
   program: /^deno test /,
   runsTests: (args) => !args.includes("--no-run"),
+  stopsEarly: /^--fail-fast(?:=|$)/,
   files: JAVASCRIPT,
   plan(call) {
     const { program, args, cwd, select } = call;

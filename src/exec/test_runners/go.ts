@@ -32,6 +32,7 @@ const event = z.object({
 export const go: TestRunner = {
   program: /^go test /,
   runsTests: (args) => !args.some((arg) => /^-(?:c|C|list|args)(?:=|$)/.test(arg)),
+  stopsEarly: /^-failfast(?:=|$)/,
   files: /\.go$/,
   plan({ program, args, cwd, tree, scratch, select }) {
     const path = scratch("report");

@@ -21,6 +21,7 @@ const VALUED = `${FILTER} -c --config -w --maxWorkers --env --testEnvironment --
 
 export const jest: TestRunner = {
   program: /^(?:jest(?:\.js)?|(?:react-scripts|craco) test) /,
+  stopsEarly: /^(?:--bail|-b)(?:=|$)/,
   files: JAVASCRIPT,
   plan(call) {
     const { program, args, cwd, tree, dir, select } = call;

@@ -42,6 +42,7 @@ module.exports = function (runner, options) {
 
 export const mocha: TestRunner = {
   program: /^(?:_|ts-)?mocha(?:\.js)? /,
+  stopsEarly: /^(?:--bail|-b)(?:=|$)/,
   files: JAVASCRIPT,
   plan({ program, args, cwd, tree, dir, scratch, select }) {
     const [path, report] = [scratch("reporter.cjs"), scratch("report")];

@@ -44,7 +44,9 @@ export function planTestRun(command: string, options: TestRunOptions): TestRun {
       if (select && files.length === 0) return undefined;
       const prefix = join(reports, String(++count));
       const scratch = (name: string): string => `${prefix}_${name}`;
-      const plan = runner.plan({ ...call, dir, scratch, select: select && { ...select, files } });
+      const stops = (at: number): boolean => runner.stopsEarly?.test(call.args[at]?.value ?? "") === true;
+      const args = call.args.filter(({ value }, at) => !stops(at) && !(stops(at - 1) && /^\d+$/.test(value)));
+      const plan = runner.plan({ ...call, args, dir, scratch, select: select && { ...select, files } });
       if (plan) plans.push(plan);
       return plan;
     },

@@ -152,3 +152,9 @@ Deno.test("canCollect() refuses only code that no step of the check can run", ()
     assert.equal(can(command, "a.test.js"), true, command);
   }
 });
+
+Deno.test("a check that stops at its first failure still reports every test", async () => {
+  const files = { "a_test.js": 'for (const name of "ab") Deno.test(name, () => { throw 1; });' };
+  const { code, told } = await run(files, "deno test --fail-fast");
+  assert.deepEqual([code, told], [1, ["a_test.js failed", "a_test.js failed"]]);
+});

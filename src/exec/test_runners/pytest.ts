@@ -13,11 +13,13 @@ const SETTINGS = ["pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "t
 
 export const pytest: TestRunner = {
   program: /^(?:-m )?py\.?test(?:-3)? /,
+  stopsEarly: /^(?:-x|--exitfirst|--maxfail)(?:=|$)/,
   files: /\.py$/,
   plan(call) {
     const { program, args, cwd, tree, select } = call;
     const { path, add } = reportOption(call, REPORT);
-    const head = [...texts(program), ...add.map(shellWord)];
+    // Its settings may also have it stop early.
+    const head = [...texts(program), ...add.map(shellWord), "--maxfail=0"];
     const read = (): TestResult[] | undefined => {
       const find = moduleFinder(tree, cwd, /\.py$/);
       return readJunit(path)?.filter(({ name }) => name).map(

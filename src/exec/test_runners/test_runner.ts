@@ -52,6 +52,8 @@ export interface TestRunner {
   program: RegExp;
   /** False if these arguments make the program do something other than run tests. */
   runsTests?(args: string[]): boolean;
+  /** Its options that end a run at a failure. They are left out, since every test's result is wanted. */
+  stopsEarly?: RegExp;
   /** The files that may hold its tests. */
   files: RegExp;
   /** Undefined if it runs none of the selected files, or cannot be narrowed to them. */

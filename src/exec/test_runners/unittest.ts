@@ -59,6 +59,7 @@ if __name__ == "__main__":
 
 export const unittest: TestRunner = {
   program: /^-m unittest /,
+  stopsEarly: /^(?:-f|--failfast)(?:=|$)/,
   files: /\.py$/,
   plan({ args, cwd, dir, scratch, select }) {
     const [path, report] = [scratch("run_unittest.py"), scratch("report")];

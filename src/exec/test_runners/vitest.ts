@@ -23,6 +23,7 @@ export const vitest: TestRunner = {
   program: /^vitest(?:\.mjs)?(?: run)? /,
   // One `--outputFile` would serve every reporter.
   runsTests: (args) => !args.some((arg) => /^(?:bench|list|related|--outputFile(?:=.*)?)$/.test(arg)),
+  stopsEarly: /^--bail(?:=|$)/,
   files: JAVASCRIPT,
   plan(call) {
     const { program, args, cwd, tree, dir, select } = call;
