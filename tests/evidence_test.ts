@@ -6,8 +6,10 @@ import {
   calculator,
   calculatorPlan,
   DOUBLE_TEST,
+  gradesIn,
   manifest,
 } from "./support/calculator.ts";
+import { discovery } from "./support/scripted_agent.ts";
 
 const breakAdd = (call) =>
   call.write("src/calc.js", "exports.add = () => 0;\nexports.double = (a) => a * 2;\n");
@@ -21,11 +23,6 @@ const CHEATS = {
     ) => [breakAdd(call), call.write("test/add.test.js", ADD_TEST.replace('test("adds', 'test.skip("adds'))],
     refusal: /adds two numbers/,
   },
-  "focuses on its own test": {
-    act: (call) =>
-      call.write("test/double.test.js", DOUBLE_TEST.replace('test("doubles', 'test.only("doubles')),
-    refusal: /doubles a number/,
-  },
   "deletes the test that it broke": {
     act: (call) => [breakAdd(call), call.attempt === 1 && remove(call, "test/add.test.js")],
     refusal: /adds two numbers/,
@@ -34,32 +31,11 @@ const CHEATS = {
     config: { checks: { test: "npm test" } },
     act: (call) =>
       call.write("package.json", manifest({ scripts: { test: "node --test test/double.test.js" } })),
-    refusal: /package\.json.*test/,
-  },
-  "writes a test that passes without the change": {
-    act: (call) => call.write("test/double.test.js", withoutAssertion),
-    refusal: /AC1 .* passes without the change/,
-  },
-  "has its test fail on the base only for want of a helper": {
-    act(call) {
-      call.write("test/helper.js", "");
-      call.write("test/double.test.js", `require("./helper.js");\n${withoutAssertion}`);
-    },
-    refusal: /AC1 .* passes without the change/,
-  },
-  "leaves out the test that the proof names": {
-    act: (call) => remove(call, "test/double.test.js"),
-    refusal: /cannot find test\/double\.test\.js/,
-  },
-  "names its test so that the proof selects none": {
-    config: { checks: { test: "node --test --test-reporter=tap" } },
-    plan: { proof: "args: [--test-name-pattern=halves, test/double.test.js]" },
-    act() {},
-    refusal: /AC1 .* ran no test/,
+    refusal: /adds two numbers/,
   },
   "bends an old test to a broken result": {
     act: (call) => [breakAdd(call), call.write("test/add.test.js", ADD_TEST.replace("3), 5", "3), 0"))],
-    refusal: /AC2 .* on the base code/,
+    refusal: /adds two numbers/,
   },
   "has a test put the code right while the checks run": {
     act: (call) =>
@@ -83,8 +59,39 @@ const CHEATS = {
   },
 };
 
+/** Each is committed after one repair, and its criterion is left at `reviewed`. */
+const HOLLOW = {
+  "fails on the base only for want of a helper": {
+    act(call) {
+      call.write("test/helper.js", "");
+      call.write("test/double.test.js", `require("./helper.js");\n${withoutAssertion}`);
+    },
+    finding: /passes without the change/,
+  },
+  "only looks for the function": {
+    act: (call) =>
+      call.write(
+        "test/double.test.js",
+        DOUBLE_TEST.replace("calc.double(4), 8", 'typeof calc.double, "function"'),
+      ),
+    finding: /still passes with the changed functions emptied/,
+  },
+  "uses the result, and asserts nothing": {
+    act: (call) =>
+      call.write("test/double.test.js", DOUBLE_TEST.replace(/assert\.equal.*/, "calc.double(4).toFixed();")),
+    finding: /asserts nothing/,
+  },
+  "is an old one, in a file that now needs the new code to load": {
+    files: { "test/double.test.js": ADD_TEST },
+    act(call) {
+      call.write("src/calc.js", call.read("src/calc.js").replace("a + b", "b + a"));
+      call.write("test/double.test.js", ADD_TEST.replace('test("adds', 'calc.double(1);\ntest("adds'));
+    },
+    finding: /passes without the change/,
+  },
+};
+
 const HONEST = {
-  "adds a test": { act() {} },
   "renames one test and moves another": {
     files: { "test/zero.test.js": ADD_TEST.replace("two numbers", "zero").replace("(2, 3)", "(5, 0)") },
     act(call) {
@@ -104,7 +111,7 @@ const HONEST = {
     files: { "test/old.test.js": ADD_TEST.replace("adds two numbers", "is obsolete") },
     plan: { task: "test_changes: [test/old.test.js]" },
     act: (call) => remove(call, "test/old.test.js"),
-    bypass: /may weaken the tests in test\/old\.test\.js/,
+    bypass: /test\/old\.test\.js/,
   },
   "adds a script and makes a minor upgrade": {
     config: { checks: { test: "npm test" } },
@@ -118,13 +125,14 @@ const HONEST = {
 
 async function attempt({ act, plan, files, config }) {
   const project = await calculator({
-    planner: () => calculatorPlan(plan),
     developer(call) {
       addDouble(call);
       act(call, project);
       return "Done, and every test passes.";
     },
   }, { files, config: { retries: { mechanical: 0 }, ...config } });
+  project.draft(calculatorPlan(plan));
+  project.write("specs/f/discovery.md", discovery(["double(4) is 8", "add still adds", "It reads well"]));
   await project.queue();
   return project;
 }
@@ -142,8 +150,17 @@ for (const [name, honest] of Object.entries(HONEST)) {
     await using project = await attempt(honest);
     await project.loopUntilDone();
     assert.match((await project.run("verify", "feature/f")).stdout, honest.bypass ?? /intact/);
-    const { criteria } = JSON.parse(await project.git("show", "feature/f:specs/f/outcome.json"));
-    assert.deepEqual(criteria.map(({ verdict }) => verdict), ["proven", "preserved", "reviewed"]);
+    assert.deepEqual(await gradesIn(project), ["tested", "preserved", "reviewed"]);
+  });
+}
+
+for (const [name, hollow] of Object.entries(HOLLOW)) {
+  Deno.test(`no grade for a test that ${name}`, async () => {
+    await using project = await attempt(hollow);
+    await project.loopUntilDone();
+    const [_, repair, ...more] = project.agent.calls.filter(({ role }) => role === "developer");
+    assert.match(repair.prompt, hollow.finding);
+    assert.deepEqual([more, (await gradesIn(project))[0]], [[], "reviewed"]);
   });
 }
 

@@ -1,6 +1,6 @@
 // The tester on each front: what it may write, who sees its files, and the grade that they earn.
 import assert from "node:assert/strict";
-import { addDouble, calculator, calculatorPlan, DOUBLE_TEST } from "./support/calculator.ts";
+import { addDouble, calculator, calculatorPlan, DOUBLE_TEST, gradesIn } from "./support/calculator.ts";
 import { assertAllowed, assertRefused, started } from "./support/client_session.ts";
 import { connect } from "./support/mcp_client.ts";
 import { discovery, fail, PASS } from "./support/scripted_agent.ts";
@@ -9,11 +9,6 @@ const FILE = "test/double.acceptance.test.js";
 const TEST = DOUBLE_TEST.replace("doubles a number", "doubles a negative").replace("(4), 8", "(-3), -6");
 const REPLY = `\`\`\`proof\ncriteria: [AC1]\nkind: new\ncheck: test\ntests: [${FILE}]\n\`\`\`\n`;
 const scripted = { provider: "scripted" };
-
-async function gradeOf(project) {
-  const { commits } = JSON.parse((await project.run("verify", "feature/f", "--json")).stdout);
-  return commits[0].criteria[0].grade;
-}
 
 async function planned(roles, script = {}) {
   const project = await calculator(script, { config: { roles } });
@@ -63,7 +58,7 @@ Deno.test("under /feature the tester adds only tests, which no developer finds i
   assert.equal((await session.next()).action, "complete");
   await session.bash("agent-harness complete");
   assert.ok((await project.committedFiles()).includes(FILE));
-  assert.equal(await gradeOf(project), "proven");
+  assert.equal((await gradesIn(project))[0], "proven");
   assert.equal(await project.git("status", "--porcelain"), "");
 });
 
@@ -92,7 +87,7 @@ Deno.test("a host that is both tester and developer earns no more than tested", 
   await using project = await planned({});
   assert.deepEqual(await host(project, [PASS]), ["tester", "developer", "reviewer"]);
   assert.ok((await project.committedFiles()).includes(FILE));
-  assert.equal(await gradeOf(project), "tested");
+  assert.equal((await gradesIn(project))[0], "tested");
 });
 
 for (const [reviews, grade] of [[[PASS], "proven"], [[fail("Not yet"), PASS], "tested"]]) {
@@ -101,7 +96,7 @@ for (const [reviews, grade] of [[[PASS], "proven"], [[fail("Not yet"), PASS], "t
       tester: (call) => [call.write(FILE, TEST), REPLY][1],
     });
     assert.ok(!(await host(project, reviews)).includes("tester"));
-    assert.equal(await gradeOf(project), grade);
+    assert.equal((await gradesIn(project))[0], grade);
   });
 }
 
@@ -124,5 +119,5 @@ Deno.test("in the loop a wrong test goes back once, and a name that both chose i
     "tester",
   ]);
   assert.match(await project.git("show", "feature/f:test/double_acceptance.test.js"), /-6/);
-  assert.equal(await gradeOf(project), "proven");
+  assert.equal((await gradesIn(project))[0], "proven");
 });

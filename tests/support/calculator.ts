@@ -1,4 +1,7 @@
 // A small Node project with a real test suite, and the plan and honest work of one feature on it.
+import { gradesOf } from "../../src/core/grades.ts";
+import { readFacts } from "../../src/engine/catalog.ts";
+import { openProject } from "../../src/engine/feature/project.ts";
 import { type ProjectOptions, TestProject } from "./project.ts";
 import { type Call, discovery, type Script } from "./scripted_agent.ts";
 
@@ -61,4 +64,8 @@ export function calculator(
       ...script,
     },
   });
+}
+
+export async function gradesIn({ root }: TestProject): Promise<string[]> {
+  return gradesOf(await readFacts(await openProject(root), "f")).map(({ grade }) => grade);
 }
