@@ -1,9 +1,8 @@
 // What a feature has spent, what it may spend, and what it will probably need.
 import type { Config } from "./config.ts";
-import { type Facts, isApproved, unfinishedTasks } from "./facts.ts";
+import { type Facts, hasTester, isApproved, unfinishedTasks } from "./facts.ts";
 import type { Call, Progress } from "./progress.ts";
 import { isStrict } from "./strict.ts";
-import { hasTester } from "./tester.ts";
 import { formatNumber, plural } from "./text.ts";
 import { budgetTokens } from "./usage.ts";
 

@@ -2,11 +2,9 @@
 import { INTEGRATION } from "./chain.ts";
 import { rulingOn } from "./disputes.ts";
 import type { Entry, EntryOf } from "./events.ts";
+import { HOST } from "./roles.ts";
 import { oneLine } from "./text.ts";
 import { describeFinding } from "./verdict.ts";
-
-/** The provider of a call that the orchestrating agent answers itself. */
-export const HOST = "host";
 
 export interface Bypass {
   kind: string;

@@ -1,6 +1,6 @@
 // All that is known of a feature. The next step and every gate are pure functions of this.
 import { type Chain, INTEGRATION, type Task } from "./chain.ts";
-import { type Config, DEFAULT_CHECK_TIMEOUT } from "./config.ts";
+import { type Config, DEFAULT_CHECK_TIMEOUT, roleSettings } from "./config.ts";
 import type { EntryOf } from "./events.ts";
 import { type Footprint, withLockfiles } from "./footprint.ts";
 import { type Progress, taskProgress } from "./progress.ts";
@@ -134,4 +134,17 @@ export function pendingRequest(
   { progress: { request }, signature }: Facts,
 ): EntryOf<"amendment_requested"> | undefined {
   return request?.replaces === signature.plan ? request : undefined;
+}
+
+/** Only harness_architect names a service. */
+export function isTicket({ chain, progress }: Facts): boolean {
+  return progress.opened.service !== undefined && (chain.plan?.tasks.length ?? 0) <= 1;
+}
+
+/** A ticket has a tool for each of its steps, and none for a tester. */
+export function hasTester(facts: Facts): boolean {
+  const { config, progress: { opened: { track } } } = facts;
+  const { off, provider: named } = config.roles.tester ?? {};
+  const isCustom = Object.hasOwn(config.providers, roleSettings(config, "tester").provider);
+  return track !== "quick" && !isTicket(facts) && !off && (named !== undefined || !isCustom);
 }

@@ -4,14 +4,13 @@ import type { Ask } from "./asks/ask.ts";
 import { breakerTripped } from "./asks/breaker.ts";
 import { needsAmendment, noUsableReply } from "./asks/hold_ups.ts";
 import { tripsAgainst, tripsOf } from "./breaker.ts";
-import { checksOf, type Facts, pendingRequest } from "./facts.ts";
+import { checksOf, type Facts, hasTester, pendingRequest } from "./facts.ts";
 import { dueScripts } from "./lifecycle.ts";
 import { refusalsOf } from "./progress.ts";
 import type { Role } from "./roles.ts";
 import { noChecks } from "./stages/approval.ts";
 import { isAgentStep, park, REPLIES_PER_STEP, type Step } from "./stages/stage.ts";
 import { type StageName, STAGES, TRACKS } from "./stages/tracks.ts";
-import { hasTester } from "./tester.ts";
 
 export interface Next {
   stage: StageName | "committed" | "completed" | "abandoned";

@@ -10,3 +10,6 @@ export const ROLES = [
 ] as const;
 
 export type Role = typeof ROLES[number];
+
+/** The provider of a call that the orchestrating agent answers itself. */
+export const HOST = "host";

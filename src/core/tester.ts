@@ -1,8 +1,6 @@
 // Where the blind tester stands: what it has written, what of that is in the tree, and whether it is asked again.
-import { HOST } from "./bypasses.ts";
-import { roleSettings } from "./config.ts";
-import type { Facts } from "./facts.ts";
 import type { Entry, EntryOf, EventOf, TesterFiles } from "./events.ts";
+import { HOST } from "./roles.ts";
 
 export interface TesterProgress {
   written?: EntryOf<"tests_written">;
@@ -18,19 +16,6 @@ export interface TesterProgress {
 }
 
 export const NO_TESTS: TesterFiles = { files: [], proofs: [] };
-
-/** Only harness_architect names a service. */
-export function isTicket({ chain, progress }: Pick<Facts, "chain" | "progress">): boolean {
-  return progress.opened.service !== undefined && (chain.plan?.tasks.length ?? 0) <= 1;
-}
-
-/** A ticket has a tool for each of its steps, and none for a tester. */
-export function hasTester(facts: Pick<Facts, "chain" | "config" | "progress">): boolean {
-  const { config, progress: { opened: { track } } } = facts;
-  const { off, provider: named } = config.roles.tester ?? {};
-  const isCustom = Object.hasOwn(config.providers, roleSettings(config, "tester").provider);
-  return track !== "quick" && !isTicket(facts) && !off && (named !== undefined || !isCustom);
-}
 
 export function followTester(tester: TesterProgress, entry: Entry): void {
   const { written, joined } = tester;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { record, strictFacts } from "../../tests/support/facts.ts";
 import { configSchema } from "./config.ts";
-import { hasTester, refusalOfTests } from "./tester.ts";
+import { hasTester } from "./facts.ts";
+import { refusalOfTests } from "./tester.ts";
 
 Deno.test("there is a tester unless it is off, the track is quick, or a custom provider is not named for it", () => {
   const has = (roles, opened = {}) => {

@@ -1,8 +1,7 @@
 // Each task is built, checked and reviewed, once those that it waits for have passed.
 import { INTEGRATION } from "../chain.ts";
-import { currentGraph, type Facts, unfinishedTasks } from "../facts.ts";
+import { currentGraph, type Facts, hasTester, unfinishedTasks } from "../facts.ts";
 import { refusalsOf, taskProgress } from "../progress.ts";
-import { hasTester } from "../tester.ts";
 import { REPLIES_PER_STEP, type Stage, type Step } from "./stage.ts";
 
 export const tasks: Stage = { roles: ["developer", "tester", "reviewer"], steps };

@@ -1,5 +1,4 @@
 // Takes in the end of an agent's step. What the agent says counts only as a document, a verdict or a question.
-import { HOST } from "../../core/bypasses.ts";
 import { INTEGRATION } from "../../core/chain.ts";
 import { rulingOn, withRulings } from "../../core/disputes.ts";
 import { formatJson } from "../../core/documents/json_file.ts";
@@ -9,6 +8,7 @@ import type { Event, EventOf } from "../../core/events.ts";
 import { REPLY_LIMIT, REPLY_TOO_LONG } from "../../core/limits.ts";
 import { failuresOf, hasWork, taskProgress } from "../../core/progress.ts";
 import { overBudget } from "../../core/requirements.ts";
+import { HOST } from "../../core/roles.ts";
 import { refusalOfTests } from "../../core/tester.ts";
 import { oneLine, printable } from "../../core/text.ts";
 import { failure, settle, type Verdict } from "../../core/verdict.ts";

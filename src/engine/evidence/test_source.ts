@@ -10,7 +10,7 @@ export function leafOf(name: string): string {
 export function bodyOf(text: string, name: string): string {
   const lines = text.split("\n");
   const whole = RegExp.escape(name);
-  const naming = new RegExp(`(["'\`])${whole}\\1|\\b(?:def|fn|func|void) ${whole}\\(`);
+  const naming = new RegExp(`(["'\`])${whole}\\1|\\b(?:def|fn|func|function|void|const) ${whole}\\b`);
   const start = lines.findIndex((line) => naming.test(line));
   if (start < 0) return text.replace(/^.*\b(?:test|it|describe|import|require)\b.*$/gm, "");
   const indent = lines[start]?.search(/\S/) ?? 0;
@@ -28,17 +28,18 @@ export function bodyOf(text: string, name: string): string {
 }
 
 const ASSERTION =
-  /assert|expect|should|must|verify|check|raise|throw|reject|panic|fail|fatal|snapshot|equal|\brequire\.|\bt\.(?!Log|Run|test\b)/i;
+  /assert|expect|should|\b(?:must|verify|check|raise|throw|reject|panic|fail)|snapshot|\.\w*equal|\brequire\.|\bt\b(?!\.(?:Log|Run|test\b)| \*)/i;
+const PROSE = /"""[^]*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?:# |\/\/).*/g;
 const CRASH =
-  /NoneType|\b(?:of|from|to) (?:undefined|null)\b|is (?:undefined|not (?:a function|iterable))|nil pointer|out of range|NullPointer/;
+  /^(?![\w.]*Assert)[\w.]*(?:Error|Exception)\b|\b(?:of|from|to) (?:undefined|null)\b|is not (?:a function|iterable)|runtime error/;
 
-/** It failed by tripping over an empty result, and neither it nor a helper in its file looks at any. */
+/** It failed by tripping over something, and neither it nor a helper in its file looks at any result. */
 export function onlyCrashed({ name, message = "" }: TestResult, text: string): boolean {
   const body = bodyOf(text, leafOf(name));
-  const helpers = [...text.matchAll(/(?<=\b(?:def|fn|func|function|void|const) )\w+/g)].map(([helper]) =>
-    helper
-  )
-    .filter((helper) => body.includes(`${helper}(`));
+  const helpers = (text.match(/(?<=\b(?:def|fn|func|function|void|const) )\w+/g) ?? [])
+    .filter((helper) => new RegExp(`\\b${helper}\\(`).test(body));
   return CRASH.test(message) &&
-    ![body, ...helpers.map((helper) => bodyOf(text, helper))].some((it) => ASSERTION.test(it));
+    ![body, ...helpers.map((helper) => bodyOf(text, helper))].some((it) =>
+      ASSERTION.test(it.replace(PROSE, ""))
+    );
 }

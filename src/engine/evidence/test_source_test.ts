@@ -10,7 +10,7 @@ const PYTHON = `def test_one_more():
 def test_one(
     a,
 ):
-    f(a).x
+    f(a).x  # Should work
 
 def test_two():
     assert f(2).x
@@ -20,7 +20,7 @@ def same(a, b):
 `;
 
 Deno.test("a test's body has its table, and nothing of its neighbours", () => {
-  assert.equal(bodyOf(PYTHON, "test_one").replace(/\s/g, ""), '@parametrize("a",[1,])a,):f(a).x');
+  assert.equal(bodyOf(PYTHON, "test_one").replace(/\s/g, ""), '@parametrize("a",[1,])(a,):f(a).x#Shouldwork');
   assert.equal(
     bodyOf('it("a b", () => {\n  x;\n});\nit("a", () => {\n  y;\n});\n', "a"),
     "it(, () => {\n  y;",

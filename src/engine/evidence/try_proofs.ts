@@ -160,6 +160,9 @@ async function failsOnBase(bench: Bench, each: Candidate, tree: string, old: Tes
   });
   if (each.standing.length === 0) return refute(each, "passes without the change", run);
   each.isSound = true;
+  const crashed = await crashedIn(bench, each, tree, results);
+  each.standing = each.standing.filter((test) => !crashed.includes(test));
+  if (each.standing.length === 0) return refute(each, NO_ASSERTION);
   each.result.outcome = "fails before the change and passes after";
 }
 
@@ -174,12 +177,10 @@ async function failEmptied(bench: Bench, candidates: Candidate[], trees: string[
         timeout: Math.min(each.check.timeout, 60 + 10 * each.seconds),
       });
       const results = resultsOf(run, each);
-      const texts = await textsOf(bench.room.owner.snapshots, tree, each.files);
-      const noticed = results.filter((test) => {
-        const text = test.file && texts.get(test.file);
-        return !text || !onlyCrashed(test, text);
-      });
-      const failed = each.standing.filter((test) => statusIn(noticed, test) === "failed");
+      const crashed = await crashedIn(bench, each, tree, results);
+      const failed = each.standing.filter((test) =>
+        statusIn(results, test) === "failed" && !crashed.includes(test)
+      );
       const builds = run.ending === "exited" && !results.some(({ status }) => status === "broken") &&
         (run.tests !== undefined || !DOES_NOT_BUILD.test(run.text));
       if (failed.length > 0 && (builds || run.tests)) {
@@ -187,9 +188,12 @@ async function failEmptied(bench: Bench, candidates: Candidate[], trees: string[
         each.result.outcome =
           "fails before the change, passes after, and fails with the changed functions emptied";
       } else if (builds) {
-        const hasCrashed = each.standing.some((test) => statusIn(results, test) === "failed");
-        const fault = hasCrashed ? "asserts nothing" : "still passes with the changed functions emptied";
-        refute(each, `${fault}, so it does not test what the change does`);
+        refute(
+          each,
+          crashed.length > 0
+            ? NO_ASSERTION
+            : "still passes with the changed functions emptied, so it does not test what they do",
+        );
       } else unbuilt.push(each);
     }
     open = unbuilt;
@@ -197,6 +201,21 @@ async function failEmptied(bench: Bench, candidates: Candidate[], trees: string[
   for (const each of open) refute(each, UNBUILT);
 }
 
+/** The standing tests that fail in `results` only because they throw. */
+async function crashedIn(
+  bench: Bench,
+  each: Candidate,
+  tree: string,
+  results: TestResult[],
+): Promise<TestResult[]> {
+  const texts = await textsOf(bench.room.owner.snapshots, tree, each.files);
+  return each.standing.filter((test) => {
+    const [result, text] = [results.find((other) => idOf(other) === idOf(test)), texts.get(test.file ?? "")];
+    return result?.status === "failed" && text !== undefined && onlyCrashed(result, text);
+  });
+}
+
+const NO_ASSERTION = "asserts nothing about what the code gives";
 export const UNBUILT =
   "could not be tried with the changed functions emptied, since the code then does not run";
 export const NOT_OLD = "passes before and after the change, but was not there before it";

@@ -2,7 +2,6 @@
 import { type AgentName, instructionsFor } from "../../agents/prompts.ts";
 import type { Ask } from "../../core/asks/ask.ts";
 import { promptTooLong } from "../../core/asks/hold_ups.ts";
-import { HOST } from "../../core/bypasses.ts";
 import { branchOf } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
@@ -11,7 +10,7 @@ import { commitGate, dispatchGate } from "../../core/gates.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { type Next, nextSteps } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
-import type { Role } from "../../core/roles.ts";
+import { HOST, type Role } from "../../core/roles.ts";
 import { type AgentStep, isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { describeScope } from "../../core/terms.ts";
 import { oneLine } from "../../core/text.ts";

@@ -1,8 +1,8 @@
 // A ticket is a strict feature of one task, whose steps each have a tool of their own.
 import addendum from "../../../../templates/ticket_architect.md" with { type: "text" };
 import { instructionsFor } from "../../../agents/prompts.ts";
+import { isTicket } from "../../../core/facts.ts";
 import type { Role } from "../../../core/roles.ts";
-import { isTicket } from "../../../core/tester.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import type { Directions, Job } from "../../../engine/in_place/next.ts";
 import { type HandIn, type Reply, replyFor } from "../directions.ts";

@@ -1,8 +1,8 @@
 // The two calls that drive any track, and the one that carries a person's decision.
 import { z } from "zod";
 import { HarnessError } from "../../../core/error.ts";
+import { isTicket } from "../../../core/facts.ts";
 import { type Track, TRACKS } from "../../../core/stages/tracks.ts";
-import { isTicket } from "../../../core/tester.ts";
 import { directionsSchema } from "../directions.ts";
 import { askerOf, handIn, takeUpOpen } from "../drive.ts";
 import { startOrResume } from "../open.ts";
