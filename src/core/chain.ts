@@ -11,6 +11,7 @@ export const DRAFTS = {
 } as const;
 
 export const OUTCOME_PAGE = "OUTCOME.md";
+export const RUNS_FOLDER = "runs";
 
 /** A role that writes one of the documents. */
 export type Drafter = keyof typeof DRAFTS;
@@ -125,4 +126,13 @@ export function chainFolder(feature: string): string {
 /** Where a feature is committed: to the branch that was `chosen` for it, or else to one named after it. */
 export function branchOf(feature: string, chosen: string | undefined): string {
   return chosen ?? `feature/${feature}`;
+}
+
+export function recordPath(feature: string): string {
+  return `specs/${feature}.intoto.jsonl`;
+}
+
+/** The feature whose record this is. Format version 1 began with a journal in the feature's folder. */
+export function featureRecordedAt(path: string): string | undefined {
+  return /^specs\/([^/]+)(?:\.intoto|\/journal)\.jsonl$/.exec(path)?.[1];
 }

@@ -207,7 +207,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("revised", { ...decider, text }),
   event("dismissed", { ...decider, finding: findingSchema }),
   /** A committed feature is open again. Its next commit goes on top of `commit`, whose changeset is `tree`. */
-  event("reopened", { by: text, commit: text, tree: text }),
+  event("reopened", { by: text, commit: text, tree: text, onto: text.optional() }),
   event("landing_wanted", { by: text }),
   event("undone", { by: text, onto: text, commit: text }),
   event("rejected", { by: text, feedback: text }),
@@ -327,7 +327,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     changeset: text,
     /** `lines` is the hash of those added and removed, which a rebase leaves as they are. */
     changes: z.array(
-      z.object({ path: text, from: text, to: text, lines: text.optional(), bumped: z.boolean().optional() }),
+      z.object({ path: text, from: text, to: text, mode: text.optional(), lines: text.optional() }),
     ),
     files: hashes,
     journal: text,

@@ -9,6 +9,8 @@ import { confirmationOf, isStrict, securityPass } from "./strict.ts";
 export interface BrokenLink {
   link:
     | "record"
+    | "signature"
+    | "grade"
     | "journal"
     | "chain"
     | "approval"

@@ -184,7 +184,7 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "based":
       if (entry.commit !== progress.base.commit) {
-        Object.assign(progress, { accepted: entry.tree, dependencies: undefined });
+        Object.assign(progress, { accepted: entry.tree, dependencies: undefined, version: undefined });
       }
       progress.base = entry;
       progress.baseline = undefined;

@@ -75,3 +75,15 @@ export function proofProblems(
     return message ? [{ rule: "plan", file: DRAFTS.planner, line: proof.line, message }] : [];
   });
 }
+
+/** The proofs that held on the whole change, the tester's among them, as they can be run again. */
+export function heldProofs(facts: Facts): Proof[] {
+  return (facts.progress.final?.proofs ?? []).filter(({ proven }) => proven).flatMap((result): Proof[] => {
+    const { criteria, kind, tests } = result;
+    // Format version 1 began with results that leave these two to the plan.
+    const { check, args = [] } = result.check ? result : proofFor(facts, criteria[0] ?? "") ?? {};
+    return check
+      ? [{ criteria, kind: kind === "preserved" ? kind : "new", check, args, tests, line: 0 }]
+      : [];
+  });
+}

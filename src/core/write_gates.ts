@@ -4,7 +4,7 @@ import type { Refusal } from "./refusal.ts";
 
 /** What sets the gates, as against what records their results. */
 const POLICY =
-  /^(?:harness\.config\.json|\.harness\/(?:rules\.toml|(?:hooks|skills|validators)\/.*)|\.claude\/(?:settings(?:\.local)?\.json|agent-harness\.json|agents\/.*))$/i;
+  /^(?:harness\.config\.json|\.harness\/(?:rules\.toml|signers|(?:hooks|skills|validators)\/.*)|\.claude\/(?:settings(?:\.local)?\.json|agent-harness\.json|agents\/.*))$/i;
 const RECORDS = /^(?:\.git(?:\/|$)|specs\/_(?:active|queue|answers)\.json$)/i;
 
 export function isPolicyFile(path: string): boolean {

@@ -1,16 +1,16 @@
-// Finds features wherever they are known: by a journal, a committed chain, the older tool's files or the queue.
+// Finds features wherever they are known: by a journal, a committed record, the older tool's files or the queue.
 import { join } from "node:path";
 import { chainFolder, DRAFTS } from "../core/chain.ts";
-import { JOURNAL_FILE, parseJournal, stamp } from "../core/documents/journal.ts";
+import { stamp } from "../core/documents/journal.ts";
 import { HarnessError } from "../core/error.ts";
-import type { Entry } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import { hint, RUN } from "../core/hint.ts";
 import { oneLine } from "../core/text.ts";
-import { exists, listFolder, readText } from "../exec/system/files.ts";
+import { exists, listFolder } from "../exec/system/files.ts";
 import { LEGACY_FILES } from "../interop/loop_harness.ts";
 import { readDocuments } from "../store/documents.ts";
+import { isInCheckout, readElsewhere, recordedInCheckout, recordedOnBranches } from "./feature/elsewhere.ts";
 import { Feature, openFeature } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { readQueue } from "./feature/queue.ts";
@@ -27,44 +27,60 @@ export async function featureIds(project: Project): Promise<string[]> {
   ]);
   const isFeature = (id: string): boolean =>
     wasRunElsewhere(project, id) || holds(project, id, [DRAFTS.interviewer]);
-  return [...known, ...folders.filter((id) => !known.has(id) && isFeature(id))];
+  const { root } = project.repository;
+  const onBranches = await recordedOnBranches(root, (id) => !known.has(id));
+  const others = [
+    ...folders.filter((id) => !known.has(id) && isFeature(id)),
+    ...recordedInCheckout(root),
+    ...onBranches.keys(),
+  ];
+  return [...new Set([...known, ...others.sort()])];
 }
 
 /** A feature to look at. One that has no journal here is not given one. */
 export async function readFeature(project: Project, id: string): Promise<Feature> {
   const feature = await findFeature(project, id);
   if (feature.exists) return feature;
-  const path = join(feature.folder, JOURNAL_FILE);
-  const entries = parseJournal(readText(path)?.split("\n") ?? [], path);
-  const last = entries.at(-1);
-  // The journal in a commit stops just short of that commit.
-  const whole: Entry[] = last
-    ? [...entries, { v: last.v, at: last.at, type: "committed", commit: null }]
-    : stamp(await previewImport(feature));
-  return feature.assume(whole, readDocuments(feature.folder));
+  const recorded = await readElsewhere(project, id);
+  return recorded
+    ? feature.assume(recorded.entries, recorded.documents)
+    : feature.assume(stamp(await previewImport(feature)), readDocuments(feature.folder));
 }
 
 export async function readFacts(project: Project, id: string): Promise<Facts> {
   return (await readFeature(project, id)).facts();
 }
 
-/** A feature to act on. One that the older tool or a person began is imported first. */
+/** A feature to act on. One that another clone, the older tool or a person began is taken over first. */
 export async function takeFeature(project: Project, id: string): Promise<Feature> {
   const feature = await findFeature(project, id);
   await project.team?.receive(feature);
   if (feature.exists) return feature;
-  if (holds(project, id, [JOURNAL_FILE])) {
-    throw new HarnessError("refusal", `Feature ${id} is committed`, {
-      hint: hint`See: ${RUN.status(id)}`,
-    });
+  const recorded = await readElsewhere(project, id);
+  if (recorded && !recorded.commit) {
+    throw new HarnessError("refusal", `Feature ${id} is committed`, { hint: hint`See: ${RUN.status(id)}` });
   }
-  await importFeature(feature);
+  if (recorded?.commit) await assertVerifies(project, id, recorded.commit);
+  await (recorded ? feature.create(recorded.entries, recorded.documents) : importFeature(feature));
   return feature;
+}
+
+/** Its approved checks are commands, which this machine would run. */
+async function assertVerifies(project: Project, id: string, commit: string): Promise<void> {
+  const { verify } = await import("./verify/verify.ts");
+  const { commits } = await verify(project, commit);
+  const [broken] = commits.flatMap(({ broken }) => broken);
+  if (!broken) return;
+  throw new HarnessError("refusal", `The record of ${id} does not hold: ${broken.detail}`, {
+    hint: `See: agent-harness verify ${commit.slice(0, 12)}`,
+  });
 }
 
 export async function findFeature(project: Project, id: string): Promise<Feature> {
   const feature = isFeatureId(id) ? await openFeature(project, id) : undefined;
-  if (feature?.exists || feature && isChainFolder(project, id)) return feature;
+  if (feature?.exists || feature && (isChainFolder(project, id) || wasRunElsewhere(project, id))) {
+    return feature;
+  }
   // Before the full listing, which `status` would otherwise make once for each queued feature.
   if (feature && (await readQueue(project)).features.some((entry) => entry.id === id)) return feature;
   const ids = await featureIds(project);
@@ -81,9 +97,9 @@ export function isChainFolder(project: Project, id: string): boolean {
   return holds(project, id, Object.values(DRAFTS));
 }
 
-/** Whether the folder holds the results of a run in another clone, or of the older tool. */
+/** Whether the checkout holds the results of a run in another clone, or of the older tool. */
 export function wasRunElsewhere(project: Project, id: string): boolean {
-  return holds(project, id, [JOURNAL_FILE, ...LEGACY_FILES]);
+  return isInCheckout(project.repository.root, id) || holds(project, id, LEGACY_FILES);
 }
 
 function holds({ repository }: Project, id: string, names: readonly string[]): boolean {

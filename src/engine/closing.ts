@@ -1,17 +1,18 @@
 // What follows a feature's last journal entry. Each part can be repeated, so a crash in between loses nothing.
 import { join } from "node:path";
-import { filesUnder } from "../store/documents.ts";
-import { chainFolder } from "../core/chain.ts";
+import { chainFolder, recordPath } from "../core/chain.ts";
+import { JOURNAL_FILE } from "../core/documents/journal.ts";
 import type { Facts } from "../core/facts.ts";
 import { pin } from "../exec/git/commit.ts";
 import { unexclude } from "../exec/git/exclude.ts";
-import { askGit, git, joinNul, splitNul } from "../exec/git/git.ts";
+import { git, joinNul, splitNul } from "../exec/git/git.ts";
 import { listFolder, remove, removeHalfWritten } from "../exec/system/files.ts";
 import { handOver } from "../views/traces/background.ts";
-import type { Feature } from "./feature/feature.ts";
-import { syncQueue } from "./feature/queue.ts";
+import { ViewWriter } from "../views/view_writer.ts";
 import { noteActuals } from "./feature/calibration.ts";
 import { keepCases } from "./feature/cases.ts";
+import type { Feature } from "./feature/feature.ts";
+import { syncQueue } from "./feature/queue.ts";
 import { workedTree } from "./workspaces/trees.ts";
 
 export const ABANDONED_PATCH = "abandoned.patch";
@@ -20,6 +21,7 @@ export async function tidyUp(feature: Feature): Promise<void> {
   const facts = feature.facts();
   const { closed } = facts.progress;
   if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
+  if (closed?.type === "completed") new ViewWriter(feature.folder).writeLast(facts, feature.entries());
   if (closed?.type === "committed") noteActuals(feature.project, facts);
   if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
   await keepCases(feature);
@@ -32,16 +34,24 @@ export async function tidyUp(feature: Feature): Promise<void> {
   await syncQueue(feature);
 }
 
-/** A copy of the chain in the checkout would stop `git merge`. It stays only if a commit made by hand lacks it. */
-async function clearTheWayForMerge({ project, id, home, folder }: Feature, commit: string): Promise<void> {
-  if (!await askGit(home, ["ls-tree", commit, "--", chainFolder(id)])) return;
-  const tracked = splitNul(await git(home, ["ls-files", "-z", "--", chainFolder(id)]));
-  for (const name of [...filesUnder(folder), ".current.json"]) remove(join(folder, name));
-  removeIfEmpty(folder);
+/** A copy in the checkout of what the commit carries would stop `git merge`. Documents that it does not carry stay. */
+async function clearTheWayForMerge(feature: Feature, commit: string): Promise<void> {
+  const { project, id, home, folder } = feature;
+  const inCommit = splitNul(
+    await git(home, ["ls-tree", "-r", "-z", "--name-only", commit, "--", chainFolder(id)]),
+  );
+  const hasChain = inCommit.includes(chainFolder(id) + JOURNAL_FILE);
+  const own = [recordPath(id), ...hasChain ? [chainFolder(id)] : []];
+  const tracked = splitNul(await git(home, ["ls-files", "-z", "--", ...own]));
+  remove(join(home, recordPath(id)));
+  if (hasChain) {
+    for (const path of [...inCommit, `${chainFolder(id)}.current.json`]) remove(join(home, path));
+    removeIfEmpty(folder);
+  } else new ViewWriter(folder).writeLast(feature.facts(), feature.entries());
   if (tracked.length > 0) {
     await git(home, ["checkout-index", "--force", "-z", "--stdin"], { input: joinNul(tracked) });
   }
-  unexclude(project.repository, chainFolder(id));
+  for (const path of own) unexclude(project.repository, path);
 }
 
 function removeIfEmpty(folder: string): void {

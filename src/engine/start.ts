@@ -20,6 +20,7 @@ import { readFacts, wasRunElsewhere } from "./catalog.ts";
 import { approvePlan } from "./decisions/approval.ts";
 import { assertUnclaimed, type StartingPoint, startingPointOn } from "./delivery/chosen_branch.ts";
 import { basedOn, resolveBase } from "./feature/base.ts";
+import { recordedInCheckout } from "./feature/elsewhere.ts";
 import { Feature } from "./feature/feature.ts";
 import { currentUser, type Project } from "./feature/project.ts";
 import { readQueue, syncQueue } from "./feature/queue.ts";
@@ -152,7 +153,10 @@ async function chooseId(
   // Case is ignored, as some file systems ignore it.
   const lower = (names: string[]): Set<string> => new Set(names.map((name) => name.toLowerCase()));
   const branches = lower(refs.map((ref) => ref.split("/")[1] ?? ""));
-  const folders = lower(listFolder(join(root, "specs")).map(({ name }) => name));
+  const folders = lower([
+    ...listFolder(join(root, "specs")).map(({ name }) => name),
+    ...recordedInCheckout(root),
+  ]);
   const features = lower([
     ...await project.store.list(),
     ...(await readQueue(project)).features.map(({ id }) => id),

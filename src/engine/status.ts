@@ -1,19 +1,18 @@
 // Where a feature stands, in the shape that `status --json` prints and every front shows.
-import { join } from "node:path";
-import { JOURNAL_FILE } from "../core/documents/journal.ts";
 import type { Ask } from "../core/asks/ask.ts";
 import { describeTrip, statusOf, type TaskStatus, tripsOf, warningsOf } from "../core/breaker.ts";
 import { type Allowance, allowanceOf, type Spend, spendOf } from "../core/budget.ts";
 import { branchOf, INTEGRATION } from "../core/chain.ts";
 import { HarnessError } from "../core/error.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
+import { type Graded, gradesOf } from "../core/grades.ts";
 import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
 import { type Progress, taskProgress } from "../core/progress.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../exec/git/commit.ts";
-import { exists } from "../exec/system/files.ts";
 import { readFeature } from "./catalog.ts";
 import { activeRoot } from "./feature/binding.ts";
+import { isInCheckout } from "./feature/elsewhere.ts";
 import type { Project } from "./feature/project.ts";
 import { queueStatusOf, readListing, readQueue } from "./feature/queue.ts";
 import type { Worker } from "./team/team.ts";
@@ -27,10 +26,12 @@ export interface FeatureStatus {
   base: { ref: string; commit: string };
   branch: string;
   commit: string | null;
-  /** The branch that `land` brought it onto, and the address of its pull request. */
+  /** The branch that it has landed on, and the address of its pull request. */
   landed: string | null;
   pull_request: string | null;
   approved: boolean;
+  /** Empty until it is finished. */
+  criteria: Graded[];
   tasks: { id: string; agent: string | null; status: TaskStatus; attempts: number }[];
   health: "ok" | "tripped";
   health_reasons: string[];
@@ -81,7 +82,7 @@ async function statusIn(
     running: open && await feature.isLeased(),
     inPlace: open && activeRoot(feature.dir) !== undefined,
     queued: open && queued,
-    merged: !open && exists(join(feature.folder, JOURNAL_FILE)),
+    merged: !open && isInCheckout(feature.home, id),
     head,
   });
 }
@@ -112,6 +113,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
   const question = openAsk(facts) ?? null;
   const reasons = closed ? [] : tripsOf(facts).map(describeTrip);
   const status = queueStatusOf(progress);
+  const [branch, { merged, head }] = [branchOf(id, opened.branch), circumstances];
   return {
     id,
     description: opened.description,
@@ -119,11 +121,14 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
     status: status === "pending" && (circumstances.running || circumstances.inPlace) ? "running" : status,
     stage,
     base: { ref: base.ref, commit: base.commit },
-    branch: branchOf(id, opened.branch),
+    branch,
     commit: closed?.type === "committed" ? closed.commit : null,
-    landed: progress.landed?.onto ?? null,
+    landed: progress.landed?.onto ??
+      (closed?.type === "committed" && merged && head !== branch && head || null),
+
     pull_request: progress.pullRequest?.url ?? null,
     approved: closed ? progress.approval !== undefined : isApproved(facts),
+    criteria: status === "done" ? gradesOf(facts) : [],
     tasks: tasksOf(facts),
     health: reasons.length > 0 ? "tripped" : "ok",
     health_reasons: reasons,
@@ -173,7 +178,7 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
 }
 
 function nextCommand(
-  { id, progress: { opened, base, closed, imported, landed, pullRequest } }: Facts,
+  { id, progress: { opened, base, closed, imported, landed, undone, pullRequest } }: Facts,
   stage: Next["stage"],
   { running, queued, merged, inPlace, head }: Circumstances,
 ): string | null {
@@ -182,15 +187,13 @@ function nextCommand(
     const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
     return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
   }
-  if (closed.type !== "committed" || !closed.commit || landed || pullRequest?.url) return null;
+  if (closed.type !== "committed" || !closed.commit || landed || undone || pullRequest?.url) return null;
   const branch = branchOf(id, opened.branch);
   if (head === branch && base.ref !== branch) {
-    return `git checkout ${shellWord(base.ref)}, then git merge ${shellWord(branch)}`;
+    return `git checkout ${shellWord(base.ref)}, then agent-harness land ${id}`;
   }
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
   return merged
     ? null
-    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}git merge ${
-      shellWord(branch)
-    }`;
+    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}agent-harness land ${id}`;
 }

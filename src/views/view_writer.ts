@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { FORMAT_VERSION } from "../core/events.ts";
+import { OUTCOME_PAGE } from "../core/chain.ts";
+import { formatJson, salvageJson } from "../core/documents/json_file.ts";
+import { type Entry, FORMAT_VERSION } from "../core/events.ts";
 import type { Facts } from "../core/facts.ts";
 import { exists, readText, writeAtomic } from "../exec/system/files.ts";
-import { formatJson, salvageJson } from "../core/documents/json_file.ts";
 import {
   approvalView,
   dependenciesView,
@@ -16,6 +17,7 @@ import {
   stateView,
   versionView,
 } from "./chain_files.ts";
+import { outcomeOf, renderOutcome } from "./outcome.ts";
 
 /** Keeps the views in one folder up to date, writing only what has changed. */
 export class ViewWriter {
@@ -34,6 +36,14 @@ export class ViewWriter {
     // Keys that other tools keep in state.json survive.
     const theirs: unknown = salvageJson(readText(join(this.folder, STATE_FILE)) ?? "");
     this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
+  }
+
+  /** The views of a finished feature, with its outcome. */
+  writeLast(facts: Facts, entries: readonly Entry[]): void {
+    const outcome = outcomeOf(facts, entries);
+    this.write(facts, { sealed: true });
+    this.#put(OUTCOME_PAGE, renderOutcome(outcome));
+    this.#put("outcome.json", outcome);
   }
 
   #writeChain(facts: Facts): void {

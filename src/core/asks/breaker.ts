@@ -5,9 +5,9 @@ import { chainFolder, DRAFTS, INTEGRATION } from "../chain.ts";
 import { describeFailedChecks } from "../check_results.ts";
 import type { EntryOf } from "../events.ts";
 import { type Facts, isApproved } from "../facts.ts";
-import { failuresOf, taskProgress } from "../progress.ts";
-import { oneLine, plural, sentence } from "../text.ts";
-import { describeFinding, errorsOf } from "../verdict.ts";
+import { failuresOf, type Progress, taskProgress } from "../progress.ts";
+import { oneLine, plural, sentence, shellWord } from "../text.ts";
+import { describeFinding, errorsOf, type Finding } from "../verdict.ts";
 import { ANSWER, APPROVE, type Ask, ask, type Asked, REJECT, REQUEUE } from "./ask.ts";
 
 export function breakerTripped(facts: Facts, first: Trip, trips: Trip[]): Ask {
@@ -21,6 +21,25 @@ export function breakerTripped(facts: Facts, first: Trip, trips: Trip[]): Ask {
     ? unreviewedCommit(facts, first.detail)
     : footprintLeft(facts);
   return ask(facts, first.signal === "burndown" ? "budget" : "failure", trips.map(describeTrip), asked);
+}
+
+/** The findings that a person may dismiss: a reviewer's, and a guard's. A failed check or proof is no matter of opinion. */
+export function openFindings({ tasks }: Progress): { name: string; task: string; finding: Finding }[] {
+  const open = [...tasks].flatMap(([task, { failure, verdicts }]) => {
+    // An unchanged attempt is given its last review again.
+    const source = failure?.verdict.repeat_finding
+      ? verdicts.findLast(({ source }) => source !== "developer")?.source
+      : failure?.source;
+    if (!failure || !["review", "security", "guard"].includes(source ?? "")) return [];
+    return failure.verdict.findings.filter(({ severity }) =>
+      severity === "error" || errorsOf(failure.verdict).length === 0
+    )
+      .map((finding) => ({ task, finding }));
+  });
+  return open.map((each, index) => {
+    const isUnique = open.filter(({ finding }) => finding.id === each.finding.id).length === 1;
+    return { ...each, name: isUnique ? each.finding.id : `${each.task}-${index + 1}` };
+  });
 }
 
 function taskEscalated(facts: Facts, signal: TaskSignal, task: string): Asked {
@@ -43,6 +62,11 @@ function taskEscalated(facts: Facts, signal: TaskSignal, task: string): Asked {
       verdict.findings.map((each) => `attempt ${attempt}, ${source}: ${describeFinding(each)}`)
     ),
     ...denied.map((command) => `denied: ${command}`),
+    ...openFindings(facts.progress).filter((each) => each.task === task).map(({ name, finding }) =>
+      `to overrule "${oneLine(finding.detail, 50)}": agent-harness answer ${facts.id} --dismiss ${
+        shellWord(name)
+      }`
+    ),
     ...last?.source === "checks"
       ? describeFailedChecks(taskProgress(facts.progress, task).checked?.results ?? [])
       : [],

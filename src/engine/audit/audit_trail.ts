@@ -1,18 +1,19 @@
 // Writes down what a run does. It only listens, and a failure to write never stops the work.
 import { basename, join } from "node:path";
-import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
-import { type AuditLevel, auditLevel } from "./level.ts";
-import { commitLogs, logBranchOf } from "./log_branch.ts";
-import { redactDeep } from "../../tools/secrets/redact.ts";
-import { appendEvent, createLog, type LogEvent } from "./run_log.ts";
+import { RUNS_FOLDER } from "../../core/chain.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import { nextSteps } from "../../core/next_step.ts";
+import { listFolder, writeAtomic } from "../../exec/system/files.ts";
+import { VERSION } from "../../exec/system/self.ts";
+import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
+import { redactDeep } from "../../tools/secrets/redact.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { queueStatusOf } from "../feature/queue.ts";
-import { listFolder, writeAtomic } from "../../exec/system/files.ts";
-import { VERSION } from "../../exec/system/self.ts";
+import { type AuditLevel, auditLevel } from "./level.ts";
+import { commitLogs, logBranchOf } from "./log_branch.ts";
+import { appendEvent, createLog, type LogEvent } from "./run_log.ts";
 
 export interface AuditFlags {
   logDir?: string;
@@ -21,7 +22,6 @@ export interface AuditFlags {
 }
 
 /** Holds the copies that are to be committed, in a feature's private folder and in its chain. */
-const COPIES = "runs";
 
 export class AuditTrail {
   readonly path: string;
@@ -48,7 +48,7 @@ export class AuditTrail {
     this.secrets = [...new Set([...this.secrets, ...knownSecrets(feature.project)])];
     if (this.#commits && !this.#copied.has(feature.id)) {
       this.enqueue(async () => {
-        Deno.mkdirSync(join(feature.dir, COPIES), { recursive: true });
+        Deno.mkdirSync(join(feature.dir, RUNS_FOLDER), { recursive: true });
         appendEvent(this.#copyOf(feature), await redactDeep(this.#started, this.secrets));
         this.#copied.set(feature.id, feature);
       });
@@ -106,7 +106,7 @@ export class AuditTrail {
         // Another front may be the one to commit it.
         if (!closed) copyToChain(feature);
         const message = `Log a run of ${feature.id}: ${outcome}`;
-        await commitLogs(feature.project, logBranchOf(feature.id), join(feature.dir, COPIES), message);
+        await commitLogs(feature.project, logBranchOf(feature.id), join(feature.dir, RUNS_FOLDER), message);
       });
     }
   }
@@ -119,13 +119,13 @@ export class AuditTrail {
   }
 
   #copyOf(feature: Feature): string {
-    return join(feature.dir, COPIES, basename(this.path));
+    return join(feature.dir, RUNS_FOLDER, basename(this.path));
   }
 }
 
 function copyToChain({ dir, folder }: Feature): void {
-  for (const { name } of listFolder(join(dir, COPIES))) {
-    writeAtomic(join(folder, COPIES, name), Deno.readFileSync(join(dir, COPIES, name)));
+  for (const { name } of listFolder(join(dir, RUNS_FOLDER))) {
+    writeAtomic(join(folder, RUNS_FOLDER, name), Deno.readFileSync(join(dir, RUNS_FOLDER, name)));
   }
 }
 

@@ -26,7 +26,11 @@ export function render(feature: string, task: string | undefined, sections: Sect
 
 export function drafterBrief(facts: Facts, role: Drafter): Section[] {
   const { chain: { discovery, contextPack, architecture, plan, contracts }, config, progress } = facts;
-  const requirements: Section[] = [["discovery.md", quote(discovery?.body)], answers(facts)];
+  const requirements: Section[] = [
+    ["discovery.md", quote(discovery?.body)],
+    answers(facts),
+    revisions(facts),
+  ];
   const faults = (file: string): Section => [
     "What is wrong with it",
     list(
@@ -40,6 +44,7 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
       ["Request", progress.opened.description],
       ["Earlier draft", quote(discovery?.body)],
       answers(facts),
+      revisions(facts),
     ];
   }
   if (role === "researcher") {

@@ -1,5 +1,5 @@
 // Brings a feature's branch to its last commit.
-import { chainFolder } from "../../core/chain.ts";
+import { chainFolder, recordPath } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { shellWord } from "../../core/text.ts";
@@ -12,8 +12,10 @@ import {
   tipOf,
 } from "../../exec/git/commit.ts";
 import { git, joinNul } from "../../exec/git/git.ts";
-import type { Feature } from "../feature/feature.ts";
+import { mergeTrees } from "../../exec/git/merge.ts";
 import { activeRoot } from "../feature/binding.ts";
+import type { Feature } from "../feature/feature.ts";
+import { currentUser } from "../feature/project.ts";
 
 /** The checkout in which the feature is worked has the commit's files already, so only its index has to follow. */
 async function moveCheckedOutBranch(feature: Feature, dir: string, commit: string): Promise<void> {
@@ -61,10 +63,29 @@ export async function moveBranch(feature: Feature, commit: string): Promise<void
     to: commit,
     reason: "agent-harness",
     // The open chain gives way to the sealed one.
-    expendable: chainFolder(feature.id),
+    expendable: [chainFolder(feature.id), recordPath(feature.id)],
   });
   if (ok) return;
   throw new HarnessError("operational", `Cannot move the branch ${branch}. Git says: ${stderr.trim()}`, {
     hint: "Stash what is in the way, or switch that checkout to another branch",
   });
+}
+
+/** Joins what a person has committed since the feature was reopened to the work. True if there was any. */
+export async function takeInHandCommits(feature: Feature): Promise<boolean> {
+  const { home, snapshots, ownPaths, branch } = feature;
+  const { progress } = feature.facts();
+  const [last, commit] = [lastCommitOf(progress), progress.reopened && await tipOf(home, branch)];
+  if (!commit || commit === last.commit || !await isAncestor(home, last.commit, commit)) return false;
+  const tree = await snapshots.treeWithout(commit, ownPaths);
+  const base = await snapshots.treeWithout(last.commit, ownPaths);
+  const merged = await mergeTrees(snapshots, { base, ours: progress.accepted, theirs: tree }, [
+    feature.id,
+    branch,
+  ]);
+  await feature.record(
+    { type: "reopened", by: currentUser(feature.project), commit, tree, onto: progress.reopened?.onto },
+    { type: "rewritten", tree: merged.tree, by: "person", files: merged.conflicts },
+  );
+  return true;
 }

@@ -1,24 +1,24 @@
-// The last stage: seals the chain and commits it with exactly the tree that was checked and reviewed.
+// The last stage: signs the record and commits it with exactly the tree that was checked and reviewed.
 import { join } from "node:path";
-import { commitMessage } from "../../core/commit_message.ts";
+import { commitMessages } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { commitGate } from "../../core/gates.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
-import { tipOf } from "../../exec/git/commit.ts";
+import { isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { remove } from "../../exec/system/files.ts";
 import { tidyUp } from "../closing.ts";
+import { committable } from "../feature/committable.ts";
 import type { Feature } from "../feature/feature.ts";
 import { notify } from "../lifecycle.ts";
 import type { Workspaces } from "../workspaces/pool.ts";
 import { committedTree } from "../workspaces/trees.ts";
-import { assertMovable, moveBranch } from "./branch_tip.ts";
-import { type Draft, runCommitHooks } from "./commit_hooks.ts";
-import { committable } from "../feature/committable.ts";
+import { assertMovable, moveBranch, takeInHandCommits } from "./branch_tip.ts";
+import { type Draft, hasHook, runCommitHooks } from "./commit_hooks.ts";
 import { makeCommit, recentSubjects } from "./make_commit.ts";
 import { seal } from "./seal.ts";
 
 export async function commitFeature(feature: Feature, workspaces: Workspaces): Promise<void> {
-  if (await noticeCommit(feature)) return;
+  if (await noticeCommit(feature) || await takeInHandCommits(feature)) return;
   const { snapshots, ownPaths } = feature;
   const { checkout, signal } = workspaces;
   const facts = feature.facts();
@@ -34,17 +34,27 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
     parent,
     await snapshots.changes(await committedTree(feature), changeset),
   );
-  const tree = await withChain(feature, changeset, code);
-  const message = commitMessage(
+  const tree = await withRecord(feature, changeset, code);
+  const { base } = facts.progress;
+  // A reopened feature may have moved to a later base, which its earlier commits lack.
+  const parents: Draft["parents"] = await isAncestor(feature.home, base.commit, parent)
+    ? [parent]
+    : [parent, base.commit];
+  const [message = "", ...others] = commitMessages(
     (await committable(feature)).facts,
     changeset,
-    await recentSubjects(feature.home, parent),
+    await recentSubjects(feature.home, base.commit),
   );
-  let hooked = await runCommitHooks(feature, { tree, parents: [parent], message }, workspaces);
+  let hooked = await runCommitHooks(feature, { tree, parents, message }, workspaces);
   const codeOf = (draft: Draft): Promise<string> => snapshots.treeWithout(draft.tree, ownPaths);
   // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
   if (hooked.refusal !== undefined && hooked.tree !== tree && await codeOf(hooked) === changeset) {
-    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents: [parent], message }, workspaces);
+    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents, message }, workspaces);
+  }
+  for (const other of await hasHook(feature, "commit-msg") ? others : []) {
+    if (hooked.refusal === undefined || await codeOf(hooked) !== changeset) break;
+    const mended = await runCommitHooks(feature, { tree: hooked.tree, parents, message: other }, workspaces);
+    if (mended.refusal === undefined) hooked = mended;
   }
 
   const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked));
@@ -55,18 +65,16 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
   } else if (hooked.refusal !== undefined) {
     await feature.record({ type: "commit_refused", output: hooked.refusal });
   } else {
-    // The seal names the chain's bytes, so whatever a hook made of those is left aside.
+    // The record's bytes are signed, so whatever a hook made of them is left aside.
     await moveBranch(feature, await makeCommit(feature, { ...hooked, tree }, signal));
     await noticeCommit(feature);
   }
 }
 
-async function withChain(feature: Feature, changeset: string, tree: string): Promise<string> {
+async function withRecord(feature: Feature, changeset: string, tree: string): Promise<string> {
   const folder = join(feature.dir, "sealed");
   try {
-    return await feature.snapshots.withFiles(tree, folder, [
-      ...(await seal(feature, changeset, folder)).keys(),
-    ]);
+    return await feature.snapshots.withFiles(tree, folder, await seal(feature, changeset, folder));
   } finally {
     remove(folder);
   }

@@ -55,6 +55,10 @@ export async function runCommitHooks(
   return { ...draft, tree: await room.snapshot(await room.byproducts()), refusal };
 }
 
+export async function hasHook({ project }: Owner, name: string): Promise<boolean> {
+  return isExecutable(join(await gitPath(project.repository.root, "hooks"), name));
+}
+
 async function committedIn(
   { dir, owner: { snapshots, branch } }: Clone,
   head: string,

@@ -1,10 +1,11 @@
 // Pushes a committed feature and opens its pull request, with the outcome page as the body.
-import { runCommand } from "../../exec/run_command.ts";
-import { chainFolder, OUTCOME_PAGE } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import { git } from "../../exec/git/git.ts";
 import { assertGh, openPullRequest } from "../../exec/git/github.ts";
 import { routeOf } from "../../exec/git/remotes.ts";
+import { runCommand } from "../../exec/run_command.ts";
+import { outcomeOf, renderOutcome } from "../../views/outcome.ts";
+import { committable } from "../feature/committable.ts";
 import type { Feature } from "../feature/feature.ts";
 import { type Project, runnerOf } from "../feature/project.ts";
 
@@ -53,7 +54,8 @@ export async function openWantedPullRequest(feature: Feature, signal: AbortSigna
       },
     );
   }
-  const page = await git(home, ["cat-file", "blob", `${closed.commit}:${chainFolder(id)}${OUTCOME_PAGE}`]);
+  const { facts, entries } = await committable(feature);
+  const page = renderOutcome(outcomeOf(facts, entries));
   const url = await openPullRequest(home, {
     head: branch,
     ...destination,

@@ -1,7 +1,7 @@
 // The version stage. A bump is always worked out on the tree without the earlier one, so repeating it changes nothing.
 import { join } from "node:path";
 import { z } from "zod";
-import { titleOf } from "../../core/commit_message.ts";
+import { titleOfChange } from "../../core/commit_message.ts";
 import type { EntryOf, EventOf } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import type { Tree } from "../../core/tree.ts";
@@ -9,11 +9,11 @@ import type { Snapshots } from "../../exec/git/snapshots.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { type BumpOptions, planBump, undoBump } from "../../tools/versioning/bump.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
-import type { Feature } from "../feature/feature.ts";
-import type { Checkout } from "../workspaces/checkout.ts";
-import { markMilestone } from "../feature/milestones.ts";
-import { committable } from "../feature/committable.ts";
 import { changesIn } from "../decisions/dependencies.ts";
+import { committable } from "../feature/committable.ts";
+import type { Feature } from "../feature/feature.ts";
+import { markMilestone } from "../feature/milestones.ts";
+import type { Checkout } from "../workspaces/checkout.ts";
 
 type Settled = Pick<EventOf<"versioned">, "tree" | "previous" | "version" | "skipped">;
 
@@ -61,10 +61,10 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
 
 /** The title goes into the changelog, so the facts have to be the `committable` ones. */
 export function bumpOptions(
-  { id, progress }: Facts,
+  facts: Facts,
   { level, changes, at = new Date().toISOString() }: Pick<BumpOptions, "level" | "changes"> & { at?: string },
 ): BumpOptions {
-  return { level, changes, feature: id, title: titleOf(progress.opened.description), date: at };
+  return { level, changes, feature: facts.id, title: titleOfChange(facts), date: at };
 }
 
 /** The tree with the version and the changelog as they were before `bumped`. Other edits to those files stay. */

@@ -13,6 +13,7 @@ import { conflicts } from "./conflicts.ts";
 import type { Evidence, Trial } from "./evidence.ts";
 import { expectations } from "./expectations.ts";
 import { frozenTests } from "./frozen_tests.ts";
+import { landedProofs } from "./landed_proofs.ts";
 import { localPaths } from "./local_paths.ts";
 import { hollowProofs, proofs } from "./proofs.ts";
 import { secrets } from "./secrets.ts";
@@ -25,6 +26,7 @@ const EVIDENCE: Evidence[] = [
   conflicts,
   testersProofs,
   checks,
+  landedProofs,
   expectations,
   proofs,
   hollowProofs,

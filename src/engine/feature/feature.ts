@@ -1,5 +1,18 @@
 // One feature: its journal, and the facts and files that follow from it. Only `update` appends to that journal.
 import { join } from "node:path";
+import { branchOf, type Chain, chainFolder, recordPath } from "../../core/chain.ts";
+import { JOURNAL_FILE, parseJournal, stamp } from "../../core/documents/journal.ts";
+import { signatureOf, signedParts } from "../../core/documents/signature.ts";
+import { HarnessError } from "../../core/error.ts";
+import type { Entry, Event, EventOf } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
+import { apply, startProgress } from "../../core/progress.ts";
+import { exclude } from "../../exec/git/exclude.ts";
+import { isCheckoutOf } from "../../exec/git/repository.ts";
+import { Snapshots } from "../../exec/git/snapshots.ts";
+import { readText, writeAtomic } from "../../exec/system/files.ts";
+import { awaitLock } from "../../exec/system/lock.ts";
+import { type DocumentEdits, DocumentFiles, withEdits } from "../../store/document_files.ts";
 import {
   assertStorable,
   type Documents,
@@ -7,27 +20,22 @@ import {
   readDocuments,
   sameDocuments,
 } from "../../store/documents.ts";
-import { JOURNAL_FILE, parseJournal, stamp } from "../../core/documents/journal.ts";
 import { ledgerPaths } from "../../store/queue_file.ts";
-import { signatureOf, signedParts } from "../../core/documents/signature.ts";
-import { ViewWriter } from "../../views/view_writer.ts";
-import { branchOf, type Chain, chainFolder } from "../../core/chain.ts";
-import { HarnessError } from "../../core/error.ts";
-import type { Entry, Event, EventOf } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
-import { apply, startProgress } from "../../core/progress.ts";
-import { isCheckoutOf } from "../../exec/git/repository.ts";
-import { Snapshots } from "../../exec/git/snapshots.ts";
-import { readText, writeAtomic } from "../../exec/system/files.ts";
-import { awaitLock } from "../../exec/system/lock.ts";
-import { type DocumentEdits, DocumentFiles, withEdits } from "../../store/document_files.ts";
 import type { Lease } from "../../store/store.ts";
-import { exclude } from "../../exec/git/exclude.ts";
-import type { Project } from "./project.ts";
+import { ViewWriter } from "../../views/view_writer.ts";
 import { calibrationOf } from "./calibration.ts";
+import type { Project } from "./project.ts";
 
 /** What a call spent and wrote counts even if the feature was abandoned under it. */
-const AFTER_CLOSING: Event["type"][] = ["call_ended", "worked", "pull_request", "landed", "scripts_ran"];
+const AFTER_CLOSING: Event["type"][] = [
+  "call_ended",
+  "worked",
+  "pull_request",
+  "landing_wanted",
+  "landed",
+  "undone",
+  "scripts_ran",
+];
 
 export function featuresDir({ repository }: Project): string {
   return join(repository.stateDir, "features");
@@ -78,7 +86,7 @@ export class Feature {
 
   /** The paths that no changeset of this feature holds. */
   get ownPaths(): string[] {
-    return [chainFolder(this.id), ...ledgerPaths(this.project.config)];
+    return [chainFolder(this.id), recordPath(this.id), ...ledgerPaths(this.project.config)];
   }
 
   /** As of the last `refresh` or `update`. Their `progress` is shared, and moves on with each later one. */
@@ -143,8 +151,8 @@ export class Feature {
       do {
         await this.#takeInEdits();
         const facts = this.facts();
-        events = (await decide(facts)).filter(({ type }) =>
-          !facts.progress.closed || AFTER_CLOSING.includes(type)
+        events = (await decide(facts)).filter(({ type }, _, [first]) =>
+          !facts.progress.closed || AFTER_CLOSING.includes(type) || first?.type === "reopened"
         );
       } while (!await this.#append(events));
       const written = events.flatMap((event) => event.type === "document" ? [event.name] : []);

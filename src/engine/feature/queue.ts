@@ -97,6 +97,10 @@ export function moveInQueue(project: Project, id: string, position: number): Pro
   });
 }
 
+export function removeFromQueue(project: Project, ids: string[]): Promise<void> {
+  return updateQueue(project, () => ids.map((id) => ({ type: "removed", id })));
+}
+
 /** While the queue is paused, a loop finishes the steps that it has begun and starts no other. */
 export function pauseQueue(project: Project, paused: boolean): Promise<void> {
   exclude(project.repository, ledgerPaths(project.config));

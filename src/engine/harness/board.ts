@@ -1,17 +1,17 @@
 // Every feature of a project as it now stands, whichever process is changing it.
 import { join } from "node:path";
 import { DRAFTS } from "../../core/chain.ts";
-import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { currentBranch } from "../../exec/git/commit.ts";
-import { exists, stampOf } from "../../exec/system/files.ts";
+import { stampOf } from "../../exec/system/files.ts";
 import { CONTRACTS } from "../../store/documents.ts";
 import { CONFIG_FILE } from "../../tools/project/config.ts";
 import type { Trace } from "../../views/traces/span.ts";
 import { featureIds, readFeature } from "../catalog.ts";
 import { activeRoot } from "../feature/binding.ts";
 import { calibrationOf } from "../feature/calibration.ts";
+import { isInCheckout } from "../feature/elsewhere.ts";
 import { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
@@ -143,7 +143,7 @@ export class Board implements Disposable {
       const facts = feature.facts();
       const running = !facts.progress.closed && await feature.isLeased();
       const inPlace = activeRoot(feature.dir) !== undefined;
-      const merged = facts.progress.closed && exists(join(feature.folder, JOURNAL_FILE));
+      const merged = facts.progress.closed && isInCheckout(feature.home, id);
       if (this.project.team && facts.progress.parked) await feature.showDocuments();
       const status = statusFrom(facts, {
         worker: running ? await this.project.team?.workerOf(feature) : undefined,

@@ -12,7 +12,10 @@ const OPERATIONS = {
   ...from(() => import("../decisions/amend.ts"), "amend"),
   ...from(() => import("../interview/interview.ts"), "resumeInterview"),
   ...from(() => import("../schedule.ts"), "schedule"),
-  ...from(() => import("../delivery/land.ts"), "land"),
+  ...from(() => import("../decisions/revise.ts"), "revise"),
+  ...from(() => import("../decisions/dismiss.ts"), "dismiss"),
+  ...from(() => import("../landing/reopen.ts"), "mend"),
+  ...from(() => import("../landing/land.ts"), "markLanded"),
   ...from(() => import("./reading.ts"), "difference"),
   ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar", "abandonedPatch"),
 

@@ -23,7 +23,11 @@ const OPERATIONS = {
   ...from(() => import("../feature/queue.ts"), "readQueue", "readListing", "moveInQueue", "pauseQueue"),
   ...from(() => import("./running.ts"), "runQueue", "previewQueue"),
   ...from(() => import("../interview/interview.ts"), "beginInterview"),
-  ...from(() => import("../delivery/land.ts"), "destinationOf"),
+  ...from(() => import("./landing.ts"), "land"),
+  ...from(() => import("../landing/undo.ts"), "undoLanding"),
+  ...from(() => import("../landing/route.ts"), "destinationOf"),
+  ...from(() => import("../report.ts"), "report"),
+  ...from(() => import("../prune.ts"), "prune"),
   ...from(() => import("../verify/verify.ts"), "verify"),
 
   ...from(() => import("../in_place/use.ts"), "use", "useNew", "clear", "refreshSolo"),
@@ -40,7 +44,6 @@ const OPERATIONS = {
   ...from(() => import("../feature/cases.ts"), "dropCase"),
 };
 
-export const describeLanding = lazy(() => import("../delivery/land.ts"), "describeLanding");
 export const isWorkList = lazy(() => import("../importers/work_lists.ts"), "isWorkList");
 
 export interface Harness extends Bound<typeof OPERATIONS> {

@@ -1,6 +1,6 @@
 // A feature's change, as a patch.
 import { join } from "node:path";
-import { chainFolder } from "../../core/chain.ts";
+import { chainFolder, recordPath } from "../../core/chain.ts";
 import { git } from "../../exec/git/git.ts";
 import { exists } from "../../exec/system/files.ts";
 import { ABANDONED_PATCH } from "../closing.ts";
@@ -34,7 +34,7 @@ export async function patchSoFar(feature: Feature): Promise<string> {
       commit,
     ]);
     return patch.split(/^(?=diff --git )/m).filter((file) =>
-      !file.startsWith(`diff --git a/${chainFolder(id)}`)
+      ![chainFolder(id), `${recordPath(id)} `].some((own) => file.startsWith(`diff --git a/${own}`))
     )
       .join("");
   }

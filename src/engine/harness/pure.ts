@@ -4,7 +4,7 @@ export { approvalProblems } from "../decisions/approval.ts";
 export { isArchitectureDue } from "../decisions/architecture.ts";
 export { assertOpen, usableText } from "../decisions/decisions.ts";
 export { asRequested, offeredSignature } from "../decisions/signing.ts";
-export { describeLanding } from "../delivery/land.ts";
+
 export { doneWith } from "../in_place/next.ts";
 export { isInterview } from "../interview/interview.ts";
 export { MAX_NARRATIVE_LENGTH, NARRATIVE_FILE } from "../narrative.ts";

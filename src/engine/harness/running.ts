@@ -1,4 +1,4 @@
-// A run of the queue with all that goes round it: its audit trail, its export and its pull requests.
+// A run of the queue with all that goes round it: its audit trail, its export, its pull requests and its landings.
 import { messageOf } from "../../core/error.ts";
 import type { Interruption } from "../../exec/system/signals.ts";
 import { exportMeanwhile } from "../../views/traces/background.ts";
@@ -6,16 +6,19 @@ import { type AuditFlags, AuditTrail } from "../audit/audit_trail.ts";
 import { assertCanOpenPullRequests } from "../delivery/pull_request.ts";
 import type { Project } from "../feature/project.ts";
 import { notifyRunEnded } from "../lifecycle.ts";
-import type { RunEnd } from "../notices/wording.ts";
-import { withLatestConfig } from "../loop/intake.ts";
 import { forecast } from "../loop/forecast.ts";
+import { withLatestConfig } from "../loop/intake.ts";
+import { LoopLandings } from "../loop/landings.ts";
 import { type LoopOptions, type LoopResult, runLoop } from "../loop/loop.ts";
 import { queueFault } from "../loop/preflight.ts";
 import { PullRequests } from "../loop/pull_requests.ts";
+import type { RunEnd } from "../notices/wording.ts";
 
 export interface RunOptions extends Omit<LoopOptions, "trail">, AuditFlags {
   /** Opens a pull request for each committed feature. */
   pr?: boolean;
+  /** Lands each one. */
+  land?: boolean;
   /** Tells a signal from a crash, in the log of a run that ends at once. */
   stop?: Pick<Interruption, "exitCode">;
 }
@@ -29,10 +32,12 @@ export async function runQueue(
   using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
   if (options.pr) await assertCanOpenPullRequests(project);
   const pullRequests = options.pr ? new PullRequests(project, signal, onEntry) : undefined;
+  const landings = options.land ? new LoopLandings(project, { ...options, signal }) : undefined;
   const result = await loggedRun(trail, stop, () =>
     runLoop(project, {
       ...options,
       trail,
+      isExpecting: () => landings?.isBusy ?? false,
       onFault(fault) {
         options.onFault?.(fault);
         void tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
@@ -40,6 +45,7 @@ export async function runQueue(
       onEntry(entry, facts) {
         onEntry(entry, facts);
         pullRequests?.hear(entry, facts);
+        landings?.hear(entry, facts);
       },
     })).catch(async (error: unknown) => {
       await tellOfEnd(
@@ -49,9 +55,9 @@ export async function runQueue(
       );
       throw error;
     });
-  result.errors.push(...await pullRequests?.finish() ?? []);
+  result.errors.push(...await pullRequests?.finish() ?? [], ...await landings?.finish() ?? []);
   // A run that cron starts every few minutes mostly finds nothing to do.
-  const isNews = options.watch || result.features.length + result.errors.length > 0;
+  const isNews = options.watch || !options.only && result.features.length + result.errors.length > 0;
   if (isNews) await tellOfEnd(project, result, options);
   return { result, log: trail.path, logFault: trail.fault };
 }

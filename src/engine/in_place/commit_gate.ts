@@ -103,8 +103,8 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
   if (commitGate(facts, staged)) {
     return refusal(`The commit would differ from the reviewed change in: ${await differing(staged)}`);
   }
-  // The chain is in info/exclude, so `git add` passes it by.
-  const input = joinNul([...(await seal(feature, staged, root)).keys()]);
+  // The record is in info/exclude, so `git add` passes it by.
+  const input = joinNul(await seal(feature, staged, root));
   await git(root, ["update-index", "--add", "-z", "--stdin"], { input });
   return undefined;
 }

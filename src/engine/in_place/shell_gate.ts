@@ -17,7 +17,7 @@ import type { Binding, Guard } from "../feature/binding.ts";
 import { refused, type Ruling, type ToolCall } from "../feature/rulings.ts";
 import { ruleOnControlFile } from "./write_gate.ts";
 
-const PERSONS = "abandon answer approve clear confirm land reject requeue uninstall".split(" ");
+const PERSONS = "abandon answer approve clear confirm land reject requeue revise uninstall".split(" ");
 const ORCHESTRATORS = ["use", "amend", "version", "next", "submit", "complete"];
 const MAKES_NO_COMMIT = ["--dry-run", "--help", "-h", "--short", "--porcelain", "--long"];
 

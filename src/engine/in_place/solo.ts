@@ -1,6 +1,5 @@
 // A quick task that the agent at work in this checkout does itself: no dispatch, no review and no branch.
 // The checkout may be dirty. What counts as the task's work is whatever has changed since it was taken up.
-import { type Hint, hint, RUN } from "../../core/hint.ts";
 import { join } from "node:path";
 import { z } from "zod";
 import { INTEGRATION } from "../../core/chain.ts";
@@ -8,6 +7,7 @@ import { describeFailedChecks } from "../../core/check_results.ts";
 import { HarnessError } from "../../core/error.ts";
 import { type Facts, footprintOf, isApproved, lapsedParts } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
+import { type Hint, hint, RUN } from "../../core/hint.ts";
 import { scriptsFor } from "../../core/lifecycle.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
@@ -157,7 +157,7 @@ export async function completeSolo(
       await cross("pre", "commit");
       return await commitSolo(feature, workspaces);
     }
-    await seal(feature, changeset, root);
+    if (feature.project.config.record.documents) await seal(feature, changeset, root);
     await feature.record({ type: "completed", changeset });
     await notify(feature, "completed");
     await tidyUp(feature);
@@ -177,7 +177,7 @@ async function commitSolo(feature: Feature, workspaces: Required<Workspaces>): P
   throw refusal(
     "commit",
     [`The repository's commit hook ${cause}`],
-    "Run agent-harness complete --commit again, once it can pass",
+    hint`Run ${{ ...RUN.complete, command: "agent-harness complete --commit" }} again, once it can pass`,
   );
 }
 
@@ -204,7 +204,12 @@ async function assertCommittable(
     : await git(root, ["rev-parse", "HEAD"]) !== base.commit
     ? "HEAD has moved since the task was taken up"
     : undefined;
-  if (cause) throw refusal("commit", [cause], "Complete it without --commit");
+  if (cause) {
+    throw refusal("commit", [cause], {
+      command: "Complete it without --commit",
+      tool: "Complete it without commit",
+    });
+  }
 }
 
 async function indexOf(root: string): Promise<string[]> {

@@ -57,7 +57,11 @@ export async function useNew(
     using active = (await Active.open(project)).active;
     if (active) throw occupied(active);
   }
-  return await use(project, (await startFeature(project, request, options)).id, session);
+  return await use(
+    project,
+    (await startFeature(project, request, { ...options, inPlace: true })).id,
+    session,
+  );
 }
 
 export async function use(project: Project, id: string, session?: string): Promise<Used> {

@@ -25,7 +25,7 @@ export class FeatureRun implements AsyncDisposable {
   readonly #approvalAtStart: Progress["approval"];
   readonly #running = new Set<string>();
   readonly #closed = new AbortController();
-  /** Ends the developers that were started before a person's last note. */
+  /** Ends the agents that were started before a person's last note. */
   #revised = new AbortController();
   #revisions: number;
   readonly #warned = new Set<string>();
@@ -72,7 +72,7 @@ export class FeatureRun implements AsyncDisposable {
       stop,
       this.#closed.signal,
       ...this.#lease.lost ? [this.#lease.lost] : [],
-      ...isAgentStep(step) && step.kind !== "draft" ? [this.#revised.signal] : [],
+      ...isAgentStep(step) ? [this.#revised.signal] : [],
     ]);
     const workspaces = { clones, signal };
     this.#running.add(lane);

@@ -25,6 +25,10 @@ export interface LoopOptions extends Overrides, WatchOptions {
   trail: AuditTrail;
   /** Stops after one feature. */
   once?: boolean;
+  /** Takes no feature but this one. */
+  only?: string;
+  /** While this holds, more work may yet come. */
+  isExpecting?(): boolean;
   /** Stays up until `signal`, and holds `maxCostUsd` for any 24 hours. */
   watch?: boolean;
   autoApprove?: boolean;
@@ -120,9 +124,11 @@ class Loop {
         await this.#tolerantly(async () => (await readQueue(this.project)).paused);
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
+      const isExpecting = this.options.isExpecting?.() && !this.#stop.aborted;
       if (!paused) await this.#takeMore();
       if (
-        this.#steps.size === 0 && this.#runs.size === 0 && !(paused && (await this.#candidates()).length > 0)
+        this.#steps.size === 0 && this.#runs.size === 0 && !isExpecting &&
+        !(paused && (await this.#candidates()).length > 0)
       ) {
         break;
       }
@@ -188,7 +194,7 @@ class Loop {
       ...this.#arrived,
       ...this.#runs.values().map((run) => run.feature.id),
     ];
-    const only = this.options.once ? features[0] : undefined;
+    const only = this.options.only ?? (this.options.once ? features[0] : undefined);
     return (await this.#tolerantly(() => pendingIds(this.project)) ?? [])
       .filter((id) => !taken.includes(id) && !this.watcher?.isSetBack(id) && (only ?? id) === id);
   }

@@ -41,17 +41,17 @@ export async function checkoutOf(cwd: string, branch: string): Promise<string | 
 
 /**
  * Where the branch is checked out, git itself keeps uncommitted edits, or refuses if one is in the way.
- * So it does for ignored files, except those in the folder `expendable`.
+ * So it does for ignored files, except those at or under the paths `expendable`.
  */
 export async function advanceBranch(
   cwd: string,
   branch: string,
-  { from = "", to, reason, expendable }: { from?: string; to: string; reason: string; expendable?: string },
+  { from = "", to, reason, expendable }: { from?: string; to: string; reason: string; expendable?: string[] },
 ): Promise<{ ok: boolean; stderr: string }> {
   const checkout = await checkoutOf(cwd, branch);
   if (!checkout) return await tryGit(cwd, ["update-ref", "-m", reason, `refs/heads/${branch}`, to, from]);
   const mayOverwrite = expendable !== undefined &&
-    (await filesInTheWay(checkout, to)).every((path) => path.startsWith(expendable));
+    (await filesInTheWay(checkout, to)).every((path) => expendable.some((each) => path.startsWith(each)));
   const ignored = mayOverwrite ? "--overwrite-ignore" : "--no-overwrite-ignore";
   return await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", ignored, to]);
 }

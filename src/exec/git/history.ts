@@ -1,5 +1,5 @@
 // The commits that a revision or a range stands for.
-import { FEATURE_TRAILER, TASK_TRAILER } from "../../core/commit_message.ts";
+import { FEATURE_TRAILER, RELEASE_TRAILER, TASK_TRAILER, UNDO_TRAILER } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { isFeatureId } from "../../core/feature_id.ts";
 import { oneLine } from "../../core/text.ts";
@@ -13,31 +13,36 @@ export interface Commit {
   features: string[];
   /** Set for the commit of a single task. */
   task?: string;
+  isRelease: boolean;
+  /** The feature that it takes back. */
+  undoes?: string;
 }
 
 /** Oldest first. A merge stands for itself and all that it brought in, and `a...b` is read as `a..b`. */
-export async function commitsIn(cwd: string, revision: string): Promise<Commit[]> {
+export async function commitsIn(
+  cwd: string,
+  revision: string,
+): Promise<{ commits: Commit[]; start?: string }> {
   const [from = "", to] = revision.split(/\.{2,3}/);
   const tip = await resolve(cwd, to ?? from);
   const [alone] = await log(cwd, ["-1", tip]);
-  if (to === undefined && alone && alone.parents.length < 2) return [alone];
-  const commits = await log(cwd, [
-    `${to === undefined ? alone?.parents[0] : await resolve(cwd, from)}..${tip}`,
-  ]);
-  if (commits.length > 0) return commits;
+  if (to === undefined && alone && (alone.parents.length < 2 || alone.features.length > 0)) {
+    return { commits: [alone] };
+  }
+  const start = to === undefined ? alone?.parents[0] : await resolve(cwd, from);
+  const commits = await log(cwd, [`${start}..${tip}`]);
+  if (commits.length > 0) return { commits, start };
   throw new HarnessError("usage", `The range ${revision} holds no commit`, {
     hint: "Write it as <base>..<branch>",
   });
 }
 
-/** The commits of single tasks of these features that lead up to `last`, oldest first. */
-export async function taskCommitsBefore(cwd: string, last: Commit, features: string[]): Promise<Commit[]> {
+/** The commits of these features that lead up to `last`, oldest first: those of single tasks, and earlier versions. */
+export async function stepsBefore(cwd: string, last: Commit, features: string[]): Promise<Commit[]> {
   const series: Commit[] = [];
-  for (let [parent] = last.parents; parent; [parent] = series[0]?.parents ?? []) {
+  for (let parent = last.parents.at(-1); parent; [parent] = series[0]?.parents ?? []) {
     const [commit] = await log(cwd, ["-1", parent]);
-    if (
-      !commit?.task || commit.parents.length !== 1 || !commit.features.some((id) => features.includes(id))
-    ) break;
+    if (commit?.parents.length !== 1 || !commit.features.some((id) => features.includes(id))) break;
     series.unshift(commit);
   }
   return series;
@@ -57,9 +62,10 @@ async function resolve(cwd: string, name: string): Promise<string> {
   });
 }
 
-async function log(cwd: string, selection: string[]): Promise<Commit[]> {
-  const format =
-    `--format=%H%n%P%n%s%n%(trailers:key=${TASK_TRAILER},valueonly,separator=%x2C)%n%(trailers:key=${FEATURE_TRAILER},valueonly)`;
+export async function log(cwd: string, selection: string[]): Promise<Commit[]> {
+  const trailers = [TASK_TRAILER, RELEASE_TRAILER, UNDO_TRAILER, FEATURE_TRAILER]
+    .map((key) => `%(trailers:key=${key},valueonly,unfold,separator=%x2C)`);
+  const format = `--format=%H%n%P%n%s%n${trailers.join("%n")}`;
   const output = await git(cwd, [
     "log",
     "-z",
@@ -71,13 +77,17 @@ async function log(cwd: string, selection: string[]): Promise<Commit[]> {
     "--",
   ]);
   return splitNul(output).map((record) => {
-    const [id = "", parents = "", subject = "", task, ...trailers] = record.split("\n");
+    const [id = "", parents = "", subject = "", task, release, undoes = "", features = ""] = record.split(
+      "\n",
+    );
     return {
       id,
       parents: parents.split(" ").filter(Boolean),
       subject,
       task: task || undefined,
-      features: trailers.filter(isFeatureId),
+      features: features.split(",").filter(isFeatureId),
+      isRelease: !!release,
+      undoes: isFeatureId(undoes) ? undoes : undefined,
     };
   });
 }

@@ -4,21 +4,20 @@ import { table } from "../../exec/system/output.ts";
 
 /** In the order of the help and the manual. A command with a summary gets a line of its own. */
 const SECTIONS: Record<string, Record<string, string> | string[]> = {
-  "Start here": {
-    demo: "watch it work on a sample, at no cost",
+  "An ordinary day": {
     queue: "add a feature request, or see and reorder the queue",
     loop: "work through the queue",
-    status: "see where each feature stands, and what to do next",
-    tui: "do all this in the terminal UI, which the bare command opens",
-    init: "set a project up for /feature, in your agent's own session",
+    report: "see what needs you, and what is finished",
+    land: "bring finished features onto your branch",
   },
   "When a feature waits for you": {
+    status: "see where it stands, its evidence and its change",
     approve: "sign its plan, checks and budget",
-    reject: "send its plan back",
     answer: "answer its question",
-    land: "merge it, if the checks pass on the result",
+    revise: "ask for a change, at any stage",
   },
-  "Steer": ["interview", "validate", "amend", "confirm", "requeue", "abandon", "version"],
+  "Start here": ["demo", "tui", "init"],
+  "Steer": ["interview", "validate", "reject", "amend", "confirm", "requeue", "abandon", "version"],
   "Look back": ["verify", "metrics", "trace", "regress"],
   "Read the code": ["graph", "check", "score"],
   "Set up": ["detect", "doctor", "uninstall", "import", "skills", "compat", "completions"],

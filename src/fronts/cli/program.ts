@@ -16,13 +16,14 @@ const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
   "loop": async () => (await import("./commands/loop.ts")).addLoopCommand,
   "status validate": async () => (await import("./commands/status.ts")).addStatusCommands,
   "metrics": async () => (await import("./commands/metrics.ts")).addMetricsCommand,
-  "approve reject confirm answer requeue abandon": async () =>
+  "approve reject confirm answer revise requeue abandon": async () =>
     (await import("./commands/decisions.ts")).addDecisionCommands,
   "use clear next submit complete hook": async () =>
     (await import("./commands/in_place.ts")).addInPlaceCommands,
   "mcp": async () => (await import("./commands/mcp.ts")).addMcpCommand,
   "amend": async () => (await import("./commands/amend.ts")).addAmendCommand,
   "land": async () => (await import("./commands/land.ts")).addLandCommand,
+  "report": async () => (await import("./commands/report.ts")).addReportCommand,
   "verify": async () => (await import("./commands/verify.ts")).addVerifyCommand,
   "version": async () => (await import("./commands/version.ts")).addVersionCommands,
   "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,

@@ -3,6 +3,7 @@ import type { Ask } from "../../core/asks/ask.ts";
 import { describeBudget, describeSpend } from "../../core/budget.ts";
 import { chainFolder, INTEGRATION } from "../../core/chain.ts";
 import { titleOf } from "../../core/commit_message.ts";
+import { describeGrade } from "../../core/grades.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import type { FeatureStatus } from "../../engine/status.ts";
 import { table } from "../../exec/system/output.ts";
@@ -11,11 +12,18 @@ export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<
 export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
 
 export function featureTable(features: FeatureStatus[]): string {
-  const rows = features.map(({ id, status, stage, tasks, spend, worker }) => {
+  const rows = features.map(({ id, status, stage, tasks, spend, worker, landed }) => {
     const planned = tasks.filter((task) => task.id !== INTEGRATION);
     const done = planned.filter((task) => task.status === "done").length;
     const progress = planned.length > 0 ? `${done}/${planned.length}` : "-";
-    return [id, status, stage, progress, describeSpend(spend), ...worker ? [worker.name] : []];
+    return [
+      id,
+      status,
+      landed ? "landed" : stage,
+      progress,
+      describeSpend(spend),
+      ...worker ? [worker.name] : [],
+    ];
   });
   const workers = features.some(({ worker }) => worker) ? ["WORKER"] : [];
   return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT", ...workers], ...rows]);
@@ -25,7 +33,14 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
   const { id, base, tasks, commit, question, worker } = feature;
   const closed = feature.status === "done" || feature.status === "abandoned";
   const facts = [
-    ["Status", closed ? feature.status : `${feature.status}, at stage ${feature.stage}`],
+    [
+      "Status",
+      feature.landed
+        ? `done, and landed on ${feature.landed}`
+        : closed
+        ? feature.status
+        : `${feature.status}, at stage ${feature.stage}`,
+    ],
     ...worker ? [["Worker", worker.name]] : [],
     ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
     commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
@@ -42,6 +57,12 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
   ) => [task.id, task.status, task.attempts ? plural(task.attempts, "attempt") : ""]);
   return paragraphs([
     `${id}: ${oneLine(titleOf(feature.description))}\n${table(facts, "  ")}`,
+    feature.criteria.length > 0 &&
+    `Criteria\n${
+      feature.criteria.map((each) =>
+        `  ${each.id}: ${oneLine(each.text, 200)}\n    ${describeGrade(each).slice(each.id.length + 1)}`
+      ).join("\n")
+    }`,
     tasks.length > 0 && `Tasks\n${table(taskRows, "  ")}`,
     !!worker?.output.length &&
     `Recent output\n${indent(worker.output.map((line) => oneLine(line)).join("\n"))}`,
@@ -53,9 +74,12 @@ export function featureDetail(feature: FeatureStatus, difference: string): strin
 
 /** What became of a feature, and what to do about it. */
 export function featureOutcome(
-  { id, status, stage, branch, spend, question, hold_up, next, pull_request }: FeatureStatus,
+  { id, status, stage, branch, spend, question, hold_up, next, pull_request, landed, criteria }:
+    FeatureStatus,
 ): string {
-  const state = stage === "committed"
+  const state = landed
+    ? `landed on ${landed}`
+    : stage === "committed"
     ? `committed to ${branch}${pull_request ? `, with pull request ${pull_request}` : ""}`
     : status === "pending"
     ? `pending, at stage ${stage}`
@@ -65,10 +89,10 @@ export function featureOutcome(
     ...status === "parked" && question
       ? [`  ${question.question}`, `  Evidence: agent-harness status ${id}`]
       : [],
+    ...criteria.map((each) => `  ${describeGrade(each)}`),
     ...hold_up ? [`  ${hold_up}`] : [],
     ...spend.calls + spend.tokens > 0 ? [`  Spent: ${describeSpend(spend)}`] : [],
     ...next ? [`  Next: ${next}`] : [],
-    ...next && stage === "committed" ? [`  Or check the merged tree first: agent-harness land ${id}`] : [],
   ].join("\n");
 }
 

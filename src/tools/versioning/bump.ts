@@ -10,14 +10,20 @@ import { hasPendingBreak } from "./pending_break.ts";
 import { releaseTool } from "./release_tools.ts";
 import { projectVersion, readVersionFiles, setVersion, type VersionFiles } from "./version_files.ts";
 
-export interface BumpOptions {
+export interface Released {
   level: Level;
   /** The feature's id. */
   feature: string;
   title: string;
+  changes: readonly DependencyChange[];
+}
+
+export interface BumpOptions extends Released {
   /** An ISO date, or a timestamp that starts with one. */
   date: string;
-  changes: readonly DependencyChange[];
+  /** What else the release holds: other features, of no higher level, and a break that someone has committed. */
+  others?: Released[];
+  breaks?: boolean;
 }
 
 export interface Bump {
@@ -45,23 +51,24 @@ export async function planBump(tree: Tree, options: BumpOptions): Promise<Bump |
   }
   if (previous === undefined) return { skipped: "the project keeps no version at its top level" };
   // The release takes in what is listed as unreleased. Below 1.0, a break moves the second number.
-  const breaks = options.level !== "major" && changelog && hasPendingBreak(changelog.file, changelog.text);
+  const breaks = options.level !== "major" &&
+    (options.breaks || changelog && hasPendingBreak(changelog.file, changelog.text));
   const step = !breaks ? options.level : previous.startsWith("0.") ? "minor" : "major";
   // Three digits at most, since a larger first number is a year.
   const version = /^\d{1,3}\.\d+\.\d+$/.test(previous) && semver.inc(previous, step);
   if (!version) return { skipped: `the version "${oneLine(previous)}" is not a plain MAJOR.MINOR.PATCH` };
 
   const edits = setVersion(files, previous, version);
-  if (changelog) {
-    const { level, feature, title, date, changes } = options;
+  for (const { level, feature, title, changes } of [options, ...options.others ?? []]) {
+    if (!changelog) break;
     const entry = {
       version,
       level,
-      date: date.slice(0, 10),
+      date: options.date.slice(0, 10),
       summary: `${level === "major" ? "Breaking: " : ""}${note(title) || note(feature)} (${note(feature)})`,
       dependencies: [...new Set(changes.map(describe))].map(note),
     };
-    edits.set(changelog.file, addRelease(changelog.file, changelog.text, entry));
+    edits.set(changelog.file, addRelease(changelog.file, edits.get(changelog.file) ?? changelog.text, entry));
   }
   // Bytes that could not be decoded would be written back as this character.
   const [garbled] = [...await tree.read([...edits.keys()])].find(([, text]) => text.includes("\uFFFD")) ?? [];

@@ -5,6 +5,7 @@ import { chainFolder } from "../../../core/chain.ts";
 import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
 import { describeProof, proofFor } from "../../../core/proofs.ts";
 import { describeScope } from "../../../core/terms.ts";
+import { describeFinding } from "../../../core/verdict.ts";
 import type { Subject } from "../../../engine/decisions/yes_or_no.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
@@ -94,17 +95,44 @@ export function addDecisionCommands(program: Command): void {
 
   subcommand(
     program,
-    "answer <id> <text...>",
+    "answer <id> [text...]",
     "answer a parked feature's question, and requeue it",
     'answer add-order-cancellation "refund in full"',
+    "answer add-order-cancellation --dismiss F1",
   )
+    .option(
+      "--dismiss <finding>",
+      "overrule a finding, on the record; may be repeated",
+      (name, names: string[] = []) => [...names, ...name.split(",")],
+    )
     .option(...JSON_FLAG)
-    .action((id: string, words: string[], flags: Json) =>
+    .action((id: string, words: string[], flags: Json & { dismiss?: string[] }) =>
       decide(id, flags, async (feature) => {
+        if (flags.dismiss) {
+          const findings = await feature.dismiss(flags.dismiss, { reason: words.join(" ") });
+          return () => findings.map((finding) => `Dismissed: ${describeFinding(finding)}`).join("\n");
+        }
         await feature.answer(words.join(" "));
         return () => `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
       })
     );
+
+  subcommand(
+    program,
+    "revise <id> <text...>",
+    "ask for a change, at any stage: before the plan, while it is built, or once it is committed or landed",
+    'revise add-order-cancellation "refund the shipping too"',
+  )
+    .option(...JSON_FLAG)
+    .action(async (id: string, words: string[], flags: Json) => {
+      const { how, feature } = await (await (await openHarness()).take(id)).revise(words.join(" "));
+      await decide(feature, flags, () => () => ({
+        "noted": `Noted. The agents of ${id} go on from their work so far, with your note`,
+        "sent back": `Sent ${id} back with your note`,
+        "reopened": `Reopened ${id}. A developer gets your note, and the evidence is made again`,
+        "follow-up": `${id} has landed, so ${feature} is queued to follow it`,
+      }[how]));
+    });
 
   subcommand(
     program,

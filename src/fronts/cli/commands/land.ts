@@ -1,27 +1,86 @@
-import type { Command } from "commander";
-import { describeLanding, openHarness } from "../../../engine/harness/harness.ts";
-
-import { notice, report } from "../../../exec/system/output.ts";
+import { type Command, Option } from "commander";
+import { HarnessError } from "../../../core/error.ts";
+import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
+import { notice, print, printJson, report } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
+import { describeLanding } from "../../../views/text/landing.ts";
 import { subcommand } from "../../shared/options.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
+
+interface Flags {
+  all?: boolean;
+  onto?: string;
+  squash?: boolean;
+  rebase?: boolean;
+  bump?: boolean;
+  repair: boolean;
+  undo?: boolean;
+  json?: boolean;
+}
 
 export function addLandCommand(program: Command): void {
   subcommand(
     program,
-    "land <id>",
-    "merge a committed feature into its base branch, if the checks pass on the result",
-    "land add-order-cancellation",
+    "land [ids...]",
+    "bring committed features onto their base branch, if the checks pass on the result",
+    "land --all",
+    "land add-order-cancellation --squash --bump",
+    "land --undo add-order-cancellation",
   )
-    .option("--onto <branch>", "another branch than the one that it started from")
+    .option("--all", "every committed feature that has no pull request")
+    .option("--onto <branch>", "another branch than the one that they started from")
+    .option("--squash", "one plain commit for each feature")
+    .addOption(new Option("--rebase", "each feature's commits, with no merge").conflicts("squash"))
+    .option("--bump", "then set one new version, and write the changelog")
+    .option("--no-repair", "pay no agent: leave a feature that conflicts or fails")
+    .addOption(
+      new Option("--undo", "take a landed feature back").conflicts(["all", "squash", "rebase", "bump"]),
+    )
     .option("--json", "print JSON")
-    .action(async (id: string, flags: { onto?: string; json?: boolean }) => {
+    .action(async (ids: string[], flags: Flags) => {
+      if (ids.length > 0 === !!flags.all) {
+        throw new HarnessError("usage", "Name the features to land, or give --all", {
+          hint: "See what there is: agent-harness report",
+        });
+      }
       using stop = interruption();
       const harness = await openHarness();
-      const feature = await harness.take(id);
-      const landing = await feature.land({ onto: flags.onto, signal: stop.signal, onProgress: notice });
-      const text = await describeLanding(landing);
-      report(flags, landing, () => text);
-      if (!flags.json) await noticeIfLeftOnBranch(harness, await harness.readStatus(id));
+      if (!flags.undo) return await land(harness, ids, flags, stop.signal);
+      for (const id of ids) {
+        const undone = await harness.undoLanding(id, {
+          onto: flags.onto,
+          signal: stop.signal,
+          onProgress: notice,
+        });
+        report(flags, undone, ({ onto, commit }) => `Took ${id} back from ${onto}, in ${commit.slice(0, 7)}`);
+      }
     });
+}
+
+async function land(harness: Harness, ids: string[], flags: Flags, signal: AbortSignal): Promise<void> {
+  const { landings, releases } = await harness.land(flags.all ? "all" : ids, {
+    onto: flags.onto,
+    style: flags.squash ? "squash" : flags.rebase ? "rebase" : "merge",
+    bump: flags.bump,
+    repair: flags.repair,
+    signal,
+    onProgress: notice,
+  });
+  const [only] = ids.length === 1 ? landings : [];
+  if (only?.reason) throw new HarnessError("refusal", only.reason, { hint: only.hint });
+  if (landings.some(({ how }) => how === "left")) Deno.exitCode = 1;
+  if (flags.json) {
+    return printJson(
+      only ? { ...only, version: releases[0]?.version ?? only.version } : { landings, releases },
+    );
+  }
+  for (const landing of landings) {
+    if (landing.how === "left") notice(`refused: ${describeLanding(landing)}`);
+    else print(describeLanding(landing));
+  }
+  if (landings.length === 0) print("No feature waits to land");
+  for (const { onto, version, skipped } of releases) {
+    print(version ? `Released ${version} on ${onto}` : `No new version, since ${skipped}`);
+  }
+  if (only) await noticeIfLeftOnBranch(harness, await harness.readStatus(only.feature));
 }

@@ -61,6 +61,10 @@ export function addLoopCommand(program: Command, fronts: Fronts): void {
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
     .option("--max-cost <usd>", "the dollars that this run may spend; with --watch, in any 24 hours", dollars)
     .option("--pr", "push each committed feature and open its pull request, through gh")
+    .addOption(
+      new Option("--land", "land each feature once it is committed, unless a grade is below its plan")
+        .conflicts("pr"),
+    )
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
     .option("--json", "print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
@@ -144,7 +148,7 @@ function showProgress(entry: Entry, facts: Facts): void {
 
 async function dryRun(harness: Harness, flags: Flags): Promise<void> {
   if ((await harness.readQueue()).paused) return (flags.json ? notice : print)(PAUSED);
-  const { forecasts, fault } = await harness.previewQueue(flags);
+  const { forecasts, fault } = await harness.previewQueue({ ...flags, maxCostUsd: flags.maxCost });
   if (forecasts.length === 0 && !flags.json) {
     print("Nothing is pending in the queue. For every feature and what it waits on: agent-harness status");
   }

@@ -3,6 +3,7 @@ import { HarnessError, messageOf } from "../../../core/error.ts";
 import { checksOf } from "../../../core/facts.ts";
 import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
+import { plural } from "../../../core/text.ts";
 import { isWorkList, openHarness } from "../../../engine/harness/harness.ts";
 import type { StartOptions } from "../../../engine/start.ts";
 import { readIssue } from "../../../exec/git/github.ts";
@@ -80,6 +81,15 @@ export function addQueueCommands(program: Command): void {
       print(PAUSED);
     },
   );
+
+  subcommand(queue, "prune", "free what closed features hold, and take them off the queue", "queue prune")
+    .action(async () => {
+      print(
+        `Pruned ${
+          plural((await (await openHarness()).prune()).length, "closed feature")
+        }. Journals and branches are kept`,
+      );
+    });
 
   subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
     await (await openHarness()).pauseQueue(false);

@@ -1,6 +1,7 @@
 // The commands that only look: `status` and `validate`.
 import type { Command } from "commander";
 import { chainFolder, describeProblem } from "../../../core/chain.ts";
+import { HarnessError } from "../../../core/error.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import { report } from "../../../exec/system/output.ts";
 import { subcommand } from "../../shared/options.ts";
@@ -25,9 +26,11 @@ export function addStatusCommands(program: Command): void {
     "status",
     "status add-order-cancellation",
   )
+    .option("--diff", "print the feature's change, without its record")
     .option("--json", "print JSON")
-    .action(async (id: string | undefined, options: Json) => {
+    .action(async (id: string | undefined, options: Json & { diff?: boolean }) => {
       const harness = await openHarness();
+      if (options.diff) return await showChange(harness, id, options);
       await (id === undefined ? showAll(harness, options) : showOne(harness, id, options));
     });
 
@@ -67,6 +70,16 @@ async function showOne(harness: Harness, id: string, options: Json): Promise<voi
         status.status === "pending" && paused && PAUSED,
       ]),
   );
+}
+
+async function showChange(harness: Harness, id: string | undefined, options: Json): Promise<void> {
+  if (!id) {
+    throw new HarnessError("usage", "--diff shows one feature", {
+      hint: "Name it: agent-harness status <id> --diff",
+    });
+  }
+  const patch = await (await harness.look(id)).patchSoFar();
+  report(options, { patch }, () => patch.replace(/\n$/, ""));
 }
 
 async function validate(id: string | undefined, options: Json): Promise<void> {

@@ -1,17 +1,23 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { describeFailedChecks } from "../../../core/check_results.ts";
+import { describeGrade, GRADES } from "../../../core/grades.ts";
 import { oneLine } from "../../../core/text.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
-import type { CommitReport, Verification } from "../../../engine/verify/verify.ts";
+import type { CommitReport } from "../../../engine/verify/examine.ts";
+import type { Verification, VerifyOptions } from "../../../engine/verify/verify.ts";
 import { notice, report } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
+import { SIGNERS_FILE } from "../../../tools/attestation/signers.ts";
 import { subcommand } from "../../shared/options.ts";
 import { paragraphs } from "../../shared/status_text.ts";
 
 const STATES: Record<CommitReport["state"], string> = {
   intact: "intact: this is the tree that was checked and reviewed, under the approved plan",
-  moved: "rebased or squashed: the record is sound, but this very tree was never checked",
-  merged: "a merge: this very tree was never checked with the feature",
+  moved: "rebased or squashed: this is the change that was checked and reviewed, on another base",
+  merged: "a merge, with no change of its own",
+  released: "a release: it changes the version and the changelog alone",
+  undone: "it takes the feature back, and does no more",
+  unrecorded: "made by hand: nothing shows that it was checked or reviewed",
   broken: "broken",
 };
 
@@ -24,10 +30,14 @@ export function addVerifyCommand(program: Command): void {
     "verify origin/main..HEAD --rerun",
   )
     .option("--rerun", "run the recorded checks and proofs again; they are the commit's own code")
+    .addOption(
+      new Option("--require <grade>", "the least grade that each criterion must have").choices(GRADES),
+    )
+    .option("--allow-unrecorded", "list the commits that people made by hand, and pass them")
     .option("--json", "print JSON")
-    .action(async (revision: string | undefined, flags: { rerun?: boolean; json?: boolean }) => {
+    .action(async (revision: string | undefined, flags: VerifyOptions & { json?: boolean }) => {
       using stop = interruption();
-      const options = { rerun: flags.rerun, signal: stop.signal, onProgress: notice };
+      const options = { ...flags, signal: stop.signal, onProgress: notice };
       const result = await (await openHarness()).verify(revision, options);
       report(
         flags,
@@ -38,14 +48,21 @@ export function addVerifyCommand(program: Command): void {
     });
 }
 
-function describe({ commit, subject, feature, state, broken, bypasses, rerun }: CommitReport): string {
+function describe(report: CommitReport): string {
+  const { commit, subject, feature, state, needs_rerun, criteria, key, signer, broken, bypasses, rerun } =
+    report;
   const lines = [
-    STATES[state],
+    needs_rerun && state !== "broken"
+      ? `${state}: git cannot show that this is the reviewed change`
+      : STATES[state],
+    ...key ? [`signed by ${signer ?? `a key that no ${SIGNERS_FILE} vouches for`}: ${key}`] : [],
+    ...criteria.map((each) => `${describeGrade(each)}\n  ${oneLine(each.text, 200)}`),
     ...broken.map(({ link, detail }) => `[${link}] ${detail}`),
     ...bypasses.map(({ detail, by, at }) => `bypass: ${detail} (${by}, ${at})`),
     ...rerun?.checks.flatMap((check) =>
       check.passed ? `rerun: ${check.name} passed` : describeFailedChecks([check])
     ) ?? [],
+    ...rerun?.untried ? [rerun.untried] : [],
     ...rerun?.proofs.map(({ criteria, command, outcome }) =>
       `rerun: ${criteria.join(", ")} (${command}) ${outcome}`
     ) ?? [],

@@ -5,7 +5,7 @@ import type { Card } from "../../../engine/harness/board.ts";
 import type { Ui } from "../ui.ts";
 import { verdictDue } from "../waiting.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
-import { describeLanding } from "../../../engine/harness/pure.ts";
+import { describeLanding } from "../../../views/text/landing.ts";
 
 export function openChange(ui: Ui, { id, facts }: Card): void {
   ui.show(ui.main, { name: "change", id, shown: facts.progress.accepted });
@@ -58,6 +58,7 @@ export async function landFeature(ui: Ui, { id, facts, status }: Card): Promise<
   confirm(ui, `Land ${id} on ${onto}?`, text, () =>
     ui.whileOpen(async (signal) => {
       const onProgress = (message: string): void => ui.say(message, "faint");
-      ui.say(describeLanding(await (await harness.take(id)).land({ onto, signal, onProgress })));
+      const { landings } = await harness.land([id], { onto, signal, onProgress });
+      ui.say(landings.map(describeLanding).join("\n"));
     }));
 }

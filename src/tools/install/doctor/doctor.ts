@@ -7,7 +7,7 @@ import { installedKits, type Site } from "../site.ts";
 import { checkClaudeServer, checkCodexServer, checkCodexTrust, checkPi } from "./clients.ts";
 import { checkBlock, checkFiles, checkInstalled, checkOlderTool } from "./files.ts";
 import { type Check, error, type Finding } from "./finding.ts";
-import { checkConfig, checkProgram, checkRules, checkSkills } from "./project.ts";
+import { checkConfig, checkKey, checkProgram, checkRules, checkSkills } from "./project.ts";
 import { checkCommands, checkGit, checkProviders, checkSandbox } from "./readiness.ts";
 import { checkHookLines, checkOtherSettings } from "./wiring.ts";
 
@@ -34,6 +34,7 @@ function checksFor(site: Site): Coded[] {
     ["skill_invalid", checkSkills],
     ["provider_missing", checkProviders],
     ["sandbox_invalid", checkSandbox],
+    ["key_invalid", checkKey],
     ["manifest_invalid", checkInstalled],
     ["older_tool", checkOlderTool],
     ...kits.length === 0 ? [byHand] : [],

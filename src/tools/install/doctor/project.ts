@@ -1,10 +1,15 @@
 // Checks the project's own settings, which count on every front, installed or not.
+import { join } from "node:path";
+import { askGit } from "../../../exec/git/git.ts";
+import { readText } from "../../../exec/system/files.ts";
+import { VERSION } from "../../../exec/system/self.ts";
+import { signingKey } from "../../attestation/key.ts";
+import { signerOf, SIGNERS_FILE } from "../../attestation/signers.ts";
 import { loadConfig } from "../../project/config.ts";
 import { unknownKeyWarnings } from "../../project/config_keys.ts";
-import { readSkills, skillProblems } from "../../project/skills.ts";
 import { RULES_FILE } from "../../project/has_rules.ts";
+import { readSkills, skillProblems } from "../../project/skills.ts";
 import { loadRules } from "../../rules/rules_file.ts";
-import { VERSION } from "../../../exec/system/self.ts";
 import type { Site } from "../site.ts";
 import { type Finding, info, warning } from "./finding.ts";
 
@@ -25,4 +30,17 @@ export function* checkRules({ root, mode }: Site): Iterable<Finding> {
 
 export function checkSkills({ root }: Site): Finding[] {
   return skillProblems(readSkills(root)).map((problem) => warning("skill_invalid", problem));
+}
+
+export async function* checkKey({ root, mode }: Site): AsyncIterable<Finding> {
+  if (mode === "plugin") return;
+  const [{ id }, signers] = [await signingKey(), readText(join(root, SIGNERS_FILE))];
+  const line = `${await askGit(root, ["config", "user.email"]) || "*"} ${id}`;
+  yield signers === undefined || signerOf(signers, id, new Date().toISOString())
+    ? info("signing_key", `Your line for ${SIGNERS_FILE}: ${line}`)
+    : warning(
+      "signer_unknown",
+      `${SIGNERS_FILE} lacks your key, so your features would not verify`,
+      `Commit this line to it: ${line}`,
+    );
 }

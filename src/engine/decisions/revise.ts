@@ -1,0 +1,96 @@
+// "Not like that", at any stage of a feature.
+import { titleOfChange } from "../../core/commit_message.ts";
+import type { Event } from "../../core/events.ts";
+import { isApproved } from "../../core/facts.ts";
+import { openAsk } from "../../core/next_step.ts";
+import { offers } from "../../core/asks/ask.ts";
+import { oneLine } from "../../core/text.ts";
+import { tipOf } from "../../exec/git/commit.ts";
+import { featureIds } from "../catalog.ts";
+import type { Feature } from "../feature/feature.ts";
+import { awaitLease } from "../feature/lease.ts";
+import { currentUser } from "../feature/project.ts";
+import { syncQueue } from "../feature/queue.ts";
+import { reopen } from "../landing/reopen.ts";
+import { destinationOf, recordAt } from "../landing/route.ts";
+import { startFeature } from "../start.ts";
+import type { Decider } from "./architecture.ts";
+import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { signingOf } from "./signing.ts";
+import { reject } from "./yes_or_no.ts";
+
+export interface Revision {
+  how: "noted" | "sent back" | "reopened" | "follow-up";
+  /** The feature that acts on it. */
+  feature: string;
+}
+
+const CRITERION_LENGTH = 2000;
+
+export async function revise(feature: Feature, note: string, decider: Decider = {}): Promise<Revision> {
+  const { id, home, project } = feature;
+  const text = usableText(note, `agent-harness revise ${id} "<what to change>"`);
+  const { by = currentUser(project), relayed } = decider;
+  const revised: Event = { type: "revised", by, relayed, text };
+  const facts = (await feature.refresh()).facts();
+  const { closed, landed } = facts.progress;
+
+  if (closed?.type === "committed") {
+    const onto = await destinationOf(project, facts);
+    const hasLanded = landed || !closed.commit ||
+      onto !== feature.branch && await tipOf(home, onto) && await recordAt(home, id, onto);
+    if (hasLanded) return { how: "follow-up", feature: await followUp(feature, text, onto) };
+    await using _lease = await awaitLease(project, id);
+    await reopen(await feature.refresh(), { by });
+    await feature.record(revised);
+    await addCriterion(feature, text);
+    await syncQueue(feature);
+    return { how: "reopened", feature: id };
+  }
+
+  assertOpen(facts);
+  const ask = openAsk(facts);
+  const isPlanUnsigned = facts.chain.plan && !facts.progress.approval;
+  if (ask && offers(ask, "reject") && ask.kind !== "amendment" || isPlanUnsigned) {
+    await reject(feature, text, decider);
+    return { how: "sent back", feature: id };
+  }
+  if (facts.progress.parked && !isApproved(facts)) await addAnswer(feature, "What should change?", text);
+  await feature.update((now) => [revised, ...now.progress.parked ? resumption(now, by) : []]);
+  await syncQueue(feature);
+  return { how: "noted", feature: id };
+}
+
+/** Whoever words a criterion has accepted it, so the approval is carried over to it, and to nothing else. */
+async function addCriterion(feature: Feature, text: string): Promise<void> {
+  const { chain: { discovery }, progress: { approval, amendments }, signature } = feature.facts();
+  if (!discovery || !approval || approval.signature.discovery !== signature.discovery) return;
+  const next = Math.max(0, ...discovery.criteria.map(({ id }) => Number(id.slice(2)))) + 1;
+  await addAnswer(feature, "What else should hold?", `AC${next}: ${oneLine(text, CRITERION_LENGTH)}`);
+  const { v: _, at: _at, ...carried } = approval;
+  await feature.update(async (facts) => {
+    const { signature: { discovery = "" } } = await signingOf(feature, facts);
+    return [{ ...carried, signature: { ...approval.signature, discovery }, amendment: amendments.length }];
+  });
+}
+
+async function followUp(feature: Feature, text: string, onto: string): Promise<string> {
+  const { id, project } = feature;
+  const facts = feature.facts();
+  const { track, auto_approve } = facts.progress.opened;
+  const taken = await featureIds(project);
+  let number = 2;
+  while (taken.includes(`${id}-${number}`)) number++;
+  const criteria = facts.chain.discovery?.criteria.map((each) => `- ${each.text}`) ?? [];
+  const request = [
+    `${text}\n\nThis follows up on "${titleOfChange(facts)}", which has landed.`,
+    ...criteria.length > 0 ? ["That asked for:", ...criteria] : [],
+  ];
+  const started = await startFeature(project, request.join("\n"), {
+    id: `${id}-${number}`,
+    base: await tipOf(feature.home, onto) ? onto : undefined,
+    track: track === "quick" ? "standard" : track,
+    autoApprove: auto_approve,
+  });
+  return started.id;
+}

@@ -1,0 +1,154 @@
+// Lands features one after another on their moving base. One that cannot land is left, and the others go on.
+import { HarnessError } from "../../core/error.ts";
+import type { Facts } from "../../core/facts.ts";
+import { currentBranch, isAncestor } from "../../exec/git/commit.ts";
+import type { Landing } from "../../views/text/landing.ts";
+import { featureIds, readFeature, takeFeature } from "../catalog.ts";
+import type { Feature } from "../feature/feature.ts";
+import { awaitLease } from "../feature/lease.ts";
+import { currentUser, type Project } from "../feature/project.ts";
+import { Branch } from "./branch.ts";
+import { release } from "./release.ts";
+import { mend } from "./reopen.ts";
+import { destinationOf, isOn, type Route, routeFor } from "./route.ts";
+import { type Obstacle, type Style, Train } from "./train.ts";
+
+/** One landing at a time, on any machine. No feature's id starts with an underscore. */
+export const LANDING_LEASE = "_landing";
+
+export interface Landings {
+  landings: Landing[];
+  /** With `bump`, for each branch: the new version, or why there is none. */
+  releases: { onto: string; version: string | null; skipped?: string }[];
+}
+
+export interface LandOptions {
+  onto?: string;
+  style?: Style;
+  bump?: boolean;
+  /** Gets a reopened feature committed again, if it can. Without this none is reopened, and no agent is paid. */
+  repair?(id: string): Promise<void>;
+  signal: AbortSignal;
+  onProgress?(message: string): void;
+}
+
+/** `all` is every feature that is committed here and has neither landed nor been taken back. */
+export async function land(
+  project: Project,
+  wanted: string[] | "all",
+  options: LandOptions,
+): Promise<Landings> {
+  await using _turn = await awaitLease(project, LANDING_LEASE, options.signal);
+  const result: Landings = { landings: [], releases: [] };
+  const routes: Route[] = [];
+  for (const id of wanted === "all" ? await waitingToLand(project) : new Set(wanted)) {
+    try {
+      routes.push(await routeFor(await takeFeature(project, id), options.onto));
+    } catch (error) {
+      if (wanted !== "all" || !(error instanceof HarnessError)) throw error;
+      result.landings.push(left(id, options.onto ?? "", error));
+    }
+  }
+  const lines = Map.groupBy(afterPredecessors(routes), ({ onto }) => onto);
+  if (options.bump && lines.size === 0) {
+    lines.set(options.onto ?? await currentBranch(project.repository.root) ?? "", []);
+  }
+  for (const [name, line] of lines) {
+    using branch = new Branch(project, name, options.signal);
+    result.landings.push(...await landOn(branch, line, options));
+    if (options.bump) result.releases.push({ onto: name, ...await release(branch) });
+  }
+  return result;
+}
+
+/** For a feature that was merged somewhere else, such as on GitHub. */
+export async function markLanded(
+  feature: Feature,
+  onto: string,
+  commit: string,
+  by = currentUser(feature.project),
+): Promise<void> {
+  await feature.update(({ progress }) =>
+    progress.landed
+      ? []
+      : [{ type: "landed", by, onto, commit, changeset: progress.accepted, version: null, results: [] }]
+  );
+}
+
+async function landOn(
+  branch: Branch,
+  routes: Route[],
+  { style = "merge", repair, onProgress, signal }: LandOptions,
+): Promise<Landing[]> {
+  const train = new Train(branch, style, onProgress);
+  await train.run(routes);
+  const landings: Landing[] = [];
+  for (let route of routes) {
+    const { feature, feature: { id } } = route;
+    const obstacle = (): Obstacle | undefined => {
+      const result = train.results.get(id);
+      return result && "error" in result ? result : undefined;
+    };
+    // What was in its way may since have landed, or not.
+    if (obstacle() && routes.length > 1) await train.run([route]);
+    const mending = obstacle()?.repair;
+    if (mending && repair) {
+      onProgress?.(`Reopening ${id} on the new ${branch.name}`);
+      await mend(feature, branch.name, mending);
+      await repair(id);
+      signal.throwIfAborted();
+      const { closed, parked } = (await feature.refresh()).facts().progress;
+      if (closed?.type === "committed") await train.run([route = await routeFor(feature, branch.name)]);
+      else {
+        const reason = `${id} was reopened to fit ${branch.name}, and ${
+          parked ? `has parked: ${parked.park.question}` : "is not mended yet"
+        }`;
+        const hint = parked?.park.next ?? `agent-harness loop, then agent-harness land ${id}`;
+        train.results.set(id, { error: new HarnessError("refusal", reason, { hint }) });
+      }
+    }
+    const result = train.results.get(id);
+    if (result) {
+      landings.push(
+        "error" in result
+          ? left(id, branch.name, result.error)
+          : { feature: id, onto: branch.name, ...result },
+      );
+    }
+  }
+  return landings;
+}
+
+export async function waitingToLand(
+  project: Project,
+  isWanted = (_: Facts): boolean => true,
+): Promise<string[]> {
+  const ids: string[] = [];
+  for (const id of (await featureIds(project))) {
+    const feature = await readFeature(project, id).catch(() => undefined);
+    const { closed, landed, undone, pullRequest } = feature?.facts().progress ?? {};
+    if (
+      !feature?.exists || closed?.type !== "committed" || !closed.commit || landed || undone ||
+      pullRequest?.url
+    ) continue;
+    if (!isWanted(feature.facts())) continue;
+    // One that a person has merged is not brought back if they have since reverted it.
+    const onto = await destinationOf(project, feature.facts());
+    const isReverted = await isAncestor(feature.home, closed.commit, onto) &&
+      !await isOn({ feature, commit: closed.commit }, onto);
+    if (!isReverted) ids.push(id);
+  }
+  return ids;
+}
+
+function afterPredecessors(routes: Route[]): Route[] {
+  const withEarlier = (route: Route): Route[] => {
+    const earlier = routes.find(({ feature }) => feature.id === route.feature.facts().progress.opened.after);
+    return [...earlier ? withEarlier(earlier) : [], route];
+  };
+  return [...new Set(routes.flatMap(withEarlier))];
+}
+
+function left(feature: string, onto: string, { message, hint }: HarnessError): Landing {
+  return { feature, onto, how: "left", commit: null, version: null, checks: [], reason: message, hint };
+}

@@ -1,0 +1,25 @@
+// What became of a landing, in words.
+import type { CheckResult } from "../../core/events.ts";
+
+export interface Landing {
+  feature: string;
+  onto: string;
+  how: "already" | "fast-forward" | "merge" | "squash" | "rebase" | "left";
+  commit: string | null;
+  version: string | null;
+  checks: CheckResult[];
+  /** Why it was left, and what to do about that. */
+  reason?: string;
+  hint?: string;
+}
+
+export function describeLanding(
+  { feature, onto, commit, how, version, checks, reason, hint }: Landing,
+): string {
+  if (how === "left") return `${reason}${hint ? `\nhint: ${hint}` : ""}`;
+  if (how === "already") return `${feature} is on ${onto} already`;
+  const passed = checks.map(({ name }) => name).join(", ");
+  return `Landed ${feature} on ${onto} at ${commit?.slice(0, 7)} (${how}${
+    version ? `, version ${version}` : ""
+  }). Passed: ${passed}`;
+}
