@@ -14,6 +14,7 @@ const { runCli } = await import("./fronts/cli/program.ts");
 Deno.exit(
   await runCli(Deno.args, {
     serveMcp: async () => (await import("./fronts/mcp/server.ts")).serve(),
+    serveGitHub: async (...args) => (await import("./fronts/github/serve.ts")).serveGitHub(...args),
     showUi: async (...args) => (await import("./fronts/tui/run.tsx")).showUi(...args),
     playDemo: async (...args) => (await import("./fronts/tui/demo.ts")).playDemo(...args),
     showLiveView: async (...args) => (await import("./fronts/tui/live.tsx")).showLiveView(...args),

@@ -201,6 +201,12 @@ export const configSchema = z.object({
       "Seconds within which a dead worker's feature goes on elsewhere",
     ),
   }).describe("Several machines on one queue"),
+  github: section({
+    poll: seconds.default(30).describe("Seconds between two looks at GitHub"),
+    max_repairs: count.default(2).describe(
+      "How many failed CI runs of one pull request are repaired unasked",
+    ),
+  }).describe("`loop --watch --github`"),
   audit: section({
     level: z.enum(AUDIT_LEVELS).default("off").describe("How much of prompts and output is kept"),
     commit_log: z.boolean().default(false).describe("Whether a run's log is committed with each feature"),

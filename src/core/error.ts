@@ -27,3 +27,9 @@ export class HarnessError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message with its hint, for where there is room for one line. */
+export function describeError(error: unknown): string {
+  const hint = error instanceof HarnessError && error.hint;
+  return hint ? `${messageOf(error).replace(/\.$/, "")}. ${hint}` : messageOf(error);
+}

@@ -31,6 +31,8 @@ const ID = { command: "--id", tool: "thread_id" };
 
 export interface StartOptions {
   id?: string;
+  /** Who asks for it. By default this machine's user. */
+  by?: string;
   track?: Track;
   autoApprove?: boolean;
   /** A branch, tag or commit; by default the current one. */
@@ -99,7 +101,7 @@ export async function startFeature(
       service: options.service,
       track,
       auto_approve,
-      by: currentUser(project),
+      by: options.by ?? currentUser(project),
       after,
       issue,
       branch,

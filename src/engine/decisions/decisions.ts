@@ -21,7 +21,7 @@ import { syncQueue } from "../feature/queue.ts";
 const MAX_ANSWER_LENGTH = 20_000;
 
 /** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
-export async function answer(feature: Feature, text: string): Promise<void> {
+export async function answer(feature: Feature, text: string, { by }: { by?: string } = {}): Promise<void> {
   const answer = usableText(text, `agent-harness answer ${feature.id} "<your answer>"`);
   const facts = feature.facts();
   assertOpen(facts);
@@ -42,7 +42,7 @@ export async function answer(feature: Feature, text: string): Promise<void> {
   }
   // The question may quote a finding or a check, and is cut short there, which would hide a secret in it.
   await addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
-  await requeue(feature);
+  await requeue(feature, { by });
 }
 
 export async function addAnswer(feature: Feature, question: string, answer: string): Promise<void> {
@@ -52,7 +52,10 @@ export async function addAnswer(feature: Feature, question: string, answer: stri
 }
 
 /** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
-export async function requeue(feature: Feature, { redBase = false } = {}): Promise<void> {
+export async function requeue(
+  feature: Feature,
+  { redBase = false, by = currentUser(feature.project) } = {},
+): Promise<void> {
   const facts = feature.facts();
   assertOpen(facts);
   const { base, parked } = facts.progress;
@@ -66,15 +69,17 @@ export async function requeue(feature: Feature, { redBase = false } = {}): Promi
   // The person may have mended the very script that halted it.
   const wasHalted = parked?.park.kind === "script";
   if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
-  await feature.update((facts) => [...rebased, ...resumption(facts, currentUser(feature.project))]);
+  await feature.update((facts) => [...rebased, ...resumption(facts, by)]);
   await syncQueue(feature);
 }
 
 /** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
-export async function abandon(feature: Feature): Promise<void> {
+export async function abandon(feature: Feature, { by = currentUser(feature.project) } = {}): Promise<void> {
   await feature.update((facts) => {
-    assertOpen(facts);
-    return [{ type: "abandoned", by: currentUser(feature.project) }];
+    const { closed, pullRequest, landed } = facts.progress;
+    const isUnderReview = closed?.type === "committed" && pullRequest?.url && !landed;
+    if (!isUnderReview) assertOpen(facts);
+    return [{ type: "abandoned", by }];
   });
   await using lease = await feature.lease();
   if (lease) await tidyUp(feature);

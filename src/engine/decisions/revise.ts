@@ -41,8 +41,7 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
       onto !== feature.branch && await tipOf(home, onto) && await recordAt(home, id, onto);
     if (hasLanded) return { how: "follow-up", feature: await followUp(feature, text, onto) };
     await using _lease = await awaitLease(project, id);
-    await reopen(await feature.refresh(), { by });
-    await feature.record(revised);
+    await reopen(await feature.refresh(), { by }, revised);
     await addCriterion(feature, text);
     await syncQueue(feature);
     return { how: "reopened", feature: id };

@@ -29,7 +29,7 @@ const MEANINGS = {
   dependencies: {
     yes: (feature, { by, changeset }) =>
       acknowledgeDependencies(feature, changeset ?? feature.facts().progress.accepted, by),
-    no: (feature, feedback) => answer(feature, `No. ${feedback}`),
+    no: (feature, feedback, decider) => answer(feature, `No. ${feedback}`, decider),
   },
 } satisfies Partial<Record<AskKind, Meaning>>;
 

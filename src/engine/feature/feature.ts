@@ -34,6 +34,7 @@ const AFTER_CLOSING: Event["type"][] = [
   "landing_wanted",
   "landed",
   "undone",
+  "abandoned",
   "scripts_ran",
 ];
 

@@ -16,6 +16,8 @@ const OPERATIONS = {
   ...from(() => import("../decisions/dismiss.ts"), "dismiss"),
   ...from(() => import("../landing/reopen.ts"), "mend"),
   ...from(() => import("../landing/land.ts"), "markLanded"),
+  ...from(() => import("../landing/pull_request.ts"), "publish"),
+  ...from(() => import("../landing/remote.ts"), "takeInPushes"),
   ...from(() => import("./reading.ts"), "difference"),
   ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar", "abandonedPatch"),
 

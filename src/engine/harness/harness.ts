@@ -29,6 +29,8 @@ const OPERATIONS = {
   ...from(() => import("../report.ts"), "report"),
   ...from(() => import("../prune.ts"), "prune"),
   ...from(() => import("../verify/verify.ts"), "verify"),
+  ...from(() => import("../landing/remote.ts"), "hostedRepository", "fetchBase"),
+  ...from(() => import("../front_journal.ts"), "holdJournal"),
 
   ...from(() => import("../in_place/use.ts"), "use", "useNew", "clear", "refreshSolo"),
   ...from(() => import("../in_place/next.ts"), "next", "complete", "submitReply"),
@@ -52,6 +54,8 @@ export interface Harness extends Bound<typeof OPERATIONS> {
   /** Where this machine keeps its logs. */
   readonly stateDir: string;
   readonly config: Config;
+  /** A copy of a text, or of a JSON value, with no secret and nothing of this machine's user. */
+  fitToPublish<T>(value: T): Promise<T>;
 }
 
 /** For the repository around `dir`. */
@@ -63,6 +67,8 @@ export async function openHarness(dir?: string): Promise<Harness> {
     ...bind(project, OPERATIONS),
     root,
     stateDir,
+    fitToPublish: async (value) =>
+      (await import("../../tools/secrets/fit_to_commit.ts")).fitToCommit(project, value),
     get config() {
       return project.config;
     },

@@ -3,7 +3,7 @@ import { messageOf } from "../../core/error.ts";
 import type { Interruption } from "../../exec/system/signals.ts";
 import { exportMeanwhile } from "../../views/traces/background.ts";
 import { type AuditFlags, AuditTrail } from "../audit/audit_trail.ts";
-import { assertCanOpenPullRequests } from "../delivery/pull_request.ts";
+import { assertCanOpenPullRequests } from "../landing/pull_request.ts";
 import type { Project } from "../feature/project.ts";
 import { notifyRunEnded } from "../lifecycle.ts";
 import { forecast } from "../loop/forecast.ts";

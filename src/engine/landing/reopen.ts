@@ -20,8 +20,8 @@ export interface Mending {
   finding?: string;
 }
 
-/** Moves a committed feature onto the tip of the branch `onto`, and queues its repair. */
-export async function mend(feature: Feature, onto: string, mending: Mending = {}): Promise<void> {
+/** Moves a committed feature onto the tip of the branch `onto`, if one is named, and queues its repair. */
+export async function mend(feature: Feature, onto?: string, mending: Mending = {}): Promise<void> {
   await using _lease = await awaitLease(feature.project, feature.id);
   await reopen(await feature.refresh(), { ...mending, onto });
   await syncQueue(feature);
@@ -31,6 +31,7 @@ export async function mend(feature: Feature, onto: string, mending: Mending = {}
 export async function reopen(
   feature: Feature,
   { onto, finding, by = currentUser(feature.project) }: Mending & { onto?: string },
+  ...together: Event[]
 ): Promise<void> {
   const { id, home, project, snapshots, ownPaths } = feature;
   const { closed, base } = feature.facts().progress;
@@ -84,6 +85,6 @@ export async function reopen(
       changeset,
       verdict,
     } as const;
-    return [...events, ...objections.length > 0 ? [judged] : []];
+    return [...events, ...objections.length > 0 ? [judged] : [], ...together];
   });
 }

@@ -3,7 +3,7 @@ import { messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { featureIds } from "../catalog.ts";
-import { openWantedPullRequest } from "../delivery/pull_request.ts";
+import { publish } from "../landing/pull_request.ts";
 import { openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { explained } from "../../exec/system/failure.ts";
@@ -38,8 +38,9 @@ export class PullRequests {
     try {
       const feature = await openFeature(this.project, id);
       feature.onEntry = this.onEntry;
-      if (isNew) await feature.record({ type: "pull_request", url: null });
-      if (feature.exists) await openWantedPullRequest(feature, this.signal);
+      if (isNew || feature.exists && feature.facts().progress.pullRequest) {
+        await publish(feature, this.signal);
+      }
     } catch (error) {
       this.#errors.push({ feature: id, message: messageOf(error), hint: explained(error)?.hint });
     }

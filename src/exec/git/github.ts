@@ -6,6 +6,10 @@ import { isExecutable } from "../system/executable.ts";
 import type { Route } from "./remotes.ts";
 
 const TIMEOUT_MS = 120_000;
+/** What GitHub asks for, of a client that is limited and is not told for how long. */
+const LIMIT_SECONDS = 60;
+/** Without it, a recent gh prints no reply that holds an escape sequence. An older one does not know it. */
+const ALLOW_ESCAPES = "--allow-escape-sequences";
 
 const issueSchema = z.object({
   number: z.number(),
@@ -16,6 +20,9 @@ const issueSchema = z.object({
 const pullRequestsSchema = z.array(
   z.object({ url: z.string(), headRepositoryOwner: z.object({ login: z.string() }).nullish() }),
 );
+const partlyFoundSchema = z.object({
+  errors: z.array(z.object({ type: z.literal("NOT_FOUND"), path: z.array(z.unknown()).min(2) })),
+});
 
 export function assertGh(): void {
   if (isExecutable("gh")) return;
@@ -25,19 +32,19 @@ export function assertGh(): void {
 }
 
 export async function readIssue(cwd: string, number: number): Promise<z.infer<typeof issueSchema>> {
-  return parse(
+  return parseReply(
     issueSchema,
     await gh(cwd, ["issue", "view", String(number), "--json", "number,title,body,url"]),
   );
 }
 
-export interface PullRequest extends Omit<Route, "pushRemote"> {
+export interface PullRequest extends Pick<Route, "base" | "repo" | "fork"> {
   head: string;
   title: string;
   body: string;
 }
 
-/** Returns its address. One that is open for this branch already is not opened twice. */
+/** Returns its address. One that is open for this branch already only gets the new body. */
 export async function openPullRequest(
   cwd: string,
   { head, base, repo, fork, title, body }: PullRequest,
@@ -52,11 +59,16 @@ export async function openPullRequest(
     "url,headRepositoryOwner",
     ...where,
   ]);
-  const open = parse(pullRequestsSchema, listed || "[]")
+  const open = parseReply(pullRequestsSchema, listed || "[]")
     .find(({ headRepositoryOwner: owner }) =>
       !fork || !owner || owner.login.toLowerCase() === fork.toLowerCase()
     );
-  if (open) return open.url;
+  if (open) {
+    const { host, pathname } = new URL(open.url);
+    const path = `repos${pathname.replace(/\/pull\/(\d+)$/, "/pulls/$1")}`;
+    await callApi(cwd, { host, method: "PATCH", path, body: { body } });
+    return open.url;
+  }
   const output = await gh(cwd, [
     "pr",
     "create",
@@ -69,28 +81,116 @@ export async function openPullRequest(
   return output.split("\n").at(-1) ?? "";
 }
 
-async function gh(cwd: string, args: string[], input = ""): Promise<string> {
-  assertGh();
-  const child = new Deno.Command("gh", {
-    args,
+/** GitHub cannot be reached, or wants to be left alone for a while. */
+export class Outage extends HarnessError {
+  constructor(message: string, readonly seconds = 0) {
+    super("operational", message);
+  }
+}
+
+/** GitHub has understood the request, and says no. */
+export class Refused extends HarnessError {
+  constructor(message: string, readonly status: number) {
+    super("operational", message, { hint: "See: gh auth status" });
+  }
+}
+
+export interface ApiRequest {
+  /** By default gh's own. */
+  host?: string;
+  method?: "GET" | "POST" | "PATCH";
+  path: string;
+  body?: unknown;
+  /** Set for a reply that is a log, and may hold colours. */
+  isLog?: boolean;
+  signal?: AbortSignal;
+}
+
+/** One request to the API. Returns the body of the reply. */
+export async function callApi(cwd: string, request: ApiRequest): Promise<string> {
+  const { host, method = "GET", path, body, isLog, signal } = request;
+  const hasGuard = isLog && (await gh(cwd, ["api", "--help"])).includes(ALLOW_ESCAPES);
+  const { success, stdout, stderr } = await tryGh(
     cwd,
-    env: { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" },
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "piped",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).spawn();
-  // If gh leaves early, its exit status says why.
-  new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-  const { success, stdout, stderr } = await child.output();
-  if (success) return new TextDecoder().decode(stdout).trim();
-  const cause = oneLine(new TextDecoder().decode(stderr), 400) || "it gave no reason";
+    [
+      "api",
+      path,
+      "--include",
+      `--method=${method}`,
+      ...host ? [`--hostname=${host}`] : [],
+      ...body === undefined ? [] : ["--input=-"],
+      ...hasGuard ? [ALLOW_ESCAPES] : [],
+    ],
+    JSON.stringify(body),
+    signal,
+  );
+  const [head = ""] = stdout.split(/\r?\n\r?\n/, 1);
+  const text = stdout.slice(head.length).trimStart();
+  if (success || isPartlyFound(text)) return text;
+
+  const cause = oneLine(stderr, 400).replace(/^gh: /, "") || "gh gave no reason";
+  const status = Number(/^HTTP\S+ (\d+)/.exec(head)?.[1] ?? 0);
+  const header = (name: string): string | undefined =>
+    new RegExp(`^${name}: *(.*?)\r?$`, "im").exec(head)?.[1];
+  const isSpent = header("x-ratelimit-remaining") === "0";
+  if (status === 429 || isSpent || header("retry-after") || /rate limit/i.test(cause)) {
+    // By GitHub's clock, since this machine's may be wrong.
+    const untilReset = Number(header("x-ratelimit-reset")) - Date.parse(header("date") ?? "") / 1000;
+    const seconds = Number(header("retry-after") ?? (isSpent ? untilReset + 1 : NaN));
+    throw new Outage("GitHub's rate limit is reached", seconds > 0 ? seconds : LIMIT_SECONDS);
+  }
+  if (status === 0 || status >= 500) throw new Outage(`Cannot reach GitHub: ${cause}`);
+  throw new Refused(`GitHub refused ${method} ${path}: ${cause}`, status);
+}
+
+/** A query for several issues fails as a whole if one has been deleted, though the others are in the reply. */
+function isPartlyFound(reply: string): boolean {
+  try {
+    return partlyFoundSchema.safeParse(JSON.parse(reply)).success;
+  } catch {
+    return false;
+  }
+}
+
+async function gh(cwd: string, args: string[], input = ""): Promise<string> {
+  const { success, stdout, stderr } = await tryGh(cwd, args, input);
+  if (success) return stdout;
+  const cause = oneLine(stderr, 400) || "it gave no reason";
   throw new HarnessError("operational", `gh ${args.slice(0, 2).join(" ")} failed: ${cause}`, {
     hint: "See: gh auth status",
   });
 }
 
-function parse<T>(schema: z.ZodType<T>, output: string): T {
+async function tryGh(
+  cwd: string,
+  args: string[],
+  input = "",
+  signal?: AbortSignal,
+): Promise<{ success: boolean; stdout: string; stderr: string }> {
+  assertGh();
+  signal?.throwIfAborted();
+  const child = new Deno.Command("gh", {
+    args,
+    cwd,
+    // A user's wish for colours or a terminal's layout would spoil the JSON.
+    env: { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", GH_FORCE_TTY: "", CLICOLOR_FORCE: "0" },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const end = (): void => child.kill();
+  using cleanUp = new DisposableStack();
+  cleanUp.adopt(setTimeout(end, TIMEOUT_MS), clearTimeout);
+  signal?.addEventListener("abort", end);
+  cleanUp.defer(() => signal?.removeEventListener("abort", end));
+  // If gh leaves early, its exit status says why.
+  new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  const { success, stdout, stderr } = await child.output();
+  const decoder = new TextDecoder();
+  return { success, stdout: decoder.decode(stdout).trim(), stderr: decoder.decode(stderr) };
+}
+
+export function parseReply<T>(schema: z.ZodType<T>, output: string): T {
   try {
     return schema.parse(JSON.parse(output));
   } catch (cause) {

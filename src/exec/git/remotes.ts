@@ -4,6 +4,7 @@ import { askGit, git } from "./git.ts";
 
 export interface Route {
   pushRemote: string;
+  baseRemote: string;
   /** The target, as its own repository names it. */
   base: string;
   /** As gh spells it. Absent if the remote's address names no owner. */
@@ -45,7 +46,7 @@ export async function routeOf(cwd: string, branch: string, target: string): Prom
   const to = await repositoryAt(baseRemote, "url");
   const from = await repositoryAt(pushRemote, "pushurl") ?? await repositoryAt(pushRemote, "url");
   const isFork = to && from && to.owner.toLowerCase() !== from.owner.toLowerCase();
-  return { pushRemote, base, repo: to?.repo, fork: isFork ? from.owner : undefined };
+  return { pushRemote, baseRemote, base, repo: to?.repo, fork: isFork ? from.owner : undefined };
 }
 
 interface Hosted {

@@ -4,6 +4,7 @@ import type { ProgressView, UiEnding, UiOpening } from "../shared/screens.ts";
 
 export interface Fronts {
   serveMcp(): Promise<void>;
+  serveGitHub(harness: Harness, onNotice: (message: string) => void): Promise<AsyncDisposable>;
   showUi(harness: Harness, opening: UiOpening): Promise<UiEnding>;
   playDemo(harness: Harness, signal: AbortSignal): Promise<void>;
   showLiveView(harness: Harness): Promise<ProgressView>;

@@ -23,6 +23,7 @@ import { addRunFlags } from "./loop_flags.ts";
 interface Flags extends Overrides, AuditFlags {
   once?: boolean;
   watch?: boolean;
+  github?: boolean;
   dryRun?: boolean;
   autoApprove?: boolean;
   parallel?: number;
@@ -55,6 +56,13 @@ export function addLoopCommand(program: Command, fronts: Fronts): void {
       new Option("--watch", "stay up, and take requests and decisions as they come")
         .conflicts(["once", "until", "dryRun", "failOnParked"]),
     )
+    .addOption(
+      new Option(
+        "--github",
+        "with --watch, take labelled issues, commands and reviews from GitHub, through gh",
+      )
+        .implies({ watch: true }).conflicts(["once", "until", "dryRun", "failOnParked"]),
+    )
     .option("--once", "stop after one feature")
     .option("--dry-run", "show what would run next, and change nothing")
     .option("--auto-approve", "approve every plan without a person, on the record")
@@ -80,7 +88,13 @@ async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<voi
   using stop = interruption();
 
   const calls: Pick<Call, "usage">[] = [];
+  // It may refuse to begin, so it comes before the view, which takes the terminal.
+  let onNotice = notice;
+  await using _github = flags.github
+    ? await fronts.serveGitHub(await openHarness(harness.root), (message) => onNotice(message))
+    : undefined;
   const view = await progressView(harness, flags, fronts);
+  onNotice = view.onNotice;
   if (flags.watch) view.onNotice("Watching the queue. To stop: Ctrl-C");
   const { result, log, logFault } = await harness.runQueue({
     ...flags,
