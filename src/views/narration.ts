@@ -85,7 +85,7 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "completed":
       return "completed, with no commit";
     case "pull_request":
-      return entry.url ? `opened ${entry.url}` : undefined;
+      return entry.url ? `pushed to ${entry.url}` : undefined;
     case "landed":
       return entry.commit ? `landed on ${entry.onto}` : `failed its checks when merged with ${entry.onto}`;
     case "checked": {
