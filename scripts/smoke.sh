@@ -5,7 +5,7 @@ set -eu
 
 scratch=$(mktemp -d)
 trap 'cd / && rm -rf "$scratch"' EXIT
-export TMPDIR="$scratch" XDG_CACHE_HOME="$scratch/cache"
+export TMPDIR="$scratch" XDG_CACHE_HOME="$scratch/cache" XDG_CONFIG_HOME="$scratch/config"
 cd "$scratch"
 
 # expect WHAT TEXT COMMAND...: the command prints the text, whatever its exit code.
@@ -26,10 +26,9 @@ before_bash() {
     sh -c "$line"
 }
 
-expect "demo commits a feature" "git merge feature/bulk-discount" agent-harness demo </dev/null
+expect "demo proves a feature" "AC1 proven" agent-harness demo </dev/null
 cd "$(printf '%s\n' "$output" | sed -n 's/^The sample stays in \(.*\) until you delete it.*/\1/p')"
-expect "the commit verifies" "bulk-discount" agent-harness verify feature/bulk-discount
-agent-harness verify feature/bulk-discount >/dev/null
+expect "it has landed, and verifies" "Verified" agent-harness verify main --require proven
 expect "the code graph parses a file" "greet.py" sh -c \
   'echo "def greet(): pass" >greet.py && agent-harness graph query greet && rm greet.py'
 

@@ -35,14 +35,18 @@ Deno.test("the demo and all that it suggests work with bare tools and an awkward
   const { code, stdout, stderr } = await project.exec([PROGRAM, "demo"], { cwd: scratch, env: { TMPDIR } });
   assert.equal(code, 0, stderr);
   assert.match(stderr, /is a script: no model is called/);
-  assert.match(stderr, /attempt 1 failed.*attempt 2.*test passed.*committed \w+ to feature\/bulk-discount/s);
+  assert.match(
+    stderr,
+    /acceptance test that you cannot see.*integration: developer started.*committed \w+ to feature\/bulk-discount/s,
+  );
+  assert.match(stdout, /NEEDS YOU.*FINISHED.*AC1 proven.*Landed bulk-discount on main/s);
   assert.match(stdout, /sales-tax: parked.*What is the tax rate\?/s);
 
   const output = await shell(project, [...suggestions(stdout), "sh test/run.sh"]);
   assert.match(output, /12 x Scone +21\.60\nTax at 8\.5% +1\.84\nTotal +23\.44/);
-  assert.equal(output.match(/^ok: /gm).length, 7);
+  assert.equal(output.match(/^ok: /gm).length, 10);
   const outcome = await shell(project, [suggestions(stdout)[1], "cat specs/bulk-discount/OUTCOME.md"]);
-  assert.match(outcome, /AC1: .*test\/run\.sh.* proven/);
+  assert.match(outcome, /AC1: .* proven .*discount_acceptance_test/);
   assert.ok(!listFolder(home).some(({ name }) => name === "ran"));
 });
 

@@ -77,7 +77,9 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "versioned":
       return entry.version
         ? `version ${entry.previous} to ${entry.version}`
-        : `version left alone: ${entry.skipped}`;
+        : facts.config.versioning.require_code_bump
+        ? `version left alone: ${entry.skipped}`
+        : undefined;
     case "deps_acknowledged":
       return `${entry.by} acknowledged ${oneLine(entry.changes.join(", "), 200)}`;
     case "overridden":

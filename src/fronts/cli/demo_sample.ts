@@ -21,9 +21,11 @@ import totalTest from "../../../templates/demo/test/total_test.sh" with { type: 
 export interface SampleOptions {
   /** How many seconds each call of the scripted agent takes. By default it replies at once. */
   pace?: number;
+  /** Those to queue, by id. */
+  requests?: Record<string, string>;
 }
 
-/** By id. The first is committed on its second attempt, and the second parks with a question. */
+/** By id. The first is repaired once the tester has caught its bug, and the second parks with a question. */
 export const REQUESTS = {
   "bulk-discount": "Take 10% off any line of ten or more items",
   "sales-tax": "Add a --tax option that puts sales tax on the receipt",
@@ -56,14 +58,14 @@ const GIT_SETTINGS = {
 };
 
 /** Creates the sample in a new temporary folder, queues its requests and returns the folder. */
-export async function createSample({ pace = 0 }: SampleOptions = {}): Promise<string> {
+export async function createSample({ pace = 0, requests = REQUESTS }: SampleOptions = {}): Promise<string> {
   const root = temporaryFolder();
   for (const [path, text] of Object.entries({ ...FILES, "harness.config.json": config(pace) })) {
     writeAtomic(join(root, path), normalizeText(text));
   }
   await commitAll(root);
   const harness = await openHarness(root);
-  for (const [id, request] of Object.entries(REQUESTS)) {
+  for (const [id, request] of Object.entries(requests)) {
     await harness.add(request, { id, autoApprove: true });
   }
   return root;
@@ -82,7 +84,7 @@ function temporaryFolder(): string {
 function config(pace: number): string {
   return formatJson({
     checks: { test: "sh test/run.sh" },
-    roles: { default: { provider: "scripted" } },
+    roles: { default: { provider: "scripted" }, tester: { provider: "scripted" } },
     observability: { enabled: false },
     providers: { scripted: { command: [posixShell(), "scripted-agent/agent.sh", String(pace)] } },
   });

@@ -3,7 +3,7 @@ import type { Harness } from "../../engine/harness/harness.ts";
 import { runUi } from "./run.tsx";
 import type { Ui } from "./ui.ts";
 
-/**  Unlike a real one, the demo's loop ends with the UI. */
+/** Unlike a real one, the demo's loop ends with the UI. */
 export async function playDemo(harness: Harness, signal: AbortSignal): Promise<void> {
   const { loop } = await runUi(harness, {
     signal,
@@ -20,7 +20,7 @@ function guidance({ waiting, board, dialog }: Ui): string {
   if (dialog) return "Demo: the agent is a script, and knows only these two features. Try 8.5%";
   if (waiting.length > 0) return "Demo: one feature stopped to ask, not guess. Answer it in the inbox (2)";
   if (board.cards.every(({ facts }) => facts.progress.closed)) {
-    return "Demo: that is all. Look through the tabs, or press q to see how to merge";
+    return "Demo: that is all. Look through the tabs, or press q to see how to land them";
   }
   return "Demo: the agent is a script and costs nothing. Git, checks and gates are real";
 }

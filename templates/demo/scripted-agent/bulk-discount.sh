@@ -1,8 +1,10 @@
-# The first attempt is off by one and claims success. The harness's own run of the tests finds it out.
+# The first attempt is off by one, and its own test misses that. The tester, who never sees it, tries exactly ten.
 
 interviewer() {
   cat <<'EOF'
 # Discovery: bulk discount
+
+SIZE: small
 
 ## Intent & Scope
 Take 10% off any line of ten or more items. Other lines keep their price.
@@ -20,16 +22,6 @@ Take 10% off any line of ten or more items. Other lines keep their price.
 EOF
 }
 
-researcher() {
-  cat <<'EOF'
-# Context
-
-## What exists
-- `lib/price.awk` prices each line in cents, and rounds it.
-- `test/run.sh` runs every `test/*_test.sh` and gives them `expect_total`.
-EOF
-}
-
 planner() {
   cat <<'EOF'
 # Plan: bulk discount
@@ -38,7 +30,7 @@ VERSION-IMPACT: minor
 
 ## Discount large lines
 
-Apply the discount in `lib/price.awk`, before rounding. Test nine, ten and twenty items.
+Apply the discount in `lib/price.awk`, before rounding. Test small and large lines.
 
 ```task
 id: discount
@@ -56,7 +48,7 @@ EOF
 }
 
 developer() {
-  if [ "$HARNESS_ATTEMPT" = 1 ]; then comparison='>'; else comparison='>='; fi
+  if [ "$HARNESS_TASK" = integration ]; then comparison='>='; else comparison='>'; fi
   cat >lib/price.awk <<EOF
 # Turns "item,quantity,price" into "label,cents". Ten or more of an item cost 10% less.
 {
@@ -67,8 +59,24 @@ developer() {
 EOF
   cat >test/discount_test.sh <<'EOF'
 expect_total "nine items cost the full price" 18.00 'Scone,9,2.00'
-expect_total "ten items get the discount" 18.00 'Scone,10,2.00'
 expect_total "twenty items get the discount" 36.00 'Scone,20,2.00'
 EOF
-  echo "Added the discount and three tests. All tests pass."
+  echo "Lines of ten or more get 10% off. Quantities on different lines are not added up."
+}
+
+tester() {
+  cat >test/discount_acceptance_test.sh <<'EOF'
+expect_total "exactly ten items get the discount" 27.00 'Tart,10,3.00'
+expect_total "nine items do not" 27.00 'Tart,9,3.00'
+EOF
+  printf '```proof\ncriteria: [AC1, AC2]\ncheck: test\ntests: [test/discount_acceptance_test.sh]\n```\n'
+}
+
+reviewer() {
+  if grep -q '>= 10' lib/price.awk; then
+    echo '{"status": "pass", "failure_class": null, "findings": [], "subject": "Take 10% off lines of ten or more items"}'
+  else
+    echo '{"status": "pass", "failure_class": null, "findings": [], "rulings": [
+      {"test": "test/discount_acceptance_test.sh", "fault": "code", "reason": "AC1 says ten or more, and exactly ten pay in full"}]}'
+  fi
 }

@@ -88,3 +88,13 @@ expect_total "tax at $rate%" $total 'Teapot,1,100.00' --tax
 EOF
   echo "Added --tax at $rate%, with two tests."
 }
+
+tester() {
+  percent=$(printf '%s\n' "$prompt" | sed -n 's/.*the total includes \([0-9.]*\)% tax.*/\1/p' | head -n 1)
+  total=$(LC_ALL=C awk "BEGIN { printf \"%.2f\", (4000 + int(4000 * $percent / 100 + 0.5)) / 100 }")
+  cat >test/tax_acceptance_test.sh <<EOF
+expect_total "two lines bear no tax unless asked" 40.00 'Cup,1,15.00\nJug,1,25.00'
+expect_total "tax is on the sum of the lines" $total 'Cup,1,15.00\nJug,1,25.00' --tax
+EOF
+  printf '```proof\ncriteria: [AC1, AC2]\ncheck: test\ntests: [test/tax_acceptance_test.sh]\n```\n'
+}

@@ -44,15 +44,25 @@ async function playOnScreen(fronts: Fronts): Promise<Played> {
 
 async function playPlainly(fronts: Fronts): Promise<Played> {
   const { createSample, REQUESTS } = await import("../demo_sample.ts");
-  const { addLoopCommand } = await import("./loop.ts");
+  const [{ addLoopCommand }, { addReportCommand }, { addLandCommand }] = await Promise.all([
+    import("./loop.ts"),
+    import("./report.ts"),
+    import("./land.ts"),
+  ]);
   const folder = await createSample();
   notice("The agent in this demo is a script: no model is called, and nothing is spent.");
   notice("Git, the checks and the gates are real. Two requests are queued in a sample repository:\n");
-  notice(`${table(Object.entries(REQUESTS), "  ")}\n\n$ agent-harness loop`);
+  notice(`${table(Object.entries(REQUESTS), "  ")}`);
 
   const program = new Command();
   addLoopCommand(program, fronts);
-  await program.parseAsync(["loop", folder], { from: "user" });
+  addReportCommand(program);
+  addLandCommand(program);
+  Deno.chdir(folder);
+  for (const words of [["loop"], ["report"], ["land", "--all"]]) {
+    notice(`\n$ agent-harness ${words.join(" ")}`);
+    if (Deno.exitCode === 0) await program.parseAsync(words, { from: "user" });
+  }
   return { folder, stage: "parked" };
 }
 
@@ -71,8 +81,7 @@ function whatNext({ folder, stage }: Played): string[] {
   return [
     ...enter,
     ...stage === "parked" ? answer : [],
-    "git merge feature/bulk-discount",
-    "git merge --no-edit feature/sales-tax",
+    "agent-harness land --all",
     "echo Scone,12,2.00 | sh receipt.sh --tax",
   ];
 }
