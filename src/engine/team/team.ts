@@ -54,7 +54,7 @@ export class Team {
     private readonly variable: string,
   ) {
     // The other half of `store.lease` is for another worker to notice, and to take the feature.
-    this.#options = { holder: `${Deno.hostname()}:${repository.root}`, leaseSeconds: config.store.lease / 2 };
+    this.#options = { holder: `${Deno.hostname()}:${repository.commonDir.replace(/\/\.git$/, "")}`, leaseSeconds: config.store.lease / 2 };
     this.store = new PostgresStore(() =>
       this.#scope ??= this.#open().catch((error: unknown) => {
         this.#scope = undefined;
