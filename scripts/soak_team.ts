@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { recordPath } from "../src/core/chain.ts";
 import { messageOf } from "../src/core/error.ts";
 import { askGit, git } from "../src/exec/git/git.ts";
 import { readText, remove } from "../src/exec/system/files.ts";
@@ -17,7 +18,9 @@ const LEASE = 6;
 const STUCK_MS = 150_000;
 
 const options = new Command("deno task soak:team")
-  .description("Run features on several workers while things break, then check that each was committed once")
+  .description(
+    "Run features on several workers while things break, then check that each was committed and landed once",
+  )
   .option("--features <n>", "how many features to run", wholeNumber, 200)
   .option("--workers <n>", "how many workers run them", wholeNumber, 4)
   .option("--seed <n>", "picks the faults", wholeNumber, 1)
@@ -27,16 +30,17 @@ const options = new Command("deno task soak:team")
 const start = performance.now();
 const dice = new Dice(options.seed, "team");
 await using cluster = await Cluster.create({ agentSeconds: 0, lease: LEASE });
+const base = await git(cluster.remote, ["rev-parse", "main"]);
 const ids = await cluster.queue(options.features);
 const names = Array.from({ length: options.workers }, (_, n) => `worker${n + 1}`);
 for (const name of names) await cluster.clone(name);
-const workers = new Map(names.map((name) => [name, cluster.startWorker(name)]));
+const workers = new Map(names.map((name) => [name, cluster.startWorker(name, "--land")]));
 
 const FAULTS: Record<string, (name: string, worker: Deno.ChildProcess) => Promise<void>> = {
   async "kill -9"(name, worker) {
     worker.kill("SIGKILL");
     await worker.status;
-    workers.set(name, cluster.startWorker(name));
+    workers.set(name, cluster.startWorker(name, "--land"));
   },
   async "SIGSTOP"(_name, worker) {
     worker.kill("SIGSTOP");
@@ -64,7 +68,7 @@ for (let [done, doneAt, turn] = [0, performance.now(), 0]; done < ids.length; tu
   const [kind = "", [name, worker]] = [kinds[turn % kinds.length], dice.pick([...workers])];
   if (await Promise.race([worker.status, sleep(0)])) {
     violations.push(`${name} ended by itself`);
-    workers.set(name, cluster.startWorker(name));
+    workers.set(name, cluster.startWorker(name, "--land"));
     continue;
   }
   await FAULTS[kind]?.(name, worker);
@@ -76,15 +80,19 @@ for (let [done, doneAt, turn] = [0, performance.now(), 0]; done < ids.length; tu
   } else if (performance.now() - doneAt > STUCK_MS) break;
 }
 
+// A landing that a fault cut short is left for the next one.
+await cluster.run("person", "land", "--all").catch((error) => violations.push(messageOf(error)));
 await git(cluster.rootOf("person"), ["fetch"]);
+const landed = await git(cluster.remote, ["log", "--first-parent", "-m", "--format=", "--name-only", "main"]);
 const statuses = await cluster.statuses();
 for (const id of ids) {
   const { status, commit } = statuses.find((feature) => feature.id === id) ?? {};
   const moves = readText(join(cluster.remote, "logs/refs/heads/feature", id))?.trim().split("\n").length;
   if (status !== "done") violations.push(`${id} is ${status}`);
-  else if (moves !== 1 || await askGit(cluster.remote, ["rev-list", `main..feature/${id}`]) !== commit) {
+  else if (moves !== 1 || await askGit(cluster.remote, ["rev-list", `${base}..feature/${id}`]) !== commit) {
     violations.push(`${id} was not committed exactly once`);
-  } else {await cluster.run("person", "verify", `origin/feature/${id}`).catch((error) =>
+  } else if (landed.split(recordPath(id)).length !== 2) violations.push(`${id} did not land exactly once`);
+  else {await cluster.run("person", "verify", `origin/feature/${id}`).catch((error) =>
       violations.push(messageOf(error))
     );}
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PASSWORD, POSTGRES, Postgres } from "../scripts/team/postgres.ts";
 import { TestProject } from "./support/project.ts";
+import { plan } from "./support/scripted_agent.ts";
 import { watching } from "./support/watching.ts";
 
 const options = { ignore: !POSTGRES };
@@ -99,5 +100,24 @@ Deno.test(
     assert.deepEqual([await second.status(), await remote("for-each-ref")], [before, refs]);
     assert.equal(await remote("rev-list", "main..feature/f"), before.commit);
     assert.equal(first.agent.log().filter((call) => call === "developer:a").length, 1);
+  },
+);
+
+Deno.test(
+  "Clones that built neither feature land both at once, and one of them was revised",
+  options,
+  async () => {
+    await using cleanUp = new AsyncDisposableStack();
+    const { first, clone, remote } = await team(cleanUp);
+    const [left, right] = [await clone(), await clone()];
+    for (const id of ["f", "g"]) await first.queuePlanned(plan(id), id);
+    await first.run("loop");
+    await left.run("revise", "f", "once more");
+    first.agent.script.developer = (call) => (call.write("src/f.txt", "Revised\n"), "Done.");
+    await right.loopUntilDone();
+    await Promise.all([left.run("land", "f"), right.run("land", "g")]);
+    assert.equal(await remote("show", "main:src/f.txt", "main:src/g.txt"), "Revised\ng g, attempt 1");
+    await first.git("pull", "--quiet", "--ff-only", "origin", "main");
+    await first.run("verify", "origin/main");
   },
 );

@@ -54,7 +54,7 @@ export async function readFacts(project: Project, id: string): Promise<Facts> {
 /** A feature to act on. One that another clone, the older tool or a person began is taken over first. */
 export async function takeFeature(project: Project, id: string): Promise<Feature> {
   const feature = await findFeature(project, id);
-  await project.team?.receive(feature);
+  if (feature.exists) await project.team?.catchUp(feature);
   if (feature.exists) return feature;
   const recorded = await readElsewhere(project, id);
   if (recorded && !recorded.commit) {

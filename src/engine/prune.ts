@@ -18,6 +18,7 @@ export async function prune(project: Project): Promise<string[]> {
     if (!lease || !(await feature.refresh()).facts().progress.closed) continue;
     for (const name of SCRATCH) remove(join(feature.dir, name));
     await pin(project.repository.root, id);
+    await project.team?.forget(feature);
   }
   const closed = (await readQueue(project)).features.filter((entry) => !isOpenEntry(entry)).map(({ id }) =>
     id

@@ -77,6 +77,7 @@ async function followUp(feature: Feature, text: string, onto: string): Promise<s
   const { id, project } = feature;
   const facts = feature.facts();
   const { track, auto_approve } = facts.progress.opened;
+  await project.team?.branches.follow(onto);
   const taken = await featureIds(project);
   let number = 2;
   while (taken.includes(`${id}-${number}`)) number++;

@@ -131,7 +131,7 @@ export class Feature {
       entries.map((entry) => JSON.stringify(entry)),
     );
     // No lock keeps two machines from choosing one id.
-    if (!isFirst && this.project.team && !events.some(({ type }) => type === "imported")) {
+    if (!isFirst && this.project.team) {
       throw new HarnessError("operational", `Another machine has just opened a feature named ${this.id}`, {
         hint: "Run the command again",
       });

@@ -7,14 +7,11 @@ import { featureIds, readFeature, takeFeature } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
-import { Branch } from "./branch.ts";
+import { Branch, LANDING_LEASE } from "./branch.ts";
 import { release } from "./release.ts";
 import { mend } from "./reopen.ts";
 import { destinationOf, isOn, type Route, routeFor } from "./route.ts";
 import { type Obstacle, type Style, Train } from "./train.ts";
-
-/** One landing at a time, on any machine. No feature's id starts with an underscore. */
-export const LANDING_LEASE = "_landing";
 
 export interface Landings {
   landings: Landing[];

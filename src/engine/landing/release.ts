@@ -16,6 +16,7 @@ const BREAKING = /^\w+(?:\(.*\))?!: |^BREAKING[ -]CHANGE: /m;
 
 export async function release(branch: Branch): Promise<{ version: string | null; skipped?: string }> {
   const { store, project } = branch;
+  await project.team?.branches.follow(branch.name);
   const tip = await branch.tip();
   const files = await store.tree(tip);
   const trial = await planBump(files, {

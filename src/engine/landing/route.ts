@@ -34,6 +34,7 @@ export async function routeFor(feature: Feature, wanted?: string): Promise<Route
       hint: `Name another: agent-harness land ${id} --onto <branch>`,
     });
   }
+  await project.team?.branches.follow(onto);
   if (!await tipOf(home, onto)) {
     throw new HarnessError("usage", `Cannot land on "${onto}", which is not a local branch`, {
       hint: `Name one: agent-harness land ${id} --onto <branch>`,

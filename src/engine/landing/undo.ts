@@ -5,8 +5,8 @@ import { log } from "../../exec/git/history.ts";
 import { takeFeature } from "../catalog.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
-import { Branch } from "./branch.ts";
-import { LANDING_LEASE, type LandOptions } from "./land.ts";
+import { Branch, LANDING_LEASE } from "./branch.ts";
+import type { LandOptions } from "./land.ts";
 import { isOn, routeFor, withOwnChange } from "./route.ts";
 
 export async function undoLanding(

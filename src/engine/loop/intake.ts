@@ -62,10 +62,11 @@ export async function* offers({ team }: Project, wanted: string[]): AsyncGenerat
 
 /** Undefined if the feature is another process's, is active in a checkout, or has to wait for another. */
 export async function claim(project: Project, { id, keep }: Offer): Promise<Claim | undefined> {
-  const feature = await takeFeature(project, id);
   await using undo = new AsyncDisposableStack();
-  const lease = undo.use(await feature.lease());
-  if (!lease || isInPlace(await feature.refresh()) || !await takeOver(feature)) return undefined;
+  const lease = undo.use(await project.store.lease(id));
+  if (!lease) return undefined;
+  const feature = await takeFeature(project, id);
+  if (isInPlace(feature) || !await takeOver(feature)) return undefined;
   undo.use(await project.team?.shareOutput(feature));
   // The job goes back last, so that whoever gets it finds the lease free.
   const held = new AsyncDisposableStack();

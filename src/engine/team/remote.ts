@@ -1,5 +1,6 @@
 // The git remote that a team's machines share.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../core/documents/signature.ts";
 import { HarnessError } from "../../core/error.ts";
 import { askGit, git } from "../../exec/git/git.ts";
@@ -7,6 +8,7 @@ import type { Repository } from "../../exec/git/repository.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
+import { LeaseLost } from "../../store/store.ts";
 
 export const TEAM_REFS = "refs/agent-harness";
 const IDENTITY_REF = `${TEAM_REFS}/team`;
@@ -25,6 +27,21 @@ export interface RefUpdate {
   to: string;
   /** What the remote must have there, or empty for nothing. Without it, the ref may only move forward. */
   from?: string;
+}
+
+/** A worker has paid for what it pushes, and a person is waiting for their command. */
+const RETRY_MS = { worker: [0, 250, 500, 1000, 2000, 4000, 8000, 15_000, 30_000], person: [0, 1000, 2000] };
+
+export async function retrying<T>(who: keyof typeof RETRY_MS, push: () => Promise<T>): Promise<T> {
+  for (const wait of RETRY_MS[who]) {
+    try {
+      return await push();
+    } catch (error) {
+      if (error instanceof LeaseLost) throw error;
+      await sleep(wait);
+    }
+  }
+  return await push();
 }
 
 export class Remote {

@@ -1,20 +1,15 @@
 // Keeps the git objects that a feature's journal names on the remote, under one ref. Every push moves that ref
 // from where its sender last saw it, and a new holder moves it first, so the remote refuses the old holder.
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Event } from "../../core/events.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
 import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
-import { LeaseLost } from "../../store/store.ts";
-import { type RefUpdate, type Remote, TEAM_REFS } from "./remote.ts";
+import { type RefUpdate, type Remote, retrying, TEAM_REFS } from "./remote.ts";
 
 /** The fields of an event that name a git object. */
 const OBJECT = /"(?:accepted|changeset|commit|from|object|tree)":"(?!0+")([\da-f]{40}|[\da-f]{64})"/g;
 const MODES: Record<string, string> = { tree: "040000", blob: "100644" };
-
-/** A worker has paid for what it pushes, and a person is waiting for their command. */
-const RETRY_MS = { worker: [0, 250, 500, 1000, 2000, 4000, 8000, 15_000, 30_000], person: [0, 250, 1000] };
 
 export interface Journal {
   id: string;
@@ -62,6 +57,11 @@ export class SharedTrees {
   /** Takes the work in progress off the remote, and in the same push makes the `results`. */
   async close(results: RefUpdate[]): Promise<void> {
     await this.#push(() => Promise.resolve(""), this.remote.objects, results);
+    await this.forget();
+  }
+
+  /** Lets go of what this clone has fetched. */
+  async forget(): Promise<void> {
     await this.remote.objects.git(["update-ref", "-d", this.#ref]);
   }
 
@@ -85,22 +85,16 @@ export class SharedTrees {
     others: RefUpdate[] = [],
   ): Promise<void> {
     const { id } = this.journal;
-    for (const waits = [...RETRY_MS[this.store.hasTaken(id) ? "worker" : "person"]]; true;) {
-      try {
-        // In this order: whoever takes the lease after the check also moves the ref from this tip.
-        const from = this.#tip ?? await this.#fetch();
-        await this.store.assertHeld(id);
-        const to = await next(from);
-        const updates = [...from || to ? [{ ref: this.#ref, from, to }] : [], ...others];
-        if (updates.length > 0) await this.remote.push(updates, objects);
-        this.#tip = to;
-        return;
-      } catch (error) {
-        this.#tip = undefined;
-        if (error instanceof LeaseLost || waits.length === 0) throw error;
-        await sleep(waits.shift());
-      }
-    }
+    await retrying(this.store.hasTaken(id) ? "worker" : "person", async () => {
+      // In this order: whoever takes the lease after the check also moves the ref from this tip.
+      const from = this.#tip ?? await this.#fetch();
+      this.#tip = undefined;
+      await this.store.assertHeld(id);
+      const to = await next(from);
+      const updates = [...from || to ? [{ ref: this.#ref, from, to }] : [], ...others];
+      if (updates.length > 0) await this.remote.push(updates, objects);
+      this.#tip = to;
+    });
   }
 
   async #fetch(): Promise<string> {

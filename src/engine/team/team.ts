@@ -10,6 +10,7 @@ import { notice } from "../../exec/system/output.ts";
 import { Database } from "../../store/postgres/database.ts";
 import { PostgresStore, type Scope, type StoreOptions } from "../../store/postgres/postgres_store.ts";
 import { migrate } from "../../store/postgres/schema.ts";
+import { Branches } from "./branches.ts";
 import { moveIn } from "./move_in.ts";
 import { Remote } from "./remote.ts";
 import { SharedLimits } from "./shared_limits.ts";
@@ -43,7 +44,8 @@ export class Team {
   readonly store: PostgresStore;
   readonly queue: SharedQueue;
   readonly limits: SharedLimits;
-  readonly remote: Remote;
+  readonly branches: Branches;
+  readonly #remote: Remote;
   readonly #options: StoreOptions;
   readonly #trees = new WeakMap<Journal, SharedTrees>();
   #scope: Promise<Scope> | undefined;
@@ -54,7 +56,10 @@ export class Team {
     private readonly variable: string,
   ) {
     // The other half of `store.lease` is for another worker to notice, and to take the feature.
-    this.#options = { holder: `${Deno.hostname()}:${repository.commonDir.replace(/\/\.git$/, "")}`, leaseSeconds: config.store.lease / 2 };
+    this.#options = {
+      holder: `${Deno.hostname()}:${repository.commonDir.replace(/\/\.git$/, "")}`,
+      leaseSeconds: config.store.lease / 2,
+    };
     this.store = new PostgresStore(() =>
       this.#scope ??= this.#open().catch((error: unknown) => {
         this.#scope = undefined;
@@ -62,7 +67,8 @@ export class Team {
       }), this.#options);
     this.queue = new SharedQueue(this.store, this.#options.leaseSeconds);
     this.limits = new SharedLimits(this.store, config);
-    this.remote = new Remote(repository);
+    this.#remote = new Remote(repository);
+    this.branches = new Branches(repository.root, this.#remote);
   }
 
   /** Pushes what these events name, before they are appended. */
@@ -81,20 +87,29 @@ export class Team {
     await this.#treesOf(feature).receive(closed ? branches : []);
   }
 
+  /** For whoever is about to act on the feature. An open one's branch is its holder's to move. */
+  async catchUp(feature: Feature): Promise<void> {
+    await this.receive(feature);
+    if (feature.facts().progress.closed) await this.branches.followFeature(feature.facts());
+  }
+
   /** For whoever has just taken the lease: shuts the last holder out of the remote. */
   async takeOver(feature: Feature): Promise<void> {
     await this.receive(feature);
-    if (!feature.facts().progress.closed) await this.#treesOf(feature).claim();
+    if (feature.facts().progress.closed) return;
+    await this.#treesOf(feature).claim();
+    await this.branches.followFeature(feature.facts());
   }
 
   /** Pushes a closed feature's branch. Its commit is on record first, so the remote never sees a second one. */
   async close(feature: Feature): Promise<void> {
-    const { closed, opened } = feature.facts().progress;
-    const to = closed?.type === "committed" && closed.commit;
     await this.receive(feature);
-    await this.#treesOf(feature).close(
-      to ? [{ ref: `refs/heads/${branchOf(feature.id, opened.branch)}`, to }] : [],
-    );
+    await this.#treesOf(feature).close(await this.branches.resultOf(feature.facts()));
+  }
+
+  /** Frees what this clone has fetched of a closed feature. */
+  forget(feature: Journal): Promise<void> {
+    return this.#treesOf(feature).forget();
   }
 
   /** Lets the other machines see the feature's live logs. */
@@ -120,13 +135,14 @@ export class Team {
 
   #treesOf(feature: Journal): SharedTrees {
     const trees = this.#trees.get(feature) ??
-      new SharedTrees(feature, this.repository, this.remote, this.store);
+      new SharedTrees(feature, this.repository, this.#remote, this.store);
     this.#trees.set(feature, trees);
     return trees;
   }
 
   async #open(): Promise<Scope> {
-    const { repository, config, remote, variable } = this;
+    const { repository, config, variable } = this;
+    const remote = this.#remote;
     const url = Deno.env.get(variable);
     if (!url) {
       throw new HarnessError("usage", `store.url names ${variable}, which is not set`, {

@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { POSTGRES, Postgres } from "../../../scripts/team/postgres.ts";
+import { TestProject } from "../../../tests/support/project.ts";
+import { configSchema } from "../../core/config.ts";
+import { findRepository } from "../../exec/git/repository.ts";
+import { readText, writeAtomic } from "../../exec/system/files.ts";
+import { LeaseLost } from "../../store/store.ts";
+import { RunBudget } from "../calls/run_budget.ts";
+import { UsageLimits } from "../calls/usage_limits.ts";
+import { Remote } from "./remote.ts";
+import { SharedTrees } from "./shared_trees.ts";
+import { Team } from "./team.ts";
+
+const config = configSchema.parse({});
+
+/** Two clones of one remote. */
+async function clones(cleanUp) {
+  const project = cleanUp.use(await TestProject.create());
+  const at = (name) => join(project.scratch, name);
+  await project.git("clone", "--quiet", "--bare", ".", at("remote"));
+  for (const name of ["a", "b"]) await project.git("clone", "--quiet", at("remote"), at(name));
+  return { project, at, repositories: await Promise.all(["a", "b"].map((name) => findRepository(at(name)))) };
+}
+
+Deno.test("The remote refuses a holder that fell asleep between checking its lease and pushing", async () => {
+  await using cleanUp = new AsyncDisposableStack();
+  const { project, at, repositories: [a, b] } = await clones(cleanUp);
+  const commit = await project.git("rev-parse", "HEAD");
+  const treesIn = (repository, assertHeld) => {
+    const journal = { id: "f", dir: join(repository.stateDir, "features/f"), entries: () => [{ commit }] };
+    return new SharedTrees(journal, repository, new Remote(repository), { assertHeld, hasTaken: () => true });
+  };
+  const checks = [
+    () => {},
+    () => treesIn(b, () => {}).claim(),
+    () => Promise.reject(new LeaseLost("operational", "")),
+  ];
+  const sleeper = treesIn(a, () => checks.shift()());
+  await sleeper.claim();
+  await assert.rejects(sleeper.close([{ ref: "refs/heads/feature/f", to: commit }]), LeaseLost);
+  const refs = await project.git("-C", at("remote"), "for-each-ref", "--format=%(refname)");
+  assert.deepEqual(refs.split("\n"), ["refs/agent-harness/work/f", "refs/heads/main"]);
+});
+
+Deno.test("A running call's share shrinks by what other workers spend", () => {
+  const budget = new RunBudget(10, 1);
+  budget.spentElsewhere = 2;
+  const share = budget.take();
+  budget.spentElsewhere = 7;
+  assert.equal(share.left(), 3);
+});
+
+Deno.test("Two workers share", { ignore: !POSTGRES }, async (t) => {
+  await using cleanUp = new AsyncDisposableStack();
+  const server = cleanUp.use(await Postgres.create());
+  const { repositories } = await clones(cleanUp);
+  // Tests that run side by side share their environment.
+  const variable = `TEAM_${crypto.randomUUID().slice(0, 8)}`;
+  Deno.env.set(variable, server.url);
+  cleanUp.defer(() => Deno.env.delete(variable));
+  const [a, b] = repositories.map((repository) => new Team(repository, config, variable));
+  for (const { database } of await Promise.all([a.store.open(), b.store.open()])) cleanUp.use(database);
+
+  await t.step("a provider's usage limit, and no other's", async () => {
+    const [met, other] = [new UsageLimits(), new UsageLimits()];
+    met.hit("one", { reason: "Limit reached", resetAt: Date.now() + 3_600_000 }, config);
+    await met.share("one", a.limits);
+    await other.learn(["one", "two"], b.limits);
+    assert.deepEqual([other.isWaiting("one"), other.isWaiting("two")], [true, false]);
+    assert.equal(other.outlook(["one"], config).reason, "Limit reached");
+  });
+
+  await t.step("recent output, without its secrets", async () => {
+    const [here, there] = repositories.map(({ stateDir }) => ({
+      id: "f",
+      dir: join(stateDir, "features/f"),
+    }));
+    await using _lease = await a.store.lease("f");
+    await using _output = await a.shareOutput(here);
+    writeAtomic(join(here.dir, "live/a.log"), `Read README.md\nBash psql ${server.url}\n`);
+    while ((await b.workerOf(there)).output.length === 0) await sleep(50);
+    assert.match(readText(join(there.dir, "live/a.log")), /^Read README.md\nBash psql /);
+    assert.ok(!readText(join(there.dir, "live/a.log")).includes(new URL(server.url).password));
+  });
+});
