@@ -22,3 +22,5 @@ export function unacknowledged({ progress }: Facts, changes = progress.version?.
 export function awaitingAcknowledgement(facts: Facts): string[] {
   return facts.config.versioning.require_major_dep_ack ? unacknowledged(facts) : [];
 }
+
+export const NO_BUMP = "versioning.require_code_bump is off";

@@ -6,6 +6,7 @@ import type { Facts } from "../core/facts.ts";
 import { describeDecider } from "../core/strict.ts";
 import { formatNumber, oneLine, plural } from "../core/text.ts";
 import { describeFinding, errorsOf } from "../core/verdict.ts";
+import { NO_BUMP } from "../core/version.ts";
 
 export function narrate(entry: Entry, { id, progress }: Facts): string | undefined {
   switch (entry.type) {
@@ -77,9 +78,9 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     case "versioned":
       return entry.version
         ? `version ${entry.previous} to ${entry.version}`
-        : facts.config.versioning.require_code_bump
-        ? `version left alone: ${entry.skipped}`
-        : undefined;
+        : entry.skipped === NO_BUMP
+        ? undefined
+        : `version left alone: ${entry.skipped}`;
     case "deps_acknowledged":
       return `${entry.by} acknowledged ${oneLine(entry.changes.join(", "), 200)}`;
     case "overridden":

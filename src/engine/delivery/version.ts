@@ -5,6 +5,7 @@ import { titleOfChange } from "../../core/commit_message.ts";
 import type { EntryOf, EventOf } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import type { Tree } from "../../core/tree.ts";
+import { NO_BUMP } from "../../core/version.ts";
 import type { Snapshots } from "../../exec/git/snapshots.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { type BumpOptions, planBump, undoBump } from "../../tools/versioning/bump.ts";
@@ -87,7 +88,7 @@ export async function withoutBump(
 async function bump(feature: Feature, facts: Facts, tree: string, options: BumpOptions): Promise<Settled> {
   const { snapshots } = feature;
   const skip = (skipped: string): Settled => ({ tree, previous: null, version: null, skipped });
-  if (!facts.config.versioning.require_code_bump) return skip("versioning.require_code_bump is off");
+  if (!facts.config.versioning.require_code_bump) return skip(NO_BUMP);
   const files = await snapshots.tree(tree);
   const planned = await planBump(files, options);
   if ("skipped" in planned) return skip(planned.skipped);
