@@ -119,5 +119,6 @@ Deno.test("in the loop a wrong test goes back once, and a name that both chose i
     "tester",
   ]);
   assert.match(await project.git("show", "feature/f:test/double_acceptance.test.js"), /-6/);
+  await project.run("verify", "feature/f", "--require", "reviewed");
   assert.equal((await gradesIn(project))[0], "proven");
 });
