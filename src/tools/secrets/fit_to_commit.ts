@@ -1,6 +1,7 @@
 // The one way to make text fit for a commit: no secret, and no name or path of the machine's user.
 import { basename, dirname } from "node:path";
 import type { Config } from "../../core/config.ts";
+import { ROLES } from "../../core/roles.ts";
 import { cacheFolder, workspaceRoot } from "../../exec/places.ts";
 import { askGit } from "../../exec/git/git.ts";
 import { authorName } from "../../exec/git/author.ts";
@@ -46,7 +47,10 @@ export async function fitToCommit<T>(place: Place, value: T, names: readonly str
     const loggedDecider = new RegExp(`(?<="(?:\\w+_)?by": ?")${name}(?="| via )`, "g");
     const word = new RegExp(`(?:(?<![a-zA-Z\\d])|(?<=\\\\[nt]))${name}(?![a-zA-Z\\d])`, "g");
     fit = await mapTexts(fit, (text, key) => {
-      if (key === "by") return text.replace(decider, () => author);
+      // A proof is by a role, whose name an account may share.
+      if (key === "by") {
+        return ROLES.some((role) => role === text) ? text : text.replace(decider, () => author);
+      }
       const signed = text.replace(loggedDecider, () => JSON.stringify(author).slice(1, -1));
       return stays ? signed : signed.replace(word, "USER");
     });
