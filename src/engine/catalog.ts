@@ -54,7 +54,10 @@ export async function readFacts(project: Project, id: string): Promise<Facts> {
 /** A feature to act on. One that another clone, the older tool or a person began is taken over first. */
 export async function takeFeature(project: Project, id: string): Promise<Feature> {
   const feature = await findFeature(project, id);
-  if (feature.exists) await project.team?.catchUp(feature);
+  if (feature.exists && project.team) {
+    await project.team.catchUp(feature);
+    await feature.showDocuments();
+  }
   if (feature.exists) return feature;
   const recorded = await readElsewhere(project, id);
   if (recorded && !recorded.commit) {

@@ -23,7 +23,11 @@ export async function tidyUp(feature: Feature): Promise<void> {
   if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
   if (closed?.type === "completed") new ViewWriter(feature.folder).writeLast(facts, feature.entries());
   if (closed?.type === "committed") noteActuals(feature.project, facts);
-  if (closed?.type === "abandoned" && feature.snapshots.exist) await keepWork(feature, facts);
+  if (
+    closed?.type === "abandoned" && (feature.snapshots.exist || await feature.project.team?.hasWork(feature))
+  ) {
+    await keepWork(feature, facts);
+  }
   await keepCases(feature);
   await feature.project.team?.close(feature);
   feature.snapshots.prune();

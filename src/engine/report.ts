@@ -70,6 +70,7 @@ export async function report(project: Project, since?: Date): Promise<Report> {
 async function summarize(feature: Feature, status: FeatureStatus, store: Snapshots): Promise<Finished> {
   const facts = feature.facts();
   const { commit } = status;
+  await feature.project.team?.receive(feature);
   const onto = await destinationOf(feature.project, facts);
   const tip = commit && await tipOf(feature.home, onto);
   const hasLanded = status.landed || commit && tip && await isOn({ feature, commit }, tip);

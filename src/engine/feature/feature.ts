@@ -188,7 +188,7 @@ export class Feature {
   async showDocuments(): Promise<void> {
     using _held = await awaitLock(join(this.dir, "files.lock"));
     await this.#readJournal();
-    exclude(this.project.repository, this.ownPaths);
+    if (!this.facts().progress.closed) exclude(this.project.repository, this.ownPaths);
     this.#writeFiles();
   }
 

@@ -15,10 +15,10 @@ export async function uphold(guard: Guard, use: ToolCall, ruling: Ruling): Promi
     import("../feature/project.ts"),
     import("./active.ts"),
   ]);
-  // A config that cannot be read loses the record, and must not lose the refusal.
-  const project = await openProject(guard.root).catch(() => undefined);
-  if (!project) return ruling;
-  using active = (await Active.open(project)).active;
+  // A config or a store that cannot be read loses the record, and must not lose the refusal.
+  const opened = await openProject(guard.root).then((project) => Active.open(project)).catch(() => undefined);
+  if (!opened) return ruling;
+  using active = opened.active;
   if (!active) return undefined;
   await recordRuling(active.feature, use, ruling);
   return ruling;

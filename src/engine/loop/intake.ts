@@ -40,7 +40,8 @@ export function withLatestConfig(project: Project): Project {
   const config = sizeOf(join(root, CONFIG_FILE)) > 0
     ? loadConfig(root)
     : withPolicyFiles(root, project.config);
-  return { ...project, config };
+  // The store stays the one that was opened, and its URL stays hidden from agents.
+  return { ...project, config: { ...config, store: project.config.store } };
 }
 
 /** The `wanted` features in the order in which to try them. In a team, only those that pg-boss hands this worker. */

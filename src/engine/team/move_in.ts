@@ -46,6 +46,11 @@ export async function moveIn(move: Move): Promise<void> {
   const files = new FileStore(stateDir);
   const journals = await files.list();
   for (const id of journals.filter(isFeatureId)) await moveFeature(move, files, id);
+  for (const name of journals.filter((name) => !isFeatureId(name) && !name.startsWith(MAIN_QUEUE))) {
+    // What a front keeps, such as the comments that it has answered. The first clone's stands.
+    const lines = await files.read(name);
+    if (lines.length > 0) await store.append(name, 0, lines);
+  }
   await moveQueue(move, await queueIn(move, files, journals));
   await store.putNotes(new Map([[key, true]]));
 }

@@ -65,18 +65,20 @@ export class SharedTrees {
     await this.remote.objects.git(["update-ref", "-d", this.#ref]);
   }
 
-  /** Fetches if the journal names anything that is not here. A closed feature's commits are on its `branches`. */
-  receive(branches: string[] = []): Promise<void> {
+  /** Fetches if the journal names anything that is not here. */
+  receive(): Promise<void> {
     return this.#receiving = this.#receiving.catch(() => {}).then(async () => {
       const entries = this.journal.entries();
-      const named = objectsIn(entries.slice(this.#received));
       const objects = this.#objects.exist ? this.#objects : this.remote.objects;
-      if ((await this.#look(named, objects)).some(({ type }) => type === "missing")) {
-        await this.#fetch();
-        for (const branch of branches) await this.remote.fetchBranch(branch);
-      }
+      const found = await this.#look(objectsIn(entries.slice(this.#received)), objects);
+      if (found.some(({ type }) => type === "missing")) await this.#fetch();
       this.#received = entries.length;
     });
+  }
+
+  /** Fetches the work in progress, and says whether the remote still has any. */
+  async isOpen(): Promise<boolean> {
+    return await this.#fetch() !== "";
   }
 
   async #push(

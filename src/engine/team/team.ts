@@ -5,6 +5,7 @@ import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import { askGit } from "../../exec/git/git.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { notice } from "../../exec/system/output.ts";
 import { Database } from "../../store/postgres/database.ts";
@@ -83,8 +84,24 @@ export class Team {
   async receive(feature: Feature): Promise<void> {
     if (feature.entries().length === 0) return;
     const { closed, opened, landed } = feature.facts().progress;
-    const branches = [branchOf(feature.id, opened.branch), ...landed ? [landed.onto] : []];
-    await this.#treesOf(feature).receive(closed ? branches : []);
+    const commit = closed?.type === "committed" && closed.commit;
+    if (!commit) return await this.#treesOf(feature).receive();
+    // Of a committed feature only the commit is kept, in one of these places.
+    const remote = this.#remote;
+    const sources = [
+      () => this.hasWork(feature),
+      () => remote.fetchBranch(branchOf(feature.id, opened.branch)),
+      () => landed && remote.fetchBranch(landed.onto),
+    ];
+    for (const fetch of sources) {
+      if (await askGit(this.repository.root, ["cat-file", "-t", commit])) return;
+      await fetch();
+    }
+  }
+
+  /** Whether the remote still has its work in progress, which is then here too. */
+  hasWork(feature: Journal): Promise<boolean> {
+    return this.#treesOf(feature).isOpen();
   }
 
   /** For whoever is about to act on the feature. An open one's branch is its holder's to move. */

@@ -25,11 +25,8 @@ const QUEUE = {
 /** Its timers must not keep a finished command alive. */
 const CLOCK: Clock = {
   ...systemClock,
-  setInterval(tick, ms) {
-    const timer = setInterval(tick, ms);
-    Deno.unrefTimer(timer);
-    return timer;
-  },
+  setTimeout: (tick, ms) => inBackground(setTimeout(tick, ms)),
+  setInterval: (tick, ms) => inBackground(setInterval(tick, ms)),
 };
 
 export class Jobs {
@@ -100,4 +97,9 @@ export class Jobs {
 
 function within(transaction: Queryable): Db {
   return { executeSql: async (sql, values) => ({ rows: await transaction.query(sql, values) }) };
+}
+
+function inBackground(timer: ReturnType<typeof setTimeout>): typeof timer {
+  Deno.unrefTimer(timer);
+  return timer;
 }
