@@ -1,7 +1,7 @@
 import { type Harness, openHarness } from "./src/engine/harness/harness.ts";
 
 /**
- * Queues features, runs the loop and reads status from a Deno script. See docs/api.md.
+ * Queues features, runs the loop and reads status from a Deno script. See docs/reference/api.md.
  *
  * @module
  */

@@ -12,10 +12,10 @@ import { ROOT } from "./project.ts";
 /** Each file's text as it should be, by its path from the root. */
 export async function generatedFiles(): Promise<[path: string, text: string][]> {
   const drafts = Object.entries({
-    "docs/commands.md": await commandsPage(),
-    "docs/configuration.md": configurationPage(),
+    "docs/reference/commands.md": await commandsPage(),
+    "docs/reference/configuration.md": configurationPage(),
     "docs/config.schema.json": formatJson(configJsonSchema()),
-    "docs/tui.md": withKeySheet(Deno.readTextFileSync(join(ROOT, "docs/tui.md"))),
+    "docs/reference/tui.md": withKeySheet(Deno.readTextFileSync(join(ROOT, "docs/reference/tui.md"))),
   });
   return await Promise.all(drafts.map(async ([path, text]) => [path, await formatted(path, text)]));
 }

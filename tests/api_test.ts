@@ -4,9 +4,9 @@ import { addFeature, allStatuses, featureStatus, HarnessError, runLoop } from ".
 import { ROOT } from "../scripts/project.ts";
 import { outputOf, TestProject } from "./support/project.ts";
 
-Deno.test("the script in docs/api.md takes a request to a commit, from outside the checkout", async () => {
+Deno.test("the script in docs/reference/api.md takes a request to a commit, from outside the checkout", async () => {
   await using project = await TestProject.create();
-  const [, script] = /```ts\n(.*?)```/s.exec(Deno.readTextFileSync(join(ROOT, "docs/api.md")));
+  const [, script] = /```ts\n(.*?)```/s.exec(Deno.readTextFileSync(join(ROOT, "docs/reference/api.md")));
   Deno.writeTextFileSync(join(project.scratch, "nightly.ts"), script.replace("./agent-harness", ROOT));
   const flags = ["-A", "--cached-only", "--node-modules-dir=manual", "--config", join(ROOT, "deno.json")];
   const { stdout, stderr } = await outputOf(

@@ -108,7 +108,7 @@ Deno.test("a feature from the loop arrives whole, with the model's token totals 
     { case: "f/a.1", kind: "review", failure_class: "mechanical", attempts: 2, resolution: "fixed" },
   ]);
 
-  // The three dashboards, built as docs/traces.md says.
+  // The three dashboards, built as docs/reference/traces.md says.
   const { spend, specialists, features: [{ burndown }] } = JSON.parse(
     (await project.run("metrics", "--json")).stdout,
   );

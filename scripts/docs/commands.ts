@@ -1,4 +1,4 @@
-// docs/commands.md, from the commands' own help.
+// docs/reference/commands.md, from the commands' own help.
 import type { Argument, Command, Option } from "commander";
 import { markdownTable } from "../../src/core/text.ts";
 import type { Fronts } from "../../src/fronts/cli/fronts.ts";

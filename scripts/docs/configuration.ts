@@ -1,4 +1,4 @@
-// docs/configuration.md, from the config's JSON Schema.
+// docs/reference/configuration.md, from the config's JSON Schema.
 import { configJsonSchema, type JsonSchema } from "../../src/tools/project/config_schema.ts";
 import { markdownTable } from "../../src/core/text.ts";
 import { blocks, code, NOTICE } from "./markdown.ts";
@@ -18,7 +18,7 @@ ${NOTICE}
 }
 \`\`\`
 
-\`init\` writes [the JSON Schema](config.schema.json) to \`.harness/config.schema.json\`, and names it under \`$schema\` in a config that it creates. An editor then completes and checks the keys. For a config of your own, add \`"$schema": "./.harness/config.schema.json"\` and run \`init\` again.`;
+\`init\` writes [the JSON Schema](../config.schema.json) to \`.harness/config.schema.json\`, and names it under \`$schema\` in a config that it creates. An editor then completes and checks the keys. For a config of your own, add \`"$schema": "./.harness/config.schema.json"\` and run \`init\` again.`;
 
 export interface Key {
   path: string;

@@ -1,4 +1,4 @@
-// The key sheet in docs/tui.md, from the table that the UI itself runs on.
+// The key sheet in docs/reference/tui.md, from the table that the UI itself runs on.
 import { markdownTable } from "../../src/core/text.ts";
 import { KEYS } from "../../src/fronts/tui/keys.ts";
 import { blocks, code } from "./markdown.ts";

@@ -1,4 +1,4 @@
-// What a benchmark reports: figures against their targets, as a table for docs/benchmarks.md.
+// What a benchmark reports: figures against their targets, as a table for docs/reference/benchmarks.md.
 import { print, table } from "../../../src/exec/system/output.ts";
 
 export interface Figure {
