@@ -14,7 +14,9 @@ function anchorsOf(path) {
 }
 
 Deno.test("every relative link of the manual leads to a file, and to a heading in it", () => {
-  const pages = ["docs", "docs/reference"].flatMap((folder) => listFolder(join(ROOT, folder)).map(({ name }) => `${folder}/${name}`)).filter((it) => it.endsWith(".md"));
+  const pages = ["docs", "docs/reference"].flatMap((folder) =>
+    listFolder(join(ROOT, folder)).map(({ name }) => `${folder}/${name}`)
+  ).filter((it) => it.endsWith(".md"));
   const links = ["README.md", "CHANGELOG.md", ...pages].flatMap((page) =>
     tokensOf(join(ROOT, page)).flatMap(({ children }) => children ?? [])
       .map((token) => ({ page, target: token.attrGet("href") ?? token.attrGet("src") }))

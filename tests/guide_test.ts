@@ -10,11 +10,15 @@ import { TestProject } from "./support/project.ts";
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 const PAGES = [...read("README.md").matchAll(/\d\. \[.*?\]\((docs\/[\w-]+\.md)\)/g)].map(([, path]) => path);
 const blocksOf = (page, language) =>
-  new MarkdownIt().parse(read(page), {}).filter(({ info }) => info === language).map(({ content }) => content);
+  new MarkdownIt().parse(read(page), {}).filter(({ info }) => info === language).map(({ content }) =>
+    content
+  );
 
 /** An ellipsis stands for any text, and seven zeros for a commit. */
 function patternOf(shown) {
-  const parts = shown.trim().split(/\n?…\n?/).map((part) => RegExp.escape(part).replaceAll(/(?:\\x30|0)0{6}/g, "\\w{7}"));
+  const parts = shown.trim().split(/\n?…\n?/).map((part) =>
+    part.split("0000000").map(RegExp.escape).join("\\w{7}")
+  );
   return new RegExp(`^${parts.join("[^]*")}$`);
 }
 
@@ -29,7 +33,10 @@ Deno.test("each page of the guide opens with a command, and shows its real outpu
       const [command, ...shown] = step.split("\n");
       const { code, stdout } = await project.exec(["sh", "-c", `exec 2>&1; ${command}`], { cwd });
       // Not every machine has a sandbox.
-      const output = stdout.trim().replace(/^warning +sandbox.*/m, "info  sandbox                  Agents, the set-up and checks are confined");
+      const output = stdout.trim().replace(
+        /^warning +sandbox.*/m,
+        "info  sandbox                  Agents, the set-up and checks are confined",
+      );
       assert.match(output, patternOf(shown.join("\n")), `${page}: ${command}\n${stdout}`);
       assert.ok(code === 0 || command.includes("doctor"), `${page}: ${command}`);
     }
@@ -39,7 +46,9 @@ Deno.test("each page of the guide opens with a command, and shows its real outpu
 Deno.test("the guide's other commands and their flags exist, and it stays short", async () => {
   const program = await buildProgram({});
   const texts = ["README.md", ...PAGES].map(read);
-  const lines = texts.flatMap((text) => [...text.matchAll(/(?:^ *|`)agent-harness ([a-z][^`\n#]*)/gm)].map(([, line]) => line));
+  const lines = texts.flatMap((text) =>
+    [...text.matchAll(/(?:^ *|`)agent-harness ([a-z][^`\n#]*)/gm)].map(([, line]) => line)
+  );
   assert.ok(lines.length > 30);
   for (const line of lines.filter((line) => !line.startsWith("takes "))) {
     const words = line.replace(/"[^"]*"/g, "").trim().split(/ +/);

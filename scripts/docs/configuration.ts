@@ -48,10 +48,10 @@ export function keysUnder(key: Key): Key[] {
 }
 
 function childrenOf({ path, schema: { properties, additionalProperties, items } }: Key): Key[] {
+  // Every role has the same keys, which are listed once.
+  const named = path === "roles" ? { "<name>": properties?.default, tester: properties?.tester } : properties;
   const children = [
-    ...Object.entries(properties ?? {}).map(([name, inner]) =>
-      [path ? `${path}.${name}` : name, inner] as const
-    ),
+    ...Object.entries(named ?? {}).map(([name, inner]) => [path ? `${path}.${name}` : name, inner] as const),
     [`${path}.<name>`, additionalProperties] as const,
     [`${path}[]`, items] as const,
   ];

@@ -101,7 +101,7 @@ export const configSchema = z.object({
     hook_timeout: seconds.default(60).describe("Seconds that a lifecycle script may run"),
   }).describe("The project's own scripts"),
   roles: rolesSchema.default({})
-    .describe("Who plays each role. What a role leaves out, it takes from `default`"),
+    .describe(`Who plays each role: ${ROLES.join(", ")}. What one leaves out, it takes from \`default\``),
   providers: z.record(z.string(), providerSchema).default({}).describe("Agent commands of your own, by name"),
   prices: z.record(z.string(), priceSchema).default({})
     .describe("Dollars per million tokens, by model, over the built-in list of prices"),
