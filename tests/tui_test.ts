@@ -138,6 +138,53 @@ Deno.test("a strict feature is debated, signed off, refused once, confirmed and 
   await project.run("verify");
 });
 
+Deno.test("the report leads to a dismissal, a revision, a landing of all, its undoing and a prune", async () => {
+  await using project = await TestProject.create({
+    script: {
+      developer(call) {
+        call.write(`src/${call.task === "integration" ? "a" : call.task}.txt`, `${call.task}\n`);
+        return `I wrote ${call.task}.`;
+      },
+      reviewer: ({ task, attempt }) =>
+        task === "b" && attempt === 1 ? fail("Tu or vous?", "ambiguity", "src/b.txt") : undefined,
+    },
+  });
+  await project.queuePlanned(plan("a"), "first");
+  await project.queuePlanned(plan("b"), "second");
+  await project.run("loop");
+  await using terminal = await openUi(project);
+  await terminal.press("4");
+  await terminal.waitFor(/Needs you[^]*› ◆ second[^]*Finished[^]*first[^]*merges cleanly[^]*I wrote a/);
+  await terminal.press("D");
+  await terminal.waitFor("● F1");
+  await terminal.press("y");
+  await terminal.waitFor("Dismissed F1", /Not finished.*\n.*second/);
+  await terminal.press("k", "e");
+  await terminal.waitFor("Revise first");
+  await terminal.enter("Sign it");
+  await terminal.waitFor("Reopened first");
+  await project.run("loop");
+  await terminal.waitFor("A land all");
+  await terminal.press("A");
+  await terminal.waitFor("Land 2 features: first, second?");
+  await terminal.press("Tab");
+  await terminal.waitFor("● squash");
+  await terminal.press("y");
+  await terminal.waitFor("Landed 2 features", "landed on main");
+  assert.deepEqual([project.read("src/a.txt"), project.read("src/b.txt")], ["integration\n", "b\n"]);
+  assert.equal(await project.git("rev-list", "--count", "main"), "3");
+
+  await terminal.press("j", "c", "BTab");
+  await terminal.waitFor("[Record]", "signed by", "Tu or vous?", "Verified", "? keys");
+  await terminal.press("U");
+  await terminal.waitFor("Take second back from main?");
+  await terminal.press("y");
+  await terminal.waitFor("Took second back");
+  assert.ok(!project.has("src/b.txt"));
+  await terminal.press("1", "P", "y");
+  await terminal.waitFor("Pruned 2 closed features");
+});
+
 Deno.test("with no agent the questionnaire asks, survives a quit, and takes pastes and $EDITOR", async () => {
   await using project = await TestProject.create({
     config: { roles: {} },

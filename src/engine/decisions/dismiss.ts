@@ -2,6 +2,7 @@
 import { openFindings } from "../../core/asks/breaker.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
+import type { Facts } from "../../core/facts.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, errorsOf, type Finding, isAmong } from "../../core/verdict.ts";
@@ -22,22 +23,7 @@ export async function dismiss(
   await feature.update((facts): Event[] => {
     assertOpen(facts);
     const { progress } = facts;
-    const open = openFindings(progress);
-    const chosen = names.map((name) => {
-      const found = open.find((each) => each.name.toLowerCase() === name.trim().toLowerCase());
-      if (found) return found;
-      throw new HarnessError(
-        "usage",
-        `Feature ${facts.id} has no finding "${oneLine(name)}" that can be dismissed`,
-        {
-          hint: open.length > 0
-            ? `Name one of: ${
-              open.map(({ name, finding }) => `${name} (${oneLine(describeFinding(finding), 60)})`).join(", ")
-            }`
-            : `A check or a proof that fails cannot be. See: agent-harness status ${facts.id}`,
-        },
-      );
-    });
+    const chosen = namedFindings(facts, names);
     findings = chosen.map(({ finding }) => finding);
     const again = [...new Set(chosen.map(({ task }) => task))].flatMap((task): Event[] => {
       const { work, failure, attempts } = taskProgress(progress, task);
@@ -67,4 +53,23 @@ export async function dismiss(
   if (decider.reason?.trim()) await addAnswer(feature, `Why dismiss ${names.join(", ")}?`, decider.reason);
   await syncQueue(feature);
   return findings;
+}
+
+export function namedFindings(facts: Facts, names: string[]): ReturnType<typeof openFindings> {
+  const open = openFindings(facts.progress);
+  return names.map((name) => {
+    const found = open.find((each) => each.name.toLowerCase() === name.trim().toLowerCase());
+    if (found) return found;
+    throw new HarnessError(
+      "usage",
+      `Feature ${facts.id} has no finding "${oneLine(name)}" that can be dismissed`,
+      {
+        hint: open.length > 0
+          ? `Name one of: ${
+            open.map(({ name, finding }) => `${name} (${oneLine(describeFinding(finding), 60)})`).join(", ")
+          }`
+          : `A check or a proof that fails cannot be. See: agent-harness status ${facts.id}`,
+      },
+    );
+  });
 }

@@ -18,6 +18,8 @@ export interface Project {
   /** In place of this machine's processes, and of the providers of these names. */
   runner?: Runner;
   providers?: Record<string, Provider>;
+  /** Whose decisions these are, if not git's user. */
+  user?: string;
   /** Follows each `landed` entry with a commit, whichever operation writes it. */
   onLanded?(id: string): Promise<void>;
 }
@@ -33,7 +35,7 @@ export async function openProject(from: string = Deno.cwd()): Promise<Project> {
 
 /** The name under which a person's decisions are logged. These are committed, so it is git's name for them. */
 export function currentUser(project?: Project): string {
-  return authorName(project?.repository.root ?? Deno.cwd());
+  return project?.user ?? authorName(project?.repository.root ?? Deno.cwd());
 }
 
 export function runnerOf(project: Project): Runner {

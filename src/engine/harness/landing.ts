@@ -3,6 +3,7 @@ import { narrate } from "../../views/narration.ts";
 import { awaitLease } from "../feature/lease.ts";
 import type { Project } from "../feature/project.ts";
 import { land as landFeatures, type Landings, type LandOptions } from "../landing/land.ts";
+import { undoLanding as undo } from "../landing/undo.ts";
 import { runQueue } from "./running.ts";
 
 export function land(
@@ -10,6 +11,7 @@ export function land(
   wanted: string[] | "all",
   options: Omit<LandOptions, "repair"> & {
     /** By default a feature that does not fit is repaired. */ repair?: boolean;
+    by?: string;
   },
 ): Promise<Landings> {
   const { signal, onProgress } = options;
@@ -27,5 +29,16 @@ export function land(
     // A loop beside this one may have taken it first.
     await using _lease = await awaitLease(project, id, signal);
   };
-  return landFeatures(project, wanted, { ...options, repair: options.repair === false ? undefined : repair });
+  return landFeatures({ ...project, user: options.by }, wanted, {
+    ...options,
+    repair: options.repair === false ? undefined : repair,
+  });
+}
+
+export function undoLanding(
+  project: Project,
+  id: string,
+  options: Parameters<typeof undo>[2] & { by?: string },
+): ReturnType<typeof undo> {
+  return undo({ ...project, user: options.by }, id, options);
 }

@@ -3,8 +3,8 @@ export { list } from "../calls/brief.ts";
 export { approvalProblems } from "../decisions/approval.ts";
 export { isArchitectureDue } from "../decisions/architecture.ts";
 export { assertOpen, usableText } from "../decisions/decisions.ts";
+export { namedFindings } from "../decisions/dismiss.ts";
 export { asRequested, offeredSignature } from "../decisions/signing.ts";
-
 export { doneWith } from "../in_place/next.ts";
 export { isInterview } from "../interview/interview.ts";
 export { MAX_NARRATIVE_LENGTH, NARRATIVE_FILE } from "../narrative.ts";

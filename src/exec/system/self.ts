@@ -25,7 +25,8 @@ export function launcherScript(home?: string): string {
   // Every hook pays for this script, so only a link or a bare name costs a fork.
   const findSelf = 'case $0 in */*) [ -L "$0" ] ;; esac && exec "$(command -p readlink -f -- "$0")" "$@"';
   // Without the last flag, Deno reads every chunk before it runs the first.
-  const flags = ["-A", ...ISOLATION_FLAGS, "--unstable-lazy-dynamic-imports"].join(" ");
+  // Without --quiet, it clears the terminal's line for a progress bar whenever it loads one.
+  const flags = ["-A", "--quiet", ...ISOLATION_FLAGS, "--unstable-lazy-dynamic-imports"].join(" ");
   return [
     "#!/bin/sh",
     ...(home === undefined ? [findSelf] : []),

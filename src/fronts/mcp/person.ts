@@ -1,4 +1,5 @@
 // A person's decision. It is asked of them directly where the client can, and is otherwise the host's word.
+import { z } from "zod";
 import type { Ask } from "../../core/asks/ask.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
@@ -13,13 +14,13 @@ import type { Choice, Context } from "./tool.ts";
 
 export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
 
+const UNDECIDED = "The user was asked, and made no decision. Stop, and wait for what they say.";
+
 /** Takes the decision that the host says was made, and goes on from there. */
 export async function passOn(context: Context, feature: FeatureHandle, relayed: Choice): Promise<Reply> {
   const isDecided = await decide(context, feature, relayed);
   const reply = await proceed(context, feature);
-  return isDecided
-    ? reply
-    : withRemark("The user was asked, and made no decision. Stop, and wait for what they say.", reply);
+  return isDecided ? reply : withRemark(UNDECIDED, reply);
 }
 
 /** Returns whether a decision was made. With nothing `relayed`, only the person's own can be. */
@@ -66,6 +67,28 @@ export async function decide(context: Context, feature: FeatureHandle, relayed?:
   }
   await harness.refreshSolo();
   return true;
+}
+
+export const outcomeSchema = z.object({ done: z.boolean(), text: z.string() });
+
+type Outcome = z.infer<typeof outcomeSchema>;
+
+/** For what the host says the person wants, with no question open. `act` gets any words that they add. */
+export async function onlyIfWanted(
+  context: Context,
+  question: string,
+  act: (decider: Decider, words?: string) => Promise<Outcome>,
+): Promise<Outcome> {
+  const own = await context.host.elicit(question, ["approve", "reject"]);
+  if (own === undefined) return await act(relayer(context));
+  if (own === "declined") return { done: false, text: UNDECIDED };
+  if (own.decision === "approve") {
+    return await act({ by: authorName(context.harness.root) }, own.text?.trim());
+  }
+  return {
+    done: false,
+    text: `The user said no, and nothing was done${own.text ? `. Their words: ${own.text}` : ""}`,
+  };
 }
 
 export function relayer(context: Context): Decider {

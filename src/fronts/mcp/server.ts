@@ -13,12 +13,22 @@ import { interruption } from "../../exec/system/signals.ts";
 import { hostOf } from "./host.ts";
 import type { Effect, Tool } from "./tool.ts";
 import { ASSESSMENT_TOOLS } from "./tools/assessment.ts";
+import { LANDING_TOOLS } from "./tools/landing.ts";
 import { MAP_TOOLS } from "./tools/map.ts";
 import { PIPELINE_TOOLS } from "./tools/pipeline.ts";
 import { QUICK_TOOLS } from "./tools/quick.ts";
+import { STEERING_TOOLS } from "./tools/steering.ts";
 import { TICKET_TOOLS } from "./tools/ticket.ts";
 
-const TOOLS = [...PIPELINE_TOOLS, ...TICKET_TOOLS, ...QUICK_TOOLS, ...ASSESSMENT_TOOLS, ...MAP_TOOLS];
+const TOOLS = [
+  ...PIPELINE_TOOLS,
+  ...TICKET_TOOLS,
+  ...QUICK_TOOLS,
+  ...STEERING_TOOLS,
+  ...LANDING_TOOLS,
+  ...ASSESSMENT_TOOLS,
+  ...MAP_TOOLS,
+];
 
 const INSTRUCTIONS =
   "agent-harness takes a request to a checked, reviewed commit. Use it when the user asks " +

@@ -43,7 +43,7 @@ function describeFinished(feature: Finished): string {
   ].join("\n  ");
 }
 
-function standingOf({ landed, onto, conflicts, pull_request, branch, commit }: Finished): string {
+export function standingOf({ landed, onto, conflicts, pull_request, branch, commit }: Finished): string {
   if (landed) return `landed on ${landed}`;
   if (!conflicts) return commit ? `on ${branch}` : "done in the checkout";
   const merges = conflicts.length === 0

@@ -5,6 +5,7 @@ import { chainFolder, INTEGRATION } from "../../core/chain.ts";
 import { titleOf } from "../../core/commit_message.ts";
 import { describeGrade } from "../../core/grades.ts";
 import { oneLine, plural } from "../../core/text.ts";
+import type { Revision } from "../../engine/decisions/revise.ts";
 import type { FeatureStatus } from "../../engine/status.ts";
 import { table } from "../../exec/system/output.ts";
 
@@ -94,6 +95,19 @@ export function featureOutcome(
     ...spend.calls + spend.tokens > 0 ? [`  Spent: ${describeSpend(spend)}`] : [],
     ...next ? [`  Next: ${next}`] : [],
   ].join("\n");
+}
+
+export function describeRevision(id: string, { how, feature }: Revision): string {
+  return {
+    "noted": `Noted. The agents of ${id} go on from their work so far, with your note`,
+    "sent back": `Sent ${id} back with your note`,
+    "reopened": `Reopened ${id}. A developer gets your note, and the evidence is made again`,
+    "follow-up": `${id} has landed, so ${feature} is queued to follow it`,
+  }[how];
+}
+
+export function describePruning(ids: string[]): string {
+  return `Pruned ${plural(ids.length, "closed feature")}. Journals and branches are kept`;
 }
 
 export function paragraphs(parts: (string | false | null | undefined)[]): string {

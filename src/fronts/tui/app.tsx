@@ -14,12 +14,14 @@ import { InterviewScreen } from "./screens/interview.tsx";
 import type { ScreenProps } from "./screens/layout.tsx";
 import { Metrics } from "./screens/metrics.tsx";
 import { Monitor } from "./screens/monitor.tsx";
+import { ReportScreen } from "./screens/report.tsx";
 import type { Dialog, ScreenName, Ui } from "./ui.ts";
 
 const SCREENS: Record<ScreenName, (props: ScreenProps) => ReactNode> = {
   monitor: Monitor,
   inbox: Inbox,
   metrics: Metrics,
+  report: ReportScreen,
   approval: Approval,
   change: Change,
   interview: InterviewScreen,
@@ -67,10 +69,11 @@ export function App({ ui }: { ui: Ui }): ReactNode {
 
 function dialogLines(dialog: Dialog, { width, height }: Size): Line[] {
   const text = wrap(dialog.text, width);
-  if (dialog.kind !== "prompt") return text.slice(0, height);
+  const choices = dialog.choices?.flatMap((choice) => choice.lines(width));
+  if (dialog.kind !== "prompt") return stack(text, choices).slice(0, height);
   const typed = dialog.field.lines(width - 2, Math.max(1, Math.floor(height / 3)))
     .map((line, row): Line => [accent(row === 0 ? "> " : "  "), ...line]);
-  const form = stack(typed, dialog.tracks?.lines(width)).slice(0, height);
+  const form = stack(typed, choices).slice(0, height);
   return stack(text.slice(0, Math.max(0, Math.min(5, height - form.length - 1))), form);
 }
 

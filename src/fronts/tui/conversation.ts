@@ -2,14 +2,14 @@
 import type { Interview, Turn } from "../../engine/interview/interview.ts";
 import { describeError } from "../../views/text/format.ts";
 import { TextField } from "./text_field.ts";
-import { TrackChoice } from "./track_choice.ts";
+import { trackChoice } from "./choice.ts";
 
 export class Conversation {
   index = 0;
   /** The suggestion that Enter gives while the field is empty. */
   choice = 0;
   readonly field = new TextField();
-  readonly tracks = new TrackChoice(["standard", "strict"]);
+  readonly tracks = trackChoice(["standard", "strict"]);
   thinkingSince: string | undefined;
   /** Why the interviewer's last call came to nothing. */
   failure: string | undefined;

@@ -3,7 +3,7 @@ import { DRAFTS } from "../../core/chain.ts";
 import { type Facts, pendingRequest } from "../../core/facts.ts";
 import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
 import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
-import { acceptChange, landFeature, openChange, refuseChange } from "./actions/change.ts";
+import { acceptChange, openChange, refuseChange } from "./actions/change.ts";
 import { acceptDialog } from "./actions/dialogs.ts";
 import { responseTo, retry } from "./actions/inbox.ts";
 import { askForIdea, editDiscovery, leaveInterview, proceed, useQuestionnaire } from "./actions/interview.ts";
@@ -15,6 +15,9 @@ import {
   stopLoop,
   togglePause,
 } from "./actions/queue.ts";
+import { awaitsLanding, landAll, landFeature, prune, undoLanding } from "./actions/landing.ts";
+import { dismissFinding, reviseFeature } from "./actions/steering.ts";
+import { openFindings } from "../../core/asks/breaker.ts";
 import type { Card } from "../../engine/harness/board.ts";
 import type { Conversation } from "./conversation.ts";
 import { editText } from "./editor.ts";
@@ -162,13 +165,23 @@ export const KEYS: KeyGroup[] = [
     ],
   },
   {
-    title: "Queueing",
+    title: "Choices",
     scopes: ["dialog", "interview"],
     bindings: [
-      bind("Tab", "Choose the track, for a request or at the end of an interview", {
-        label: "track",
-        on: (ui) => ui.tracks,
-        run: (_, tracks) => tracks.next(),
+      bind("Tab", "Step through the first choice on show, such as the track", {
+        label: (_, { name }) => name.toLowerCase(),
+        on: (ui: Ui) => ui.choices[0],
+        run: (_, choice) => choice.next(),
+      }),
+      bind("b", "For a landing, whether to bump the version", {
+        label: "bump",
+        on: (ui) => ui.choices[1],
+        run: (_, choice) => choice.next(),
+      }),
+      bind("r", "For a landing, whether to pay for repairs", {
+        label: "repair",
+        on: (ui) => ui.choices[2],
+        run: (_, choice) => choice.next(),
       }),
     ],
   },
@@ -264,20 +277,8 @@ export const KEYS: KeyGroup[] = [
     ],
   },
   {
-    title: "A committed feature",
-    scopes: ["monitor", "change"],
-    bindings: [
-      bind("L", "Land it on its base branch, if the checks pass there", {
-        label: (_, { status }) => status.next !== null && "land",
-        on: ({ selected }) => !!selected?.status.commit && selected.feature.exists && selected,
-        run: landFeature,
-        otherwise: "Only a feature that was committed in this clone can be landed",
-      }),
-    ],
-  },
-  {
-    title: "Monitor and inbox",
-    scopes: ["monitor", "inbox"],
+    title: "A feature that waits",
+    scopes: ["monitor", "inbox", "report"],
     bindings: [
       bind(
         "Enter",
@@ -289,6 +290,54 @@ export const KEYS: KeyGroup[] = [
           otherwise: "This feature is not waiting for you",
         },
       ),
+    ],
+  },
+  {
+    title: "Landing and steering",
+    scopes: ["monitor", "inbox", "report", "change"],
+    bindings: [
+      bind("L", "Land the feature on its base branch, if the checks pass there", {
+        label: (_, card) => awaitsLanding(card) && "land",
+        on: ({ selected }) => !!selected?.status.commit && selected.feature.exists && selected,
+        run: landFeature,
+        otherwise: "Only a feature that was committed in this clone can be landed",
+      }),
+      bind("A", "Land all that are committed and have no pull request", {
+        label: (ui, cards) => ui.screen === "report" && cards.length > 1 && "land all",
+        on({ board }) {
+          const cards = board.cards.filter(awaitsLanding);
+          return cards.length > 0 && cards;
+        },
+        run: landAll,
+        otherwise: "No feature waits to land",
+      }),
+      bind("U", "Take a landed feature back", {
+        label: "undo",
+        on: ({ selected }) => !!selected?.status.landed && selected,
+        run: undoLanding,
+        otherwise: "Only a feature that has landed can be taken back",
+      }),
+      bind("e", "Revise it: say what should change, at any stage", {
+        label: (_, { status }) => (status.status === "running" || status.commit !== null) && "revise",
+        on: (ui) => ui.selected?.status.commit ? ui.selected : open(ui),
+        run: reviseFeature,
+        otherwise: "Only an open or committed feature can be revised",
+      }),
+      bind("D", "Dismiss a reviewer's finding, on the record", {
+        label: (ui) => parked(ui) && "dismiss",
+        on(ui) {
+          const card = open(ui);
+          return card && openFindings(card.facts.progress).length > 0 && card;
+        },
+        run: dismissFinding,
+        otherwise: "No reviewer's finding stands against this feature",
+      }),
+    ],
+  },
+  {
+    title: "The queue",
+    scopes: ["monitor", "inbox", "report"],
+    bindings: [
       bind("s", "Start the loop, with a limit in dollars; it stays up after you quit", {
         label: (ui) => ui.board.cards.some(({ status }) => status.status === "pending") && "start",
         on: (ui) => !ui.loop.isRunning,
@@ -305,7 +354,11 @@ export const KEYS: KeyGroup[] = [
         on: (ui) => ui.selected?.status.question?.actions.some(({ red_base }) => red_base) && parked(ui),
         run: (ui, card) => retry(ui, card, { redBase: true }),
       }),
-      bind("n", "Start a new feature with an interview", { label: "new", on: always, run: askForIdea }),
+      bind("n", "Start a new feature with an interview", {
+        label: (ui) => ui.main !== "report" && "new",
+        on: always,
+        run: askForIdea,
+      }),
       bind("a", "Queue a request as it is, with no interview", {
         label: (ui) => ui.main === "monitor" && "add",
         on: always,
@@ -341,6 +394,7 @@ export const KEYS: KeyGroup[] = [
         run: (ui, card, index) => moveFeature(ui, card, direction(index)),
         otherwise: "Only an open feature has a place in the queue",
       }),
+      bind("P", "Free what closed features hold", { on: always, run: prune }),
       bind("x", "Abandon the feature", {
         label: (_, { status }) => status.status === "parked" && "abandon",
         on: open,
@@ -361,7 +415,7 @@ export const KEYS: KeyGroup[] = [
           ui.screen === ui.main ? ui.step(direction(index)) : ui.viewport.scroll(direction(index)),
       }),
       bind("← → Shift-Tab Tab h l", "Switch tabs", {
-        label: (ui) => (ui.screen !== "inbox" && ui.screen !== "help") && ui.selected && "tabs",
+        label: (ui) => !["inbox", "report", "help"].includes(ui.screen) && ui.selected && "tabs",
         on: (ui) => ui.screen !== "interview",
         run(ui, _, index) {
           ui.tab += direction(index);

@@ -27,10 +27,11 @@ export class LoopControl {
     return this.#child !== undefined || this.board.loops.length > 0;
   }
 
-  start(dailyLimit?: number): void {
+  start({ dailyLimit, land }: { dailyLimit?: number; land?: boolean } = {}): void {
     const { root, stateDir } = this.harness;
     const [program = "", ...first] = selfCommand();
-    const args = [...first, "loop", "--watch", ...dailyLimit ? ["--max-cost", String(dailyLimit)] : []];
+    const flags = [...dailyLimit ? ["--max-cost", String(dailyLimit)] : [], ...land ? ["--land"] : []];
+    const args = [...first, "loop", "--watch", ...flags];
     Deno.mkdirSync(stateDir, { recursive: true });
     const log = openSync(this.#log, "w");
     const child = spawn(program, args, { cwd: root, detached: true, stdio: ["ignore", log, log] });

@@ -61,6 +61,8 @@ interface PaneProps extends Size {
   viewport?: Viewport;
   /** Rests at the end, as a log does. */
   follows?: boolean;
+  /** The first line on show, until the person scrolls. */
+  restsAt?: number;
   /** Set at the right of the bottom border. */
   note?: string;
   tone?: Tone;
@@ -69,7 +71,7 @@ interface PaneProps extends Size {
 export function Pane(props: PaneProps): ReactNode {
   const { width, height, title, lines, viewport, follows, tone = "faint" } = props;
   const room = inside(props).height;
-  const top = viewport?.place(lines.length, room, follows) ??
+  const top = viewport?.place(lines.length, room, follows, props.restsAt) ??
     (follows ? Math.max(0, lines.length - room) : 0);
   const below = lines.length - top - room;
   const more = [top > 0 && `↑ ${top}`, below > 0 && `↓ ${below}`, "PgUp PgDn"].filter(Boolean);

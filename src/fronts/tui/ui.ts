@@ -6,15 +6,16 @@ import type { Harness } from "../../engine/harness/harness.ts";
 import { describeError } from "../../views/text/format.ts";
 import type { Tone } from "../../views/text/lines.ts";
 import { isAtWork } from "./at_work.ts";
+import type { Choice } from "./choice.ts";
 import type { Conversation } from "./conversation.ts";
 import { LoopControl } from "./loop_control.ts";
+import { ReportReader } from "./report_reader.ts";
 import type { TextField } from "./text_field.ts";
-import type { TrackChoice } from "./track_choice.ts";
 import { Viewport } from "./viewport.ts";
 import { waitOf } from "./waiting.ts";
 
 /** The screens in the header. Each of the others opens over one of these. */
-export const MAIN_SCREENS = ["monitor", "inbox", "metrics"] as const;
+export const MAIN_SCREENS = ["monitor", "inbox", "metrics", "report"] as const;
 export type MainScreen = typeof MAIN_SCREENS[number];
 
 export interface Review {
@@ -37,11 +38,11 @@ export type Overlay = Review | Inspection | { name: "interview"; conversation: C
 export type ScreenName = MainScreen | Overlay["name"] | "help";
 
 export type Dialog =
-  & { title: string; text: string }
+  & { title: string; text: string; choices?: Choice[] }
   & (
     | { kind: "notice" }
     | { kind: "confirm"; accept(): unknown }
-    | { kind: "prompt"; field: TextField; tracks?: TrackChoice; accept(text: string): unknown }
+    | { kind: "prompt"; field: TextField; accept(text: string): unknown }
   );
 
 /** What only the running app can do. */
@@ -57,6 +58,7 @@ const TOAST_MS = 8000;
 
 export class Ui {
   readonly loop: LoopControl;
+  readonly report: ReportReader;
   readonly viewport = new Viewport();
   main: MainScreen = "monitor";
   overlay: Overlay | undefined;
@@ -81,6 +83,7 @@ export class Ui {
   #jobs: Promise<unknown> | undefined;
 
   constructor(readonly harness: Harness, readonly board: Board, readonly terminal: Terminal) {
+    this.report = new ReportReader(harness, board);
     this.loop = new LoopControl(harness, board, (text) => {
       const title = this.loop.isRunning ? "The loop is held up, and will try again" : "The loop stopped";
       this.dialog ??= { kind: "notice", title, text };
@@ -110,10 +113,10 @@ export class Ui {
     return this.help ? undefined : this.conversation?.activeField;
   }
 
-  /** The choice of a track, wherever one is on show. */
-  get tracks(): TrackChoice | undefined {
-    if (this.dialog) return this.dialog.kind === "prompt" ? this.dialog.tracks : undefined;
-    return this.conversation?.isAtEnd ? this.conversation.tracks : undefined;
+  /** The choices that are on show. */
+  get choices(): Choice[] {
+    if (this.dialog) return this.dialog.choices ?? [];
+    return this.conversation?.isAtEnd ? [this.conversation.tracks] : [];
   }
 
   get waiting(): Card[] {
@@ -122,6 +125,7 @@ export class Ui {
 
   /** The features that the main screen lists. */
   get listed(): string[] {
+    if (this.main === "report") return this.report.ids;
     return this.main === "inbox" ? this.waiting.map(({ id }) => id) : this.board.ids;
   }
 
@@ -151,7 +155,10 @@ export class Ui {
   }
 
   show(main: MainScreen, overlay?: Overlay): void {
+    // The report is read from its top.
+    if (main === "report" && this.main !== main) this.#chosen = undefined;
     Object.assign(this, { main, overlay, help: false, tab: 0 });
+    this.#readReport();
     this.viewport.reset();
   }
 
@@ -199,11 +206,16 @@ export class Ui {
     this.#chosen ??= this.selectedId;
     const running = this.followsWork && this.board.cards.find(isAtWork);
     if (running) this.select(running.id);
+    this.#readReport();
     const looped = this.loop.tick();
     if (changed && !this.board.isLoading) this.#announceQuestions();
     const expired = this.toast !== undefined && this.toast.until < Date.now();
     if (expired) this.toast = undefined;
     return changed || looped || expired;
+  }
+
+  #readReport(): void {
+    if (this.screen === "report" && !this.board.isLoading) this.report.refresh(() => this.onChange());
   }
 
   #announceQuestions(): void {

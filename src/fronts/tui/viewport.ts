@@ -1,13 +1,13 @@
 /** The scroll position of the one pane on a screen that scrolls. */
 export class Viewport {
-  /** Undefined rests at the start, or for a log at its end. */
+  /** Undefined rests where the pane says, or for a log at its end. */
   #top: number | undefined;
   #shown = { top: 0, last: 0, height: 1, follows: false };
 
   /** The first line to show. What was shown is the measure for the next scroll. */
-  place(total: number, height: number, follows = false): number {
+  place(total: number, height: number, follows = false, restsAt = 0): number {
     const last = Math.max(0, total - height);
-    const top = Math.min(this.#top ?? (follows ? last : 0), last);
+    const top = Math.min(this.#top ?? (follows ? last : restsAt), last);
     this.#shown = { top, last, height, follows };
     return top;
   }

@@ -23,3 +23,9 @@ export function describeLanding(
     version ? `, version ${version}` : ""
   }). Passed: ${passed}`;
 }
+
+export function describeRelease(
+  { onto, version, skipped }: { onto: string; version: string | null; skipped?: string },
+): string {
+  return version ? `Released ${version} on ${onto}` : `No new version, since ${skipped}`;
+}

@@ -12,7 +12,7 @@ import { openHarness } from "../../../engine/harness/harness.ts";
 import type { FeatureStatus } from "../../../engine/status.ts";
 import { notice, report, table } from "../../../exec/system/output.ts";
 import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
-import { paragraphs } from "../../shared/status_text.ts";
+import { describeRevision, paragraphs } from "../../shared/status_text.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
 
 interface Json {
@@ -125,13 +125,8 @@ export function addDecisionCommands(program: Command): void {
   )
     .option(...JSON_FLAG)
     .action(async (id: string, words: string[], flags: Json) => {
-      const { how, feature } = await (await (await openHarness()).take(id)).revise(words.join(" "));
-      await decide(feature, flags, () => () => ({
-        "noted": `Noted. The agents of ${id} go on from their work so far, with your note`,
-        "sent back": `Sent ${id} back with your note`,
-        "reopened": `Reopened ${id}. A developer gets your note, and the evidence is made again`,
-        "follow-up": `${id} has landed, so ${feature} is queued to follow it`,
-      }[how]));
+      const revision = await (await (await openHarness()).take(id)).revise(words.join(" "));
+      await decide(revision.feature, flags, () => () => describeRevision(id, revision));
     });
 
   subcommand(

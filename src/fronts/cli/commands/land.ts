@@ -3,7 +3,7 @@ import { HarnessError } from "../../../core/error.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import { notice, print, printJson, report } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
-import { describeLanding } from "../../../views/text/landing.ts";
+import { describeLanding, describeRelease } from "../../../views/text/landing.ts";
 import { subcommand } from "../../shared/options.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
 
@@ -79,8 +79,6 @@ async function land(harness: Harness, ids: string[], flags: Flags, signal: Abort
     else print(describeLanding(landing));
   }
   if (landings.length === 0) print("No feature waits to land");
-  for (const { onto, version, skipped } of releases) {
-    print(version ? `Released ${version} on ${onto}` : `No new version, since ${skipped}`);
-  }
+  for (const release of releases) print(describeRelease(release));
   if (only) await noticeIfLeftOnBranch(harness, await harness.readStatus(only.feature));
 }

@@ -3,13 +3,12 @@ import { HarnessError, messageOf } from "../../../core/error.ts";
 import { checksOf } from "../../../core/facts.ts";
 import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
-import { plural } from "../../../core/text.ts";
 import { isWorkList, openHarness } from "../../../engine/harness/harness.ts";
 import type { StartOptions } from "../../../engine/start.ts";
 import { readIssue } from "../../../exec/git/github.ts";
 import { notice, print, printJson, report } from "../../../exec/system/output.ts";
 import { subcommand, wholeNumber } from "../../shared/options.ts";
-import { featureTable, NO_FEATURES, paragraphs, PAUSED } from "../../shared/status_text.ts";
+import { describePruning, featureTable, NO_FEATURES, paragraphs, PAUSED } from "../../shared/status_text.ts";
 import { tellImported } from "../imported_text.ts";
 import { readInput } from "../input.ts";
 import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
@@ -83,13 +82,7 @@ export function addQueueCommands(program: Command): void {
   );
 
   subcommand(queue, "prune", "free what closed features hold, and take them off the queue", "queue prune")
-    .action(async () => {
-      print(
-        `Pruned ${
-          plural((await (await openHarness()).prune()).length, "closed feature")
-        }. Journals and branches are kept`,
-      );
-    });
+    .action(async () => print(describePruning(await (await openHarness()).prune())));
 
   subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
     await (await openHarness()).pauseQueue(false);

@@ -1,11 +1,10 @@
-// Looking at a feature's change, and accepting, refusing or landing it.
+// Looking at a feature's change, and accepting or refusing it.
 import { plural } from "../../../core/text.ts";
 import { awaitingAcknowledgement } from "../../../core/version.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import type { Ui } from "../ui.ts";
 import { verdictDue } from "../waiting.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
-import { describeLanding } from "../../../views/text/landing.ts";
 
 export function openChange(ui: Ui, { id, facts }: Card): void {
   ui.show(ui.main, { name: "change", id, shown: facts.progress.accepted });
@@ -48,17 +47,4 @@ export function refuseChange(ui: Ui, { id, facts }: Card): void {
         (feature) => feature.reject(refusal),
       ),
   );
-}
-
-export async function landFeature(ui: Ui, { id, facts, status }: Card): Promise<void> {
-  const { harness } = ui;
-  const onto = await harness.destinationOf(facts);
-  const text = `${status.branch} is merged aside and checked, and ${onto} moves only if the checks pass. ` +
-    "Nothing is pushed.";
-  confirm(ui, `Land ${id} on ${onto}?`, text, () =>
-    ui.whileOpen(async (signal) => {
-      const onProgress = (message: string): void => ui.say(message, "faint");
-      const { landings } = await harness.land([id], { onto, signal, onProgress });
-      ui.say(landings.map(describeLanding).join("\n"));
-    }));
 }

@@ -2,11 +2,17 @@
 import { checksOf } from "../../../core/facts.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { TextField } from "../text_field.ts";
-import type { TrackChoice } from "../track_choice.ts";
+import type { Choice } from "../choice.ts";
 import type { Ui } from "../ui.ts";
 
-export function confirm(ui: Ui, title: string, text: string, accept: () => unknown): void {
-  ui.dialog = { kind: "confirm", title, text, accept };
+export function confirm(
+  ui: Ui,
+  title: string,
+  text: string,
+  accept: () => unknown,
+  choices?: Choice[],
+): void {
+  ui.dialog = { kind: "confirm", title, text, choices, accept };
 }
 
 export function prompt(
@@ -14,9 +20,9 @@ export function prompt(
   title: string,
   text: string,
   accept: (text: string) => unknown,
-  tracks?: TrackChoice,
+  choices?: Choice[],
 ): void {
-  ui.dialog = { kind: "prompt", title, text, field: new TextField(), tracks, accept };
+  ui.dialog = { kind: "prompt", title, text, field: new TextField(), choices, accept };
 }
 
 /** The dialog closes at once, so that it cannot be accepted twice. A prompt comes back if its text is refused. */
@@ -54,8 +60,8 @@ export async function queuedNew(ui: Ui, id: string): Promise<void> {
 export async function queued(ui: Ui, id: string, done: string): Promise<void> {
   await ui.board.read(id);
   await ui.refresh();
-  const next = ui.main === "inbox" && ui.waiting.length > 0 ? "inbox" : "monitor";
-  ui.show(next);
+  const stays = ui.main === "report" || ui.main === "inbox" && ui.waiting.length > 0;
+  ui.show(stays ? ui.main : "monitor");
   ui.select(id);
   if (ui.board.card(id)?.activeIn) ui.say(`${done}. Tell its session to go on`);
   else ui.say(ui.loop.isRunning ? done : `${done}. Press s to start the loop`);

@@ -30,7 +30,7 @@ export async function proceed(ui: Ui, conversation: Conversation): Promise<void>
   if (failure && !turn) return conversation.advance();
   if (!isAtEnd || field.text.trim()) return await conversation.submit();
   const { id } = interview;
-  return interview.finish(conversation.tracks.track).then(() => queuedNew(ui, id));
+  return interview.finish(conversation.tracks.value).then(() => queuedNew(ui, id));
 }
 
 export async function useQuestionnaire(conversation: Conversation): Promise<void> {

@@ -3,7 +3,7 @@ import { formatCost } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import { dollars } from "../../shared/options.ts";
-import { TrackChoice } from "../track_choice.ts";
+import { Choice, trackChoice } from "../choice.ts";
 import type { Ui } from "../ui.ts";
 import { confirm, prompt, queuedNew } from "./dialogs.ts";
 
@@ -11,11 +11,11 @@ const USUAL_DAILY_LIMIT = 20;
 
 export function addFeature(ui: Ui): void {
   const text = "Describe the feature. An agent works out the rest, and asks only if it must.";
-  const tracks = new TrackChoice(["standard", "strict", "quick"]);
+  const tracks = trackChoice(["standard", "strict", "quick"]);
   prompt(ui, "Queue a request", text, async (request) => {
-    const { id } = await ui.harness.add(request, { track: tracks.track });
+    const { id } = await ui.harness.add(request, { track: tracks.value });
     await queuedNew(ui, id);
-  }, tracks);
+  }, [tracks]);
 }
 
 export async function moveFeature(ui: Ui, { id }: Card, step: 1 | -1): Promise<void> {
@@ -37,13 +37,17 @@ export function startLoop(ui: Ui): void {
   const text =
     `How many dollars may it spend in any 24 hours? Enter alone says ${formatCost(USUAL_DAILY_LIMIT)}. ` +
     'For a model that has no price, type "none".';
+  const land = new Choice("Land", ["no", "yes"], {
+    no: "Committed features wait for you.",
+    yes: "Each feature lands once it is committed, unless a grade is below what its plan promised.",
+  });
   prompt(ui, "Start the loop", text, async (typed) => {
     const answer = typed.trim().toLowerCase();
     const limit = answer === "none" ? undefined : answer ? dollars(answer) : USUAL_DAILY_LIMIT;
     if (ui.board.paused) await ui.harness.pauseQueue(false);
-    ui.loop.start(limit);
+    ui.loop.start({ dailyLimit: limit, land: land.value === "yes" });
     ui.say(`Started the loop${limit ? `, with ${formatCost(limit)} a day` : ""}. It stays up if you quit`);
-  });
+  }, [land]);
 }
 
 export function stopLoop(ui: Ui): void {

@@ -3,6 +3,7 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import { type Line, stack, styled, wrap } from "../../../views/text/lines.ts";
 import { openTab, Pane } from "../pane.tsx";
+import { recordOf } from "../slow_texts.ts";
 import { changeLines } from "../views/change.ts";
 import { endingLines, headline } from "../views/overview.ts";
 import { verdictDue } from "../waiting.ts";
@@ -21,10 +22,21 @@ const EVIDENCE: Tab = {
   },
 };
 
+const RECORD: Tab = {
+  name: "Record",
+  lines(card, { width }, ui): Line[] {
+    const text = recordOf(card, ui) ?? "Verifying…";
+    return text
+      ? text.split("\n").flatMap((line) => wrap(line.trim(), width, [/^ */.exec(line)?.[0] ?? ""]))
+      : [];
+  },
+  empty: "The signed record is made with the commit.",
+};
+
 export function Change({ ui, width, height }: ScreenProps): ReactNode {
   const card = ui.selected;
   if (!card) return null;
-  const { tab, title } = openTab([EVIDENCE, DIFF, FINDINGS], ui.tab, width);
+  const { tab, title } = openTab([EVIDENCE, DIFF, FINDINGS, RECORD], ui.tab, width);
   const side = { width: width >= WIDE && tab !== DIFF ? Math.floor(width / 2) : 0, height };
   const size = { width: width - side.width, height };
   return (

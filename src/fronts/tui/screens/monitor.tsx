@@ -8,7 +8,7 @@ import { traceLines } from "../../../views/text/trace.ts";
 import { responseTo } from "../actions/inbox.ts";
 import { isAtWork } from "../at_work.ts";
 import { inside, openTab, Pane, type Size } from "../pane.tsx";
-import { patchOf } from "../patches.ts";
+import { patchOf } from "../slow_texts.ts";
 import type { Ui } from "../ui.ts";
 import { diffLines } from "../views/documents.ts";
 import { activityLines, findingLines, outputLines, speakerOf } from "../views/evidence.ts";
@@ -67,7 +67,7 @@ const TRACE: Tab = {
 export const DIFF: Tab = {
   name: "Diff",
   lines(card, { width }, ui) {
-    const patch = patchOf(card, ui.onChange);
+    const patch = patchOf(card, ui);
     return patch === undefined ? [[faint("Reading the change…")]] : patch ? diffLines(patch, width) : [];
   },
   empty: "Nothing is changed yet. A task's work shows here once its developer has finished.",
