@@ -72,6 +72,7 @@ if (gallery) {
   }
   await scene("metrics", ["3"], "Estimate against actual");
   await scene("metrics-all", ["Tab"], "Per passing task");
+  await scene("report", ["4"], "Finished");
   await scene("inbox", ["2"], "Evidence");
   await scene("answer", ["Enter"], "Answer gift-cards");
   await terminal.press("Escape");

@@ -7,7 +7,7 @@ const has = (project, type, id = "f") => () => project.journal(id).some((entry) 
 
 Deno.test("a watching loop takes a request and an approval, through a hangup and a half-typed config", async () => {
   await using project = await TestProject.create();
-  await using loop = await watching(project, [], ["sh", "-c", `trap '' HUP; exec "$@"`, "nohup"]);
+  await using loop = await watching(project, ["--land"], ["sh", "-c", `trap '' HUP; exec "$@"`, "nohup"]);
   project.draft();
   await project.run("queue", "add", "add f", "--id", "f");
   await loop.until(has(project, "parked"));
@@ -18,9 +18,9 @@ Deno.test("a watching loop takes a request and an approval, through a hangup and
   await loop.until(/harness\.config\.json/);
   project.write("harness.config.json", config);
   await project.run("approve", "f");
-  await loop.until(has(project, "committed"));
-  assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
-  assert.match((await project.run("queue")).stdout, /^f +done/m);
+  await loop.until(has(project, "landed"));
+  assert.ok(project.has("src/a.txt"));
+  assert.match((await project.run("queue")).stdout, /^f +(done|landed)/m);
   assert.match((await project.run("trace", "f")).stdout, /developer/);
 });
 

@@ -18,7 +18,7 @@ export class LoopLandings {
   /** Starts with those that an earlier run did not get to. */
   constructor(
     private readonly project: Project,
-    private readonly options: Pick<LoopOptions, "onNotice"> & { signal: AbortSignal },
+    private readonly options: Pick<LoopOptions, "onNotice" | "onFault" | "watch"> & { signal: AbortSignal },
   ) {
     this.#enqueue(() => this.#landWanted());
   }
@@ -51,9 +51,10 @@ export class LoopLandings {
   #enqueue(work: () => Promise<void>): void {
     this.#waiting++;
     this.#queue = this.#queue.then(work).catch((error: unknown) => {
-      if (!this.options.signal.aborted) {
-        this.#errors.push({ message: messageOf(error), hint: explained(error)?.hint });
-      }
+      if (this.options.signal.aborted) return;
+      const fault = { message: messageOf(error), hint: explained(error)?.hint };
+      if (this.options.watch) this.options.onFault?.(fault);
+      else this.#errors.push(fault);
     }).finally(() => this.#waiting--);
   }
 
