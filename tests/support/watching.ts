@@ -6,7 +6,7 @@ export async function watching(project: TestProject, flags: string[] = [], wrapp
   let [log, hasEnded] = ["", false];
   const ended = child.stderr.pipeThrough(new TextDecoderStream())
     .pipeTo(new WritableStream({ write: (text) => void (log += text) }))
-    .then(() => child.status).finally(() => hasEnded = true);
+    .then(() => child.status).then(({ code }) => log += `exit ${code}`).finally(() => hasEnded = true);
   const loop = {
     pid: child.pid,
     log: () => log,
