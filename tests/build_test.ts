@@ -7,7 +7,7 @@ import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
 
 const PROBE = {
   "main.ts": `
-    import { restoreEnvironment, selfCommand } from ${JSON.stringify(join(ROOT, "src/system/self.ts"))};
+    import { restoreEnvironment, selfCommand } from ${JSON.stringify(join(ROOT, "src/exec/system/self.ts"))};
     import { join } from "node:path";
     import text from "./asset.ts" with { type: "text" };
     import bytes from "./asset.wasm" with { type: "bytes" };

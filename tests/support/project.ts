@@ -178,10 +178,10 @@ export class TestProject implements AsyncDisposable {
     );
   }
 
-  /** The files that the feature's commit changes, less its chain. */
+  /** The files that the feature's commit changes, less its record. */
   async committedFiles(id = "f"): Promise<string[]> {
     const files = await this.git("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", `feature/${id}`);
-    return files.split("\0").filter((path) => path && !path.startsWith(`specs/${id}/`));
+    return files.split("\0").filter((path) => path && path !== `specs/${id}.intoto.jsonl`);
   }
 
   write(path: string, text: string, mode?: number): void {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { candidatesFor } from "./completion.ts";
+import type { Fronts } from "./fronts.ts";
 import { buildProgram } from "./program.ts";
 
 Deno.test("candidatesFor offers commands, flags, choices and features, each in its place", async () => {

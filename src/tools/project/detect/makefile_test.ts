@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fuzz } from "../../../tests/support/fuzz.ts";
+import { fuzz } from "../../../../tests/support/fuzz.ts";
 import { expand, parseMakefile } from "./makefile.ts";
 
 const MAKEFILE =
