@@ -19,7 +19,7 @@ Deno.test("a request becomes a commit that merges, through a failed check and a 
   await project.queue();
   const { stdout } = await project.run("loop");
 
-  assert.match(stdout, /git merge feature\/f/);
+  assert.match(stdout, /Next: agent-harness land f/);
   assert.deepEqual(project.agent.log(), [
     ...["interviewer", "researcher", "planner"],
     ...["developer:a", "developer:a", "reviewer:a", "developer:a", "reviewer:a"],

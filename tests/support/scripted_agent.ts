@@ -3,6 +3,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { processesWith } from "./agent_rig.ts";
 
+const CLIENT = fileURLToPath(new URL("./agent_client.sh", import.meta.url));
+
 export interface Call {
   role: string;
   feature: string;
@@ -84,37 +86,50 @@ export interface ScriptedAgent extends AsyncDisposable {
 
 export function startScriptedAgent(script: Script = {}): ScriptedAgent {
   const calls: Call[] = [];
-  const stop = new AbortController();
-  const server = Deno.serve(
-    { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} },
-    async (request) => {
-      const call = toCall(await request.json());
-      calls.push(call);
-      const reply = await agent.script[call.role]?.(call) ?? await HONEST[call.role]?.(call) ?? "";
-      return Response.json(typeof reply === "string" ? { stdout: reply, exitCode: 0 } : reply);
-    },
-  );
-  server.unref();
-  const client = fileURLToPath(new URL("./agent_client.ts", import.meta.url));
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  listener.unref();
+  async function replyTo(call: Call) {
+    calls.push(call);
+    const reply = await agent.script[call.role]?.(call) ?? await HONEST[call.role]?.(call) ?? "";
+    return typeof reply === "string" ? { stdout: reply, exitCode: 0 } : reply;
+  }
+  async function serve(connection: Deno.Conn): Promise<void> {
+    using _connection = connection;
+    const call = await readCall(connection);
+    if (!call) return;
+    const { stdout, exitCode } = await replyTo(call).catch((error) => {
+      // deno-lint-ignore no-console
+      console.error(error);
+      return { stdout: "", exitCode: 1 };
+    });
+    await new Blob([`${exitCode}\n${stdout}`]).stream().pipeTo(connection.writable);
+  }
+  (async () => {
+    // Tests kill agents that are waiting for their reply.
+    for await (const connection of listener) serve(connection).catch(() => {});
+  })();
   const agent: ScriptedAgent = {
-    command: [
-      Deno.execPath(),
-      "run",
-      "-A",
-      "--no-config",
-      "--no-lock",
-      client,
-      `http://127.0.0.1:${server.addr.port}`,
-    ],
+    command: ["/bin/bash", CLIENT, String(listener.addr.port)],
     script,
     calls,
     log: () => calls.map(({ role, task }) => task ? `${role}:${task}` : role),
-    [Symbol.asyncDispose]: () => Promise.resolve(stop.abort()),
+    [Symbol.asyncDispose]: () => Promise.resolve(listener.close()),
   };
   return agent;
 }
 
-function toCall({ env, cwd, pid, prompt }): Call {
+async function readCall(connection: Deno.Conn): Promise<Call | undefined> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const bytes of connection.readable.values({ preventCancel: true })) {
+    text += decoder.decode(bytes, { stream: true });
+    const [, head, prompt] = /^(.*?)\0\0(.*)\0$/s.exec(text) ?? [];
+    if (head) return toCall(head.split("\0"), prompt);
+  }
+}
+
+function toCall([pid, cwd, ...variables]: string[], prompt: string): Call {
+  const env = Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s)));
   const marker = Object.keys(env).find((name) => name.startsWith("HARNESS_PROCESS_"));
   return {
     role: env.HARNESS_ROLE,
@@ -123,7 +138,7 @@ function toCall({ env, cwd, pid, prompt }): Call {
     attempt: Number(env.HARNESS_ATTEMPT),
     prompt,
     cwd,
-    pid: marker ? processesWith(marker).at(-1) : pid,
+    pid: marker ? processesWith(marker).at(-1) : Number(pid),
     env,
     write(path, text) {
       Deno.mkdirSync(dirname(join(cwd, path)), { recursive: true });
