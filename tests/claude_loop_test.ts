@@ -103,14 +103,24 @@ const CALLS = [
   },
 ];
 
+/** It runs beside the developers, so it has no place in that order. */
+const TESTER = {
+  told: /AC1: With `numbers: false`/,
+  tools: [
+    write("test/zip_codes.js", NEW_TEST.replace("keeps strings", "keeps a zip").replaceAll("02134", "00501")),
+  ],
+  reply: "```proof\ncriteria: [AC1]\nkind: new\ncheck: test\ntests: [test/zip_codes.js]\n```\n",
+};
+
 /** Plays CALLS, with other usage on every turn so that one counted twice or not at all shows. */
 function scriptedModel() {
   const model = {
     calls: 0,
     tokensSent: 0,
     answer({ system, prompt, turn, lastToolResults }) {
-      if (turn === 0) model.calls++;
-      const { told, tools, reply } = CALLS[model.calls - 1];
+      const isTester = system.includes("You write the tests that decide");
+      if (turn === 0 && !isTester) model.calls++;
+      const { told, tools, reply } = isTester ? TESTER : CALLS[model.calls - 1];
       assert.match(`${system}\n${prompt}`, told);
       assert.deepEqual(lastToolResults.filter(({ isError }) => isError), []);
       const usage = {
@@ -138,7 +148,7 @@ Deno.test("Claude Code takes a request on minimist through a failed check and a 
 
   await project.run("queue", "add", "an option that keeps 02134 a string", "--id", "f", "--auto-approve");
   const { stdout, stderr } = await project.run("loop");
-  assert.match(stdout, /Next: git merge feature\/f/, stdout + stderr);
+  assert.match(stdout, /Next: agent-harness land f/, stdout + stderr);
   assert.equal(model.calls, CALLS.length);
   assert.deepEqual(
     project.journal().filter(({ type }) => type === "judged")
@@ -151,22 +161,21 @@ Deno.test("Claude Code takes a request on minimist through a failed check and a 
       "integration review pass",
     ],
   );
-  const bumped = ["CHANGELOG.md", "package-lock.json", "package.json"];
   assert.deepEqual(
     await project.committedFiles(),
-    [...bumped, "README.md", "index.js", "test/keep_strings.js"].sort(),
+    ["README.md", "index.js", "test/keep_strings.js", "test/zip_codes.js"],
   );
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.ok(!project.has("node_modules"), "The set-up ran in the user's checkout");
 
-  await project.git("merge", "feature/f");
+  await project.run("land", "f");
   const tests = await project.exec(["sh", "-c", "npm ci && npm test"]);
   assert.equal(tests.code, 0, tests.stdout + tests.stderr);
-  assert.match(tests.stdout, /# numbers: false keeps strings\nok .*# pass {2}154\n/s);
+  assert.match(tests.stdout, /# numbers: false keeps strings\nok .*# pass {2}155\n/s);
   const parsed = await project.exec(["node", "-p", "require('.')(['007'], { numbers: false })._[0]"]);
   assert.equal(parsed.stdout, "007\n");
 
   const { status, spend } = await project.status();
   assert.equal(status, "done");
-  assert.deepEqual([spend.tokens, spend.calls, spend.unknown_cost], [model.tokensSent, CALLS.length, 0]);
+  assert.deepEqual([spend.tokens, spend.calls, spend.unknown_cost], [model.tokensSent, CALLS.length + 1, 0]);
 });

@@ -34,7 +34,7 @@ Deno.test("parallel tasks get a commit each, which verify and land take as one c
   for (const [back, subject] of tasks.entries()) {
     assert.equal(await filesIn(project, `feature/f~${back + 1}`), `src/${subject.at(-1)}.txt`);
   }
-  assert.match(await filesIn(project, "feature/f"), /specs\/f\/journal.jsonl/);
+  assert.match(await filesIn(project, "feature/f"), /specs\/f\.intoto\.jsonl/);
   assert.equal(project.agent.log().filter((role) => role === "hook").length, 4);
   await project.run("verify", "feature/f", "--rerun");
   assert.deepEqual(await states(project, "main..feature/f"), ["intact"]);
@@ -124,14 +124,16 @@ Deno.test("in place, tasks are committed past the git hook and a crash, and the 
   assert.deepEqual(await subjects(project), ["Build a", "Build b", "Add f"]);
   assert.equal(await project.git("status", "--porcelain"), " M README.md");
   await project.run("verify", "main..feature/f");
-  assert.equal((await project.status("f")).next, "git checkout main, then git merge feature/f");
+  assert.equal((await project.status("f")).next, "git checkout main, then agent-harness land f");
 });
 
 Deno.test("a branch's name stays one word in the command that status suggests", async () => {
   await using project = await TestProject.create();
-  await project.queuePlanned(plan("a"), "f", "--branch", "r&d");
+  await project.git("switch", "--quiet", "-c", "r&d");
+  await project.queuePlanned();
   await project.loopUntilDone();
-  assert.equal((await project.status("f")).next, "git merge 'r&d'");
+  await project.git("switch", "--quiet", "feature/f");
+  assert.equal((await project.status("f")).next, "git checkout 'r&d', then agent-harness land f");
 });
 
 Deno.test("a branch that no feature may have is refused, and nothing is queued", async () => {
@@ -179,7 +181,7 @@ Deno.test("a branch that exists and is checked out is carried on, followed and l
   await project.loopUntilDone("g");
   assert.deepEqual(await subjects(project, "main..feature/g"), ["Earlier", "Build a", "Add f", "Add g"]);
   assert.equal(await project.git("status", "--porcelain"), "");
-  assert.ok(project.has("specs/f/OUTCOME.md"));
+  assert.ok(project.has("specs/f.intoto.jsonl"));
   assert.match((await project.run("land", "f")).stdout, /Landed f on main/);
 });
 

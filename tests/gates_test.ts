@@ -238,7 +238,7 @@ Deno.test("after the review, only the reviewed change may be committed", async (
     }]);
     assert.equal((await session.runTo()).action, "complete");
   });
-  await t.step("a commit by hand takes the chain with it, and ends the gates", async () => {
+  await t.step("a commit by hand takes the record with it, and ends the gates", async () => {
     assertRefused(
       await session.ask("git add -A && git commit -m x"),
       /differ from the reviewed change in: extra.txt/,
@@ -247,7 +247,7 @@ Deno.test("after the review, only the reviewed change may be committed", async (
     const { code, stderr } = await session.bash(`git add -A && git commit -m "$(cat <<'EOF'\nAdd f\nEOF\n)"`);
     assert.equal(code, 0, stderr);
     assertAllowed(await session.ask("gh pr create"));
-    assert.match(await project.git("show", "HEAD:specs/f/journal.jsonl"), /"sealed"/);
+    assert.equal((await project.record()).journal.at(-1).type, "sealed");
     assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
     assert.equal((await project.status()).status, "done");
     assert.equal(await project.git("status", "--porcelain"), "");

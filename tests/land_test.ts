@@ -5,6 +5,8 @@ import { addDouble, calculator, calculatorPlan, manifest } from "./support/calcu
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
+const BUMPING = { versioning: { require_code_bump: true } };
+
 const versionOn = async (project, ref) =>
   JSON.parse(await project.git("show", `${ref}:package.json`)).version;
 
@@ -15,7 +17,7 @@ async function twoFeatures(fileOf = (id) => `src/${id}.txt`, options = {}) {
       call.write(fileOf(call.feature), `${call.feature}\n`);
       return "Done.";
     },
-  }, { config: { checks: { test: "sh check.sh" } }, ...options });
+  }, { config: { checks: { test: "sh check.sh" }, ...BUMPING }, ...options });
   for (const id of ["one", "two"]) await project.queuePlanned(plan({ id: "a", footprint: ["src/"] }), id);
   await project.run("loop", "--parallel", "2");
   return project;
@@ -52,7 +54,7 @@ Deno.test("a conflict names its files, and an edit in the way is kept", async ()
   await project.git("checkout", "--quiet", "--force", "-b", "elsewhere");
   await project.run("land", "one");
   const tip = await project.git("rev-parse", "main");
-  const { code, stderr } = await project.try("land", "two");
+  const { code, stderr } = await project.try("land", "two", "--no-repair");
   assert.deepEqual([code, await project.git("rev-parse", "main")], [1, tip]);
   assert.match(stderr, /Nothing was changed\n {2}src\/same\.txt\nhint/);
 });
@@ -75,7 +77,10 @@ Deno.test("features that pass alone and fail together do not land", async () => 
     files: { "check.sh": "! test -f src/one.txt -a -f src/two.txt\n" },
   });
   await project.run("land", "one");
-  assert.match((await project.try("land", "two")).stderr, /Together with main, two fails its checks/);
+  assert.match(
+    (await project.try("land", "two", "--no-repair")).stderr,
+    /Together with main, two fails its checks/,
+  );
   assert.equal(project.has("src/two.txt"), false);
 });
 
@@ -87,7 +92,7 @@ Deno.test("a major dependency change waits for an acknowledgement, and a bump ca
       call.write("package.json", manifest({ dependencies: { left: "^2.0.0" } }));
       return "Done.";
     },
-  });
+  }, { config: { ...BUMPING, record: { documents: true } } });
   await project.queue();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["major_dependency"]);
   assert.match(
@@ -132,7 +137,7 @@ Deno.test("a refused dependency change is taken back by a developer, and out of 
       );
       return "Done.";
     },
-  });
+  }, { config: BUMPING });
   await project.queue();
   await project.loopUntilParked();
   await project.run("answer", "f", "Stay on version 1");
@@ -142,7 +147,7 @@ Deno.test("a refused dependency change is taken back by a developer, and out of 
 });
 
 Deno.test("in place, the version stage edits the checkout, and `version bump` then a commit is allowed", async () => {
-  await using project = await calculator();
+  await using project = await calculator({}, { config: BUMPING });
   project.write("specs/f/discovery.md", await project.agent.script.interviewer());
   project.write("specs/f/context-pack.md", "# Context\n");
   project.write("specs/f/plan.md", calculatorPlan());

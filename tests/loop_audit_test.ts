@@ -77,7 +77,7 @@ Deno.test("by default the log has the events, no prompt or output, and no place 
   assert.partialDeepStrictEqual(parse(lastLog(project)).at(-1), { type: "run_ended", outcome: "finished" });
   assertClean(lastLog(project));
   assertToldTheTruth(project);
-  assertClean(await project.git("show", "feature/f"));
+  assertClean(await project.git("show", "feature/f") + JSON.stringify(await project.record()));
   assert.equal(firstCall(project), undefined);
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.equal(await project.git("ls-tree", "feature/f", "specs/f/runs"), "");
@@ -124,7 +124,7 @@ Deno.test("the level `full` keeps everything, and the copy that is committed is 
   const path = await project.git("ls-tree", "--name-only", "feature/f", "specs/f/runs/");
   const committed = await project.git("show", `feature/f:${path}`);
   assert.match(committed, /I came across \[REDACTED\]/);
-  assertClean(await project.git("show", "feature/f"));
+  assertClean(await project.git("show", "feature/f") + JSON.stringify(await project.record()));
   await project.run("verify", "feature/f");
 });
 

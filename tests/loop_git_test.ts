@@ -64,7 +64,11 @@ Deno.test("deletions, modes, links and odd names are committed as they were revi
   );
   const listing = await project.git("ls-tree", "-rz", "--format=%(objectmode)", "feature/f", "src");
   assert.equal(listing, ["100644", "100644", "120000", "100755", ""].join("\0"));
-  assert.match(await project.git("show", "feature/f:specs/f/review.a.1.json"), /"pass"/);
+  assert.equal(
+    await project.git("ls-tree", "-r", "--name-only", "feature/f", "specs"),
+    "specs/f.intoto.jsonl",
+  );
+  assert.match(project.read("specs/f/review.a.1.json"), /"pass"/);
 });
 
 Deno.test("the user's uncommitted and staged edits are untouched, unseen and not in the commit", async () => {
@@ -198,7 +202,7 @@ for (const [kind, ending] of [["stages its rewrite", "git add src"], ["rewrites 
 }
 
 Deno.test("a hook that tidies the chain's own files, and fails for having done so, is run again", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestProject.create({ config: { record: { documents: true } } });
   hook(project, "grep -q ' $' specs/f/plan.md || exit 0\nsed -i 's/ *$//' specs/f/plan.md\nexit 1");
   await project.queuePlanned(`${plan("a")}\nA note. \n`);
   await project.loopUntilDone();
@@ -225,7 +229,9 @@ Deno.test("when git cannot commit, the cause is named, the work is kept and a re
     assert.match(hold_up, cause);
   };
   await project.git("config", "user.name", "");
-  await stallsOn(/git config user\.name/);
+  const nameless = await project.try("loop");
+  assert.deepEqual([nameless.code, project.agent.calls], [2, []]);
+  assert.match(nameless.stderr, /git config user\.name/);
   await project.git("config", "user.name", "Tester");
 
   project.write(".git/refs/heads/feature/f.lock", "");

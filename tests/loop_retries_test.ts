@@ -61,7 +61,7 @@ Deno.test("findings decide a review: an error fails a pass, and minor points fai
   });
   await project.loopUntilDone();
   assert.deepEqual(judgements(project).map(({ verdict }) => verdict.status), ["fail", "pass", "pass"]);
-  assert.match(await project.git("show", "feature/f:specs/f/review.a.2.json"), /A better name for a/);
+  assert.match(JSON.stringify((await project.record()).journal), /A better name for a/);
 });
 
 Deno.test("the same finding twice parks at once; an appended answer and a requeue go on from there", async () => {
@@ -223,7 +223,7 @@ Deno.test("an open question in discovery parks; the answer outlasts an interview
   await project.run("requeue", "f");
   await project.loopUntilDone();
   assert.match(project.agent.calls[3].prompt, /Only the buyer/);
-  assert.match(await project.git("show", "feature/f:specs/f/discovery.md"), /Only the buyer/);
+  assert.match((await project.record()).documents["discovery.md"], /Only the buyer/);
 });
 
 Deno.test("checks that fail on the base park before a developer is paid; a fix and a requeue go on", async () => {

@@ -11,13 +11,7 @@ Deno.test("a queued quick task costs two calls and leaves a small record that ve
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["developer:task", "reviewer:task"]);
   assert.match(project.agent.calls[0].prompt, /src\/; but not src\/keep\.txt/);
-  assert.deepEqual((await project.git("ls-tree", "--name-only", "feature/f:specs/f")).split("\n"), [
-    "OUTCOME.md",
-    "journal.jsonl",
-    "outcome.json",
-    "plan.md",
-    "state.json",
-  ]);
+  assert.deepEqual(Object.keys((await project.record()).documents), ["plan.md"]);
   assert.doesNotMatch((await project.run("verify", "feature/f")).stdout, /bypass/);
 });
 

@@ -34,7 +34,7 @@ Deno.test("a commit has no secret, account name or local path; agents get them, 
   await project.run("loop", "--commit-log");
 
   assert.ok(prompt.includes(TOKEN));
-  const record = await project.git("diff", "main", "feature/f");
+  const record = await project.git("diff", "main", "feature/f") + JSON.stringify(await project.record());
   assertWithout(record, TOKEN.slice(4, 16), noise(20), "correct horse", "jquinlan", project.scratch);
   assert.match(record, /See ~\/notes and \.\/src, as USER/);
   assert.match(record, /"type":"opened".*"by":"Tester"/);
@@ -48,7 +48,7 @@ Deno.test("an id that is made from the request has no secret", async () => {
 });
 
 Deno.test("in place, the redacted documents do not void the approval when a hook refuses the commit", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestProject.create({ config: { record: { documents: true } } });
   await project.run("use", "--new", `Greet with ${TOKEN}`, "--id", "f", "--track", "quick");
   project.write("src/a.txt", "hello\n");
   project.write(".git/hooks/pre-commit", "#!/bin/sh\ntest ! -e .git/refuse\n", 0o755);
@@ -57,7 +57,10 @@ Deno.test("in place, the redacted documents do not void the approval when a hook
   Deno.removeSync(`${project.root}/.git/refuse`);
   await project.run("complete", "--commit");
 
-  assertWithout(await project.git("show", "--format=", "HEAD"), TOKEN);
+  assertWithout(
+    await project.git("show", "--format=", "HEAD") + JSON.stringify(await project.record()),
+    TOKEN,
+  );
   assert.equal(await project.git("status", "--porcelain"), "");
   await project.run("verify");
 });

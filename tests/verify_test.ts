@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { contentHash } from "../src/core/documents/signature.ts";
+import { keyIdOf, openEnvelope, sealEnvelope } from "../src/tools/attestation/envelope.ts";
 import { calculator } from "./support/calculator.ts";
 import { PROGRAM } from "./support/project.ts";
 
+const RECORD = "specs/f.intoto.jsonl";
+const WITH_DOCUMENTS = { config: { record: { documents: true } } };
+
 Deno.test("verify, in a fresh clone", async (t) => {
-  await using project = await calculator();
+  await using project = await calculator({}, WITH_DOCUMENTS);
   await project.queue();
   await project.loopUntilDone();
   const cwd = join(project.scratch, "clone");
@@ -33,14 +36,18 @@ Deno.test("verify, in a fresh clone", async (t) => {
     Deno.writeTextFileSync(join(cwd, path), change(Deno.readTextFileSync(join(cwd, path))));
   const from = (start = "origin/feature/f") => git("checkout", "--quiet", "--force", "--detach", start);
 
-  /** Rewrites the journal and seals it again, as someone who knows the format would. */
-  const forge = (change) =>
-    edit("specs/f/journal.jsonl", (text) => {
-      const entries = text.trim().split("\n").map((line) => JSON.parse(line));
-      const seal = entries.pop();
-      const journal = change(entries, seal).map((entry) => `${JSON.stringify(entry)}\n`).join("");
-      return `${journal}${JSON.stringify({ ...seal, journal: contentHash(journal) })}\n`;
-    });
+  /** Rewrites the record and signs it with a key of their own, as someone who knows the format would. */
+  const keys = await crypto.subtle.generateKey("Ed25519", true, ["sign", "verify"]);
+  const id = keyIdOf(new Uint8Array(await crypto.subtle.exportKey("raw", keys.publicKey)));
+  const resign = async (change, signer = id) => {
+    const { statement } = await openEnvelope(Deno.readTextFileSync(join(cwd, RECORD)));
+    change(statement.predicate);
+    const envelope = await sealEnvelope(statement, { id: signer, secret: keys.privateKey });
+    edit(RECORD, () => envelope);
+  };
+  const forge = (change) => resign((record) => record.journal = change(record.journal));
+  const reword = (name, from, to) => () =>
+    resign(({ documents }) => documents[name] = documents[name].replace(from, to));
   const without = (unwanted) => () => forge((entries) => entries.filter((entry) => !unwanted(entry)));
 
   await t.step(
@@ -58,14 +65,8 @@ Deno.test("verify, in a fresh clone", async (t) => {
 
   const tampering = {
     "the code": [() => edit("src/calc.js", (text) => `${text}// more\n`), ["tree"]],
-    "a criterion": [() => edit("specs/f/discovery.md", (text) => text.replace("is 8", "is 9")), [
-      "chain",
-      "approval",
-    ]],
-    "the plan": [() => edit("specs/f/plan.md", (text) => text.replace("run.sh", "lib/")), [
-      "chain",
-      "approval",
-    ]],
+    "a criterion": [() => edit("specs/f/discovery.md", (text) => text.replace("is 8", "is 9")), ["chain"]],
+    "the plan": [() => edit("specs/f/plan.md", (text) => text.replace("run.sh", "lib/")), ["chain"]],
     "a review": [() => edit("specs/f/review.a.1.json", (text) => text.replace("pass", "fail")), ["chain"]],
     "the outcome": [() => edit("specs/f/OUTCOME.md", (text) => text.replace("reviewed", "proven")), [
       "chain",
@@ -75,6 +76,16 @@ Deno.test("verify, in a fresh clone", async (t) => {
       ["journal"],
     ],
     "the journal's presence": [() => Deno.removeSync(join(cwd, "specs/f/journal.jsonl")), ["journal"]],
+    "the record, under the first signer's name": [
+      () =>
+        resign(
+          (record) => record.bypasses = [],
+          JSON.parse(Deno.readTextFileSync(join(cwd, RECORD))).signatures[0].keyid,
+        ),
+      ["signature"],
+    ],
+    "a criterion, sealed again": [reword("discovery.md", "is 8", "is 9"), ["approval"]],
+    "the plan, sealed again": [reword("plan.md", "run.sh", "lib/"), ["approval"]],
     "the approval, sealed again": [without(({ type }) => type === "approved"), ["approval"]],
     "a task's review, sealed again": [without(({ type, task }) => type === "judged" && task === "a"), [
       "tasks",
@@ -101,7 +112,7 @@ Deno.test("verify, in a fresh clone", async (t) => {
   for (const [what, [tamper, links]] of Object.entries(tampering)) {
     await t.step(`catches a change to ${what}`, async () => {
       await from();
-      tamper();
+      await tamper();
       await git("commit", "--quiet", "--all", "--amend", "--no-edit");
       const result = await verify();
       assert.deepEqual([result.ok, result.links], [false, links]);
@@ -115,13 +126,13 @@ Deno.test("verify, in a fresh clone", async (t) => {
     assert.deepEqual((await verify("origin/main..")).states, ["intact", "broken"]);
   });
 
-  await t.step("only a rerun vouches for a squash, a rebase or a merge", async () => {
+  await t.step("a clean merge, squash or rebase passes, and a rerun finds what no longer holds", async () => {
     await from("origin/main");
     edit("README.md", (text) => `${text}Moved on.\n`);
     await git("commit", "--quiet", "--all", "-m", "Move on");
     await git("branch", "later");
     await git("merge", "--quiet", "--no-edit", "origin/feature/f");
-    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [false, ["intact", "merged"]]);
+    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [true, ["intact", "merged"]]);
     edit("src/calc.js", (text) => `${text}// slipped in\n`);
     await git("commit", "--quiet", "--all", "--amend", "--no-edit");
     assert.deepEqual((await verify()).links, ["tree"]);
@@ -129,8 +140,7 @@ Deno.test("verify, in a fresh clone", async (t) => {
     await from("later");
     await git("merge", "--quiet", "--squash", "origin/feature/f");
     await git("commit", "--quiet", "-m", "Squashed");
-    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [false, ["moved"]]);
-    assert.equal((await verify("--rerun")).ok, true);
+    assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [true, ["moved"]]);
     edit("src/calc.js", (text) => `${text}// slipped in\n`);
     await git("commit", "--quiet", "--all", "--amend", "--no-edit");
     assert.deepEqual((await verify("--rerun")).links, ["tree"]);
@@ -144,7 +154,7 @@ Deno.test("verify, in a fresh clone", async (t) => {
 });
 
 Deno.test("a commit hook that reformats the chain does not break its seal", async () => {
-  await using project = await calculator();
+  await using project = await calculator({}, WITH_DOCUMENTS);
   project.write(
     ".git/hooks/pre-commit",
     "#!/bin/sh\nsed -i 's/^- /* /' specs/f/discovery.md && git add -f specs/f\n",

@@ -25,7 +25,7 @@ export class AgentRig implements Disposable {
   readonly workspace = join(this.folder, "workspace");
   readonly home = join(this.folder, "home");
   readonly bin = join(this.folder, "bin");
-  readonly registry = join(this.folder, "processes");
+  readonly registry = join(this.folder, "state/processes");
 
   constructor() {
     for (const path of [this.checkout, this.workspace, this.home, this.bin]) Deno.mkdirSync(path);

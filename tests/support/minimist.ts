@@ -7,7 +7,7 @@ import { exists, remove, writeAtomic } from "../../src/exec/system/files.ts";
 
 const VERSION = "1.2.8";
 const FOLDER = fileURLToPath(new URL(`../../.cache/minimist-${VERSION}`, import.meta.url));
-const SOURCE = join(FOLDER, "source");
+const SOURCE = join(FOLDER, "package");
 const NPM_ENV = {
   npm_config_cache: join(FOLDER, "npm"),
   npm_config_audit: "false",
@@ -29,7 +29,8 @@ export async function copyMinimist(root: string): Promise<void> {
 }
 
 async function fetchSource(): Promise<void> {
-  const staging = join(FOLDER, "staging");
+  // Through a link, npm would write this machine's paths into the lockfile.
+  const staging = join(Deno.realPathSync(FOLDER), "staging");
   const draft = join(staging, "source");
   remove(staging);
   await npmInstall(staging, `minimist@${VERSION}`);

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { untilGone } from "../../scripts/terminal/sandbox.ts";
 import { exists, listFolder } from "../../src/exec/system/files.ts";
 import { tryLock } from "../../src/exec/system/lock.ts";
+import { openEnvelope } from "../../src/tools/attestation/envelope.ts";
 import { discovery, plan, type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
 
 export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));
@@ -182,6 +183,15 @@ export class TestProject implements AsyncDisposable {
   async committedFiles(id = "f"): Promise<string[]> {
     const files = await this.git("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", `feature/${id}`);
     return files.split("\0").filter((path) => path && path !== `specs/${id}.intoto.jsonl`);
+  }
+
+  /** The predicate of the signed record in the feature's commit. */
+  async record(id = "f") {
+    const { statement, keys } = await openEnvelope(
+      await this.git("show", `feature/${id}:specs/${id}.intoto.jsonl`),
+    );
+    assert.equal(keys.length, 1);
+    return statement.predicate;
   }
 
   write(path: string, text: string, mode?: number): void {

@@ -16,6 +16,7 @@ import { listFolder, readLimited, unlessMissing } from "../../exec/system/files.
 import { featureIds, readFacts } from "../catalog.ts";
 import type { Project } from "../feature/project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
+import { checkpointImporter } from "./checkpoints.ts";
 import type { Imported, Importer } from "./importer.ts";
 
 const LIMIT: FileLimit = { bytes: 20_000_000, remedy: "Take the finished work out of it" };
@@ -36,7 +37,8 @@ export const workListImporter: Importer = {
       ...listFolder(specs).map(({ name }) => join(specs, name)),
     ].filter(isWorkList);
   },
-  accepts: isWorkList,
+  // A checkpoint file has a lower limit, which its own importer names.
+  accepts: (path) => basename(path) !== checkpointImporter.usualPath && isWorkList(path),
   run: (project, path) => queueWorkList(project, path),
 };
 

@@ -11,6 +11,7 @@ import { type Project, runnerOf } from "../feature/project.ts";
 import { readQueue, syncQueue } from "../feature/queue.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import { explained, isOutOfSpace } from "../../exec/system/failure.ts";
+import { clearDeadSlots } from "../../exec/workspaces/slots.ts";
 import { LeaseLost } from "../../store/store.ts";
 import type { AuditTrail } from "../audit/audit_trail.ts";
 import { FeatureRun } from "./feature_run.ts";
@@ -50,6 +51,7 @@ const POLL_MS = 1000;
 
 export async function runLoop(project: Project, options: LoopOptions): Promise<LoopResult> {
   await clearOrphans(project, options);
+  clearDeadSlots(project.repository, project.config);
   await reconcileQueue(project);
   const isPaused = !options.watch && (await readQueue(project)).paused;
   if (isPaused) return { features: [], ending: "paused", errors: [] };

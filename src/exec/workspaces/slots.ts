@@ -19,15 +19,11 @@ export interface Slot extends Disposable {
 const MOST_SIBLINGS = 1000;
 
 export function claimSlot(repository: Repository, config: Config): Slot {
-  const parent = join(privateRoot(repository, config), sha256(repository.stateDir).slice(0, 12));
-  const claim = (name: string): Disposable | undefined => tryLock(join(repository.stateDir, "slots", name));
-  for (const { name } of listFolder(parent)) {
-    using leftByCrash = claim(name);
-    if (leftByCrash) remove(join(parent, name));
-  }
+  const parent = slotsIn(privateRoot(repository, config), repository);
+  clearDeadSlots(repository, config);
   for (let number = 1;; number++) {
     const folder = join(parent, String(number).padStart(3, "0"));
-    const held = claim(basename(folder));
+    const held = lock(repository, basename(folder));
     if (!held) continue;
     const dir = join(folder, basename(repository.root).replace(/^\.+/, "") || "project");
     Deno.mkdirSync(dir, { recursive: true });
@@ -43,6 +39,23 @@ export function claimSlot(repository: Repository, config: Config): Slot {
       },
     };
   }
+}
+
+/** Removes those whose process has died. */
+export function clearDeadSlots(repository: Repository, config: Config): void {
+  const parent = slotsIn(workspaceRoot(repository.root, config), repository);
+  for (const { name } of listFolder(parent)) {
+    using leftByCrash = lock(repository, name);
+    if (leftByCrash) remove(join(parent, name));
+  }
+}
+
+function slotsIn(root: string, { stateDir }: Repository): string {
+  return join(root, sha256(stateDir).slice(0, 12));
+}
+
+function lock({ stateDir }: Repository, slot: string): Disposable | undefined {
+  return tryLock(join(stateDir, "slots", slot));
 }
 
 function privateRoot({ root: checkout }: Repository, config: Config): string {
