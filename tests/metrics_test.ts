@@ -18,7 +18,7 @@ async function metered(config = {}, script = {}) {
       }),
   ]);
   const project = await TestProject.create({
-    config: { roles: {}, ...config },
+    config: { roles: { tester: false }, ...config },
     script: Object.fromEntries(replies),
   });
   const command = project.agent.command.map((word) => `'${word}'`).join(" ");
@@ -27,7 +27,7 @@ async function metered(config = {}, script = {}) {
 }
 
 Deno.test("metrics follow the journal, survive a merge and a clone, and calibrate the next budget", async () => {
-  await using project = await metered();
+  await using project = await metered({ record: { documents: true } });
   assert.match((await project.run("metrics")).stdout, /No features yet/);
   await project.queuePlanned(plan("a", "b", "c"));
   await project.loopUntilDone();

@@ -1,4 +1,4 @@
-// Runs loops side by side and breaks them, in rounds, until the queue is done. Between rounds it does only what
+// Runs loops side by side and breaks them, in rounds, until the queue is done, and then lands it all. It does only what
 // the program asks of a person: it requeues what has parked, removes a dead git's lock, and starts again.
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -11,7 +11,8 @@ import { listFolder, remove, writeAtomic } from "../../src/exec/system/files.ts"
 import { endFamily } from "../../src/exec/system/process_family.ts";
 import { Dice } from "./dice.ts";
 import { plantFaults, truncateFiles, usedFaults } from "./faults.ts";
-import { checkoutState, violationsIn } from "./invariants.ts";
+import { checkoutState, leftovers, usersEdits, violationsIn } from "./invariants.ts";
+import { landingViolations, landUnderFire } from "./landing.ts";
 import { Site } from "./site.ts";
 
 export interface CampaignOptions {
@@ -85,6 +86,18 @@ class Campaign {
     }
     for (const fault of usedFaults(site)) this.#count(fault);
     this.violations.push(...await violationsIn(site, this.project, ids, before));
+    if (this.violations.length === 0) await this.#land(ids);
+  }
+
+  async #land(ids: string[]): Promise<void> {
+    const { site, project, options: { seed, onProgress } } = this;
+    onProgress?.("Landing");
+    const [start, edits] = [await site.git("rev-parse", "main"), await usersEdits(site)];
+    await landUnderFire(site, ids, seed, { count: this.#count.bind(this), judge: this.#judge.bind(this) });
+    await this.#loop({});
+    this.violations.push(...leftovers(site), ...await landingViolations(site, project, ids, start));
+    const after = await usersEdits(site);
+    if (after !== edits) this.violations.push(`Landing changed the user's edits:\n${after.slice(0, 2000)}`);
   }
 
   /** The first by command and the rest by editing the queue, as people do both. */

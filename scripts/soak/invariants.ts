@@ -13,9 +13,20 @@ import { listFolder, readText } from "../../src/exec/system/files.ts";
 import { hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import type { Site } from "./site.ts";
 
+/** What is staged, edited and untracked. */
+export async function usersEdits(site: Site): Promise<string> {
+  return [
+    await site.git("status", "--porcelain", "--untracked-files=all"),
+    await site.git("diff", "--cached"),
+    await site.git("diff"),
+  ].join("\n");
+}
+
 /** The branch, the index, and every file that git does not ignore. */
 export async function checkoutState(site: Site): Promise<string> {
-  const files = filesUnder(site.root).filter((path) => !/^specs\/_(queue|answers)\.json$/.test(path));
+  const files = filesUnder(site.root).filter((path) =>
+    !/^specs\/(_(queue|answers)\.json$|f\d+\/)/.test(path)
+  );
   return [
     await site.git("status", "--porcelain=2", "--branch", "--show-stash", "--untracked-files=all"),
     await site.git("ls-files", "--stage"),
@@ -43,7 +54,7 @@ export async function violationsIn(
   return violations;
 }
 
-function leftovers(site: Site): string[] {
+export function leftovers(site: Site): string[] {
   const names = (folder: string): string[] => listFolder(folder).map(({ name }) => join(folder, name));
   return [
     ...listProcesses().filter(({ pid }) => hasVariable(pid, site.marker)).map(({ pid }) => `process ${pid}`),
@@ -65,7 +76,7 @@ async function faultOf(site: Site, project: Project, id: string): Promise<string
   if (moves || commits !== commit) return "Not committed exactly once";
 
   const patch = (await site.git("diff", "--unified=0", "main", branch)).split(/^(?=diff )/m)
-    .filter((file) => !file.startsWith(`diff --git a/specs/${id}/`)).join("");
+    .filter((file) => !file.startsWith(`diff --git a/specs/${id}.intoto.jsonl `)).join("");
   const expected = tasks.filter(({ agent }) => agent).flatMap((
     task,
   ) => [`+++ b/src/${id}/${task.id}.txt`, `+${id}`]);
