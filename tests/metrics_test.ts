@@ -57,11 +57,14 @@ Deno.test("an interview stops at the feature's ceiling, and the questionnaire ke
   await terminal.enter("agent-harness interview paint");
   await terminal.waitFor("Question 1", "Colour 1?");
   await terminal.enter("Ochre");
+  // The reply that crosses the ceiling is paid for, so it is kept.
+  await terminal.waitFor("Question 2", "Colour 2?");
+  await terminal.enter("Umber");
   await terminal.waitFor("The ceiling of 100,000 tokens is spent", "Ctrl-T questionnaire");
   await terminal.press("Enter");
   await terminal.waitFor("is spent", "Ctrl-T questionnaire");
   await terminal.press("C-t");
   await terminal.waitFor("Question 1 of 5");
   assert.equal((await project.status("paint")).spend.tokens, 145_000);
-  assert.match(project.read("specs/paint/discovery.md"), /Asked: Colour 1\?\n\nOchre/);
+  assert.match(project.read("specs/paint/discovery.md"), /Asked: Colour 2\?\n\nUmber/);
 });

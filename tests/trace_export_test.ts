@@ -37,7 +37,8 @@ async function backlogFinding(project: TestProject) {
   return findings.find(({ code }) => code.startsWith("export_"));
 }
 
-for (const trouble of ["down", 400, 401, 429, 503]) {
+// A 400 and a 429 have tests of their own below.
+for (const trouble of ["down", 401, 503]) {
   Deno.test(`with the server ${trouble}, the feature commits and the backlog arrives later, once`, async () => {
     await using server = new TraceServer();
     await using project = await TestProject.create({ script: failsOnce, env: server.env });

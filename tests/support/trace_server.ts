@@ -162,7 +162,7 @@ export async function exportersGone(project): Promise<void> {
   while (
     (await project.exec(["ps", "-A", "-ww", "-o", "args="])).stdout.includes(`--follow ${project.root}`)
   ) {
-    await sleep(50);
+    await sleep(250);
   }
 }
 

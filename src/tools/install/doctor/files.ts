@@ -34,7 +34,9 @@ export function* checkFiles({ root }: Site, kit: KitName): Iterable<Finding> {
   let isStale = version !== VERSION;
   for (const [path, text] of KITS[kit].files(root)) {
     const state = stateOf(root, path, recorded[path]);
-    if (state === "absent") yield error("files_missing", `${path} is missing`, runInit(kit));
+    // What a later release has added was never installed, so it has not gone missing.
+    if (state === "absent" && !recorded[path]) isStale = true;
+    else if (state === "absent") yield error("files_missing", `${path} is missing`, runInit(kit));
     else if (state === "untouched") isStale ||= normalizeText(readText(join(root, path)) ?? "") !== text;
     else {yield warning(
         "files_modified",
