@@ -14,9 +14,9 @@ const blocksOf = (page, language) =>
     content
   );
 
-/** An ellipsis stands for any text, and seven zeros for a commit. */
+/** An ellipsis stands for any text, and seven zeros for a commit. Columns may be of any width. */
 function patternOf(shown) {
-  const parts = shown.trim().split(/\n?…\n?/).map((part) =>
+  const parts = shown.trim().replace(/ +/g, " ").split(/\n?…\n?/).map((part) =>
     part.split("0000000").map(RegExp.escape).join("\\w{7}")
   );
   return new RegExp(`^${parts.join("[^]*")}$`);
@@ -33,9 +33,9 @@ Deno.test("each page of the guide opens with a command, and shows its real outpu
       const [command, ...shown] = step.split("\n");
       const { code, stdout } = await project.exec(["sh", "-c", `exec 2>&1; ${command}`], { cwd });
       // Not every machine has a sandbox.
-      const output = stdout.trim().replace(
-        /^warning +sandbox.*/m,
-        "info  sandbox                  Agents, the set-up and checks are confined",
+      const output = stdout.trim().replace(/ +/g, " ").replace(
+        /^\w+ sandbox.*/m,
+        "info sandbox Agents, the set-up and checks are confined",
       );
       assert.match(output, patternOf(shown.join("\n")), `${page}: ${command}\n${stdout}`);
       assert.ok(code === 0 || command.includes("doctor"), `${page}: ${command}`);
