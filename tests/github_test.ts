@@ -108,6 +108,8 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
   await project.git("-C", github.heads, "merge-base", "--is-ancestor", byHand, pull.headRefName);
   assert.ok(pull.body.includes(`verify ${(await pull.headRefOid()).slice(0, 12)}`));
 
+  await project.run("verify", await pull.headRefOid());
+
   const merge = await github.merge(pull, "grace");
   await loop.shows(issue, /has landed on main/);
   const inMain = (path) => project.git("-C", github.upstream, "show", `main:${path}`);
@@ -205,6 +207,14 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
     github.label(renamed, "grace");
     await loop.shows(renamed, /Do you approve/);
   });
+
+  await t.step("a later edit reaches no agent until it is labelled", async () => {
+    github.edit(renamed, "On second thoughts");
+    await loop.shows(renamed, /edited after it was labelled/);
+    assert.deepEqual(entries(project, "five", "rejected"), []);
+    github.label(renamed, "ada");
+    await loop.until(() => /On second thoughts/.test(prompts(project, "planner").at(-1)));
+  });
 });
 
 Deno.test("a fork's pull request is mended when it conflicts, keeps a push made meanwhile, and is closed", {
@@ -232,6 +242,8 @@ Deno.test("a fork's pull request is mended when it conflicts, keeps a push made 
   await project.git("-C", github.heads, "merge-base", "--is-ancestor", byHand, "feature/f");
   assert.equal(await project.git("-C", github.heads, "show", "feature/f:src/by_hand.txt"), "Ada's");
   assert.equal(await project.git("-C", github.upstream, "branch", "--list", "feature/*"), "");
+
+  await project.run("verify", "feature/f");
 
   github.comment(pull, "mallory", "/harness revise STRANGER");
   github.comment(pull, "robin", "/harness approve");
