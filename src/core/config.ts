@@ -202,7 +202,7 @@ export const configSchema = z.object({
     ),
   }).describe("Several machines on one queue"),
   github: section({
-    poll: seconds.default(30).describe("Seconds between two looks at GitHub"),
+    poll: seconds.default(60).describe("Seconds between two looks at GitHub"),
     max_repairs: count.default(2).describe(
       "How many failed CI runs of one pull request are repaired unasked",
     ),

@@ -44,8 +44,8 @@ export async function readListing(project: Project, id: string): Promise<Listing
   return { paused, status: features.find((entry) => entry.id === id)?.status };
 }
 
-export function queueStatusOf({ closed, parked }: Progress): QueueEntry["status"] {
-  if (closed) return closed.type === "abandoned" ? "abandoned" : "done";
+export function queueStatusOf({ closed, parked, landed }: Progress): QueueEntry["status"] {
+  if (closed) return closed.type === "abandoned" && !landed ? "abandoned" : "done";
   return parked ? "parked" : "pending";
 }
 

@@ -73,6 +73,8 @@ export class Poller {
       this.#read.set(each, look);
     }
     const hasPushed = await feature.publish(context.signal);
+    const { closed, pullRequest } = feature.facts().progress;
+    if (hasPushed && closed) this.onNotice(`#${number}: Pushed to ${pullRequest?.url}`);
     if (pull && !hasPushed) await mendIfBroken(context, thread, pull);
   }
 
