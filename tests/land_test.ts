@@ -197,7 +197,7 @@ Deno.test("an issue becomes a pull request with the evidence as its body, even i
     read("gh.log").match(/pr create --head=feature\/cancel-orders --base=main --title=Cancel orders/g).length,
     2,
   );
-  assert.match(read("body"), /\| AC1: The feature works \| a \| review \| reviewed \|[^]*Closes #7/);
+  assert.match(read("body"), /\| AC1: The feature works \| a \| reviewed \|[^]*Closes #7/);
   assert.equal(
     await project.git("-C", remote, "rev-parse", "feature/cancel-orders"),
     await project.git("rev-parse", "feature/cancel-orders"),
