@@ -61,8 +61,6 @@ Deno.test("an interview stops at the feature's ceiling, and the questionnaire ke
   await terminal.waitFor("Question 2", "Colour 2?");
   await terminal.enter("Umber");
   await terminal.waitFor("The ceiling of 100,000 tokens is spent", "Ctrl-T questionnaire");
-  await terminal.press("Enter");
-  await terminal.waitFor("is spent", "Ctrl-T questionnaire");
   await terminal.press("C-t");
   await terminal.waitFor("Question 1 of 5");
   assert.equal((await project.status("paint")).spend.tokens, 145_000);

@@ -27,6 +27,7 @@ const MISHAPS = [
 const worlds = fc.record({
   files: fc.array(fc.constantFrom("a.js", "b.js", "c.js"), { minLength: 1, maxLength: 4 }),
   retries: fc.record({ mechanical: fc.nat(3), contract: fc.nat(2) }),
+  hasTester: fc.boolean(),
   /** How each step goes, and which of the possible steps is taken. The list is used round and round. */
   luck: fc.array(
     fc.record({
@@ -65,7 +66,11 @@ class World {
     const criteria = [{ id: "AC1", text: "It works", line: 1 }];
     this.facts = {
       id: "f",
-      config: configSchema.parse({ retries: given.retries, checks: { test: "true" } }),
+      config: configSchema.parse({
+        retries: given.retries,
+        checks: { test: "true" },
+        roles: given.hasTester ? {} : { tester: false },
+      }),
       chain: {
         discovery: { criteria, missingSections: [], repeatedCriteria: [], openPoints: [], answers: [] },
         contextPack: "",
@@ -173,6 +178,10 @@ class World {
         if (task === INTEGRATION) this.reviewed.add(this.evidenceFor(changeset));
         return judge("review", PASS, `${progress.accepted}${work?.tree ?? ""}`);
       }
+      case "test":
+        return this.record({ type: "tests_written", files: [], proofs: [], isolated: true, blind: true });
+      case "defer":
+        return judge("whole", PASS, `${progress.accepted}${work?.tree ?? ""}`);
       case "commit":
         return this.record(
           outcome === "rewrite"

@@ -63,7 +63,8 @@ export async function readElsewhere(project: Project, id: string): Promise<Recor
   ];
   const contents = commit
     ? (await readRecord(project, new Snapshots(project.repository), commit, id)).sealed
-    : envelope
+    // The readable chain, where it is committed too, has the spend that the record leaves out.
+    : envelope && !exists(journal)
     ? await signedContents(id, envelope)
     : {
       entries: parseJournal(readText(journal)?.split("\n") ?? [], journal),
