@@ -124,7 +124,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     tree: text,
     /** Set if the checks may fail here. */
     red: z.boolean(),
-    detected: z.object({ checks: z.record(text, text), setup: text.optional() }),
+    detected: z.object({
+      checks: z.record(text, text),
+      setup: text.optional(),
+      /** Where each symbolic link leads, if that is inside the repository. */
+      links: z.record(text, text).optional(),
+    }),
   }),
   /** What the older tool had spent and built. */
   event("imported", { tokens: z.number(), tree: text, carried: texts }),

@@ -2,7 +2,7 @@
 import { type Chain, INTEGRATION, type Task } from "./chain.ts";
 import { type Config, DEFAULT_CHECK_TIMEOUT, roleSettings } from "./config.ts";
 import type { EntryOf } from "./events.ts";
-import { type Footprint, withLockfiles } from "./footprint.ts";
+import { type Footprint, throughLinks, withLockfiles } from "./footprint.ts";
 import { type Progress, taskProgress } from "./progress.ts";
 import type { TaskGraph } from "./schedule.ts";
 
@@ -101,8 +101,16 @@ export function currentGraph({ progress: { graph }, signature, config }: Facts):
   return plan_sha256 === signature.plan && dependency_depth === config.dependency_depth ? graph : undefined;
 }
 
-export function plannedTasks({ chain }: Facts): Task[] {
-  return chain.plan?.tasks ?? [];
+/** A path that leads through a link stands for its target too, since that is the file which an edit changes. */
+export function plannedTasks({ chain, progress }: Facts): Task[] {
+  const [tasks, { links }] = [chain.plan?.tasks ?? [], progress.base.detected];
+  return links
+    ? tasks.map((task) => ({
+      ...task,
+      footprint: throughLinks(task.footprint, links),
+      forbidden: throughLinks(task.forbidden, links),
+    }))
+    : tasks;
 }
 
 export function unfinishedTasks(facts: Facts): Task[] {

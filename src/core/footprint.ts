@@ -136,3 +136,17 @@ function analyse(entry: string): Compiled {
     isOneFile: pieces.length === 1 && namesFile,
   };
 }
+
+const MOST_HOPS = 8;
+
+/** The entries, and what each comes to where it names a link or lies below one. */
+export function throughLinks(entries: string[], links: Record<string, string>): string[] {
+  const follow = (entry: string, hops: number): string[] => {
+    const link = Object.keys(links).find((path) => `${entry}/`.startsWith(`${path}/`));
+    return [
+      entry,
+      ...link && hops < MOST_HOPS ? follow(links[link] + entry.slice(link.length), hops + 1) : [],
+    ];
+  };
+  return [...new Set(entries.flatMap((entry) => follow(entry, 0)))];
+}

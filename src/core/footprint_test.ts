@@ -117,3 +117,17 @@ Deno.test("any entry stays inside the repository and covers the file of its own 
     { seed: 1, numRuns: 3000 },
   );
 });
+
+Deno.test("an entry that leads through links covers where they end, and a loop ends", () => {
+  const links = { "CLAUDE.md": "AGENTS.md", "docs": "site/pages", "site": "www", "a": "b", "b": "a" };
+  assert.deepEqual(throughLinks(["CLAUDE.md", "docs/*.md", "docs.txt", "a"], links), [
+    "CLAUDE.md",
+    "AGENTS.md",
+    "docs/*.md",
+    "site/pages/*.md",
+    "www/pages/*.md",
+    "docs.txt",
+    "a",
+    "b",
+  ]);
+});

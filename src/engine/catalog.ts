@@ -14,6 +14,7 @@ import { isInCheckout, readElsewhere, recordedInCheckout, recordedOnBranches } f
 import { Feature, openFeature } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { readQueue } from "./feature/queue.ts";
+import { assertFolderIsFree } from "./feature/users_files.ts";
 import { importFeature, previewImport } from "./importers/loop_harness.ts";
 
 /** The queue's features in its order, then the others by name. */
@@ -64,6 +65,10 @@ export async function takeFeature(project: Project, id: string): Promise<Feature
     throw new HarnessError("refusal", `Feature ${id} is committed`, { hint: hint`See: ${RUN.status(id)}` });
   }
   if (recorded?.commit) await assertVerifies(project, id, recorded.commit);
+  // spec-kit keeps a plan.md of its own there, which a planner would write over.
+  else if (holds(project, id, ["spec.md"]) && !holds(project, id, [DRAFTS.interviewer])) {
+    await assertFolderIsFree(project, id, "HEAD", []);
+  }
   await (recorded ? feature.create(recorded.entries, recorded.documents) : importFeature(feature));
   return feature;
 }

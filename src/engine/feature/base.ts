@@ -1,4 +1,5 @@
 // The commit that a feature starts from, and what the project looks like there.
+import { dirname, isAbsolute, join } from "node:path";
 import { HarnessError } from "../../core/error.ts";
 import type { EventOf } from "../../core/events.ts";
 import { readBlobs } from "../../exec/git/blobs.ts";
@@ -6,6 +7,8 @@ import { pin } from "../../exec/git/commit.ts";
 import { askGit, git, splitNul } from "../../exec/git/git.ts";
 import type { Feature } from "./feature.ts";
 import type { Project } from "./project.ts";
+
+const MOST_LINKS = 500;
 
 export type Base = Omit<EventOf<"based">, "type" | "tree" | "red">;
 
@@ -42,11 +45,22 @@ export async function basedOn(feature: Feature, base: Base, red: boolean): Promi
 
 async function detectAt(root: string, commit: string): Promise<Base["detected"]> {
   const { commandsOf, detectProject } = await import("../../tools/project/detect/detect.ts");
-  const paths = splitNul(await git(root, ["ls-tree", "-r", "-z", "--name-only", commit]));
+  const listing = splitNul(await git(root, ["ls-tree", "-r", "-z", commit]));
+  const pathOf = (line: string): string => line.slice(line.indexOf("\t") + 1);
   const read = async (wanted: readonly string[]): Promise<Map<string, string>> => {
     const named = wanted.filter((path) => !path.includes("\n"));
     const texts = await readBlobs(root, named.map((path) => `${commit}:${path}`));
     return new Map(named.map((path, index) => [path, texts[index] ?? ""]));
   };
-  return commandsOf(await detectProject({ paths, read }));
+  const links = [
+    ...await read(listing.filter((line) => line.startsWith("120000")).slice(0, MOST_LINKS).map(pathOf)),
+  ]
+    .flatMap(([path, text]) =>
+      isAbsolute(text) ? [] : [[path, join(dirname(path), text).replace(/\/$/, "")] as const]
+    )
+    .filter(([, target]) => !/^\.{1,2}(?:\/|$)/.test(target));
+  return {
+    ...commandsOf(await detectProject({ paths: listing.map(pathOf), read })),
+    ...links.length > 0 && { links: Object.fromEntries(links) },
+  };
 }
