@@ -45,7 +45,8 @@ export async function runFeature(root: string, job: Job): Promise<Outcome> {
     "bench/patch": patch,
     "bench/verdict": JSON.stringify({ status: "pass", findings: [], rulings }),
     "harness.config.json": JSON.stringify({
-      checks: { test: check },
+      // A spoiled commit can loop for ever.
+      checks: { test: { command: check, timeout: 120 } },
       workspace: { setup },
       roles: { default: { provider: "script" } },
       providers: { script: { command: ["bench/agent"] } },
