@@ -71,7 +71,7 @@ Deno.test("an idea goes through interview, approval, a park and an answer to a c
   await terminal.waitFor("Evidence", "Tu or vous?");
   await terminal.press("Enter");
   await terminal.enter("Vous, 丁寧に");
-  await terminal.waitFor("git merge feature/greet", "loop idle");
+  await terminal.waitFor("agent-harness land greet", "loop idle");
   await terminal.press("BTab", "BTab");
   await terminal.waitFor("[Diff]", "+greet b, attempt 2");
   await terminal.press("BTab");
@@ -279,7 +279,7 @@ Deno.test("features are added, reordered, paused and abandoned, the last only on
   await terminal.waitFor("specs/_queue.json:1:3: Not valid JSON", "second");
   project.write("specs/_queue.json", queue);
   await terminal.press("?");
-  await terminal.waitFor("Abandon the feature", /╯\n\s*\n/);
+  await terminal.waitFor("Take a landed feature back", /╯\n\s*\n/);
 });
 
 Deno.test("q, Ctrl-C and TERM each give the terminal back as it was", async () => {
@@ -395,7 +395,7 @@ Deno.test("the demo plays in the UI, takes its answer there, and ends with what 
   await terminal.enter("8.5%");
   await terminal.waitFor("Demo: that is all");
   await terminal.press("q");
-  assert.doesNotMatch(await terminal.waitFor("git merge --no-edit feature/sales-tax", "exit 0"), /answer/);
+  assert.doesNotMatch(await terminal.waitFor("agent-harness land --all", "exit 0"), /answer/);
 });
 
 Deno.test("without a terminal the UI refuses, and names the plain command", async () => {
