@@ -8,6 +8,7 @@ import { explainRefusals } from "../../exec/sandbox/refusals.ts";
 import type { Feature } from "../feature/feature.ts";
 import { runnerOf } from "../feature/project.ts";
 import { park } from "../park.ts";
+import { onceForBase } from "../workspaces/passed_bases.ts";
 import type { ClonePool } from "../workspaces/pool.ts";
 import { type Run, runChecks } from "./run_checks.ts";
 
@@ -19,12 +20,13 @@ export async function checkBase(feature: Feature, clones: ClonePool, signal: Abo
   // A plan's own checks are shell commands, which do not run until it is approved.
   const checks = isApproved(facts) ? checksOf(facts) : projectChecks(facts);
   using room = clones.borrow(feature, { signal });
-  const run = await runChecks(room, {
-    changeset,
-    checks,
-    log: "baseline",
-    red: red ? checks.map(({ name }) => name) : [],
-  });
+  const run = await onceForBase(feature, checks, () =>
+    runChecks(room, {
+      changeset,
+      checks,
+      log: "baseline",
+      red: red ? checks.map(({ name }) => name) : [],
+    }));
   if (room.broken) return await parkForSetup(feature, room.broken);
   const results = (await withReports(feature, run)).map((result) => withRefusals(feature, result));
   // A project may start with no tests, so long as the change brings the first.

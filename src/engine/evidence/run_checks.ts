@@ -8,6 +8,7 @@ import type { TestResult } from "../../exec/test_runners/test_runner.ts";
 import { RULES_FILE } from "../../tools/project/has_rules.ts";
 import { ScriptCopy, serviceOf } from "../feature/scripts.ts";
 import type { Clone } from "../workspaces/clone.ts";
+import { forgetPassedBases } from "../workspaces/passed_bases.ts";
 import { failedStep, resultOf, runCheck } from "../workspaces/run_check.ts";
 import { besideOthers, withoutOthers } from "../workspaces/turns.ts";
 import type { Owner } from "../workspaces/workspace.ts";
@@ -39,6 +40,7 @@ export async function runChecks(room: Clone, options: RunOptions): Promise<Run> 
     !options.red?.includes(name)
   );
   if (failed.length === 0) return first;
+  forgetPassedBases(project);
 
   // From a clean checkout again, or it could pass on what its first run left. So the earlier checks run too.
   const last = options.checks.findIndex(({ name }) => name === failed.at(-1)?.name);

@@ -56,7 +56,7 @@ export class Clone implements Workspace, Disposable {
       this.#files = new WorkingFiles(owner.snapshots, this.dir, this.#index, { isClone: true });
       [this.#gitFolder, this.#isWarm] = [undefined, false];
     }
-    return Object.assign(this, { owner, use });
+    return Object.assign(this, { owner, use, broken: undefined });
   }
 
   [Symbol.dispose](): void {
