@@ -4,7 +4,7 @@ import { type Config, DEFAULT_CHECK_TIMEOUT, roleSettings } from "./config.ts";
 import type { EntryOf } from "./events.ts";
 import { type Footprint, throughLinks, withLockfiles } from "./footprint.ts";
 import { type Progress, taskProgress } from "./progress.ts";
-import type { TaskGraph } from "./schedule.ts";
+import { awaitedBy, type TaskGraph } from "./schedule.ts";
 
 export interface Facts {
   id: string;
@@ -132,9 +132,8 @@ export function footprintOf(facts: Facts, id: string): Footprint {
 /** The unfinished tasks that this one has to wait for. */
 export function blockersOf(facts: Facts, id: string): string[] {
   if (id === INTEGRATION) return unfinishedTasks(facts).map((task) => task.id);
-  return (currentGraph(facts)?.edges ?? [])
-    .filter((edge) => edge.to === id && !taskProgress(facts.progress, edge.from).done)
-    .map((edge) => edge.from);
+  const graph = currentGraph(facts);
+  return graph ? awaitedBy(graph, id, (task) => taskProgress(facts.progress, task).done) : [];
 }
 
 /** The amendment that waits for a person, unless the plan that it would replace has changed since. */

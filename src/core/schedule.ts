@@ -27,6 +27,7 @@ export const taskGraphSchema = z.object({
 
 export type TaskGraph = z.infer<typeof taskGraphSchema>;
 export type Edge = TaskGraph["edges"][number];
+type Node = TaskGraph["tasks"][number];
 
 /** What the code graph says of one task: the files that depend on its footprint, nearest first. */
 export interface Reach {
@@ -58,26 +59,51 @@ export function buildTaskGraph(
   const telling = nodes.map(({ id }) =>
     new Set(dependentsOf(id)).difference(reach.get(id)?.hubs ?? new Set())
   );
+  const clash = (earlier: number, later: number, from: Node, to: Node): string | undefined => {
+    const shared = overlap(writable[earlier] ?? [], writable[later] ?? []);
+    if (shared) return `overlap: ${shared}`;
+    // One task changes a file that depends on the other's, or a third file depends on both.
+    const dependent = dependentsOf(from.id).find((path) => covers(to.footprint, path)) ??
+      dependentsOf(to.id).find((path) => covers(from.footprint, path)) ??
+      telling[earlier]?.values().find((path) => telling[later]?.has(path));
+    return dependent && `shared_dependent: ${dependent}`;
+  };
   // Every edge points forwards in one order, so overlaps can never close a cycle.
-  const edges = nodes.flatMap((to, later) =>
-    nodes.slice(0, later).flatMap((from, earlier): Edge[] => {
+  const edges: Edge[] = [];
+  const ancestors: Set<number>[] = [];
+  for (const [later, to] of nodes.entries()) {
+    let awaited = new Set<number>();
+    // Nearest first, and none that other edges imply: tasks that all share a file make a chain.
+    for (const [earlier, from] of [...nodes.slice(0, later).entries()].reverse()) {
       const contract = to.consumes.findLast((name) => produced[earlier]?.has(name));
-      if (contract) return [{ from: from.id, to: to.id, reason: `contract: ${contract}` }];
-      const shared = overlap(writable[earlier] ?? [], writable[later] ?? []);
-      if (shared) return [{ from: from.id, to: to.id, reason: `overlap: ${shared}` }];
-      // One task changes a file that depends on the other's, or a third file depends on both.
-      const dependent = dependentsOf(from.id).find((path) => covers(to.footprint, path)) ??
-        dependentsOf(to.id).find((path) => covers(from.footprint, path)) ??
-        telling[earlier]?.values().find((path) => telling[later]?.has(path));
-      return dependent ? [{ from: from.id, to: to.id, reason: `shared_dependent: ${dependent}` }] : [];
-    })
-  );
+      const reason = contract
+        ? `contract: ${contract}`
+        : !awaited.has(earlier) && clash(earlier, later, from, to);
+      if (!reason) continue;
+      edges.push({ from: from.id, to: to.id, reason });
+      if (!awaited.has(earlier)) awaited = awaited.union(ancestors[earlier] ?? awaited).add(earlier);
+    }
+    ancestors.push(awaited);
+  }
   return {
     generated_from: source,
     tasks: nodes.toSorted((a, b) => compareText(a.id, b.id)),
     edges: edges.sort((a, b) => compareText(a.from, b.from) || compareText(a.to, b.to)),
     order: nodes.map((node) => node.id),
   };
+}
+
+const incoming = new WeakMap<TaskGraph, Map<string, Edge[]>>();
+
+/** The nearest unfinished tasks ahead of this one. It looks past a finished one, whose own may have been reopened. */
+export function awaitedBy(graph: TaskGraph, id: string, isDone: (id: string) => boolean): string[] {
+  const edgesTo = incoming.get(graph) ?? Map.groupBy(graph.edges, ({ to }) => to);
+  incoming.set(graph, edgesTo);
+  const seen = new Set([id]);
+  for (const task of seen) {
+    if (task === id || isDone(task)) { for (const { from } of edgesTo.get(task) ?? []) seen.add(from); }
+  }
+  return [...seen].filter((task) => task !== id && !isDone(task));
 }
 
 /** Plan order, except that a producer comes before its consumers. `cycle` is set if that cannot be. */

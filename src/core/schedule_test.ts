@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import type { Task } from "./chain.ts";
 import { overlap } from "./footprint.ts";
-import { buildTaskGraph, orderByContracts, taskGraphSchema } from "./schedule.ts";
+import { awaitedBy, buildTaskGraph, orderByContracts, taskGraphSchema } from "./schedule.ts";
 
 const SOURCE = { plan_sha256: "0", graphify_version: "none", dependency_depth: 1 };
 
@@ -44,6 +44,11 @@ Deno.test("manifests that may share a lockfile are an edge", () => {
   assert.deepEqual(edges(...tasks), ["a > b, overlap: Cargo.lock"]);
 });
 
+Deno.test("tasks that all share a file make a chain", () => {
+  const tasks = ["a", "b", "c", "d"].map((id) => task(id, { footprint: ["x.js"] }));
+  assert.deepEqual(edges(...tasks), ["a > b", "b > c", "c > d"].map((edge) => `${edge}, overlap: x.js`));
+});
+
 Deno.test("orderByContracts names the tasks of a cycle and no others", () => {
   const { cycle } = orderByContracts([
     task("own", { produces: ["o"], consumes: ["o", "x"] }),
@@ -53,7 +58,7 @@ Deno.test("orderByContracts names the tasks of a cycle and no others", () => {
   assert.deepEqual(cycle?.map(({ id }) => id), ["a", "b"]);
 });
 
-Deno.test("every dependency is an edge, and every edge points forwards", async () => {
+Deno.test("a task waits for all that it depends on, and every edge points forwards", async () => {
   const shapes = fc.array(fc.record({
     rank: fc.nat(5),
     needs: fc.uniqueArray(fc.nat(5)),
@@ -69,7 +74,7 @@ Deno.test("every dependency is an edge, and every edge points forwards", async (
         })
       );
       const graph = taskGraphSchema.parse(buildTaskGraph(tasks, SOURCE));
-      const has = (a: Task, b: Task) => graph.edges.some(({ from, to }) => from === a.id && to === b.id);
+      const has = (a: Task, b: Task) => awaitedBy(graph, b.id, (id) => id !== a.id).includes(a.id);
       assert.deepEqual(graph.order.toSorted(), tasks.map(({ id }) => id).sort());
       assert.ok(graph.edges.every(({ from, to }) => graph.order.indexOf(from) < graph.order.indexOf(to)));
       for (const a of tasks) {
