@@ -13,5 +13,6 @@ export const openActive = lazy(() => import("../in_place/active.ts"), "openActiv
 export const amendCall = lazy(() => import("../in_place/calls.ts"), "amendCall");
 export const endCall = lazy(() => import("../in_place/calls.ts"), "endCall");
 export const positionOf = lazy(() => import("../in_place/position.ts"), "positionOf");
-export const describePosition = lazy(() => import("../in_place/position.ts"), "describePosition");
+export const notedPosition = lazy(() => import("../in_place/noted_position.ts"), "notedPosition");
+export const rememberPosition = lazy(() => import("../in_place/position.ts"), "rememberPosition");
 export const savePosition = lazy(() => import("../in_place/position.ts"), "savePosition");

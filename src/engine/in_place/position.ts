@@ -1,14 +1,16 @@
 // Where a feature stands, for an orchestrator that has lost its context or is about to stop.
 import { join } from "node:path";
 import { describeTrip, statusOf, tripsOf } from "../../core/breaker.ts";
-import { chainFolder } from "../../core/chain.ts";
+import { chainFolder, INTEGRATION } from "../../core/chain.ts";
 import { plannedTasks } from "../../core/facts.ts";
 import { nextSteps } from "../../core/next_step.ts";
+import { taskProgress } from "../../core/progress.ts";
 import { isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { oneLine } from "../../core/text.ts";
 import { waveOf } from "../../core/waves.ts";
 import { writeAtomic } from "../../exec/system/files.ts";
 import type { Active } from "./active.ts";
+import { notePosition, stampOfPosition } from "./noted_position.ts";
 import { runningCalls } from "../feature/binding.ts";
 
 export interface Position {
@@ -54,9 +56,23 @@ export function describePosition({ feature, stage, tasks, current, trips, step }
   }).map(([label, value]) => `- **${label}:** ${value}`).join("\n");
 }
 
-export function savePosition(active: Active): void {
+export async function savePosition(active: Active): Promise<void> {
   const text = `# Pipeline context\n\n${describePosition(positionOf(active))}\n`;
   writeAtomic(join(active.feature.folder, "pipeline-context.md"), text);
+  await rememberPosition(active);
+}
+
+/** Describes it, and notes that for the start of the next session. */
+export async function rememberPosition(active: Active): Promise<string> {
+  const { feature, binding } = active;
+  const stamp = stampOfPosition(binding);
+  const { progress } = (await feature.refresh()).facts();
+  const text = describePosition(positionOf(active));
+  // No file here shows a teammate's entry, or a commit made by hand after the review.
+  const isLocal = !feature.project.team && feature.home === binding.root &&
+    !taskProgress(progress, INTEGRATION).done;
+  if (isLocal) notePosition(binding, stamp, text);
+  return text;
 }
 
 export function describeStep(step: Step): string {

@@ -69,3 +69,10 @@ export function stampOf(path: string): string {
     return "-";
   }
 }
+
+/** Changes whenever a file under the folder does. */
+export function stampOfFolder(path: string): string {
+  return listFolder(path).map(({ name, isDirectory }) =>
+    `${name}(${(isDirectory ? stampOfFolder : stampOf)(`${path}/${name}`)})`
+  ).join("");
+}

@@ -1,7 +1,12 @@
 // Carries a feature across a compaction or a new session. What the model is told comes from the live files.
 import type { Binding } from "../../engine/feature/binding.ts";
-import { openActive } from "../../engine/harness/hooks.ts";
-import { describePosition, positionOf, savePosition } from "../../engine/harness/hooks.ts";
+import {
+  notedPosition,
+  openActive,
+  rememberPosition,
+  runningCalls,
+  savePosition,
+} from "../../engine/harness/hooks.ts";
 import { type Answer, tellModel } from "./answers.ts";
 import type { Payload } from "./payload.ts";
 import { reapCalls } from "./subagents.ts";
@@ -30,14 +35,16 @@ export async function preCompact({ root }: Payload): Promise<Answer> {
 }
 
 export async function sessionStart(payload: Payload, binding: Binding): Promise<Answer> {
-  using active = await openActive(binding.root);
-  if (!active) return undefined;
   const isOwner = payload.session === binding.session;
   // A resumed session is a new process, so the subagents of the old one are gone.
-  if (isOwner && payload.fields.source === "resume") await reapCalls(active, payload, []);
+  const reaps = isOwner && payload.fields.source === "resume";
+  let position = reaps && runningCalls(binding).length > 0 ? undefined : await notedPosition(binding);
+  if (position === undefined) {
+    using active = await openActive(binding.root);
+    if (!active) return undefined;
+    if (reaps) await reapCalls(active, payload, []);
+    position = await rememberPosition(active);
+  }
   const [opening, advice] = isOwner ? TO_OWNER : binding.session ? TO_OTHER : TO_HOST;
-  return tellModel(
-    "SessionStart",
-    [opening, await describePosition(await positionOf(active)), advice, MAP_OFFER].join("\n\n"),
-  );
+  return tellModel("SessionStart", [opening, position, advice, MAP_OFFER].join("\n\n"));
 }

@@ -1,7 +1,6 @@
 // The Stop gate: it reports unfinished work and broken rules, and blocks only when it is asked to.
 import type { Binding } from "../../engine/feature/binding.ts";
-import { openActive } from "../../engine/harness/hooks.ts";
-import { positionOf } from "../../engine/harness/hooks.ts";
+import { openActive, positionOf, rememberPosition } from "../../engine/harness/hooks.ts";
 import { loadConfig } from "../../tools/project/config.ts";
 import { hasRules } from "../../tools/project/has_rules.ts";
 import { type Answer, keepWorking, tellPerson } from "./answers.ts";
@@ -43,6 +42,7 @@ async function unfinishedWork(payload: Payload, alive: string[]): Promise<Report
   const isHosted = active.binding.session === undefined;
   if (!isHosted) await (await import("./subagents.ts")).reapCalls(active, payload, alive);
   (await import("../../views/traces/background.ts")).handOver(payload.root, loadConfig(payload.root));
+  await rememberPosition(active);
   const { feature, stage, step, waitsFor } = await positionOf(active);
   const isMovable = isHosted ? waitsFor !== "person" : waitsFor === "orchestrator";
   const next = isHosted ? "call harness_next" : "run: agent-harness next";
