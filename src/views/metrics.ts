@@ -9,6 +9,9 @@ import { budgetTokens } from "../core/usage.ts";
 export interface FeatureMetrics {
   id: string;
   spend: Spend;
+  /** What its developers spent, repairs included, and the share that went to anyone else. */
+  development: Spend;
+  overhead_share: number | null;
   burndown: Burndown;
   tasks: TaskMetrics[];
   /** Failed attempts by class, those of the whole change included. */
@@ -39,6 +42,7 @@ export interface TaskMetrics {
 
 export interface Summary {
   spend: Spend;
+  overhead_share: number | null;
   /** Of the tasks that have been judged, the share that passed at the first attempt. */
   first_pass_rate: number | null;
   specialists: SpecialistMetrics[];
@@ -68,9 +72,15 @@ const STAGE_OF_ROLE: Record<string, string> = {
 export function featureMetrics(facts: Facts, entries: readonly Entry[]): FeatureMetrics {
   const failed = [...facts.progress.tasks.values()].flatMap(({ verdicts }) => verdicts)
     .filter(({ verdict }) => verdict.status === "fail");
+  const spend = spendOf(facts.progress);
+  const calls = [...facts.progress.calls.values()];
+  const development = totalSpend(calls.filter(({ started }) => started.role === "developer"));
   return {
     id: facts.id,
-    spend: spendOf(facts.progress),
+    spend,
+    development,
+    // What another tool spent is known only as a total.
+    overhead_share: facts.progress.imported?.tokens ? null : overheadShare(spend, development),
     burndown: burndownOf(facts),
     tasks: taskMetrics(facts),
     failures: addUp(failed.map(({ verdict }) => [verdict.failure_class ?? "mechanical", 1])),
@@ -80,13 +90,24 @@ export function featureMetrics(facts: Facts, entries: readonly Entry[]): Feature
 
 export function summarize(features: readonly FeatureMetrics[]): Summary {
   const tasks = features.flatMap((feature) => feature.tasks).filter(({ attempts }) => attempts > 0);
+  const known = features.filter(({ overhead_share }) => overhead_share !== null);
   return {
     spend: addSpend(features),
+    overhead_share: overheadShare(
+      addSpend(known),
+      addSpend(known.map(({ development }) => ({ spend: development }))),
+    ),
     first_pass_rate: firstPassRate(tasks),
     specialists: [...Map.groupBy(tasks, (task) => task.specialist)].map(specialistMetrics),
     failures: addUp(features.flatMap(({ failures }) => Object.entries(failures))),
     seconds: addUp(features.flatMap(({ seconds }) => Object.entries(seconds))),
   };
+}
+
+/** Of the dollars if every call has a price, or else of the tokens. A call of unknown size would count as free. */
+function overheadShare(all: Spend, development: Spend): number | null {
+  if (all.unknown_cost === 0 && all.cost_usd > 0) return 1 - development.cost_usd / all.cost_usd;
+  return all.unknown_tokens === 0 ? ratio(all.tokens - development.tokens, all.tokens) : null;
 }
 
 export function burndownOf(facts: Facts): Burndown {

@@ -35,6 +35,16 @@ function call(role, task, from, to, tokens) {
 
 const judged = (second, task, attempt, verdict) => [second, { type: "judged", task, attempt, verdict }];
 
+Deno.test("the share that went to anyone but developers is unknown if a call's usage is", () => {
+  const known = replay([...call("developer", "a", 0, 1, 300), ...call("reviewer", "a", 1, 2, 100)]).metrics;
+  const unknown = replay([...call("developer", "a", 0, 1, 300), ...call("reviewer", "a", 1, 2)]).metrics;
+  assert.deepEqual([known, unknown, summarize([known, unknown])].map((each) => each.overhead_share), [
+    0.25,
+    null,
+    0.25,
+  ]);
+});
+
 Deno.test("a failed attempt counts towards the cost of the task that then passes", () => {
   const { metrics } = replay([
     ...call("developer", "a", 0, 1, 100),

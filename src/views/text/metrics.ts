@@ -9,7 +9,7 @@ import { columns, faint, flow, type Line, section, stack, styled, wrap } from ".
 const times = (factor: number): string => `×${factor.toFixed(1)}`;
 
 export function summaryLines(summary: Summary, calibration: number, width: number): Line[] {
-  const { spend, first_pass_rate, specialists, failures, seconds } = summary;
+  const { spend, overhead_share, first_pass_rate, specialists, failures, seconds } = summary;
   const rows = specialists.map((each) => [
     specialty(each.specialist),
     String(each.passing_tasks),
@@ -21,6 +21,7 @@ export function summaryLines(summary: Summary, calibration: number, width: numbe
   const heads = ["specialist", "passed", "first pass", "tokens", "cost", "vs estimate"].map(faint);
   const totals: Line[] = [
     [faint("In all "), describeSpend(spend)],
+    [faint("Not on developers "), orUnknown(overhead_share, percent)],
     [faint("First pass "), orUnknown(first_pass_rate, percent)],
     [faint("Next forecast "), times(calibration)],
   ];
