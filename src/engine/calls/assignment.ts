@@ -71,7 +71,7 @@ export async function assign(
     step.role,
     render(feature.id, step.task, [...brief, ...repair]),
   );
-  const prompt = render(feature.id, step.task, [section, ...brief, ...repair]);
+  const prompt = render(feature.id, step.task, [...brief, ...repair], section);
   const skills = names.length > 0 ? names : undefined;
   return { step, agent: agentFor(facts, step), attempt: attemptOf(facts, step), prompt, skills, from, shown };
 }

@@ -18,10 +18,23 @@ export type Section = [title: string, text: string | undefined];
 
 const CHECK_OUTPUT_LIMIT = 8000;
 
-export function render(feature: string, task: string | undefined, sections: Section[]): string {
+/** Stands for the lines that name the feature and the task. */
+const HEADERS: Section = ["Headers", undefined];
+
+/** What many calls share comes first, since a vendor's cache holds only as far as two prompts begin alike. */
+export function render(
+  feature: string,
+  task: string | undefined,
+  sections: Section[],
+  skills?: Section,
+): string {
   const headers = [`FEATURE: ${feature}`, ...task ? [`TASK-ID: ${task}`] : []].join("\n");
-  const body = sections.flatMap(([title, text]) => text?.trim() ? [`# ${title}\n\n${text.trim()}`] : []);
-  return `${[headers, ...body].join("\n\n")}\n`;
+  const body = [...skills ? [skills] : [], ...sections.includes(HEADERS) ? [] : [HEADERS], ...sections]
+    .flatMap((section) => {
+      const [title, text] = section;
+      return section === HEADERS ? [headers] : text?.trim() ? [`# ${title}\n\n${text.trim()}`] : [];
+    });
+  return `${body.join("\n\n")}\n`;
 }
 
 export function drafterBrief(facts: Facts, role: Drafter): Section[] {
@@ -101,13 +114,14 @@ export function developerBrief(facts: Facts, task: string): Section[] {
   ];
   return [
     ["Feature", oneLine(facts.progress.opened.description, 200)],
+    design(facts),
+    ["Context", quote(contextFor(facts, task))],
+    HEADERS,
     assignment,
     ["Footprint", footprint(facts, task)],
     ["Criteria", list(criteriaFor(facts, task))],
     ["Contracts", files(contractsFor(facts, task))],
     ["Proofs, which the harness runs at the end", list(proofsFor(facts, task))],
-    design(facts),
-    ["Context", quote(contextFor(facts, task))],
     checks(facts, task),
     answers(facts),
     amendments(facts),
@@ -143,9 +157,10 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
     ]
     : [["Task", tasksIn(facts, task)[0]?.entry], ["Criteria", list(criteriaFor(facts, task))]];
   return [
+    design(facts),
+    HEADERS,
     ...subject,
     ["Contracts", files(contractsFor(facts, task))],
-    design(facts),
     answers(facts),
     amendments(facts),
     revisions(facts),
