@@ -1,7 +1,13 @@
 import { forgetInheritedRepository } from "./exec/git/environment.ts";
 import { errandsDone } from "./exec/system/errands.ts";
-import { restoreEnvironment } from "./exec/system/self.ts";
+import { print } from "./exec/system/output.ts";
+import { restoreEnvironment, VERSION } from "./exec/system/self.ts";
 
+// Installers and hosts ask this often, and it needs no command.
+if (Deno.args.length === 1 && ["--version", "-V"].includes(Deno.args[0] ?? "")) {
+  print(VERSION);
+  Deno.exit(0);
+}
 restoreEnvironment();
 // Start-up is most of a hook's cost, so hooks go round the command line parser.
 if (Deno.args[0] === "hook" && /^[a-z]/.test(Deno.args[1] ?? "") && !Deno.args.includes("--help")) {

@@ -25,6 +25,23 @@ const builtins: Plugin = {
   },
 };
 
+/** Commander needs these only to show help or to start another program, so each is loaded on its first use. */
+const leanCommander: Plugin = {
+  name: "lean-commander",
+  setup(build): void {
+    build.onResolve(
+      { filter: /^node:(child_process|fs|path|process|util)$/ },
+      ({ path, importer }) =>
+        /[\\/]commander[\\/]lib[\\/]/.test(importer) ? { path, namespace: "lazy" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `const load = () => globalThis.process.getBuiltinModule("${path}");
+        export default new Proxy({}, { get: (_, name) => load()[name] });
+        export const stripVTControlCharacters = (text) => load().stripVTControlCharacters(text);`,
+    }));
+  },
+};
+
 const plainPath: Plugin = {
   name: "plain-path",
   setup(build): void {
@@ -61,4 +78,4 @@ const noDevtools: Plugin = {
   },
 };
 
-export const PLUGINS: Plugin[] = [plainPath, builtins, shakableZod, noDevtools];
+export const PLUGINS: Plugin[] = [leanCommander, plainPath, builtins, shakableZod, noDevtools];

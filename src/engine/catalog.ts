@@ -1,6 +1,6 @@
 // Finds features wherever they are known: by a journal, a committed record, the older tool's files or the queue.
 import { join } from "node:path";
-import { chainFolder, DRAFTS } from "../core/chain.ts";
+import { chainFolder, DRAFTS, featureRecordedAt } from "../core/chain.ts";
 import { stamp } from "../core/documents/journal.ts";
 import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
@@ -11,11 +11,12 @@ import { exists, listFolder } from "../exec/system/files.ts";
 import { LEGACY_FILES } from "../interop/loop_harness.ts";
 import { readDocuments } from "../store/documents.ts";
 import { isInCheckout, readElsewhere, recordedInCheckout, recordedOnBranches } from "./feature/elsewhere.ts";
-import { Feature, openFeature } from "./feature/feature.ts";
+import { factsFrom, type Feature, openFeature, progressFrom } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { readQueue } from "./feature/queue.ts";
 import { assertFolderIsFree } from "./feature/users_files.ts";
-import { importFeature, previewImport } from "./importers/loop_harness.ts";
+
+const importer = () => import("./importers/loop_harness.ts");
 
 /** The queue's features in its order, then the others by name. */
 export async function featureIds(project: Project): Promise<string[]> {
@@ -45,11 +46,31 @@ export async function readFeature(project: Project, id: string): Promise<Feature
   const recorded = await readElsewhere(project, id);
   return recorded
     ? feature.assume(recorded.entries, recorded.documents)
-    : feature.assume(stamp(await previewImport(feature)), readDocuments(feature.folder));
+    : feature.assume(stamp(await (await importer()).previewImport(feature)), readDocuments(feature.folder));
 }
 
 export async function readFacts(project: Project, id: string): Promise<Facts> {
   return (await readFeature(project, id)).facts();
+}
+
+/** The facts of those of `ids` that a person has written into the queue's file, and nowhere else. */
+export async function onlyInQueue(project: Project, ids: string[]): Promise<Map<string, Facts>> {
+  const { root } = project.repository;
+  const left = new Set(ids).difference(new Set(await project.store.list()));
+  for (const { name } of listFolder(join(root, "specs"))) {
+    left.delete(featureRecordedAt(`specs/${name}`) ?? name);
+  }
+  if (left.size === 0) return new Map();
+  const onBranches = await recordedOnBranches(root, (id) => left.has(id));
+  const entries = (await readQueue(project)).features.filter(({ id }) => left.has(id) && !onBranches.has(id));
+  const preview = await (await importer()).previewLines(project);
+  let first: Facts | undefined;
+  return new Map(entries.map((entry) => {
+    const [{ id }, journal] = [entry, stamp(preview(entry))];
+    // With no documents and one base, they differ only in their progress.
+    first ??= factsFrom(project, id, journal, { contracts: {} });
+    return [id, { ...first, id, progress: progressFrom(id, journal) }];
+  }));
 }
 
 /** A feature to act on. One that another clone, the older tool or a person began is taken over first. */
@@ -69,7 +90,9 @@ export async function takeFeature(project: Project, id: string): Promise<Feature
   else if (holds(project, id, ["spec.md"]) && !holds(project, id, [DRAFTS.interviewer])) {
     await assertFolderIsFree(project, id, "HEAD", []);
   }
-  await (recorded ? feature.create(recorded.entries, recorded.documents) : importFeature(feature));
+  await (recorded
+    ? feature.create(recorded.entries, recorded.documents)
+    : (await importer()).importFeature(feature));
   return feature;
 }
 

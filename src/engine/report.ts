@@ -12,7 +12,7 @@ import { featureIds, readFeature } from "./catalog.ts";
 import type { Feature } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { destinationOf, isOn, withOwnChange } from "./landing/route.ts";
-import { type FeatureStatus, readStatuses } from "./status.ts";
+import { type FeatureStatus, readSummaries, statusesOf } from "./status.ts";
 
 export interface Finished extends FeatureStatus {
   title: string;
@@ -41,7 +41,11 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 /** By default it covers a day, and also all that is still to be landed. */
 export async function report(project: Project, since?: Date): Promise<Report> {
   const start = (since ?? new Date(Date.now() - DAY_MS)).toISOString();
-  const { features, errors } = await readStatuses(project, await featureIds(project));
+  const { summaries, errors } = await readSummaries(project, await featureIds(project));
+  const features = await statusesOf(project, summaries);
+  const recent = new Set(
+    summaries.filter(({ updatedAt }) => updatedAt >= start).map(({ status }) => status.id),
+  );
   const unclosed = features.filter(({ status }) => status !== "done" && status !== "abandoned");
   const needs_you = unclosed.filter(({ question, hold_up, status }) =>
     question || status === "pending" && hold_up && !hold_up.startsWith("Waiting")
@@ -51,9 +55,8 @@ export async function report(project: Project, since?: Date): Promise<Report> {
   const finished: Finished[] = [];
   try {
     for (const status of features.filter(({ status }) => status === "done")) {
-      const feature = await readFeature(project, status.id);
-      const isDue = feature.facts().progress.updatedAt >= start || !since && status.next !== null;
-      if (isDue) finished.push(await summarize(feature, status, store));
+      const isDue = recent.has(status.id) || !since && status.next !== null;
+      if (isDue) finished.push(await summarize(await readFeature(project, status.id), status, store));
     }
   } finally {
     remove(dir);

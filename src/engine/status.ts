@@ -10,11 +10,13 @@ import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
 import { type Progress, taskProgress } from "../core/progress.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../exec/git/commit.ts";
-import { readFeature } from "./catalog.ts";
+import { onlyInQueue, readFeature } from "./catalog.ts";
 import { activeRoot } from "./feature/binding.ts";
 import { isInCheckout } from "./feature/elsewhere.ts";
+import { featuresDir } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { queueStatusOf, readListing, readQueue } from "./feature/queue.ts";
+import { StatusCache } from "./status_cache.ts";
 import type { Worker } from "./team/team.ts";
 
 export interface FeatureStatus {
@@ -60,72 +62,130 @@ export interface Circumstances {
   worker?: Worker;
 }
 
-export async function readStatus(
-  project: Project,
-  id: string,
-): Promise<FeatureStatus> {
-  const queued = (await readListing(project, id)).status !== undefined;
-  return await statusIn(project, id, { queued, head: await currentBranch(project.repository.root) });
+/** What follows from a feature's own files. */
+export interface Summary {
+  /** As if it were queued and idle, and no checkout held it. */
+  status: FeatureStatus;
+  /** False once it is closed, and while it is only a line in the queue. */
+  mayRun: boolean;
+  updatedAt: string;
+  /** The checkout in which it was opened. */
+  home: string;
 }
 
-async function statusIn(
-  project: Project,
-  id: string,
-  { queued, head }: Pick<Circumstances, "queued" | "head">,
-): Promise<FeatureStatus> {
-  const feature = await readFeature(project, id);
-  const facts = feature.facts();
-  const open = !facts.progress.closed;
-  if (project.team && facts.progress.parked) await feature.showDocuments();
-  return statusFrom(facts, {
-    worker: open ? await project.team?.workerOf(feature) : undefined,
-    running: open && await feature.isLeased(),
-    inPlace: open && activeRoot(feature.dir) !== undefined,
-    queued: open && queued,
-    merged: !open && isInCheckout(feature.home, id),
-    head,
-  });
+type Errors = { id: string; message: string }[];
+
+export async function readStatus(project: Project, id: string): Promise<FeatureStatus> {
+  const queued = (await readListing(project, id)).status !== undefined;
+  const head = await currentBranch(project.repository.root);
+  return await statusIn(project, await readSummary(project, id), { queued, head });
 }
 
 /** One feature whose files cannot be read does not hide the others. */
 export async function readStatuses(
   project: Project,
   ids: string[],
-): Promise<{ features: FeatureStatus[]; errors: { id: string; message: string }[] }> {
-  const queue = new Set((await readQueue(project)).features.map(({ id }) => id));
-  const head = await currentBranch(project.repository.root);
-  const [features, errors]: [FeatureStatus[], { id: string; message: string }[]] = [[], []];
+): Promise<{ features: FeatureStatus[]; errors: Errors }> {
+  const { summaries, errors } = await readSummaries(project, ids);
+  return { features: await statusesOf(project, summaries), errors };
+}
+
+export async function readSummaries(
+  project: Project,
+  ids: string[],
+): Promise<{ summaries: Summary[]; errors: Errors }> {
+  using cache = new StatusCache<Summary>(project);
+  let lines: Map<string, Facts> | undefined;
+  const summarize = async (id: string): Promise<Summary> => {
+    // If that fails, each is read by itself and says why.
+    lines ??= await onlyInQueue(project, ids).catch(() => new Map());
+    const line = lines.get(id);
+    return line
+      ? { ...summaryOf(line, project.repository.root), mayRun: false }
+      : await readSummary(project, id);
+  };
+  const [summaries, errors]: [Summary[], Errors] = [[], []];
   for (const id of ids) {
     try {
-      features.push(await statusIn(project, id, { queued: queue.has(id), head }));
+      summaries.push(await cache.get(id, () => summarize(id)));
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
       errors.push({ id, message: error.message });
     }
   }
-  return { features, errors };
+  return { summaries, errors };
+}
+
+export async function statusesOf(project: Project, summaries: Summary[]): Promise<FeatureStatus[]> {
+  const queue = new Set((await readQueue(project)).features.map(({ id }) => id));
+  const head = await currentBranch(project.repository.root);
+  const statuses: FeatureStatus[] = [];
+  for (const summary of summaries) {
+    statuses.push(await statusIn(project, summary, { queued: queue.has(summary.status.id), head }));
+  }
+  return statuses;
+}
+
+async function readSummary(project: Project, id: string): Promise<Summary> {
+  const feature = await readFeature(project, id);
+  if (project.team && feature.facts().progress.parked) await feature.showDocuments();
+  return summaryOf(feature.facts(), feature.home);
+}
+
+function summaryOf(facts: Facts, home: string): Summary {
+  const { closed, updatedAt } = facts.progress;
+  return { status: plainStatus(facts), mayRun: !closed, updatedAt, home };
+}
+
+async function statusIn(
+  project: Project,
+  { status, status: { id }, mayRun, home }: Summary,
+  { queued, head }: Pick<Circumstances, "queued" | "head">,
+): Promise<FeatureStatus> {
+  const dir = `${featuresDir(project)}/${id}`;
+  return under(status, {
+    worker: mayRun ? await project.team?.workerOf({ id, dir }) : undefined,
+    running: mayRun && await project.store.isLeased(id),
+    inPlace: mayRun && activeRoot(dir) !== undefined,
+    queued,
+    merged: status.status === "done" && !status.landed && isInCheckout(home, id),
+    head,
+  });
 }
 
 export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureStatus {
+  return under(plainStatus(facts), circumstances);
+}
+
+function under(plain: FeatureStatus, circumstances: Circumstances): FeatureStatus {
+  const { status, stage, branch, landed, question } = plain;
+  const { running, inPlace, merged, head, worker } = circumstances;
+  return {
+    ...plain,
+    status: status === "pending" && (running || inPlace) ? "running" : status,
+    landed: landed ?? (stage === "committed" && merged && head !== branch && head || null),
+    next: question?.next ?? nextCommand(plain, circumstances),
+    ...worker && { worker },
+  };
+}
+
+function plainStatus(facts: Facts): FeatureStatus {
   const { id, progress } = facts;
   const { opened, base, closed, holdUp } = progress;
   const { stage } = nextSteps(facts);
   const question = openAsk(facts) ?? null;
   const reasons = closed ? [] : tripsOf(facts).map(describeTrip);
   const status = queueStatusOf(progress);
-  const [branch, { merged, head }] = [branchOf(id, opened.branch), circumstances];
   return {
     id,
     description: opened.description,
     track: opened.track,
-    status: status === "pending" && (circumstances.running || circumstances.inPlace) ? "running" : status,
+    status,
     stage,
     base: { ref: base.ref, commit: base.commit },
-    branch,
+    branch: branchOf(id, opened.branch),
     commit: closed?.type === "committed" ? closed.commit : null,
-    landed: progress.landed?.onto ??
-      (closed?.type === "committed" && merged && head !== branch && head || null),
-
+    landed: progress.landed?.onto ?? null,
     pull_request: progress.pullRequest?.url ?? null,
     approved: closed ? progress.approval !== undefined : isApproved(facts),
     criteria: status === "done" ? gradesOf(facts) : [],
@@ -143,8 +203,7 @@ export function statusFrom(facts: Facts, circumstances: Circumstances): FeatureS
       : awaitedFeature(facts)
       ? `Waiting for feature ${opened.after}`
       : null,
-    next: question?.next ?? nextCommand(facts, stage, circumstances),
-    ...circumstances.worker && { worker: circumstances.worker },
+    next: landingCommand(facts),
   };
 }
 
@@ -177,23 +236,25 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
   }));
 }
 
+function landingCommand(
+  { id, progress: { closed, imported, landed, undone, pullRequest } }: Facts,
+): string | null {
+  if (closed?.type !== "committed" || !closed.commit || landed || undone || pullRequest?.url) return null;
+  // The carried files are still in the checkout, uncommitted, where they would stop the merge.
+  return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}agent-harness land ${id}`;
+}
+
 function nextCommand(
-  { id, progress: { opened, base, closed, imported, landed, undone, pullRequest } }: Facts,
-  stage: Next["stage"],
+  { id, status, stage, base, branch, next: landing }: FeatureStatus,
   { running, queued, merged, inPlace, head }: Circumstances,
 ): string | null {
   if (inPlace && !running) return "/feature in Claude Code, or agent-harness next";
-  if (!closed) {
+  if (status !== "done" && status !== "abandoned") {
     const enqueue = `agent-harness ${stage === "approval" ? "approve" : "requeue"} ${id}, then `;
     return running ? null : `${queued ? "" : enqueue}agent-harness loop`;
   }
-  if (closed.type !== "committed" || !closed.commit || landed || undone || pullRequest?.url) return null;
-  const branch = branchOf(id, opened.branch);
-  if (head === branch && base.ref !== branch) {
+  if (landing && head === branch && base.ref !== branch) {
     return `git checkout ${shellWord(base.ref)}, then agent-harness land ${id}`;
   }
-  // The carried files are still in the checkout, uncommitted, where they would stop the merge.
-  return merged
-    ? null
-    : `${imported?.carried.length ? "git stash --include-untracked, then " : ""}agent-harness land ${id}`;
+  return merged ? null : landing;
 }

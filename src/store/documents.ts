@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Chain, DRAFTS } from "../core/chain.ts";
 import { assertFits, assertText, FILE_LIMITS } from "../core/limits.ts";
 import { countBytes, normalizeText } from "../core/text.ts";
-import { listFolder, readLimited } from "../exec/system/files.ts";
+import { exists, listFolder, readLimited } from "../exec/system/files.ts";
 import { parseArchitecture } from "../core/documents/architecture.ts";
 import { parseDiscovery } from "../core/documents/discovery.ts";
 import { parsePlan } from "../core/documents/plan.ts";
@@ -14,6 +14,8 @@ export type Documents = ReadonlyMap<string, string>;
 export const CONTRACTS = "contracts/";
 
 export function readDocuments(folder: string): Documents {
+  // Each file that is missing costs an exception.
+  if (!exists(folder)) return new Map();
   const names = [...Object.values(DRAFTS), ...filesUnder(folder, CONTRACTS)];
   return new Map(names.flatMap((name) => {
     const text = readDocument(join(folder, name));

@@ -10,7 +10,8 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>, name: string, h
   assertText(name, text);
   const value = readValue(normalizeText(text), name, hint);
   if (isDeeperThan(MAX_JSON_DEPTH, value)) throw tooDeep(name, hint);
-  const result = schema.safeParse(value ?? {});
+  // A file is read too seldom for compiling its schema to pay off.
+  const result = schema.safeParse(value ?? {}, { jitless: true });
   if (result.success) return result.data;
   throw new HarnessError("operational", `${name}: ${describeIssues(result.error).join("; ")}`, { hint });
 }

@@ -6,7 +6,7 @@ import { signatureOf, signedParts } from "../../core/documents/signature.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Entry, Event, EventOf } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
-import { apply, startProgress } from "../../core/progress.ts";
+import { apply, type Progress, startProgress } from "../../core/progress.ts";
 import { exclude } from "../../exec/git/exclude.ts";
 import { isCheckoutOf } from "../../exec/git/repository.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
@@ -288,6 +288,12 @@ export class Feature {
 
 /** The facts that follow from a whole journal. */
 export function factsFrom(project: Project, id: string, entries: readonly Entry[], chain: Chain): Facts {
+  const [progress, { config }] = [progressFrom(id, entries), project];
+  const signature = signatureOf(signedParts({ chain, config, progress }));
+  return { id, config, chain, progress, signature, calibration: calibrationOf(project) };
+}
+
+export function progressFrom(id: string, entries: readonly Entry[]): Progress {
   const [opened, based, ...rest] = entries;
   if (opened?.type !== "opened" || based?.type !== "based") {
     throw new HarnessError("operational", `The journal of ${id} has lost its first lines`, {
@@ -296,7 +302,5 @@ export function factsFrom(project: Project, id: string, entries: readonly Entry[
   }
   const progress = startProgress(opened, based);
   for (const entry of rest) apply(progress, entry);
-  const { config } = project;
-  const signature = signatureOf(signedParts({ chain, config, progress }));
-  return { id, config, chain, progress, signature, calibration: calibrationOf(project) };
+  return progress;
 }

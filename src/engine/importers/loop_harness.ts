@@ -17,7 +17,7 @@ import { copyIndex, WorkingFiles } from "../../exec/git/working_files.ts";
 import { remove } from "../../exec/system/files.ts";
 import { type Base, basedOn, resolveBase } from "../feature/base.ts";
 import type { Feature } from "../feature/feature.ts";
-import { currentUser } from "../feature/project.ts";
+import { currentUser, type Project } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
 
 interface Found {
@@ -27,6 +27,7 @@ interface Found {
   base: Base;
   tasks: Task[];
   finished: boolean;
+  by: string;
 }
 
 export async function importFeature(feature: Feature): Promise<void> {
@@ -42,7 +43,23 @@ export async function importFeature(feature: Feature): Promise<void> {
 /** The journal that an import would start, less the work. Writes nothing. */
 export async function previewImport(feature: Feature): Promise<Event[]> {
   const found = await survey(feature);
-  return history(feature, found, { type: "based", ...found.base, tree: found.base.commit, red: false });
+  return history(feature, found, asBased(found.base));
+}
+
+/** As `previewImport`, for features that are no more than a line in the queue. Git is asked once for them all. */
+export async function previewLines(project: Project): Promise<(entry: QueueEntry) => Event[]> {
+  const [base, by] = [await resolveBase(project), currentUser()];
+  const nothing = { run: { approved: false, tokens: 0, reviews: [] }, chain: { contracts: {} }, tasks: [] };
+  return (entry) =>
+    history(
+      { project, id: entry.id },
+      { ...nothing, entry, base, by, finished: entry.status === "done" },
+      asBased(base),
+    );
+}
+
+function asBased(base: Base): EventOf<"based"> {
+  return { type: "based", ...base, tree: base.commit, red: false };
 }
 
 async function survey({ project, id, folder, home }: Feature): Promise<Found> {
@@ -52,7 +69,7 @@ async function survey({ project, id, folder, home }: Feature): Promise<Found> {
   const entry = (await readQueue(project)).features.find((entry) => entry.id === id);
   const finished = entry?.status === "done" ||
     (hasPassed(run, INTEGRATION) && await wasCommitted(home, id, tasks));
-  return { run, chain, entry, tasks, finished, base: await resolveBase(project) };
+  return { run, chain, entry, tasks, finished, base: await resolveBase(project), by: currentUser() };
 }
 
 /** That tool never looked. Once the final review is in a commit, edits to the same files are later work. */
@@ -112,8 +129,13 @@ async function uncommittedChanges(
   }
 }
 
-function history(feature: Feature, found: Found, based: EventOf<"based">, work?: Carried): Event[] {
-  const { run, entry, finished } = found;
+function history(
+  feature: Pick<Feature, "project" | "id">,
+  found: Found,
+  based: EventOf<"based">,
+  work?: Carried,
+): Event[] {
+  const { run, entry, finished, by } = found;
   const description = entry?.description ?? feature.id.replace(/[-_]/g, " ");
   const tokens = Math.max(run.tokens, entry?.lastTokens ?? 0);
   const tree = work?.tree ?? based.tree;
@@ -129,7 +151,7 @@ function history(feature: Feature, found: Found, based: EventOf<"based">, work?:
       description,
       track: "standard",
       auto_approve: entry?.auto_approve ?? false,
-      by: currentUser(),
+      by,
     },
     based,
     { type: "imported", tokens, tree, carried: work?.files ?? [] },
@@ -143,8 +165,8 @@ function history(feature: Feature, found: Found, based: EventOf<"based">, work?:
   ];
 }
 
-function standing({ project, id }: Feature, { entry, chain }: Found): Event[] {
-  if (entry?.status === "abandoned") return [{ type: "abandoned", by: currentUser() }];
+function standing({ project, id }: Pick<Feature, "project" | "id">, { entry, chain, by }: Found): Event[] {
+  if (entry?.status === "abandoned") return [{ type: "abandoned", by }];
   if (entry?.status !== "parked") return [];
   const asked = questionsFile(project).read().parked.find((parked) => parked.id === id);
   const signable = asked?.terminal === "needs_approval" && chainProblems(chain, project.config).length === 0;

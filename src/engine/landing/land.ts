@@ -7,6 +7,7 @@ import { featureIds, readFeature, takeFeature } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
+import { readSummaries } from "../status.ts";
 import { Branch, LANDING_LEASE } from "./branch.ts";
 import { release } from "./release.ts";
 import { mend } from "./reopen.ts";
@@ -121,7 +122,8 @@ export async function waitingToLand(
   isWanted = (_: Facts): boolean => true,
 ): Promise<string[]> {
   const ids: string[] = [];
-  for (const id of (await featureIds(project))) {
+  const { summaries } = await readSummaries(project, await featureIds(project));
+  for (const { status: { id } } of summaries.filter(({ status }) => status.commit && !status.landed)) {
     const feature = await readFeature(project, id).catch(() => undefined);
     const { closed, landed, undone, pullRequest } = feature?.facts().progress ?? {};
     if (

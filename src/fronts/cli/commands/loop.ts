@@ -115,10 +115,7 @@ async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<voi
   }).finally(() => view.close?.());
   if (logFault) notice(`warning: The audit trail is incomplete: ${logFault}`);
 
-  const all = await harness.readStatuses();
-  const features = all.features.filter(({ id, status }) =>
-    result.features.includes(id) || (status !== "done" && status !== "abandoned")
-  );
+  const features = await harness.readOutcomes(result.features);
   const spend = totalSpend(calls);
   if (flags.json) {
     printJsonLine({
