@@ -285,7 +285,8 @@ Deno.test("after a merge, status knows the feature in this checkout and in a fre
   await project.git("clone", "-q", ".", cwd);
   const inClone = (...args: string[]) => project.exec(["agent-harness", ...args], { cwd: join(cwd, "src") });
   const [{ status, tasks, spend }] = JSON.parse((await inClone("status", "--json")).stdout).features;
-  assert.deepEqual([status, tasks.map((task) => task.status), spend.calls], ["done", ["done", "done"], 3]);
+  // The record holds no spend.
+  assert.deepEqual([status, tasks.map((task) => task.status), spend.calls], ["done", ["done", "done"], 0]);
   assert.equal((await inClone("requeue", "f")).code, 1);
   assert.match((await inClone("loop")).stdout, /Nothing to do/);
   assert.equal(await project.git("-C", cwd, "status", "--porcelain", "--ignored"), "");

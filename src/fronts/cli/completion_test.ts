@@ -8,7 +8,7 @@ Deno.test("candidatesFor offers commands, flags, choices and features, each in i
   const expected = {
     "ap": "approve",
     "__": "",
-    "queue p": "pause",
+    "queue pa": "pause",
     "queue add --tr": "--track",
     "queue add --track q": "quick",
     "queue add --track=q": "--track=quick",
