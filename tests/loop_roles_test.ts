@@ -144,7 +144,7 @@ Deno.test("a role's fallback takes over at a limit that is too long to wait for,
   const limited = { provider: "claude", fallback: { provider: "scripted", model: "spare" } };
   await using project = await TestProject.create({
     path: [await claudeBinDir()],
-    config: { roles: { default: limited }, loop: { backoff: 600, max_wait: 1 } },
+    config: { roles: { default: limited, tester: false }, loop: { backoff: 600, max_wait: 1 } },
   });
   Object.assign(project.env, claudeEnv(server.url, project.home));
   await project.queuePlanned();

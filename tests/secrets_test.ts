@@ -51,7 +51,7 @@ Deno.test("in place, the redacted documents do not void the approval when a hook
   await using project = await TestProject.create({ config: { record: { documents: true } } });
   await project.run("use", "--new", `Greet with ${TOKEN}`, "--id", "f", "--track", "quick");
   project.write("src/a.txt", "hello\n");
-  project.write(".git/hooks/pre-commit", "#!/bin/sh\ntest ! -e .git/refuse\n", 0o755);
+  project.write(".git/hooks/pre-commit", `#!/bin/sh\ntest ! -e '${project.root}/.git/refuse'\n`, 0o755);
   project.write(".git/refuse", "");
   assert.equal((await project.try("complete", "--commit")).code, 1);
   Deno.removeSync(`${project.root}/.git/refuse`);

@@ -33,7 +33,7 @@ Deno.test("a branch goes to the fork by git's order, and its pull request to the
   await project.git("remote", "add", "origin", "git@work:me/app.git");
   await project.git("remote", "add", "other", "ssh://git@github.com:22/us/app");
   await project.git("config", "branch.main.remote", "upstream");
-  const upstream = { base: "main", repo: "them/app" };
+  const upstream = { base: "main", baseRemote: "upstream", repo: "them/app" };
   assert.deepEqual(await route(), { ...upstream, pushRemote: "upstream", fork: undefined });
   await project.git("config", "remote.pushDefault", "other");
   assert.deepEqual(await route(), { ...upstream, pushRemote: "other", fork: "us" });
