@@ -6,6 +6,7 @@ import {
   normalizeEntry,
   overlap,
   patternsOf,
+  throughLinks,
   withLockfiles,
 } from "./footprint.ts";
 

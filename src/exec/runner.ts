@@ -68,13 +68,13 @@ export function createRunner(project: { repository: Repository; config: Config }
     // With the address of the notices, an agent or its code could post there in its own words.
     const address = addressVariable(project.config);
     if (address) job.env = { ...job.env, [address]: undefined };
+    const isAgent = policy.kind === "agent" || policy.kind === "custom_agent";
+    for (const name of isAgent ? LOGIN_VARIABLES : []) job.env = { [name]: undefined, ...job.env };
     const found = findSandbox(project.config);
     assertHostsCanHold(project.config);
     if ("reason" in found) return await runProcess({ ...job, processRegistry });
 
-    const isAgent = policy.kind === "agent" || policy.kind === "custom_agent";
-    const withheld = Object.fromEntries((isAgent ? LOGIN_VARIABLES : []).map((name) => [name, undefined]));
-    const env: Environment = { ...Deno.env.toObject(), ...withheld, PWD: job.cwd, ...job.env };
+    const env: Environment = { ...Deno.env.toObject(), PWD: job.cwd, ...job.env };
     // The sandbox would report this as an exit code, like any that the program might give.
     const [program = ""] = job.command;
     if (!findExecutable(program, job.cwd, env.PATH)) {

@@ -1,8 +1,10 @@
 // The branches on a remote: the base as it is there now, and a feature's branch with what people have pushed to it.
 import { HarnessError } from "../../core/error.ts";
 import { advanceBranch, currentBranch, isAncestor, tipOf } from "../../exec/git/commit.ts";
-import { git, tryGit } from "../../exec/git/git.ts";
+import { git } from "../../exec/git/git.ts";
+import { mergeTrees } from "../../exec/git/merge.ts";
 import { type Route, routeOf } from "../../exec/git/remotes.ts";
+import { Snapshots } from "../../exec/git/snapshots.ts";
 import { runCommand } from "../../exec/run_command.ts";
 import type { Feature } from "../feature/feature.ts";
 import { type Project, runnerOf } from "../feature/project.ts";
@@ -74,15 +76,19 @@ export async function takeInPushes(feature: Feature, signal: AbortSignal): Promi
   throw new HarnessError("operational", `Cannot bring what was pushed into ${branch}: ${stderr.trim()}`);
 }
 
-async function merged({ home, branch }: Feature, ours: string, theirs: string): Promise<string> {
-  const { ok, stdout } = await tryGit(home, ["merge-tree", "--write-tree", ours, theirs]);
-  if (!ok) {
+async function merged({ project, home, branch }: Feature, ours: string, theirs: string): Promise<string> {
+  const base = await git(home, ["merge-base", ours, theirs]);
+  const { tree, conflicts } = await mergeTrees(new Snapshots(project.repository), { base, ours, theirs }, [
+    branch,
+    "pushed",
+  ]);
+  if (conflicts.length > 0) {
     throw new HarnessError("operational", `What was pushed to ${branch} does not merge with the work here`, {
       hint: `Merge ${theirs.slice(0, 12)} into ${branch} by hand, then: agent-harness loop --pr`,
     });
   }
   const message = `Merge what was pushed to ${branch}`;
-  return await git(home, ["commit-tree", "-p", ours, "-p", theirs, "-m", message, stdout.trim()]);
+  return await git(home, ["commit-tree", "-p", ours, "-p", theirs, "-m", message, tree]);
 }
 
 /** With the user's own login, and no terminal to ask for one on. */

@@ -112,7 +112,10 @@ export function holdTo(
   for (const criterion of report.criteria.filter(({ grade }) => !meets(grade, require))) {
     fail("grade", `Below ${require}: ${describeGrade(criterion)}`);
   }
-  if (report.criteria.length === 0) fail("grade", `It has no criterion that could be ${require}`);
+  const isReviewed = !report.bypasses.some(({ kind }) => kind === "review_waived");
+  if (report.criteria.length === 0 && !meets(isReviewed ? "reviewed" : "unproven", require)) {
+    fail("grade", `It is a quick task, and so has no criterion that could be ${require}`);
+  }
 }
 
 /** A commit between an intact one and its base is a step on the way to the reviewed tree, and needs no record. */

@@ -10,13 +10,13 @@ export interface Merged {
   conflicts: string[];
 }
 
-/** `ours` with the change from `base` to `theirs`. All three are trees, and `names` label the two sides of a conflict. */
+/** `ours` with the change from `base` to `theirs`. All three are trees or commits, and `names` label the two sides of a conflict. */
 export async function mergeTrees(
   snapshots: Snapshots,
   { base, ours, theirs }: { base: string; ours: string; theirs: string },
   names: [ours: string, theirs: string],
 ): Promise<Merged> {
-  if (base === ours) return { tree: theirs, conflicts: [] };
+  if (base === ours) return { tree: await snapshots.git(["rev-parse", `${theirs}^{tree}`]), conflicts: [] };
   const dir = join(snapshots.repository.stateDir, "scratch", crypto.randomUUID());
   const env = { [`GITHEAD_${ours}`]: names[0], [`GITHEAD_${theirs}`]: names[1] };
   const where = { workTree: join(dir, "files"), index: join(dir, "index"), env };
