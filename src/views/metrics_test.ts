@@ -7,7 +7,7 @@ import { failure, PASS } from "../core/verdict.ts";
 
 /** Each event comes with its second on the clock. */
 function replay(events) {
-  const entries = [[0, { type: "opened" }], [0, { type: "based" }], ...events]
+  const entries = [[0, { type: "opened" }], [0, { type: "based", detected: { checks: {} } }], ...events]
     .map(([second, event]) => ({ v: 1, at: new Date(second * 1000).toISOString(), ...event }));
   const progress = startProgress(entries[0], entries[1]);
   for (const entry of entries.slice(2)) apply(progress, entry);
@@ -94,5 +94,5 @@ Deno.test("calibration needs three samples, follows their median, is bounded, an
   const samples = [[3, 3], [1.9, 2.04, 50], [0.1, 0.1, 0.1], [9, 9, 9]];
   assert.deepEqual(samples.map(calibrationFrom), [1, 2, 0.5, 4]);
   const { facts } = replay([]);
-  assert.deepEqual([proposeBudget(facts), proposeBudget({ ...facts, calibration: 2 })], [346_000, 692_000]);
+  assert.deepEqual([proposeBudget(facts), proposeBudget({ ...facts, calibration: 2 })], [426_000, 852_000]);
 });

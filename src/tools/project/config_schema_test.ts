@@ -9,6 +9,7 @@ Deno.test("the JSON Schema accepts and refuses the configs that the program does
     {},
     configSchema.parse({}),
     { $schema: "x", v: 1, unknown: true },
+    { roles: { tester: false } },
     { checks: { test: "npm test", lint: { command: "npm run lint", timeout: 120 } } },
     { roles: { developer: { fallback: "codex" }, reviewer: { fallback: { provider: "pi", model: "m" } } } },
   ];
@@ -16,7 +17,7 @@ Deno.test("the JSON Schema accepts and refuses the configs that the program does
     { checks: { test: 1 } },
     { checks: { test: "" } },
     { checks: { test: { timeout: 5 } } },
-    { roles: { tester: {} } },
+    { roles: { janitor: {} } },
     { loop: { parallel: 0 } },
     { retries: { mechanical: 1.5 } },
     { audit: { level: "some" } },
