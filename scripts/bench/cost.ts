@@ -2,9 +2,12 @@
 import { join } from "node:path";
 import { buildTaskGraph } from "../../src/core/schedule.ts";
 import { parsePlan } from "../../src/core/documents/plan.ts";
+import { countTokens } from "../../src/core/text.ts";
 import type { Repository } from "../../src/exec/git/repository.ts";
-import { readText, remove, writeAtomic } from "../../src/exec/system/files.ts";
+import { listFolder, readText, remove, writeAtomic } from "../../src/exec/system/files.ts";
+import { ROOT } from "../project.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
+import { measureLoop } from "./support/loop_run.ts";
 import { type Cost, emptyDeno, measure, median, medians, PROGRAM, type Subject } from "./support/measure.ts";
 import { harness, multiply, queue, smallFeatures } from "./support/small_features.ts";
 
@@ -100,6 +103,31 @@ async function manyFiles(): Promise<Figure[]> {
   return [await oneTaskLoops("A one-task loop at 20,000 files, over one at 200", large, small, 3)];
 }
 
+async function fiftyTasks(): Promise<Figure[]> {
+  const { cpuMs } = await measureLoop({ tasks: 50 });
+  const { floor } = await medians(ROUNDS, { floor: emptyDeno() });
+  return [figure("CPU time a task at 50 tasks, over the floor", cpuMs / 50, floor.cpuMs)];
+}
+
+/** On this project's own source. The documents are a few lines each, so the rest is what the harness adds. */
+async function promptSizes(): Promise<Figure[]> {
+  const prompts = Deno.makeTempDirSync();
+  using repository = await smallFeatures({ files: 0, source: join(ROOT, "src"), prompts });
+  await harness(repository, "queue", "add", "Show each feature's status in the queue", "--auto-approve");
+  await harness(repository, "loop", "--fail-on-parked");
+  const figures = listFolder(prompts).map(({ name }) => {
+    const prompt = readText(join(prompts, name)) ?? "";
+    const shared = countTokens(prompt.slice(0, prompt.search(/^FEATURE: /m)));
+    return {
+      name: `Tokens in the ${name}'s prompt`,
+      result: `${countTokens(prompt)}`,
+      detail: `${shared} before the feature's name`,
+    };
+  });
+  remove(prompts);
+  return figures;
+}
+
 function taskGraph(): Figure[] {
   const bytesAt = (length: number): number => {
     const blocks = Array.from(
@@ -118,6 +146,8 @@ const ROWS = {
   queue: longQueue,
   finished: finishedFeatures,
   files: manyFiles,
+  tasks: fiftyTasks,
+  prompts: promptSizes,
   graph: taskGraph,
 };
 const figures: Figure[] = [];

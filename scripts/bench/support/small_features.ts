@@ -12,11 +12,16 @@ import { writeExecutable } from "../../build/portable.ts";
 import { run, scratchRepository } from "../../corpus.ts";
 import { PROGRAM } from "./measure.ts";
 
-const AGENT = `#!/bin/sh
-cat >/dev/null
+/** With `prompts`, it keeps each role's prompt in that folder, and has the researcher called too. */
+const agent = (prompts?: string): string =>
+  `#!/bin/sh
+cat >${prompts ? `${prompts}/$HARNESS_ROLE` : "/dev/null"}
 case $HARNESS_ROLE in
-  interviewer) echo '# Discovery\nSIZE: small\n## Intent & Scope\nAdd a file.\n## Edge Cases\n- None.
+  interviewer) echo '# Discovery\n${
+    prompts ? "" : "SIZE: small"
+  }\n## Intent & Scope\nAdd a file.\n## Edge Cases\n- None.
 ## Non-functionals\n- None.\n## Acceptance Criteria\n- AC1: The file exists.' ;;
+  researcher) echo '# Context\nSee src/engine/status.ts.' ;;
   planner) echo '# Plan\n## Add it\n\`\`\`task\nid: add\nagent: specialist-backend\nfootprint: [new/]
 satisfies: [AC1]\n\`\`\`' ;;
   developer) mkdir -p new; echo New >"new/$HARNESS_FEATURE.txt"; echo Done. ;;
@@ -25,10 +30,21 @@ esac
 `;
 const GIT_SETTINGS = { "user.name": "bench", "user.email": "bench@example.com", "commit.gpgSign": "false" };
 
-export async function smallFeatures({ files = 200, check = "true" } = {}): Promise<Repository & Disposable> {
+interface Options {
+  files?: number;
+  check?: string;
+  /** A folder to copy as src/. */
+  source?: string;
+  prompts?: string;
+}
+
+export async function smallFeatures(
+  { files = 200, check = "true", source, prompts }: Options = {},
+): Promise<Repository & Disposable> {
   const repository = await scratchRepository((root) => {
     for (let n = 0; n < files; n++) writeAtomic(join(root, `src/${Math.floor(n / 100)}/${n}.txt`), `${n}\n`);
-    writeExecutable(join(root, "bin/agent"), AGENT);
+    writeExecutable(join(root, "bin/agent"), agent(prompts));
+    if (source) cpSync(source, join(root, "src"), { recursive: true });
     const config = {
       checks: { test: check },
       roles: { default: { provider: "script" } },
