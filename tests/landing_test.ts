@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { ROOT } from "../scripts/project.ts";
 import { calculator, manifest } from "./support/calculator.ts";
-import { TestProject } from "./support/project.ts";
+import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
@@ -117,6 +117,35 @@ Deno.test("a fix by hand is taken in by revise and by land", async () => {
     ["first", "second", "third"].map((name) => project.has(`src/${name}.txt`)),
   ], [["f", "fin"], [true, true, true]]);
   await project.run("verify", `${project.start}..main`);
+});
+
+Deno.test("a feature that was taken back lands whole once it is revised, with its branch checked out", async () => {
+  await using project = await night({ f: 3 });
+  await project.run("land", "f");
+  await project.run("land", "--undo", "f");
+  await project.git("switch", "--quiet", "feature/f");
+  await project.run("revise", "f", "End it in French");
+  await project.loopUntilDone();
+  await project.git("switch", "--quiet", "main");
+  await project.run("land", "f");
+  assert.deepEqual(added(project), ["f", "fin"]);
+  await project.run("verify", `${project.start}..main`);
+});
+
+Deno.test("a landing that was killed in a repair goes on, and another clone can release and revise it", async () => {
+  await using project = await night({ one: 3, two: 3 });
+  const { developer } = project.agent.script;
+  const dying = project.spawn([PROGRAM, "land", "--all"]);
+  project.agent.script.developer = () => void dying.kill("SIGKILL");
+  await outputOf(dying);
+  project.agent.script.developer = developer;
+  await project.run("land", "--all");
+  assert.deepEqual(added(project), ["one", "two"]);
+
+  Deno.removeSync(join(project.root, ".git/agent-harness"), { recursive: true });
+  Deno.removeSync(join(project.root, "specs/_queue.json"));
+  assert.match((await project.run("land", "--all", "--bump")).stdout, /Released 2\.3\.2/);
+  assert.match((await project.run("revise", "one", "Say it in French")).stdout, /one-2 is queued/);
 });
 
 Deno.test("a repair may not give up the proof of a feature that has landed", async () => {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { keyIdOf, openEnvelope, sealEnvelope } from "../src/tools/attestation/envelope.ts";
-import { calculator } from "./support/calculator.ts";
-import { PROGRAM } from "./support/project.ts";
+import { calculator, manifest } from "./support/calculator.ts";
+import { PROGRAM, TestProject } from "./support/project.ts";
+import { plan } from "./support/scripted_agent.ts";
 
 const RECORD = "specs/f.intoto.jsonl";
 const WITH_DOCUMENTS = { config: { record: { documents: true } } };
@@ -163,4 +164,65 @@ Deno.test("a commit hook that reformats the chain does not break its seal", asyn
   await project.queue();
   await project.loopUntilDone();
   assert.match((await project.run("verify", "feature/f")).stdout, /intact/);
+});
+
+Deno.test("verify finds what a merge, a squash, an undoing or a release slips in or drops", async (t) => {
+  const lines = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
+  await using project = await TestProject.create({
+    files: { "src/list.txt": lines, "package.json": manifest(), "src/pin.txt": "2.3.1\n" },
+    config: { workspace: { setup: "" } },
+    script: {
+      developer({ write }) {
+        write("src/list.txt", `first\n${lines}`);
+        write("src/new.txt", "new\n");
+        return "Done.";
+      },
+    },
+  });
+  await project.queuePlanned(plan({ id: "a", footprint: ["src/"] }));
+  await project.loopUntilDone();
+  const sh = async (script) => {
+    const { code, stderr } = await project.exec(["bash", "-ec", script]);
+    assert.equal(code, 0, stderr);
+  };
+  await sh("echo last >> src/list.txt; git commit -qam Later; git branch later");
+  const SQUASH = "git merge -q --squash feature/f";
+  const attempts = {
+    "a squash that takes back the base's commit": [
+      "git read-tree -u --reset feature/f; git commit -m S",
+      "list",
+    ],
+    "a merge that drops one side": ["git reset --hard feature/f; git merge -s ours --no-edit later", "list"],
+    "an edit to a file that merges cleanly": [
+      "git merge --no-commit feature/f; echo more >> src/list.txt; git commit -am M",
+      "list",
+    ],
+    "a config that calls the code a ledger": [
+      `${SQUASH}; echo more > src/pin.txt
+       sed -i '0,/{/s//{"loop":{"queue":"harness.config.json","answer_queue":"src\\/pin.txt"},/' harness.config.json
+       git commit -am S`,
+      "pin",
+    ],
+    "half an undoing": [
+      `${SQUASH}; git commit -m S; git rm src/new.txt specs/f.intoto.jsonl; git commit -m U -m "Harness-Undo: f"`,
+      "list",
+    ],
+    "a release that moves another version": [
+      `sed -i s/2.3.1/2.3.2/ package.json src/pin.txt; git commit -am R -m "Harness-Release: 2.3.2"`,
+      "pin",
+    ],
+  };
+  for (const [what, [script, file]] of Object.entries(attempts)) {
+    await t.step(what, async () => {
+      await sh(`git checkout -qf --detach later; ${script}`);
+      const { code, stdout } = await project.try("verify", "later..HEAD", "--rerun");
+      assert.deepEqual([code, stdout.includes(`src/${file}.txt`)], [1, true], stdout);
+    });
+  }
+  await t.step("but passes a rebase that follows a rename", async () => {
+    await sh(
+      "git checkout -qf --detach later; git mv src/list.txt src/all.txt; git commit -m R; git cherry-pick feature/f",
+    );
+    await project.run("verify");
+  });
 });

@@ -65,6 +65,13 @@ export function undoMessage(id: string, subject: string): string {
   return message(`Revert "${subject}"`, `${UNDO_TRAILER}: ${id}\n`);
 }
 
+/** For a commit-msg hook that refuses the message of a merge, a release or an undoing. */
+export function rewordings(refused: string): string[] {
+  const [subject = "", ...rest] = refused.split("\n");
+  const title = subject.replace(CONVENTIONAL, "");
+  return ["chore", "fix", "feat"].map((type) => [subjectFor(title, type, SHORT_SUBJECT), ...rest].join("\n"));
+}
+
 /** The reviewer's words for it, since only the reviewer has seen the whole change. */
 export function titleOfChange({ id, chain, progress }: Facts): string {
   const reviewers = taskProgress(progress, INTEGRATION).verdicts.findLast(({ verdict }) => verdict.subject)

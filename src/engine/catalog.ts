@@ -73,8 +73,11 @@ export async function onlyInQueue(project: Project, ids: string[]): Promise<Map<
   }));
 }
 
-/** A feature to act on. One that another clone, the older tool or a person began is taken over first. */
-export async function takeFeature(project: Project, id: string): Promise<Feature> {
+/**
+ * A feature to act on. One that another clone, the older tool or a person began is taken over first.
+ * One that has landed from another clone cannot be, so `orLanded` is for an act that writes nothing to it.
+ */
+export async function takeFeature(project: Project, id: string, { orLanded = false } = {}): Promise<Feature> {
   const feature = await findFeature(project, id);
   if (feature.exists && project.team) {
     await project.team.catchUp(feature);
@@ -83,6 +86,7 @@ export async function takeFeature(project: Project, id: string): Promise<Feature
   if (feature.exists) return feature;
   const recorded = await readElsewhere(project, id);
   if (recorded && !recorded.commit) {
+    if (orLanded) return feature.assume(recorded.entries, recorded.documents);
     throw new HarnessError("refusal", `Feature ${id} is committed`, { hint: hint`See: ${RUN.status(id)}` });
   }
   if (recorded?.commit) await assertVerifies(project, id, recorded.commit);

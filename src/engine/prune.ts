@@ -12,7 +12,11 @@ const SCRATCH = ["objects", "leftovers", "live", "refused", "guards"];
 
 /** Returns those that have left the queue. */
 export async function prune(project: Project): Promise<string[]> {
-  for (const id of (await project.store.list()).filter(isFeatureId)) {
+  const { features } = await readQueue(project);
+  // One that the queue still calls open has yet to be tidied, which saves an abandoned one's work.
+  const isListedOpen = (id: string): boolean =>
+    features.some((entry) => entry.id === id && isOpenEntry(entry));
+  for (const id of (await project.store.list()).filter((id) => isFeatureId(id) && !isListedOpen(id))) {
     const feature = await openFeature(project, id);
     await using lease = await feature.lease();
     if (!lease || !(await feature.refresh()).facts().progress.closed) continue;

@@ -83,9 +83,11 @@ export function questionsFile({ repository, config }: Place): ListFile<z.infer<t
 
 const ACTIVE_MARKER = "specs/_active.json";
 
+export const USUAL_LEDGERS = ["specs/_queue.json", "specs/_answers.json", ACTIVE_MARKER];
+
 /** The harness's own files in the checkout, which belong to no feature's change. */
 export function ledgerPaths({ loop }: Config): string[] {
   return [
-    ...new Set(["specs/_queue.json", "specs/_answers.json", ACTIVE_MARKER, loop.queue, loop.answer_queue]),
+    ...new Set([...USUAL_LEDGERS, loop.queue, loop.answer_queue]),
   ];
 }

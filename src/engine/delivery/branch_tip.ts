@@ -30,7 +30,7 @@ async function moveCheckedOutBranch(feature: Feature, dir: string, commit: strin
 
 /**
  * Throws if moving the branch would lose commits, or change a checkout in which the feature is not worked.
- * Whoever chose a branch and has it checked out expects the commits to arrive there.
+ * Whoever chose a branch, or reopened its feature, and has it checked out expects the commits to arrive there.
  */
 export async function assertMovable(feature: Feature): Promise<void> {
   const { branch, home: dir } = feature;
@@ -43,7 +43,9 @@ export async function assertMovable(feature: Feature): Promise<void> {
     });
   }
   const checkout = await checkoutOf(dir, branch);
-  if (!checkout || checkout === activeRoot(feature.dir) || progress.opened.branch) return;
+  if (!checkout || checkout === activeRoot(feature.dir) || progress.opened.branch || progress.reopened) {
+    return;
+  }
   throw new HarnessError("operational", `The branch ${branch} is checked out in ${checkout}`, {
     hint: "Switch that checkout to another branch",
   });

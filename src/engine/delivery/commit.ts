@@ -1,5 +1,6 @@
 // The last stage: signs the record and commits it with exactly the tree that was checked and reviewed.
 import { join } from "node:path";
+import { chainFolder } from "../../core/chain.ts";
 import { commitMessages } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { commitGate } from "../../core/gates.ts";
@@ -30,12 +31,16 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
   await assertMovable(feature);
 
   const parent = lastCommitOf(facts.progress).commit;
+  const { base } = facts.progress;
+  // The new record does not seal the documents that an earlier version has committed.
+  const stale = (await snapshots.changes(parent, base.commit)).filter(({ path }) =>
+    path.startsWith(chainFolder(feature.id))
+  );
   const code = await snapshots.overlay(
     parent,
-    await snapshots.changes(await committedTree(feature), changeset),
+    [...stale, ...await snapshots.changes(await committedTree(feature), changeset)],
   );
   const tree = await withRecord(feature, changeset, code);
-  const { base } = facts.progress;
   // A reopened feature may have moved to a later base, which its earlier commits lack.
   const parents: Draft["parents"] = await isAncestor(feature.home, base.commit, parent)
     ? [parent]

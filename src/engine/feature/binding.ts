@@ -60,14 +60,24 @@ export function markedBinding(root: string): Binding | undefined {
   const marker = readText(join(root, MARKER));
   const dir: unknown = marker?.startsWith(MARKER_PREFIX) && JSON.parse(marker).dir;
   if (typeof dir !== "string") return undefined;
-  const binding = readBinding(resolve(root, dir));
+  const binding = storedBinding(resolve(root, dir));
   // The repository may have been moved or copied since.
-  return binding && { ...binding, root };
+  return binding && { ...binding, root, dir: resolve(root, dir) };
 }
 
+/** In a repository that has been moved or copied, it never names a checkout of the original. */
 export function readBinding(dir: string): Binding | undefined {
+  const stored = storedBinding(dir);
+  if (!stored || stored.dir === dir) return stored;
+  const inside = relative(stored.root, stored.dir);
+  if (dir.endsWith(`/${inside}`)) return { ...stored, dir, root: dir.slice(0, -inside.length - 1) };
+  // A linked worktree stays with the original, if that is still there.
+  return exists(stored.dir) ? undefined : { ...stored, dir };
+}
+
+function storedBinding(dir: string): Binding | undefined {
   const text = readText(join(inPlaceDir(dir), "binding.json"));
-  return text === undefined ? undefined : { ...JSON.parse(text), dir };
+  return text === undefined ? undefined : { dir, ...JSON.parse(text) };
 }
 
 /** The checkout in which the feature is active, if it is. */

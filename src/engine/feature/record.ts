@@ -23,10 +23,12 @@ export interface Contents {
   keys?: string[];
 }
 
+export type Sealed = Contents & { facts: Facts; seal: EntryOf<"sealed"> };
+
 export interface SealedRecord {
   broken: BrokenLink[];
   /** Absent if it cannot be read at all. */
-  sealed?: Contents & { facts: Facts; seal: EntryOf<"sealed"> };
+  sealed?: Sealed;
 }
 
 export async function readRecord(

@@ -1,12 +1,13 @@
 // The branch that features land on. Trees are checked and committed aside, and the branch moves last.
 import { describeFailedChecks } from "../../core/check_results.ts";
+import { rewordings } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { CheckResult } from "../../core/events.ts";
 import { checksOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { advanceBranch, tipOf } from "../../exec/git/commit.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
-import { type Draft, runCommitHooks } from "../delivery/commit_hooks.ts";
+import { type Draft, hasHook, runCommitHooks } from "../delivery/commit_hooks.ts";
 import { makeCommit } from "../delivery/make_commit.ts";
 import { failingProofs } from "../evidence/landed_proofs.ts";
 import { asApproved, runChecks } from "../evidence/run_checks.ts";
@@ -64,7 +65,18 @@ export class Branch implements Disposable {
   /** Through the user's hooks, which may word the message and nothing else. */
   async commit(feature: Feature, draft: Draft): Promise<string> {
     const owner = await this.#ownerFor([feature], draft.parents[0]);
-    const hooked = await runCommitHooks(owner, draft, { clones: this.#clones, signal: this.signal });
+    const workspaces = { clones: this.#clones, signal: this.signal };
+    let hooked = await runCommitHooks(owner, draft, workspaces);
+    for (
+      const message of hooked.refusal !== undefined && await hasHook(feature, "commit-msg")
+        ? rewordings(draft.message)
+        : []
+    ) {
+      const mended = await runCommitHooks(owner, { ...draft, message }, workspaces);
+      if (mended.refusal !== undefined) continue;
+      hooked = mended;
+      break;
+    }
     const isRewritten = (await this.store.changes(draft.tree, hooked.tree)).some(({ path }) =>
       !covers(feature.ownPaths, path)
     );

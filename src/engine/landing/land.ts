@@ -7,6 +7,7 @@ import { featureIds, readFeature, takeFeature } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
+import { syncQueue } from "../feature/queue.ts";
 import { readSummaries } from "../status.ts";
 import { Branch, LANDING_LEASE } from "./branch.ts";
 import { release } from "./release.ts";
@@ -24,6 +25,8 @@ export interface LandOptions {
   onto?: string;
   style?: Style;
   bump?: boolean;
+  /** Narrows `all`. */
+  isWanted?(facts: Facts): boolean;
   /** Gets a reopened feature committed again, if it can. Without this none is reopened, and no agent is paid. */
   repair?(id: string): Promise<void>;
   signal: AbortSignal;
@@ -39,9 +42,18 @@ export async function land(
   await using _turn = await awaitLease(project, LANDING_LEASE, options.signal);
   const result: Landings = { landings: [], releases: [] };
   const routes: Route[] = [];
-  for (const id of wanted === "all" ? await waitingToLand(project) : new Set(wanted)) {
+  const ids = wanted === "all"
+    ? await waitingToLand(project, options.isWanted, { orUnderRepair: !options.isWanted })
+    : new Set(wanted);
+  for (const id of ids) {
     try {
-      routes.push(await routeFor(await takeFeature(project, id), options.onto));
+      const feature = await takeFeature(project, id);
+      if (options.repair && isUnderRepair(feature.facts())) {
+        await syncQueue(feature);
+        await options.repair(id);
+        options.signal.throwIfAborted();
+      }
+      routes.push(await routeFor(await feature.refresh(), options.onto));
     } catch (error) {
       if (wanted !== "all" || !(error instanceof HarnessError)) throw error;
       result.landings.push(left(id, options.onto ?? "", error));
@@ -92,7 +104,7 @@ async function landOn(
     const mending = obstacle()?.repair;
     if (mending && repair) {
       onProgress?.(`Reopening ${id} on the new ${branch.name}`);
-      await mend(feature, branch.name, mending);
+      await mend(feature, branch.name, mending, signal);
       await repair(id);
       signal.throwIfAborted();
       const { closed, parked } = (await feature.refresh()).facts().progress;
@@ -120,11 +132,14 @@ async function landOn(
 export async function waitingToLand(
   project: Project,
   isWanted = (_: Facts): boolean => true,
+  { orUnderRepair = false } = {},
 ): Promise<string[]> {
   const ids: string[] = [];
   const { summaries } = await readSummaries(project, await featureIds(project));
-  for (const { status: { id } } of summaries.filter(({ status }) => status.commit && !status.landed)) {
+  for (const { status, status: { id } } of summaries) {
+    if (status.commit ? status.landed : !orUnderRepair) continue;
     const feature = await readFeature(project, id).catch(() => undefined);
+    if (orUnderRepair && feature && isUnderRepair(feature.facts())) ids.push(id);
     const { closed, landed, undone, pullRequest } = feature?.facts().progress ?? {};
     if (
       !feature?.exists || closed?.type !== "committed" || !closed.commit || landed || undone ||
@@ -138,6 +153,11 @@ export async function waitingToLand(
     if (!isReverted) ids.push(id);
   }
   return ids;
+}
+
+/** An earlier landing reopened it, and was stopped before it was mended. */
+function isUnderRepair({ progress: { reopened, closed, parked, pullRequest } }: Facts): boolean {
+  return !!reopened?.onto && !closed && !parked && !pullRequest?.url;
 }
 
 function afterPredecessors(routes: Route[]): Route[] {

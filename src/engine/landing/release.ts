@@ -4,9 +4,9 @@ import { releaseMessage } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { type Bump, planBump } from "../../tools/versioning/bump.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
-import { takeFeature } from "../catalog.ts";
 import { recentSubjects } from "../delivery/make_commit.ts";
 import { bumpOptions } from "../delivery/version.ts";
+import { openFeature } from "../feature/feature.ts";
 import { readRecord } from "../feature/record.ts";
 import { versionAt } from "../verify/same_change.ts";
 import type { Branch } from "./branch.ts";
@@ -46,7 +46,10 @@ export async function release(branch: Branch): Promise<{ version: string | null;
   const planned = await planBump(files, { ...highest, others, breaks });
   if ("skipped" in planned) return { version: null, ...planned };
   const tree = await store.edit(tip, planned.edits);
-  const feature = await takeFeature(project, highest.feature);
+  // It may have landed from another clone, and is known here only by its record.
+  const feature = await openFeature(project, highest.feature);
+  const { sealed } = records[ids.indexOf(feature.id)] ?? {};
+  if (sealed && !feature.exists) feature.assume(sealed.entries, sealed.documents);
   const { failure } = await branch.check(tree, tip, [feature], { proofs: false });
   if (failure) {
     throw new HarnessError(

@@ -21,8 +21,13 @@ export interface Mending {
 }
 
 /** Moves a committed feature onto the tip of the branch `onto`, if one is named, and queues its repair. */
-export async function mend(feature: Feature, onto?: string, mending: Mending = {}): Promise<void> {
-  await using _lease = await awaitLease(feature.project, feature.id);
+export async function mend(
+  feature: Feature,
+  onto?: string,
+  mending: Mending = {},
+  signal?: AbortSignal,
+): Promise<void> {
+  await using _lease = await awaitLease(feature.project, feature.id, signal);
   await reopen(await feature.refresh(), { ...mending, onto });
   await syncQueue(feature);
 }
@@ -52,7 +57,10 @@ export async function reopen(
   // A person may have rebased the branch, or merged its destination into it.
   const destination = onto ?? await destinationOf(project, feature.facts());
   const shared = await askGit(home, ["merge-base", "--end-of-options", commit, destination]);
-  const start = shared && await isAncestor(home, base.commit, shared) ? shared : base.commit;
+  // A commit that both have is the feature's own if that landed and was taken back.
+  const isNewBase = shared && await isAncestor(home, base.commit, shared) &&
+    !await recordAt(home, id, shared);
+  const start = isNewBase ? shared : base.commit;
   const objections: Objection[] = finding ? [{ detail: finding }] : [];
   let changeset = tree;
   if (onto || start !== base.commit) {

@@ -3,7 +3,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { CheckResult } from "../../core/events.ts";
 import { shellWord } from "../../core/text.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
-import { git } from "../../exec/git/git.ts";
+import { askGit, git } from "../../exec/git/git.ts";
 import { log } from "../../exec/git/history.ts";
 import { planBump } from "../../tools/versioning/bump.ts";
 import { bumpOptions } from "../delivery/version.ts";
@@ -70,7 +70,9 @@ export class Train {
     if (first === last) {
       return void this.results.set(
         first.feature.id,
-        refusal ? { error: refusal } : await this.#failed(first, tip, results, failure),
+        refusal
+          ? await whyOutdated(first) ?? { error: refusal }
+          : await this.#failed(first, tip, results, failure),
       );
     }
     const half = Math.ceil(cars.length / 2);
@@ -82,19 +84,10 @@ export class Train {
     const { store, name } = this.branch;
     const { opened, version: bumped } = feature.facts().progress;
     let version = bumped?.version ?? null;
-    const refuse = (message: string, hint: string, repair?: Obstacle["repair"]): Obstacle => (
-      { error: new HarnessError("refusal", message, { hint }), repair }
-    );
-    const again = `To have it mended and checked again: agent-harness land ${id}`;
-    const own = await tipOf(home, feature.branch);
+    const again = mendHint(id);
     if (await isOn(route, tip)) return { how: "already", commit: tip, version, checks: [] };
-    if (own && own !== commit) {
-      const message = `${feature.branch} has moved on from the commit that was reviewed`;
-      return await recordAt(home, id, own) ? refuse(message, again, {}) : refuse(
-        message,
-        `Put it back: git branch --force ${shellWord(feature.branch)} ${commit.slice(0, 12)}`,
-      );
-    }
+    const outdated = await whyOutdated(route);
+    if (outdated) return outdated;
     if (
       opened.after && !await recordAt(home, opened.after, onto) &&
       !await isAncestor(home, feature.facts().progress.base.commit, tip)
@@ -125,7 +118,7 @@ export class Train {
       version = "skipped" in planned ? null : planned.version;
       if (!("skipped" in planned)) tree = await store.edit(merged, planned.edits);
     }
-    // What lands has to verify, and a merge that follows a rename, say, would not.
+    // What lands has to verify, and a merge into a file that the feature renames, say, would not.
     const { sealed } = await readRecord(project, store, commit, id);
     const { differing } = await compareChange(store, { from: onto, to: tree }, sealed?.seal.changes ?? [], {
       leftOut: feature.ownPaths,
@@ -186,6 +179,10 @@ export class Train {
       arrivals.push([car, { ...made, version: car.version, checks }]);
       head = made.commit;
     }
+    for (const car of cars) {
+      const outdated = await whyOutdated(car);
+      if (outdated) throw outdated.error;
+    }
     await this.branch.advance(
       tip,
       head,
@@ -209,7 +206,9 @@ export class Train {
     // A merge would bring back whatever the user has dropped from under the feature.
     const brought = await log(home, [`${head}..${commit}`]);
     const bases = feature.entries().flatMap((entry) => entry.type === "based" ? [entry.commit] : []);
-    if (style === "merge" && brought.length > 0 && !brought.some(({ id }) => bases.includes(id))) {
+    // Nor would it be the feature's whole change, if an earlier version has landed and been taken back.
+    const isWhole = await askGit(home, ["merge-base", head, commit]) === base.commit;
+    if (style === "merge" && isWhole && !brought.some(({ id }) => bases.includes(id))) {
       const message = `Merge branch '${feature.branch}' into ${branch.name}\n`;
       return {
         how: "merge",
@@ -250,6 +249,33 @@ export class Train {
       results,
     });
   }
+}
+
+/** A person may revise a feature, or commit to its branch, at any time. */
+async function whyOutdated(
+  { feature, commit, feature: { id, home, branch } }: Route,
+): Promise<Obstacle | undefined> {
+  const { closed } = (await feature.refresh()).facts().progress;
+  if (closed?.type !== "committed" || closed.commit !== commit) {
+    return refuse(
+      `${id} has been reopened meanwhile`,
+      `Once it is committed again: agent-harness land ${id}`,
+    );
+  }
+  const own = await tipOf(home, branch);
+  if (!own || own === commit) return undefined;
+  const message = `${branch} has moved on from the commit that was reviewed`;
+  return await recordAt(home, id, own)
+    ? refuse(message, mendHint(id), {})
+    : refuse(message, `Put it back: git branch --force ${shellWord(branch)} ${commit.slice(0, 12)}`);
+}
+
+function mendHint(id: string): string {
+  return `To have it mended and checked again: agent-harness land ${id}`;
+}
+
+function refuse(message: string, hint: string, repair?: Obstacle["repair"]): Obstacle {
+  return { error: new HarnessError("refusal", message, { hint }), repair };
 }
 
 function asRefusal(error: unknown): HarnessError {

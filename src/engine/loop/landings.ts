@@ -62,10 +62,10 @@ export class LoopLandings {
     const { project, options: { signal, onNotice } } = this;
     const isWanted = (facts: Facts): boolean =>
       !!facts.progress.isLandingWanted && belowPromise(facts).length === 0;
-    const ids = await waitingToLand(project, isWanted);
-    if (ids.length === 0) return;
+    if ((await waitingToLand(project, isWanted)).length === 0) return;
     const reopened: string[] = [];
-    const { landings } = await land(project, ids, {
+    const { landings } = await land(project, "all", {
+      isWanted,
       signal,
       onProgress: onNotice,
       repair: (id) => Promise.resolve(void reopened.push(id)),

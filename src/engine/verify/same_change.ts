@@ -2,9 +2,9 @@
 import type { EventOf } from "../../core/events.ts";
 import { covers } from "../../core/footprint.ts";
 import { editsBetween, NO_EDITS, type Release } from "../../exec/git/edits.ts";
-import type { Snapshots } from "../../exec/git/snapshots.ts";
+import type { Change, Snapshots } from "../../exec/git/snapshots.ts";
 import { changelogPath } from "../../tools/versioning/changelog_layout.ts";
-import { projectVersion, readVersionFiles } from "../../tools/versioning/version_files.ts";
+import { projectVersion, readVersionFiles, setVersion } from "../../tools/versioning/version_files.ts";
 
 export type Expected = EventOf<"sealed">["changes"];
 
@@ -15,41 +15,102 @@ export interface Comparison {
   unknown: string[];
 }
 
-/** `mayRelease` lets the change set a new version and write the changelog. */
+interface Leeway {
+  leftOut?: string[];
+  /** Lets the change set a new version and write the changelog. */
+  mayRelease?: boolean;
+  /** The expected change is to be taken back. */
+  reversed?: boolean;
+}
+
 export async function compareChange(
   snapshots: Snapshots,
-  { from, to }: { from: string; to: string },
+  range: { from: string; to: string },
   expected: Expected,
-  { leftOut = [], mayRelease = false }: { leftOut?: string[]; mayRelease?: boolean } = {},
+  { leftOut = [], mayRelease = false, reversed = false }: Leeway = {},
 ): Promise<Comparison> {
+  const [from, to] = reversed ? [range.to, range.from] : [range.from, range.to];
   const release = mayRelease ? await releaseBetween(snapshots, from, to) : undefined;
   const made = new Map((await snapshots.changes(from, to)).map((change) => [change.path, change]));
   const edits = await editsBetween(snapshots, from, to, release);
-  const wanted = Map.groupBy(expected, ({ path }) => path);
-  const absent = [...wanted.keys()].filter((path) => !made.has(path));
+  const absent = expected.map(({ path }) => path).filter((path) => !made.has(path));
   const standing = new Map(
-    (absent.length > 0 ? await snapshots.files(to, absent) : []).map((f) => [f.path, f.object]),
+    (absent.length > 0 ? await snapshots.files(to, absent) : []).map((f) => [f.path, f]),
   );
+
+  // An edit follows a file that the base has renamed.
+  const unexpected = [...made.keys()].filter((path) => !expected.some((each) => each.path === path));
+  const wanted = Map.groupBy(expected, ({ path, lines }) => {
+    const isGone = lines && !made.has(path) && !standing.has(path);
+    return isGone && unexpected.find((other) => edits.get(other) === lines) || path;
+  });
 
   const comparison: Comparison = { differing: [], unknown: [] };
   for (const path of new Set([...made.keys(), ...wanted.keys()])) {
-    const [change, [only, ...others] = []] = [made.get(path), wanted.get(path)];
+    const [change, all = []] = [made.get(path), wanted.get(path)];
     const isRelease = mayRelease &&
-      (changelogPath([path]) || (only?.lines ?? NO_EDITS) === (change ? edits.get(path) : NO_EDITS));
+      (changelogPath([path]) ||
+        (all[0] ? all[0].lines : NO_EDITS) === (change ? edits.get(path) ?? null : NO_EDITS) &&
+          (!change || (all[0]?.mode ?? change.mode) === change.mode));
     if (covers(leftOut, path) || isRelease) continue;
-    if (!only) comparison.differing.push(path);
-    else if (others.length > 0) comparison.unknown.push(path);
-    else if (!change) {
-      // The base may have come to the same result by itself.
-      const isThere = standing.has(path) ? standing.get(path) === only.to : /^0+$/.test(only.to);
-      if (!isThere) comparison.differing.push(path);
-    } else if ((only.mode ?? change.mode) !== change.mode) comparison.differing.push(path);
-    else if (only.from === change.previous) {
-      if (only.to !== change.object) comparison.differing.push(path);
-    } else if (!only.mode) comparison.unknown.push(path);
-    else if (!only.lines || only.lines !== edits.get(path)) comparison.differing.push(path);
+    const only = all.length > 1 ? inSuccession(all, change) : all[0];
+    const verdict = !only
+      ? all.length > 1 ? "unknown" : "differing"
+      : change
+      ? judge(only, change, edits.get(path))
+      : judgeUntouched(only, standing.get(path), reversed);
+    if (verdict) comparison[verdict].push(path);
   }
   return comparison;
+}
+
+/** Undefined if the file's change is the one that is wanted. */
+function judge(wanted: Expected[number], change: Change, lines?: string): keyof Comparison | undefined {
+  if ((wanted.mode ?? change.mode) !== change.mode) return "differing";
+  if (wanted.from === change.previous) return wanted.to === change.object ? undefined : "differing";
+  // Format version 1 began with no modes and no lines.
+  if (!wanted.mode) return "unknown";
+  const isSame = wanted.from === wanted.to
+    ? change.previous === change.object
+    : lines && lines === wanted.lines;
+  return isSame ? undefined : "differing";
+}
+
+/** The base may have come to the same result by itself. */
+function judgeUntouched(
+  wanted: Expected[number],
+  file: Change | undefined,
+  reversed: boolean,
+): "differing" | undefined {
+  const object = reversed ? wanted.from : wanted.to;
+  const isThere = file
+    ? file.object === object && (reversed || (wanted.mode ?? file.mode) === file.mode)
+    : /^0+$/.test(object);
+  return isThere ? undefined : "differing";
+}
+
+/** Several features' changes to one file as one, if each went on from the last, and the first from the file as it was. */
+function inSuccession(all: Expected, change?: Change): Expected[number] | undefined {
+  const left = new Set(all);
+  let last: Expected[number] | undefined;
+  while (left.size > 0) {
+    const object = last?.to ?? change?.previous;
+    last = [...left].find(({ from }) => from === object);
+    if (!last) return undefined;
+    left.delete(last);
+  }
+  return last && change && { ...last, from: change.previous };
+}
+
+/** The files that a release changes in any other way than by setting the version and writing the changelog. */
+export async function beyondRelease(snapshots: Snapshots, from: string, to: string): Promise<string[]> {
+  const [release, before] = [await releaseBetween(snapshots, from, to), await snapshots.tree(from)];
+  const edits = release
+    ? setVersion(await readVersionFiles(before), release.previous, release.version)
+    : new Map();
+  const changelog = changelogPath(before.paths);
+  return (await snapshots.changes(await snapshots.edit(from, edits), to))
+    .filter(({ path, mode }) => path !== changelog || !mode.startsWith("100")).map(({ path }) => path);
 }
 
 /** The change between two trees, as something to expect. */

@@ -47,17 +47,17 @@ export async function verify(
   const snapshots = new Snapshots(project.repository, join(dir, "objects"));
   try {
     const all: Examined[] = [];
-    for (const commit of commits) all.push(...await examine(project, snapshots, commit));
+    for (const commit of commits) all.push(...await examine(project, snapshots, commit, start));
     const examined = await withoutCovered(root, all);
     const signers = await signersAt(root, [...start ? [start] : [], ...TRUNKS, ...commits[0]?.parents ?? []]);
     for (const each of examined) holdTo(each, signers, options);
 
     const tip = commits.at(-1)?.id ?? "";
-    const undone = examined.filter(({ report }) => report.state === "undone").map(({ report }) =>
-      report.feature
-    );
-    for (const { commit, report, sealed, steps } of options.rerun ? examined : []) {
-      if (!sealed || report.state === "broken" || undone.includes(report.feature)) continue;
+    for (const [index, { commit, report, sealed, steps }] of options.rerun ? examined.entries() : []) {
+      const isUndone = examined.slice(index).some((later) =>
+        later.report.state === "undone" && later.report.feature === report.feature
+      );
+      if (!sealed || report.state === "broken" || isUndone) continue;
       options.onProgress?.(`Running the checks of ${report.feature} again`);
       const base = report.state === "intact"
         ? sealed.facts.progress.base.commit
@@ -118,22 +118,29 @@ export function holdTo(
   }
 }
 
-/** A commit between an intact one and its base is a step on the way to the reviewed tree, and needs no record. */
+/**
+ * A commit between an intact one and its base is a step on the way to the reviewed tree, and needs no record.
+ * Only one that is kept can vouch for others, since no other is held to the signers.
+ */
 async function withoutCovered(root: string, all: Examined[]): Promise<Examined[]> {
   const kept: Examined[] = [];
-  const steps = new Set(all.flatMap(({ steps = [] }) => steps.map(({ id }) => id)));
-  for (const each of all.filter(({ commit }) => !steps.has(commit.id))) {
-    let covered = false;
-    for (const { commit, report, sealed } of all) {
-      const isOther = each.sealed && each.report.feature !== report.feature;
-      if (covered || !sealed || report.state !== "intact" || isOther || commit === each.commit) continue;
-      const { base } = sealed.facts.progress;
-      // A base that this clone lacks says nothing of what came before it.
-      covered = await isAncestor(root, each.commit.id, commit.id) &&
-        await isAncestor(root, base.commit, commit.id) &&
-        !await isAncestor(root, each.commit.id, base.commit);
-    }
-    if (!covered) kept.push(each);
+  const covers = async (
+    { commit, report, sealed, steps = [] }: Examined,
+    each: Examined,
+  ): Promise<boolean> => {
+    if (steps.some(({ id }) => id === each.commit.id)) return true;
+    const isOther = each.sealed && each.report.feature !== report.feature;
+    if (!sealed || report.state !== "intact" || isOther || commit === each.commit) return false;
+    const { base } = sealed.facts.progress;
+    // A base that this clone lacks says nothing of what came before it.
+    return !await isAncestor(root, each.commit.id, base.commit) &&
+      await isAncestor(root, each.commit.id, commit.id) &&
+      await isAncestor(root, base.commit, commit.id);
+  };
+  for (const each of all.toReversed()) {
+    let isCovered = false;
+    for (const later of kept) isCovered ||= await covers(later, each);
+    if (!isCovered) kept.unshift(each);
   }
   return kept;
 }

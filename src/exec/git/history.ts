@@ -37,12 +37,16 @@ export async function commitsIn(
   });
 }
 
-/** The commits of these features that lead up to `last`, oldest first: those of single tasks, and earlier versions. */
-export async function stepsBefore(cwd: string, last: Commit, features: string[]): Promise<Commit[]> {
+/** The unbroken line of such commits that leads up to `last`, oldest first. A merge ends it. */
+export async function stepsBefore(
+  cwd: string,
+  last: Commit,
+  isStep: (commit: Commit) => Promise<boolean>,
+): Promise<Commit[]> {
   const series: Commit[] = [];
   for (let parent = last.parents.at(-1); parent; [parent] = series[0]?.parents ?? []) {
     const [commit] = await log(cwd, ["-1", parent]);
-    if (commit?.parents.length !== 1 || !commit.features.some((id) => features.includes(id))) break;
+    if (!commit || commit.parents.length > 1 || !await isStep(commit)) break;
     series.unshift(commit);
   }
   return series;

@@ -125,7 +125,8 @@ export function addDecisionCommands(program: Command): void {
   )
     .option(...JSON_FLAG)
     .action(async (id: string, words: string[], flags: Json) => {
-      const revision = await (await (await openHarness()).take(id)).revise(words.join(" "));
+      const feature = await (await openHarness()).take(id, { orLanded: true });
+      const revision = await feature.revise(words.join(" "));
       await decide(revision.feature, flags, () => () => describeRevision(id, revision));
     });
 

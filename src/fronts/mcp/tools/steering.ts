@@ -16,7 +16,7 @@ const harnessRevise = tool({
   input: { thread_id: threadId, text: z.string().describe("Their words") },
   output: outcomeSchema,
   async run({ thread_id, text }, context) {
-    const feature = await context.harness.take(thread_id);
+    const feature = await context.harness.take(thread_id, { orLanded: true });
     const note = usableText(text, "Ask the user what should change, and call again with their words");
     return await onlyIfWanted(
       context,

@@ -14,7 +14,7 @@ export function reviseFeature(ui: Ui, { id, status }: Card): void {
     ? "It is reopened with your words as a further criterion, and checked again."
     : "A running developer starts again on its work so far, with your words.";
   prompt(ui, `Revise ${id}`, `What should change? ${effect}`, async (note) => {
-    const revision = await (await ui.harness.take(id)).revise(note);
+    const revision = await (await ui.harness.take(id, { orLanded: true })).revise(note);
     await queued(ui, revision.feature, describeRevision(id, revision));
   });
 }
