@@ -45,14 +45,20 @@ export async function compareChange(
     return isGone && unexpected.find((other) => edits.get(other) === lines) || path;
   });
 
+  const versioned = mayRelease ? await readVersionFiles(await snapshots.tree(to)) : undefined;
+  /** The changelog, or a file that is as wanted but for the version. */
+  const isAsReleased = (path: string, wanted?: Expected[number], change?: Change): boolean => {
+    if (changelogPath([path])) return true;
+    // Format version 1 began with no lines.
+    const lines = !wanted || !wanted.mode && versioned?.has(path) ? NO_EDITS : wanted.lines;
+    if (!change) return lines === NO_EDITS;
+    return !!lines && lines === edits.get(path) && (wanted?.mode ?? change.mode) === change.mode;
+  };
+
   const comparison: Comparison = { differing: [], unknown: [] };
   for (const path of new Set([...made.keys(), ...wanted.keys()])) {
     const [change, all = []] = [made.get(path), wanted.get(path)];
-    const isRelease = mayRelease &&
-      (changelogPath([path]) ||
-        (all[0] ? all[0].lines : NO_EDITS) === (change ? edits.get(path) ?? null : NO_EDITS) &&
-          (!change || (all[0]?.mode ?? change.mode) === change.mode));
-    if (covers(leftOut, path) || isRelease) continue;
+    if (covers(leftOut, path) || mayRelease && isAsReleased(path, all[0], change)) continue;
     const only = all.length > 1 ? inSuccession(all, change) : all[0];
     const verdict = !only
       ? all.length > 1 ? "unknown" : "differing"
