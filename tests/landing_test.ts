@@ -127,7 +127,7 @@ Deno.test("a feature that was taken back lands whole once it is revised, with it
   await project.run("revise", "f", "End it in French");
   await project.loopUntilDone();
   await project.git("switch", "--quiet", "main");
-  await project.run("land", "f");
+  await project.run("land", "--all");
   assert.deepEqual(added(project), ["f", "fin"]);
   await project.run("verify", `${project.start}..main`);
 });

@@ -289,6 +289,7 @@ export function apply(progress: Progress, entry: Entry): void {
       Object.assign(progress, {
         reopened: entry,
         closed: undefined,
+        undone: undefined,
         accepted: entry.tree,
         lastGreen: undefined,
       });
