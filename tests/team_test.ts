@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PASSWORD, POSTGRES, Postgres } from "../scripts/team/postgres.ts";
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
+import { githubToken } from "./support/secrets.ts";
 import { watching } from "./support/watching.ts";
 
 const options = { ignore: !POSTGRES };
@@ -119,5 +120,25 @@ Deno.test(
     assert.equal(await remote("show", "main:src/f.txt", "main:src/g.txt"), "Revised\ng g, attempt 1");
     await first.git("pull", "--quiet", "--ff-only", "origin", "main");
     await first.run("verify", "origin/main");
+  },
+);
+
+Deno.test(
+  "A secret in unfinished work never reaches the remote, and doctor tries the database",
+  options,
+  async () => {
+    await using cleanUp = new AsyncDisposableStack();
+    const { first, remote } = await team(cleanUp);
+    first.agent.script.developer = (
+      { write },
+    ) => (write("src/a.txt", `kept\ntoken = ${githubToken()}\n`), "Done.");
+    await first.queuePlanned();
+    assert.match((await first.loopUntilParked()).question, /src\/a\.txt holds a key/);
+    const objects = await remote("cat-file", "--batch-all-objects", "--batch");
+    assert.deepEqual([objects.includes("kept\ntoken = "), objects.includes(githubToken())], [true, false]);
+
+    const doctor = async (env) => (await first.exec(["agent-harness", "doctor"], { env })).stdout;
+    assert.match(await doctor({}), /info +store/);
+    assert.match(await doctor({ TEAM_DATABASE: "" }), /error +store_unreachable .*TEAM_DATABASE/);
   },
 );

@@ -182,7 +182,7 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
 export const MAY_RUN_CODE: Section = [
   "Your copy",
   "You have a shell, and these files are a copy that is thrown away. Reproduce a bug before you fail the change " +
-  "for it, and put what you ran and saw in the finding. The checks have passed, so do not run them all again.",
+  "for it, and put what you ran and saw in the finding. The checks pass, but for any test that you are asked to rule on, so do not run them all again.",
 ];
 
 export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Section[] {
@@ -194,7 +194,7 @@ export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Sect
     );
   return [
     [
-      "Rule on these: an independent tester's tests that fail",
+      "Rule on these: an independent tester's tests, which fail with the change in place",
       [listed("tester"), ...testersFiles].join("\n\n"),
     ],
     ["Rule on these: what the base's checks expected, and the change no longer meets", listed("expectation")],

@@ -5,6 +5,7 @@ import { formatJson } from "../../core/documents/json_file.ts";
 import { blockerIn, verdictIn, wideningIn } from "../../core/documents/replies.ts";
 import { sha256 } from "../../core/documents/signature.ts";
 import type { Event, EventOf } from "../../core/events.ts";
+import { MASK } from "../../core/evidence.ts";
 import { REPLY_LIMIT, REPLY_TOO_LONG } from "../../core/limits.ts";
 import { failuresOf, hasWork, taskProgress } from "../../core/progress.ts";
 import { overBudget } from "../../core/requirements.ts";
@@ -14,6 +15,9 @@ import { oneLine, printable } from "../../core/text.ts";
 import { failure, settle, type Verdict } from "../../core/verdict.ts";
 import { mayChange } from "../../core/writer.ts";
 import { writeAtomic } from "../../exec/system/files.ts";
+import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
+import { redact } from "../../tools/secrets/redact.ts";
+import { secretsIn } from "../evidence/secrets.ts";
 import { keepCases } from "../feature/cases.ts";
 import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";
@@ -46,11 +50,12 @@ const LISTED_STRAYS = 20;
 export async function submit(
   feature: Feature,
   assignment: Assignment,
-  submission: Submission,
+  given: Submission,
 ): Promise<void> {
   const { step, shown } = assignment;
-  const { outcome: given, tree } = submission;
-  const outcome = given.kind === "replied" && given.reply.length > REPLY_LIMIT ? REPLY_TOO_LONG : given;
+  const submission = feature.project.team ? await fitToPush(feature, assignment, given) : given;
+  const { outcome: told, tree } = submission;
+  const outcome = told.kind === "replied" && told.reply.length > REPLY_LIMIT ? REPLY_TOO_LONG : told;
   const ended = submission.ended ? [submission.ended] : [];
   if (step.kind === "implement") {
     const events = await judgeWork(feature, step.task, assignment, { ...submission, outcome });
@@ -126,6 +131,29 @@ export async function submit(
   if (source === "security") await recordSecurityVerdict(feature, assignment, verdict, ended);
   else await recordVerdict(feature, { task: step.task, source, changeset: shown, verdict }, ended, refusal);
   if (verdict.status === "fail") await keepCases(feature);
+}
+
+/** A team pushes each tree that a journal names, so a secret has to be out of it before any check would find it. */
+async function fitToPush(
+  feature: Feature,
+  { step, shown }: Assignment,
+  submission: Submission,
+): Promise<Submission> {
+  const { snapshots, project } = feature;
+  const { tree, outcome } = submission;
+  const found = step.kind === "implement" || step.kind === "test"
+    ? await secretsIn(feature, { from: shown, to: tree })
+    : [];
+  if (found.length === 0) return submission;
+  const files = found.map(({ file }) => file);
+  const texts = await (await snapshots.tree(tree, files)).read(files);
+  for (const [file, text] of texts) texts.set(file, await redact(text, knownSecrets(project)));
+  const reason = `${found.map(({ detail }) => detail).join(". ")}. It has been replaced with ${MASK}`;
+  return {
+    ...submission,
+    tree: await snapshots.edit(tree, texts),
+    outcome: outcome.kind === "interrupted" ? outcome : { kind: "failed", reason },
+  };
 }
 
 /** Ends an attempt that has passed its checks. On a pass, the task's work joins the feature's tree. */

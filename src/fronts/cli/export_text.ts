@@ -25,7 +25,7 @@ export function describeExport(report: Backlog | ExportReport): string {
   ].join(". ");
 }
 
-/** Reads the disk only: `doctor` asks no server. */
+/** Asks no collector. */
 export async function exportFindings({ root, repository }: Site): Promise<Finding[]> {
   if (!repository) return [];
   try {

@@ -1,8 +1,12 @@
 // doctor and compat.
 import type { Command } from "commander";
-import type { Finding } from "../../../tools/install/doctor/finding.ts";
-import { VERSION } from "../../../exec/system/self.ts";
+import { messageOf } from "../../../core/error.ts";
+import { openHarness } from "../../../engine/harness/harness.ts";
+import { explained } from "../../../exec/system/failure.ts";
 import { notice, report, table } from "../../../exec/system/output.ts";
+import { VERSION } from "../../../exec/system/self.ts";
+import { error, type Finding, info } from "../../../tools/install/doctor/finding.ts";
+import type { Site } from "../../../tools/install/site.ts";
 
 const UNMET_EXIT_CODE = 3;
 
@@ -17,7 +21,7 @@ export function addDoctorCommands(program: Command): void {
       const { diagnose } = await import("../../../tools/install/doctor/doctor.ts");
       const { exportFindings } = await import("../export_text.ts");
       const site = await findSite(dir);
-      const findings = [...await diagnose(site), ...await exportFindings(site)];
+      const findings = [...await diagnose(site), ...await storeFindings(site), ...await exportFindings(site)];
       const healthy = findings.every(({ severity }) => severity === "info");
       report(options, { version: VERSION, healthy, findings }, () => table(findings.flatMap(rowsOf)));
       if (!healthy) Deno.exitCode = 1;
@@ -33,6 +37,18 @@ export function addDoctorCommands(program: Command): void {
       notice(`agent-harness ${VERSION} does not meet the requirement ${JSON.stringify(options.require)}`);
       Deno.exitCode = UNMET_EXIT_CODE;
     });
+}
+
+/** The files of a store on this machine are among the other checks. */
+async function storeFindings({ root, repository }: Site): Promise<Finding[]> {
+  const harness = repository && await openHarness(root).catch(() => undefined);
+  if (!harness?.config.store.url) return [];
+  try {
+    await harness.readQueue();
+    return [info("store", "The team's database answers")];
+  } catch (cause) {
+    return [error("store_unreachable", messageOf(cause), explained(cause)?.hint)];
+  }
 }
 
 function rowsOf({ severity, code, message, hint }: Finding): string[][] {
