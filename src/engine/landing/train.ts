@@ -118,7 +118,7 @@ export class Train {
       version = "skipped" in planned ? null : planned.version;
       if (!("skipped" in planned)) tree = await store.edit(merged, planned.edits);
     }
-    // What lands has to verify, and a merge into a file that the feature renames, say, would not.
+    // What lands has to verify, and a merge into a file that the feature renames and edits, say, would not.
     const { sealed } = await readRecord(project, store, commit, id);
     const { differing } = await compareChange(store, { from: onto, to: tree }, sealed?.seal.changes ?? [], {
       leftOut: feature.ownPaths,

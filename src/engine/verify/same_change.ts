@@ -40,7 +40,7 @@ export async function compareChange(
 
   // An edit follows a file that the base has renamed.
   const unexpected = [...made.keys()].filter((path) => !expected.some((each) => each.path === path));
-  const wanted = Map.groupBy(expected, ({ path, lines }) => {
+  const wanted = Map.groupBy(withRenamesFollowed(expected, made), ({ path, lines }) => {
     const isGone = lines && !made.has(path) && !standing.has(path);
     return isGone && unexpected.find((other) => edits.get(other) === lines) || path;
   });
@@ -93,6 +93,22 @@ function judgeUntouched(
     ? file.object === object && (reversed || (wanted.mode ?? file.mode) === file.mode)
     : /^0+$/.test(object);
   return isThere ? undefined : "differing";
+}
+
+/** A file that is only renamed takes along whatever the base has since made of it. */
+function withRenamesFollowed(expected: Expected, made: Map<string, Change>): Expected {
+  const followed = [...expected];
+  for (const [index, gone] of expected.entries()) {
+    const now = made.get(gone.path)?.previous;
+    if (gone.mode !== "000000" || !now || now === gone.from) continue;
+    const twin = expected.find(({ path, to }) =>
+      to === gone.from && made.get(path)?.added && made.get(path)?.object === now
+    );
+    if (!twin) continue;
+    followed[index] = { ...gone, from: now };
+    followed[expected.indexOf(twin)] = { ...twin, to: now };
+  }
+  return followed;
 }
 
 /** Several features' changes to one file as one, if each went on from the last, and the first from the file as it was. */
