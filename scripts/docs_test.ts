@@ -21,7 +21,7 @@ Deno.test("every config key has a description", () => {
 });
 
 Deno.test("every command has a section and an example, and the first page of help fits a screen", async () => {
-  const program = await buildProgram({} as Fronts);
+  const program = await buildProgram({});
   const all = (command) => subcommandsOf(command).flatMap((inner) => [inner, ...all(inner)]);
   assert.deepEqual(all(program).filter((it) => examplesOf(it).length === 0).map((it) => it.name()), []);
   assert.equal(sectionsOf(program).find(({ title }) => title === "Other")?.commands[0].name(), undefined);

@@ -5,7 +5,14 @@ import type { Permissions } from "../src/agents/provider.ts";
 import { git } from "../src/exec/git/git.ts";
 import { exists, readText } from "../src/exec/system/files.ts";
 import { AgentRig, type CallOptions, isRunning } from "./support/agent_rig.ts";
-import type { ModelScript, ToolCall } from "./support/model_server.ts";
+import type { Called } from "./support/call_agent.ts";
+import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
+import {
+  type ModelRequest,
+  type ModelScript,
+  startModelServer,
+  type ToolCall,
+} from "./support/model_server.ts";
 
 const WRITER: Permissions = { write: true, commands: ["npm test"], allow: [], network: false };
 const READER: Permissions = { ...WRITER, write: false };

@@ -118,7 +118,7 @@ Deno.test("parallel subagents are each held to their own footprint", async (t) =
   await project.commitAll("Link");
   project.write("check.sh", "! grep -rs BROKEN src # mine\n");
   const session = await started(project);
-  await session.runTo("tasks", plan("a", { id: "b", footprint: ["src/b.txt", "src/link"] }));
+  await session.runTo("tasks", plan("a", { id: "b", footprint: ["src/b.txt", "src/l*"] }));
   assertRefused(await session.before("Agent", { subagent_type: DEVELOPER, prompt: "Go" }), /no TASK-ID/);
   const [a, b] = await Promise.all([session.dispatch(DEVELOPER, "a"), session.dispatch(DEVELOPER, "b")]);
 

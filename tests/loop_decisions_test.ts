@@ -122,7 +122,7 @@ Deno.test("each developer gets only its slice", async () => {
   await project.loopUntilDone();
   const slices = project.agent.calls.filter(({ role }) => role === "developer")
     .map(({ prompt }) => prompt.match(/Rows are kept|A button shows|One new column|SQLite|Preact/g));
-  assert.deepEqual(slices, [["Rows are kept", "One new column", "SQLite"], ["A button shows", "Preact"]]);
+  assert.deepEqual(slices, [["SQLite", "Rows are kept", "One new column"], ["Preact", "A button shows"]]);
 });
 
 Deno.test("a criterion added after two of four tasks lapses the approval and keeps the finished work", async () => {

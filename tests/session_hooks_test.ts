@@ -1,6 +1,13 @@
 // The hooks that advise: after a compaction, at a stop, on a broad search and on the architecture rules.
 import assert from "node:assert/strict";
-import { assertAllowed, assertRefused, ClientSession, initialised } from "./support/client_session.ts";
+import {
+  assertAllowed,
+  assertRefused,
+  ClientSession,
+  initialised,
+  started,
+} from "./support/client_session.ts";
+import { discovery } from "./support/scripted_agent.ts";
 
 const CODE = {
   "src/orders.ts": "export function cancelOrder() {}\n",

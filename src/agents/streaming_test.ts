@@ -102,5 +102,9 @@ Deno.test("a call that times out costs what it has streamed", async () => {
     [{ type: "stream_event", event: { type: "message_start", message } }, "sleep 600"],
     { idleTimeout: 1, prices: { house: { input: 1, output: 10 } } },
   );
-  assert.deepEqual([outcome.kind, usage.cost_usd, events[0].usage.cost_usd], ["failed", 0.004, 0.004]);
+  assert.deepEqual([outcome.kind, usage.cost_usd, events.find((event) => event.usage).usage.cost_usd], [
+    "failed",
+    0.004,
+    0.004,
+  ]);
 });

@@ -6,7 +6,7 @@ import { oneLine, printable } from "./text.ts";
 
 export const FEATURE_TRAILER = "Harness-Feature";
 export const TASK_TRAILER = "Harness-Task";
-export const CHANGESET_TRAILER = "Harness-Changeset";
+const CHANGESET_TRAILER = "Harness-Changeset";
 export const RELEASE_TRAILER = "Harness-Release";
 export const UNDO_TRAILER = "Harness-Undo";
 

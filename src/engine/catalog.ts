@@ -111,7 +111,7 @@ async function assertVerifies(project: Project, id: string, commit: string): Pro
   });
 }
 
-export async function findFeature(project: Project, id: string): Promise<Feature> {
+async function findFeature(project: Project, id: string): Promise<Feature> {
   const feature = isFeatureId(id) ? await openFeature(project, id) : undefined;
   if (feature?.exists || feature && (isChainFolder(project, id) || wasRunElsewhere(project, id))) {
     return feature;
@@ -128,7 +128,7 @@ export async function findFeature(project: Project, id: string): Promise<Feature
   });
 }
 
-export function isChainFolder(project: Project, id: string): boolean {
+function isChainFolder(project: Project, id: string): boolean {
   return holds(project, id, Object.values(DRAFTS));
 }
 

@@ -16,7 +16,7 @@ export interface Overrides extends CastFlags {
 }
 
 /** The longest track holds the stages of the others, in the same order. */
-export const STAGE_ORDER: readonly StageName[] = Object.values<readonly StageName[]>(TRACKS)
+const STAGE_ORDER: readonly StageName[] = Object.values<readonly StageName[]>(TRACKS)
   .reduce((longest, track) => track.length > longest.length ? track : longest);
 
 export function comesAfter(stage: string, until: StageName | undefined): boolean {

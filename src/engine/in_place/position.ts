@@ -44,7 +44,7 @@ export function positionOf({ feature, binding }: Active): Position {
   };
 }
 
-export function describePosition({ feature, stage, tasks, current, trips, step }: Position): string {
+function describePosition({ feature, stage, tasks, current, trips, step }: Position): string {
   return Object.entries({
     "FEATURE": feature,
     "ARTIFACTS": chainFolder(feature),

@@ -28,7 +28,7 @@ export interface VersionStatus {
   milestones: { dev_version: number; milestone: string; at: string }[];
 }
 
-export function versionStatus(facts: Facts, changes = facts.progress.version?.changes ?? []): VersionStatus {
+function versionStatus(facts: Facts, changes = facts.progress.version?.changes ?? []): VersionStatus {
   const { version, milestones } = facts.progress;
   return {
     feature: facts.id,

@@ -102,7 +102,7 @@ export async function unhide(
 }
 
 /** Leaves out the files of a folder that has become a link. Git refuses them, and drops them as it adds the link. */
-export function stageable(dir: string, paths: readonly string[]): string[] {
+function stageable(dir: string, paths: readonly string[]): string[] {
   const isLink = (path: string) => unlessMissing(() => Deno.lstatSync(`${dir}/${path}`).isSymlink);
   const links = new Set(paths.filter(isLink).map((path) => `${path}/`));
   return paths.filter((path) => !isUnder(path, links));

@@ -97,12 +97,12 @@ export function walk(
   }
 }
 
-/** No program can set the time of a file's last change. */
-function stampOf(source: Source, { ctime, ino, size }: Deno.FileInfo): string {
+/** No program can set `ctime`, but Deno gives it in whole seconds. */
+function stampOf(source: Source, { ctime, mtime, ino, size }: Deno.FileInfo): string {
   const origin = source.kind === "file"
     ? source.from + source.version
     : source.kind === "link" && source.target;
-  return `${ctime?.getTime()} ${ino} ${size} ${origin}`;
+  return `${ctime?.getTime()} ${mtime?.getTime()} ${ino} ${size} ${origin}`;
 }
 
 function makeFolder(path: string): boolean {

@@ -132,7 +132,7 @@ async function describeFailures({ github, harness }: Context, failed: Check[]): 
 }
 
 /** Of a job's log, the failures in the step that failed. Set-up comes before that step, and clean-up after it. */
-export function relevantPart(log: string): string {
+function relevantPart(log: string): string {
   const text = log.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, "");
   const error = text.indexOf("##[error]");
   if (error < 0) return excerpt(text);

@@ -12,16 +12,6 @@ export interface Emptying {
   mayBreak: boolean;
 }
 
-/** Undefined if there is nothing to empty, as when only data, comments or formatting changed. */
-export async function emptyChanged(
-  path: string,
-  before: string | undefined,
-  after: string,
-): Promise<string | undefined> {
-  const emptyings = await findEmptyings(path, before, after);
-  return emptyings.length > 0 ? applyEmptyings(after, emptyings) : undefined;
-}
-
 export function applyEmptyings(after: string, emptyings: Emptying[]): string {
   return applyEdits(after, emptyings.flatMap(({ edits }) => edits));
 }

@@ -5,7 +5,7 @@ import { git, gitBytes, splitNul } from "../../exec/git/git.ts";
 import { unlessMissing } from "../../exec/system/files.ts";
 import { languageOf } from "./language.ts";
 
-export const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_FILE_BYTES = 1024 * 1024;
 
 /** The content id of a working file that is too large to read, or of a kind that is never read. */
 const UNREAD = "unread";

@@ -26,7 +26,7 @@ export const HOOK_EVENTS: readonly HookEvent[] = [
 ];
 
 /** Feedback after an edit. It costs a process for each, so it is registered only where there are rules. */
-export const RULES_EVENT: HookEvent = {
+const RULES_EVENT: HookEvent = {
   event: "PostToolUse",
   matcher: "Edit|Write|MultiEdit|NotebookEdit",
   rules: "only",

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { codeRepository } from "../../../tests/support/code_repository.ts";
-import { hasRules, RULES_FILE } from "../project/has_rules.ts";
 import { checkRules } from "./check.ts";
+import { hasRules, RULES_FILE } from "../project/has_rules.ts";
+import { parseRules } from "./rules_file.ts";
 
 const LAYERS = `version = 1\n[layers]\ndomain = ["domain/**"]\napp = "app"\ndb = ["./db/"]\n`;
 const FORBIDDEN = `${LAYERS}[[rules.forbidden]]\nfrom = "domain"\nto = "db"\n`;
