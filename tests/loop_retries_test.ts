@@ -133,7 +133,7 @@ Deno.test("an unusable reply gets one repair request, and the cap survives a res
   assert.ok(!project.has("specs/f/plan.md"));
 });
 
-Deno.test("a read-only role that changes the tree is not believed, and its change does not ship", async () => {
+Deno.test("a researcher that changes the tree is not believed, and neither its change nor a reviewer's ships", async () => {
   const meddled = new Set();
   const meddle = (call) => {
     if (meddled.has(call.role)) return;
@@ -145,7 +145,7 @@ Deno.test("a read-only role that changes the tree is not believed, and its chang
   await project.queue();
   await project.loopUntilDone();
   const refused = project.journal().filter(({ type }) => type === "reply_refused");
-  assert.deepEqual(refused.map(({ role }) => role), ["researcher", "reviewer"]);
+  assert.deepEqual(refused.map(({ role }) => role), ["researcher"]);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
   assert.equal(await project.git("show", "feature/f:src/a.txt"), "f a, attempt 1");
 });

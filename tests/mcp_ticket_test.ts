@@ -163,7 +163,7 @@ Deno.test("the map's narrative is sampled or handed in, and reaches the architec
   assert.ok(tools.every(({ outputSchema }) => outputSchema.required.includes("text")));
   assert.deepEqual(
     tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name).sort(),
-    ["harness_read", "harness_status", "query_graph"],
+    ["harness_diff", "harness_read", "harness_report", "harness_status", "harness_verify", "query_graph"],
   );
   assert.match(
     (await host.call("query_graph", { query: "load rows", impact_of: ["./db.ts", "gone.ts"] })).text,

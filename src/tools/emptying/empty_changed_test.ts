@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { applyEmptyings, findEmptyings } from "./empty_changed.ts";
+import { withInlineTestsOf } from "./inline_tests.ts";
 
 async function emptyChanged(path, before, after) {
   const emptyings = await findEmptyings(path, before, after);
   return emptyings.length > 0 ? applyEmptyings(after, emptyings) : undefined;
 }
-import { withInlineTestsOf } from "./inline_tests.ts";
 
 const names = async (path, before, after) =>
   (await findEmptyings(path, before, after)).map(({ name }) => name);
