@@ -143,12 +143,14 @@ for (const [provider, expected] of Object.entries(PROVIDERS)) {
   });
 
   const key = KEYS[provider];
-  Deno.test(`${provider}: a refused key is named by its variable`, { ignore: !key }, async () => {
-    const options = { request: { model: "openai/m" }, env: { [key]: "made-up" } };
-    const told = describe(await replay(recording("401"), expected.endings[401][0], options));
-    assert.match(told, new RegExp(`A key is set in ${key}`));
-    assert.doesNotMatch(told, /made-up/);
-  });
+  if (key) {
+    Deno.test(`${provider}: a refused key is named by its variable`, async () => {
+      const options = { request: { model: "openai/m" }, env: { [key]: "made-up" } };
+      const told = describe(await replay(recording("401"), expected.endings[401][0], options));
+      assert.match(told, new RegExp(`A key is set in ${key}`));
+      assert.doesNotMatch(told, /made-up/);
+    });
+  }
 
   Deno.test(`${provider}: a limit in dollars is counted, or the CLI is not started`, async () => {
     const request = { model: "house", maxCostUsd: 5 };
