@@ -208,3 +208,19 @@ Deno.test("the action holds a shallow pull request to the base's signers, and to
   assert.match(await check(), /^0 .*signed by tester@example\.com/s);
   assert.match(await check({ REQUIRE: "tested" }), /^1 .*Below tested: AC1 reviewed/s);
 });
+
+Deno.test("a conflict in a manifest reaches the developer", async () => {
+  await using project = await TestProject.create({
+    files: { "package.json": manifest() },
+    config: { workspace: { setup: "" } },
+    script: {
+      developer: ({ feature, write }) => (write("package.json", manifest({ name: feature })), "Done."),
+    },
+  });
+  for (const id of ["one", "two"]) {
+    await project.queuePlanned(plan({ id: "a", footprint: ["package.json"] }), id);
+  }
+  await project.run("loop");
+  await project.run("land", "--all");
+  assert.equal(project.read("package.json"), manifest({ name: "two" }));
+});

@@ -11,11 +11,13 @@ export const version: Stage = { roles: [], steps };
 
 function steps(facts: Facts): Step[] {
   if (!isVersioned(facts)) return [];
-  const { version, accepted, isVersionStale } = facts.progress;
+  const { version, accepted, isVersionStale, reopened, sinceResume } = facts.progress;
+  const { done, failure } = taskProgress(facts.progress, INTEGRATION);
+  // Until a merge is mended, a manifest may hold conflict markers.
+  if (reopened && !done && (failure || sinceResume.rewrites.at(-1)?.files.length)) return [];
   if (version?.tree !== accepted || isVersionStale) return [{ kind: "version" }];
   // A person who refused the change has sent a developer to take it back.
-  const isRepairing = taskProgress(facts.progress, INTEGRATION).failure !== undefined;
-  const waiting = facts.config.gates.commit_requires_version && !isRepairing
+  const waiting = facts.config.gates.commit_requires_version && !failure
     ? awaitingAcknowledgement(facts)
     : [];
   return waiting.length > 0 ? park(majorDependencies(facts, waiting)) : [];
