@@ -211,8 +211,8 @@ Deno.test("with no agent the questionnaire asks, survives a quit, and takes past
   await terminal.waitFor("Question 5 of 5");
   await terminal.press("Enter");
   await terminal.waitFor("The text is empty");
-  await terminal.type("A note is saved");
-  await terminal.press("C-j", "C-g");
+  // Ctrl-J and Ctrl-G in one burst with the text, as a busy machine delivers them.
+  await terminal.type("A note is saved\n\x07");
   await terminal.waitFor("From the editor");
   await terminal.press("Enter");
   await terminal.waitFor("Ready to queue");

@@ -28,7 +28,7 @@ export function receive(ui: Ui, input: string, key: Key): void {
   if (key.ctrl) return press(ui, `Ctrl-${input.toUpperCase()}`);
   if (key.meta) return;
   // A terminal without bracketed paste sends a paste as one burst, whose line ends must not send it.
-  if (ui.field && /.[\r\n]+./.test(input)) return paste(ui, input);
+  if (ui.field && /.[\r\n]+[\t\P{Cc}]/u.test(input)) return paste(ui, input);
   for (const character of input) {
     const control = character < " " ? `Ctrl-${String.fromCharCode(character.charCodeAt(0) + 64)}` : undefined;
     const name = CONTROLS[character] ?? control;

@@ -35,7 +35,8 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
   const tool = (name: string, usual: string, source: string | undefined): Command | undefined =>
     source ? stated(name) ?? inferred(usual, source) : undefined;
 
-  const pytest = files.first("pytest.ini", "conftest.py", "tests/conftest.py") ?? saying(/\bpytest\b/);
+  const pytest = files.first("pytest.ini", ".pytest.ini", "conftest.py", "tests/conftest.py") ??
+    saying(/\bpytest\b/);
   const mypy = files.first("mypy.ini", ".mypy.ini") ?? saying(/\[(?:tool\.)?mypy\]/);
   const modules = {
     test: tool("pytest", "pytest", pytest) ?? stated("pytest"),
