@@ -41,7 +41,7 @@ async function night(places, options = {}) {
 
 const added = (project) => project.read("src/list.txt").split("\n").filter((line) => /^(?!line)./.test(line));
 
-Deno.test("a train lands what merges in one run of the checks, repairs a conflict, and can be undone", async () => {
+Deno.test("land --all lands what merges in one run of the checks, repairs a conflict, and can be undone", async () => {
   await using project = await night({ one: 3, two: 20, three: 3 });
   const before = (await project.run("report")).stdout;
   assert.match(

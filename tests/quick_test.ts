@@ -138,3 +138,16 @@ Deno.test("in place, the hooks hold the session to the task's paths and commands
   await project.run("approve", "f");
   assert.equal(await write("lib/x.txt"), "");
 });
+
+Deno.test("in place, a person's note reaches the agent, and a file that it takes back leaves the commit", async () => {
+  await using project = await inPlace();
+  project.write("src/b.txt", "spare\n");
+  project.write(".git/hooks/pre-commit", "#!/bin/sh\ntest ! -f src/b.txt\n");
+  Deno.chmodSync(join(project.root, ".git/hooks/pre-commit"), 0o755);
+  assert.match((await project.try("complete", "--commit")).stderr, /commit hook refused/);
+  await project.run("revise", "f", "Drop b");
+  assert.match((await project.try("complete", "--commit")).stderr, /A person asks: Drop b/);
+  Deno.removeSync(join(project.root, "src/b.txt"));
+  await project.run("complete", "--commit");
+  assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
+});

@@ -1,4 +1,5 @@
 // When a project's lifecycle scripts are due. It follows from the journal, so a restart skips none.
+import { INTEGRATION } from "./chain.ts";
 import type { Facts } from "./facts.ts";
 import { isSamePhase, type Phase, taskProgress } from "./progress.ts";
 
@@ -44,8 +45,10 @@ export function scriptsFor({ config }: Pick<Facts, "config">, event: string): st
 
 /** What has to run before these steps: the end of each phase that is over, then the start of each new one. */
 export function dueScripts(facts: Facts, stage: string, steps: Upcoming[]): ScriptStep[] {
-  const isWatched = ({ name }: Phase): boolean =>
-    ["pre", "post"].some((edge) => scriptsFor(facts, `${edge}_${name}`).length > 0);
+  const isWatched = ({ name, task }: Phase): boolean =>
+    ["pre", "post"].some((edge) => scriptsFor(facts, `${edge}_${name}`).length > 0) &&
+    // Of a task that an agent does by itself, the harness sees only the checks and the commit.
+    (!facts.progress.solo || name === "commit" || name === "test" && task !== INTEGRATION);
   const current = [{ name: stage }, ...steps.flatMap((step) => phaseOf(facts, step) ?? [])].filter(isWatched);
   const { phases: open } = facts.progress;
   const missing = (these: Phase[], among: Phase[]): Phase[] =>

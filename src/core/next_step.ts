@@ -10,7 +10,7 @@ import { refusalsOf } from "./progress.ts";
 import type { Role } from "./roles.ts";
 import { noChecks } from "./stages/approval.ts";
 import { isAgentStep, park, REPLIES_PER_STEP, type Step } from "./stages/stage.ts";
-import { type StageName, STAGES, TRACKS } from "./stages/tracks.ts";
+import { type StageName, STAGES, stagesOf } from "./stages/tracks.ts";
 
 export interface Next {
   stage: StageName | "committed" | "completed" | "abandoned";
@@ -19,9 +19,9 @@ export interface Next {
 }
 
 export function nextSteps(facts: Facts): Next {
-  const { closed, parked, opened } = facts.progress;
+  const { closed, parked } = facts.progress;
   if (closed) return { stage: closed.type, steps: [] };
-  for (const stage of TRACKS[opened.track]) {
+  for (const stage of stagesOf(facts.progress)) {
     const steps = STAGES[stage].steps(facts);
     if (steps.length === 0) continue;
     if (parked) return { stage, steps: park(parked.park) };
@@ -35,7 +35,7 @@ export function nextSteps(facts: Facts): Next {
 /** The roles that the feature may still need, so that a missing CLI is found before anything is spent. */
 export function rolesOf(facts: Facts): Role[] {
   const { stage, steps } = nextSteps(facts);
-  const track: readonly StageName[] = TRACKS[facts.progress.opened.track];
+  const track = stagesOf(facts.progress);
   if (steps.length === 0 || facts.progress.parked) return [];
   return [
     ...new Set(track.slice(track.findIndex((name) => name === stage)).flatMap((name) => STAGES[name].roles)),

@@ -180,8 +180,8 @@ class World {
       }
       case "test":
         return this.record({ type: "tests_written", files: [], proofs: [], isolated: true, blind: true });
-      case "defer":
-        return judge("whole", PASS, `${progress.accepted}${work?.tree ?? ""}`);
+      case "skip_review":
+        return judge(step.because, PASS, `${progress.accepted}${work?.tree ?? ""}`);
       case "commit":
         return this.record(
           outcome === "rewrite"

@@ -163,6 +163,16 @@ export function hasWork(progress: Progress): boolean {
   return progress.accepted !== progress.base.tree || progress.tasks.values().some((task) => task.work);
 }
 
+/** Null while it is open, and if it closed with no commit or is known only from a checkout. */
+export function commitOf({ closed }: Progress): string | null {
+  return closed?.type === "committed" ? closed.commit : null;
+}
+
+/** Its commit, if that is still for `land` to take further. */
+export function unlandedCommit(progress: Progress): string | null {
+  return progress.landed || progress.undone || progress.pullRequest?.url ? null : commitOf(progress);
+}
+
 export function failuresOf(progress: Progress, task: string): Failure[] {
   return progress.sinceResume.failures.filter((failure) => failure.task === task);
 }
@@ -265,6 +275,7 @@ export function apply(progress: Progress, entry: Entry): void {
       if (entry.commit) Object.assign(progress, { landed: entry, undone: undefined });
       break;
     case "worked":
+      if (progress.solo) startOver(progress, entry);
       Object.assign(touch(progress, entry.task), { work: entry, submitted: entry.submitted });
       break;
     case "tests_written":
@@ -346,6 +357,17 @@ export function apply(progress: Progress, entry: Entry): void {
 
 function cleanSlate(answered: boolean): SinceResume {
   return { answered, failures: [], strays: 0, refusedReplies: [], rewrites: [] };
+}
+
+/** An agent that works by itself hands in all of its work each time, so nothing stands from the last time. */
+function startOver(progress: Progress, { task, from }: EntryOf<"worked">): void {
+  Object.assign(progress, {
+    accepted: from,
+    phases: [],
+    isRevisionDue: false,
+    sinceResume: cleanSlate(false),
+  });
+  Object.assign(touch(progress, task), { done: false, checked: undefined });
 }
 
 function touch(progress: Progress, id: string): TaskProgress {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { chainFolder, recordPath } from "../core/chain.ts";
 import { JOURNAL_FILE } from "../core/documents/journal.ts";
 import type { Facts } from "../core/facts.ts";
+import { commitOf } from "../core/progress.ts";
 import { pin } from "../exec/git/commit.ts";
 import { unexclude } from "../exec/git/exclude.ts";
 import { git, joinNul, splitNul } from "../exec/git/git.ts";
@@ -20,7 +21,8 @@ export const ABANDONED_PATCH = "abandoned.patch";
 export async function tidyUp(feature: Feature): Promise<void> {
   const facts = feature.facts();
   const { closed } = facts.progress;
-  if (closed?.type === "committed" && closed.commit) await clearTheWayForMerge(feature, closed.commit);
+  const commit = commitOf(facts.progress);
+  if (commit) await clearTheWayForMerge(feature, commit);
   if (closed?.type === "completed") new ViewWriter(feature.folder).writeLast(facts, feature.entries());
   if (closed?.type === "committed") noteActuals(feature.project, facts);
   if (

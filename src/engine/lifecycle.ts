@@ -6,7 +6,7 @@ import type { CheckResult } from "../core/events.ts";
 import { isBlocking, type NOTICES, scriptsFor, type ScriptStep } from "../core/lifecycle.ts";
 import { narrate } from "../views/narration.ts";
 import { nextSteps } from "../core/next_step.ts";
-import type { Phase } from "../core/progress.ts";
+import { commitOf, type Phase } from "../core/progress.ts";
 import { runCheck } from "./workspaces/run_check.ts";
 import { type Feature, openFeature } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
@@ -119,7 +119,7 @@ function stateFor(feature: Feature, event: string, phase?: Phase): object {
     stage: nextSteps(facts).stage,
     folder: feature.folder,
     question: parked?.park ?? null,
-    commit: closed?.type === "committed" ? closed.commit : null,
+    commit: commitOf(facts.progress),
     spend: spendOf(facts.progress),
     history: feature.entries().flatMap((entry) => narrate(entry, facts) ?? []),
   };

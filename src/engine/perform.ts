@@ -1,6 +1,5 @@
 // Carries out the steps that need no agent. Every front runs them through here.
 import { faultyDocument, haltedByScript } from "../core/asks/hold_ups.ts";
-import { INTEGRATION } from "../core/chain.ts";
 import { taskProgress } from "../core/progress.ts";
 import type { AgentStep, Step } from "../core/stages/stage.ts";
 import { PASS } from "../core/verdict.ts";
@@ -51,18 +50,11 @@ export async function perform(
       return await checkTask(feature, step.task, workspaces);
     case "withdraw_tests":
       return await withdrawTests(feature, checkout);
-    case "defer": {
-      const changeset = taskProgress(feature.facts().progress, step.task).work?.tree ?? "";
-      return await recordVerdict(feature, { task: step.task, source: "whole", changeset, verdict: PASS });
-    }
     case "skip_review": {
-      const changeset = taskProgress(feature.facts().progress, INTEGRATION).checked?.changeset ?? "";
-      return await recordVerdict(feature, {
-        task: INTEGRATION,
-        source: step.because,
-        changeset,
-        verdict: PASS,
-      });
+      const { task, because: source } = step;
+      const { work, checked } = taskProgress(feature.facts().progress, task);
+      const changeset = (source === "whole" ? work?.tree : checked?.changeset) ?? "";
+      return await recordVerdict(feature, { task, source, changeset, verdict: PASS });
     }
     case "commit_task":
       return await commitTask(feature, workspaces);

@@ -1,8 +1,10 @@
 // The whole change is checked, proven and reviewed.
 import { type Ask, ask, REQUEUE } from "../asks/ask.ts";
 import { INTEGRATION } from "../chain.ts";
+import type { EventOf } from "../events.ts";
 import { type Facts, plannedTasks } from "../facts.ts";
-import { taskProgress } from "../progress.ts";
+import { type Progress, taskProgress } from "../progress.ts";
+import { failure } from "../verdict.ts";
 import { park, type Stage, type Step } from "./stage.ts";
 import { advance } from "./tasks.ts";
 
@@ -18,9 +20,9 @@ function steps(facts: Facts): Step[] {
   const step = advance(facts, INTEGRATION);
   if (step.kind !== "review") return [step];
   if (!facts.config.gates.commit_requires_integration_review) {
-    return [{ kind: "skip_review", because: "waiver" }];
+    return [{ kind: "skip_review", task: INTEGRATION, because: "waiver" }];
   }
-  return [isReviewedWhole(facts) ? { kind: "skip_review", because: "task_review" } : step];
+  return [isReviewedWhole(facts) ? { kind: "skip_review", task: INTEGRATION, because: "task_review" } : step];
 }
 
 /** A quick task is the whole change, so its review stands unless the tree or the terms have changed since. */
@@ -41,4 +43,22 @@ function neverSettles(facts: Facts, files: string[]): Ask {
     evidence: files.map((file) => `rewritten again: ${file}`),
     actions: [{ ...REQUEUE, after: "mend the hook" }],
   });
+}
+
+/** Fails the whole change with no call, which sends a developer to it. */
+export function sentBack(
+  progress: Progress,
+  source: EventOf<"judged">["source"],
+  findings: Parameters<typeof failure>[1],
+  changeset = progress.accepted,
+): EventOf<"judged"> {
+  const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
+  return {
+    type: "judged",
+    task: INTEGRATION,
+    attempt,
+    source,
+    changeset,
+    verdict: failure("mechanical", findings),
+  };
 }

@@ -23,10 +23,12 @@ export type AgentStep =
 export type Step =
   | AgentStep
   | { kind: "schedule" | "auto_approve" | "baseline" | "withdraw_tests" | "version" | "commit" }
-  /** Passes the whole change with no call: its review is switched off, or that of its only task covers it. */
-  | { kind: "skip_review"; because: "waiver" | "task_review" }
-  /** Leaves a feature's only task to the checks and the review of the whole change. */
-  | { kind: "check" | "commit_task" | "defer"; task: string }
+  /**
+   * Passes a task with no call. Its review is switched off, or the whole change is one task and is reviewed once:
+   * as that task, or as the whole.
+   */
+  | { kind: "skip_review"; task: string; because: "waiver" | "task_review" | "whole" }
+  | { kind: "check" | "commit_task"; task: string }
   | ScriptStep
   | { kind: "park"; park: Ask };
 

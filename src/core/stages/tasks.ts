@@ -44,6 +44,9 @@ export function advance(facts: Facts, task: string): Step {
   if (task === INTEGRATION ? progress.isRevisionDue || !submitted && failure : !submitted) {
     return { kind: "implement", role: "developer", task };
   }
-  if (task !== INTEGRATION && isJudgedWhole(facts)) return { kind: "defer", task };
-  return checked?.passed ? { kind: "review", role: "reviewer", task } : { kind: "check", task };
+  if (task !== INTEGRATION && isJudgedWhole(facts)) return { kind: "skip_review", task, because: "whole" };
+  if (!checked?.passed) return { kind: "check", task };
+  return progress.solo
+    ? { kind: "skip_review", task, because: "waiver" }
+    : { kind: "review", role: "reviewer", task };
 }

@@ -1,4 +1,5 @@
 // Every stage, and the tracks that are lists of them.
+import type { Progress } from "../progress.ts";
 import { approval } from "./approval.ts";
 import { architecture } from "./architecture.ts";
 import { baseline } from "./baseline.ts";
@@ -59,3 +60,10 @@ export const TRACKS = {
 } as const satisfies Record<string, StageName[]>;
 
 export type Track = keyof typeof TRACKS;
+
+/** A quick task that the agent in the user's checkout does itself. Its base may be dirty, so it is not tried. */
+const SOLO: StageName[] = ["approval", "tasks", "integration", "commit"];
+
+export function stagesOf({ solo, opened }: Progress): readonly StageName[] {
+  return solo ? SOLO : TRACKS[opened.track];
+}

@@ -1,6 +1,7 @@
 // A feature's change, as a patch.
 import { join } from "node:path";
 import { chainFolder, recordPath } from "../../core/chain.ts";
+import { commitOf } from "../../core/progress.ts";
 import { git } from "../../exec/git/git.ts";
 import { exists } from "../../exec/system/files.ts";
 import { ABANDONED_PATCH } from "../closing.ts";
@@ -20,7 +21,7 @@ export async function patchSoFar(feature: Feature): Promise<string> {
   const facts = feature.facts();
   const { id } = facts;
   const { base, accepted, tasks, closed } = facts.progress;
-  const commit = closed?.type === "committed" && closed.commit;
+  const commit = commitOf(facts.progress);
   if (commit) {
     await feature.project.team?.receive(feature);
     const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv"];

@@ -9,7 +9,7 @@ import { commandsOf, type Facts, plannedTasks } from "../../core/facts.ts";
 import { commitGate, dispatchGate } from "../../core/gates.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { type Next, nextSteps } from "../../core/next_step.ts";
-import { hasWork, taskProgress } from "../../core/progress.ts";
+import { commitOf, hasWork, taskProgress } from "../../core/progress.ts";
 import { HOST, type Role } from "../../core/roles.ts";
 import { type AgentStep, isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { describeScope } from "../../core/terms.ts";
@@ -294,15 +294,9 @@ function finish({ feature, binding }: Active): Directions {
 }
 
 export function doneWith(facts: Facts): Directions {
-  const { id, progress: { opened, closed } } = facts;
-  const commit = closed?.type === "committed" ? closed.commit : null;
-  return {
-    feature: id,
-    stage: nextSteps(facts).stage,
-    action: "done",
-    branch: branchOf(id, opened.branch),
-    commit,
-  };
+  const { id, progress } = facts;
+  const branch = branchOf(id, progress.opened.branch);
+  return { feature: id, stage: nextSteps(facts).stage, action: "done", branch, commit: commitOf(progress) };
 }
 
 function placeOf(feature: Feature): Pick<Directions, "feature" | "stage"> {

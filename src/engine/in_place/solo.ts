@@ -2,28 +2,30 @@
 // The checkout may be dirty. What counts as the task's work is whatever has changed since it was taken up.
 import { join } from "node:path";
 import { z } from "zod";
-import { INTEGRATION } from "../../core/chain.ts";
 import { describeFailedChecks } from "../../core/check_results.ts";
 import { HarnessError } from "../../core/error.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import { type Facts, footprintOf, isApproved, lapsedParts } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { type Hint, hint, RUN } from "../../core/hint.ts";
-import { scriptsFor } from "../../core/lifecycle.ts";
+import { nextSteps } from "../../core/next_step.ts";
 import { hasWork, taskProgress } from "../../core/progress.ts";
+import { isAgentStep } from "../../core/stages/stage.ts";
 import { oneLine } from "../../core/text.ts";
-import { describeFinding, PASS } from "../../core/verdict.ts";
+import { describeFinding } from "../../core/verdict.ts";
 import { mayChange, writerFor } from "../../core/writer.ts";
 import { git, splitNul } from "../../exec/git/git.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { tidyUp } from "../closing.ts";
-import { usableText } from "../decisions/decisions.ts";
+import { resumption, usableText } from "../decisions/decisions.ts";
 import { commitFeature } from "../delivery/commit.ts";
 import { seal } from "../delivery/seal.ts";
-import { checkTask } from "../evidence/trial.ts";
 import { basedOn, resolveBase } from "../feature/base.ts";
 import { foreignEdits, inPlaceDir, type OpenCall } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
+import { currentUser } from "../feature/project.ts";
 import { crossEdge, notify } from "../lifecycle.ts";
+import { perform } from "../perform.ts";
 import { QUICK_TASK } from "../quick_plan.ts";
 import { Checkout } from "../workspaces/checkout.ts";
 import { keepLeftovers, leftoversInCheckout } from "../workspaces/leftovers.ts";
@@ -67,116 +69,116 @@ export async function takeBaseline(feature: Feature, root: string): Promise<stri
   return pathsOf(await feature.snapshots.changes(feature.facts().progress.base.tree, files));
 }
 
-/** Throws a refusal that says what to mend, unless the checks pass on files and terms that stood still meanwhile. */
+/** Hands in the work and runs the task's stages. Whatever would park a feature is a refusal here, for the agent to mend. */
 export async function completeSolo(
   active: Active,
-  options: CompleteOptions,
+  { commit, notes = [] }: CompleteOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const { feature, feature: { id, snapshots }, binding: { root } } = active;
-  const facts = await feature.record(
-    ...(options.notes ?? []).map((
-      note,
-    ) => ({ type: "noted", text: usableText(note, "Leave the note out") } as const)),
+  const { feature } = active;
+  await feature.record(
+    ...notes.map((note): Event => ({ type: "noted", text: usableText(note, "Leave the note out") })),
   );
-  const { base, approval } = facts.progress;
-  if (!isApproved(facts)) {
-    throw refusal(
-      "G1",
-      [`The task's terms were changed: ${lapsedParts(facts).join(", ")}`],
-      `Put them back, or a person runs: agent-harness approve ${id}`,
-    );
-  }
+  const { approval } = assertApproved(feature.facts()).progress;
   const checkout = await active.checkout();
   const files = await checkout.everything();
-  const touched = await touchedSince(feature, root, files);
-  const drift = touched.filter((path) => !mayChange(facts, QUICK_TASK, path));
-  if (drift.length > 0) {
-    throw refusal(
-      "drift",
-      [`Changed outside the allowed paths: ${oneLine(drift.join(", "), 1000)}`],
-      hint`Put them back, or ask for them: ${RUN.widen(id)}`,
-    );
-  }
-  checkout.hold((await snapshots.changes(base.tree, files)).filter(({ path }) => !touched.includes(path)));
-  const changeset = await checkout.snapshot();
-  if (options.commit) await assertCommittable(root, facts, changeset);
+  const work = await workIn(checkout, files);
+  if (commit) await assertCommittable(checkout.dir, feature.facts(), work.tree);
 
   using clones = new ClonePool();
   const workspaces = { clones, checkout, signal };
-  const leftovers = await leftoversInCheckout(checkout, QUICK_TASK);
   await active.unlocked(async () => {
-    const attempt = taskProgress(facts.progress, QUICK_TASK).attempts + 1;
-    const cross = async (edge: "pre" | "post", name: string): Promise<void> => {
-      if (scriptsFor(facts, `${edge}_${name}`).length === 0) return;
-      const blocker = await crossEdge(
-        feature,
-        { kind: "scripts", edge, name, task: QUICK_TASK, attempt },
-        signal,
-      );
-      if (blocker) throw refusal("script", [`${blocker.name} ${blocker.outcome}`, blocker.output], RETRY);
-    };
-    await feature.record({
-      type: "worked",
-      task: QUICK_TASK,
-      attempt,
-      from: base.tree,
-      tree: changeset,
-      digest: "",
-      submitted: true,
-      denied: [],
-      leftovers: keepLeftovers(feature, { task: QUICK_TASK, attempt }, leftovers),
-    });
-    for (const task of [QUICK_TASK, INTEGRATION]) {
-      if (task === QUICK_TASK) await cross("pre", "test");
-      await checkTask(feature, task, workspaces);
-      if (task === QUICK_TASK) await cross("post", "test");
+    const unheard = unheardNote(feature.facts());
+    await feature.update((facts) => [...facts.progress.parked ? resumption(facts, currentUser()) : [], work]);
+    if (unheard) throw unheard;
+    while (true) {
+      const facts = feature.facts();
+      const { stage, steps: [step] } = nextSteps(facts);
+      if (!step) return;
+      if (stage === "commit" && !commit) return await closeUncommitted(checkout, work.tree);
+      if (step.kind === "commit") return await commitSolo(feature, workspaces);
+      if (step.kind === "park") throw refusal(step.park.kind, [step.park.question], step.park.next);
+      if (isAgentStep(step)) throw unheardNote(facts) ?? whatFailed(facts, step.task ?? QUICK_TASK);
+      if (step.kind === "scripts") {
+        const blocker = await crossEdge(feature, step, signal);
+        if (blocker) throw refusal("script", [`${blocker.name} ${blocker.outcome}`, blocker.output], RETRY);
+      } else await perform(feature, step, workspaces);
+
       const now = feature.facts();
-      const { checked, failure, attempts } = taskProgress(now.progress, task);
       if (!isApproved(now) || now.progress.approval !== approval || await checkout.everything() !== files) {
         throw refusal("checks", [
           "The files or the task's terms changed while the checks ran, so the result is void",
         ], RETRY);
       }
-      if (!checked?.passed) {
-        const output = failure?.source === "checks" ? describeFailedChecks(checked?.results ?? []) : [];
-        const findings = (failure?.verdict.findings ?? []).filter(({ file }) => file || output.length === 0);
-        throw refusal(failure?.source ?? "checks", [...findings.map(describeFinding), ...output], RETRY);
-      }
-      await feature.record({
-        type: "judged",
-        task,
-        attempt: attempts + 1,
-        source: "waiver",
-        changeset,
-        verdict: PASS,
-        accepted: changeset,
-      });
     }
-    if (options.commit) {
-      await cross("pre", "commit");
-      return await commitSolo(feature, workspaces);
-    }
-    if (feature.project.config.record.documents) await seal(feature, changeset, root);
-    await feature.record({ type: "completed", changeset });
-    await notify(feature, "completed");
-    await tidyUp(feature);
   });
 }
 
 const RETRY = hint`Mend that, then run ${RUN.complete} again`;
+
+function assertApproved(facts: Facts): Facts {
+  if (isApproved(facts)) return facts;
+  throw refusal(
+    "G1",
+    [`The task's terms were changed: ${lapsedParts(facts).join(", ")}`],
+    `Put them back, or a person runs: agent-harness approve ${facts.id}`,
+  );
+}
+
+/** Sets aside the user's own edits, and refuses work outside the allowed paths. */
+async function workIn(checkout: Checkout, files: string): Promise<EventOf<"worked">> {
+  const { feature, dir } = checkout;
+  const facts = feature.facts();
+  const touched = await touchedSince(feature, dir, files);
+  const drift = touched.filter((path) => !mayChange(facts, QUICK_TASK, path));
+  if (drift.length > 0) {
+    throw refusal(
+      "drift",
+      [`Changed outside the allowed paths: ${oneLine(drift.join(", "), 1000)}`],
+      hint`Put them back, or ask for them: ${RUN.widen(facts.id)}`,
+    );
+  }
+  const from = facts.progress.base.tree;
+  const { own = [], users = [] } = Object.groupBy(
+    await feature.snapshots.changes(from, files),
+    ({ path }) => touched.includes(path) ? "own" : "users",
+  );
+  checkout.hold(users);
+  const attempt = { task: QUICK_TASK, attempt: taskProgress(facts.progress, QUICK_TASK).attempts + 1 };
+  const tree = await feature.snapshots.overlay(from, own);
+  const leftovers = keepLeftovers(feature, attempt, await leftoversInCheckout(checkout, QUICK_TASK));
+  return { type: "worked", ...attempt, from, tree, digest: "", submitted: true, denied: [], leftovers };
+}
+
+/** No prompt carries a person's `revise` to this agent. */
+function unheardNote({ progress: { isRevisionDue, revisions } }: Facts): HarnessError | undefined {
+  return isRevisionDue
+    ? refusal("revise", revisions.map(({ text }) => `A person asks: ${text}`), RETRY)
+    : undefined;
+}
+
+function whatFailed({ progress }: Facts, task: string): HarnessError {
+  const { checked, failure } = taskProgress(progress, task);
+  const output = failure?.source === "checks" ? describeFailedChecks(checked?.results ?? []) : [];
+  const findings = (failure?.verdict.findings ?? []).filter(({ file }) => file || output.length === 0);
+  return refusal(failure?.source ?? "checks", [...findings.map(describeFinding), ...output], RETRY);
+}
+
+async function closeUncommitted({ feature, dir }: Checkout, changeset: string): Promise<void> {
+  if (feature.project.config.record.documents) await seal(feature, changeset, dir);
+  await feature.record({ type: "completed", changeset });
+  await notify(feature, "completed");
+  await tidyUp(feature);
+}
 
 async function commitSolo(feature: Feature, workspaces: Required<Workspaces>): Promise<void> {
   await enterBranch(feature, workspaces.checkout.dir);
   await commitFeature(feature, workspaces);
   const { closed, sinceResume: { commitRefusal } } = feature.facts().progress;
   if (closed) return;
-  const cause = feature.entries().at(-1)?.type === "commit_refused"
-    ? `refused:\n${commitRefusal?.output}`
-    : "rewrote files";
   throw refusal(
     "commit",
-    [`The repository's commit hook ${cause}`],
+    [`The repository's commit hook ${commitRefusal ? `refused:\n${commitRefusal.output}` : "rewrote files"}`],
     hint`Run ${{ ...RUN.complete, command: "agent-harness complete --commit" }} again, once it can pass`,
   );
 }

@@ -100,7 +100,7 @@ export async function use(project: Project, id: string, session?: string): Promi
     nudge,
     before,
   });
-  feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  await feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
   return { feature: id, branch: await headOf(root), held };
 }
 

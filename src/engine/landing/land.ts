@@ -1,6 +1,8 @@
 // Lands features one after another on their moving base. One that cannot land is left, and the others go on.
+import type { Ask } from "../../core/asks/ask.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
+import { commitOf, unlandedCommit } from "../../core/progress.ts";
 import { currentBranch, isAncestor } from "../../exec/git/commit.ts";
 import type { Landing } from "../../views/text/landing.ts";
 import { featureIds, readFeature, takeFeature } from "../catalog.ts";
@@ -9,11 +11,12 @@ import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
 import { readSummaries } from "../status.ts";
+import { Obstacle, type Style } from "./batch.ts";
 import { Branch, LANDING_LEASE } from "./branch.ts";
 import { release } from "./release.ts";
 import { mend } from "./reopen.ts";
 import { destinationOf, isOn, type Route, routeFor } from "./route.ts";
-import { type Obstacle, type Style, Train } from "./train.ts";
+import { runStages } from "./stages.ts";
 
 export interface Landings {
   landings: Landing[];
@@ -90,43 +93,37 @@ async function landOn(
   routes: Route[],
   { style = "merge", repair, onProgress, signal }: LandOptions,
 ): Promise<Landing[]> {
-  const train = new Train(branch, style, onProgress);
-  await train.run(routes);
+  const options = { branch, style, onProgress };
+  const results = await runStages(routes, options);
   const landings: Landing[] = [];
-  for (let route of routes) {
+  for (const route of routes) {
     const { feature, feature: { id } } = route;
-    const obstacle = (): Obstacle | undefined => {
-      const result = train.results.get(id);
-      return result && "error" in result ? result : undefined;
-    };
     // What was in its way may since have landed, or not.
-    if (obstacle() && routes.length > 1) await train.run([route]);
-    const mending = obstacle()?.repair;
-    if (mending && repair) {
+    if (results.get(id) instanceof HarnessError && routes.length > 1) {
+      await runStages([route], options, results);
+    }
+    const obstacle = results.get(id);
+    if (obstacle instanceof Obstacle && obstacle.repair && repair) {
       onProgress?.(`Reopening ${id} on the new ${branch.name}`);
-      await mend(feature, branch.name, mending, signal);
+      await mend(feature, branch.name, obstacle.repair, signal);
       await repair(id);
       signal.throwIfAborted();
-      const { closed, parked } = (await feature.refresh()).facts().progress;
-      if (closed?.type === "committed") await train.run([route = await routeFor(feature, branch.name)]);
-      else {
-        const reason = `${id} was reopened to fit ${branch.name}, and ${
-          parked ? `has parked: ${parked.park.question}` : "is not mended yet"
-        }`;
-        const hint = parked?.park.next ?? `agent-harness loop, then agent-harness land ${id}`;
-        train.results.set(id, { error: new HarnessError("refusal", reason, { hint }) });
-      }
+      const { progress } = (await feature.refresh()).facts();
+      if (commitOf(progress)) await runStages([await routeFor(feature, branch.name)], options, results);
+      else results.set(id, unmended(route, progress.parked?.park));
     }
-    const result = train.results.get(id);
-    if (result) {
-      landings.push(
-        "error" in result
-          ? left(id, branch.name, result.error)
-          : { feature: id, onto: branch.name, ...result },
-      );
-    }
+    const result = results.get(id);
+    if (result instanceof HarnessError) landings.push(left(id, branch.name, result));
+    else if (result) landings.push({ feature: id, onto: branch.name, ...result });
   }
   return landings;
+}
+
+function unmended({ feature: { id }, onto }: Route, ask: Ask | undefined): Obstacle {
+  return new Obstacle(
+    `${id} was reopened to fit ${onto}, and ${ask ? `has parked: ${ask.question}` : "is not mended yet"}`,
+    ask?.next ?? `agent-harness loop, then agent-harness land ${id}`,
+  );
 }
 
 export async function waitingToLand(
@@ -140,16 +137,11 @@ export async function waitingToLand(
     if (status.commit ? status.landed : !orUnderRepair) continue;
     const feature = await readFeature(project, id).catch(() => undefined);
     if (orUnderRepair && feature && isUnderRepair(feature.facts())) ids.push(id);
-    const { closed, landed, undone, pullRequest } = feature?.facts().progress ?? {};
-    if (
-      !feature?.exists || closed?.type !== "committed" || !closed.commit || landed || undone ||
-      pullRequest?.url
-    ) continue;
-    if (!isWanted(feature.facts())) continue;
+    const commit = feature?.exists && unlandedCommit(feature.facts().progress);
+    if (!commit || !isWanted(feature.facts())) continue;
     // One that a person has merged is not brought back if they have since reverted it.
     const onto = await destinationOf(project, feature.facts());
-    const isReverted = await isAncestor(feature.home, closed.commit, onto) &&
-      !await isOn({ feature, commit: closed.commit }, onto);
+    const isReverted = await isAncestor(feature.home, commit, onto) && !await isOn({ feature, commit }, onto);
     if (!isReverted) ids.push(id);
   }
   return ids;

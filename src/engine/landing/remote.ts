@@ -1,5 +1,6 @@
 // The branches on a remote: the base as it is there now, and a feature's branch with what people have pushed to it.
 import { HarnessError } from "../../core/error.ts";
+import { commitOf } from "../../core/progress.ts";
 import { advanceBranch, currentBranch, isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { git } from "../../exec/git/git.ts";
 import { mergeTrees } from "../../exec/git/merge.ts";
@@ -40,13 +41,12 @@ export function remoteRoute(feature: Feature): Promise<Route> {
 }
 
 /** The feature's commit, if its pull request lacks it. */
-export function unpublished(feature: Feature): string | undefined {
-  const { closed, landed } = feature.facts().progress;
-  if (closed?.type !== "committed" || !closed.commit || landed) return undefined;
+export function unpublished(feature: Feature): string | null {
+  const { progress } = feature.facts();
   const last = feature.entries().findLast((entry) =>
     entry.type === "committed" || entry.type === "pull_request" && entry.url !== null
   );
-  return last?.type === "committed" ? closed.commit : undefined;
+  return last?.type === "committed" && !progress.landed ? commitOf(progress) : null;
 }
 
 /** Brings what people have pushed to the feature's branch into the local one. Says whether there was any. */

@@ -1,9 +1,8 @@
 // Opens a committed feature again. Its next commit goes on top of its last, so no push ever has to be forced.
-import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
-import { taskProgress } from "../../core/progress.ts";
-import { failure } from "../../core/verdict.ts";
+import { commitOf } from "../../core/progress.ts";
+import { sentBack } from "../../core/stages/integration.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { askGit } from "../../exec/git/git.ts";
 import type { Objection } from "../evidence/evidence.ts";
@@ -39,14 +38,15 @@ export async function reopen(
   ...together: Event[]
 ): Promise<void> {
   const { id, home, project, snapshots, ownPaths } = feature;
-  const { closed, base } = feature.facts().progress;
-  if (closed?.type !== "committed" || !closed.commit) {
+  const { progress, progress: { base } } = feature.facts();
+  const reviewed = commitOf(progress);
+  if (!reviewed) {
     throw new HarnessError("refusal", `Feature ${id} has no commit to go on from`, {
       hint: `See: agent-harness status ${id}`,
     });
   }
   const tip = await tipOf(home, feature.branch);
-  const commit = tip && await recordAt(home, id, tip) ? tip : closed.commit;
+  const commit = tip && await recordAt(home, id, tip) ? tip : reviewed;
   const tree = await snapshots.treeWithout(commit, ownPaths);
   const events: Event[] = [{ type: "reopened", by, commit, tree, onto }, {
     type: "resumed",
@@ -82,17 +82,9 @@ export async function reopen(
       });
     } else changeset = tree;
   }
-  await feature.update(({ progress }) => {
-    const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
-    const verdict = failure("mechanical", objections);
-    const judged = {
-      type: "judged",
-      task: INTEGRATION,
-      attempt,
-      source: "landing",
-      changeset,
-      verdict,
-    } as const;
-    return [...events, ...objections.length > 0 ? [judged] : [], ...together];
-  });
+  await feature.update(({ progress }) => [
+    ...events,
+    ...objections.length > 0 ? [sentBack(progress, "landing", objections, changeset)] : [],
+    ...together,
+  ]);
 }

@@ -4,6 +4,7 @@ import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
+import { commitOf } from "../../core/progress.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { askGit } from "../../exec/git/git.ts";
 import { type Merged, mergeTrees } from "../../exec/git/merge.ts";
@@ -22,8 +23,8 @@ export interface Route {
 /** `wanted` is by default the branch that the feature started from. */
 export async function routeFor(feature: Feature, wanted?: string): Promise<Route> {
   const { id, home, project } = feature;
-  const { closed } = feature.facts().progress;
-  if (closed?.type !== "committed" || !closed.commit) {
+  const commit = commitOf(feature.facts().progress);
+  if (!commit) {
     throw new HarnessError("refusal", `Feature ${id} has no commit to land`, {
       hint: hint`See: ${RUN.status(id)}`,
     });
@@ -40,7 +41,7 @@ export async function routeFor(feature: Feature, wanted?: string): Promise<Route
       hint: `Name one: agent-harness land ${id} --onto <branch>`,
     });
   }
-  return { feature, commit: closed.commit, onto };
+  return { feature, commit, onto };
 }
 
 /** The branch that a feature is bound for: where it started, or where the first of its predecessors did. */

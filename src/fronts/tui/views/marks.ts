@@ -1,5 +1,5 @@
 // The small pictures that screens share. Each has its own shape, so none depends on colour.
-import { TRACKS } from "../../../core/stages/tracks.ts";
+import { stagesOf } from "../../../core/stages/tracks.ts";
 import { faint, flow, type Line, type Span, styled, type Tone } from "../../../views/text/lines.ts";
 import type { Subject } from "../at_work.ts";
 
@@ -28,7 +28,7 @@ export function mark(status: string): Span {
 export function stageLines(subject: Subject, width: number): Line[] {
   const { facts, status } = subject;
   if (status.status === "abandoned") return [[mark("abandoned"), faint(" abandoned")]];
-  const track: readonly string[] = TRACKS[facts.progress.opened.track];
+  const track: readonly string[] = stagesOf(facts.progress);
   const stages = track.filter((stage) => stage !== "commit" || status.stage !== "completed");
   const current = status.status === "done" ? stages.length : stages.indexOf(status.stage);
   const parts = (gap: string): Line[] =>
