@@ -6,7 +6,8 @@ import { writeAtomic } from "../src/exec/system/files.ts";
 import { configJsonSchema } from "../src/tools/project/config_schema.ts";
 import { commandsPage } from "./docs/commands.ts";
 import { configurationPage } from "./docs/configuration.ts";
-import { withKeySheet } from "./docs/keys.ts";
+import { keySheet } from "./docs/keys.ts";
+import { toolTable } from "./docs/tools.ts";
 import { ROOT } from "./project.ts";
 
 /** Each file's text as it should be, by its path from the root. */
@@ -15,9 +16,16 @@ export async function generatedFiles(): Promise<[path: string, text: string][]> 
     "docs/reference/commands.md": await commandsPage(),
     "docs/reference/configuration.md": configurationPage(),
     "docs/config.schema.json": formatJson(configJsonSchema()),
-    "docs/reference/tui.md": withKeySheet(Deno.readTextFileSync(join(ROOT, "docs/reference/tui.md"))),
+    "docs/reference/tui.md": withPart("docs/reference/tui.md", keySheet()),
+    "docs/reference/mcp.md": withPart("docs/reference/mcp.md", toolTable()),
   });
   return await Promise.all(drafts.map(async ([path, text]) => [path, await formatted(path, text)]));
+}
+
+/** A written page, with the part between its two markers replaced. */
+function withPart(path: string, part: string): string {
+  const marked = /(?<=written by `deno task docs` -->\n).*(?=<!-- end of)/s;
+  return Deno.readTextFileSync(join(ROOT, path)).replace(marked, () => `\n${part}\n\n`);
 }
 
 async function formatted(path: string, text: string): Promise<string> {

@@ -20,7 +20,7 @@ import { QUICK_TOOLS } from "./tools/quick.ts";
 import { STEERING_TOOLS } from "./tools/steering.ts";
 import { TICKET_TOOLS } from "./tools/ticket.ts";
 
-const TOOLS = [
+export const TOOLS = [
   ...PIPELINE_TOOLS,
   ...TICKET_TOOLS,
   ...QUICK_TOOLS,
