@@ -63,6 +63,9 @@ Deno.test("land --all lands what merges in one run of the checks, repairs a conf
   assert.deepEqual(added(project), ["one", "three", "two"]);
 
   await project.run("land", "--undo", "two");
+  // As a kill between the branch's move and its record leaves it.
+  project.edit(".git/agent-harness/features/two/journal.jsonl", /.*"type":"undone".*\n/, "");
+  await project.run("land", "--undo", "two");
   assert.match((await project.run("land", "--all")).stdout, /No feature waits/);
   assert.deepEqual(added(project), ["one", "three"]);
   await project.run("land", "two");

@@ -2,6 +2,7 @@
 import { describeTrip, escalationOf, tripsAgainst } from "./breaker.ts";
 import { chainFolder, describeProblem, INTEGRATION } from "./chain.ts";
 import { blockersOf, currentGraph, type Facts, isApproved, lapsedParts } from "./facts.ts";
+import { hint, RUN } from "./hint.ts";
 import { taskProgress } from "./progress.ts";
 import type { Refusal } from "./refusal.ts";
 import { isForceable, overBudget, problemsOf } from "./requirements.ts";
@@ -12,7 +13,7 @@ import { awaitingAcknowledgement, isVersioned } from "./version.ts";
 export function dispatchGate(facts: Facts, task: string, prompt: string): Refusal | undefined {
   const { id, config, progress } = facts;
   if (progress.closed) {
-    return { rule: "G0", evidence: `Feature ${id} is ${progress.closed.type}`, next: "agent-harness status" };
+    return { rule: "G0", evidence: `Feature ${id} is ${progress.closed.type}`, next: RUN.status(id) };
   }
   const excess = overBudget(prompt, "dispatch_prompt_max", config);
   if (excess) {
@@ -24,9 +25,13 @@ export function dispatchGate(facts: Facts, task: string, prompt: string): Refusa
   const graph = currentGraph(facts);
   if (!graph || (task !== INTEGRATION && !graph.order.includes(task))) {
     const evidence = graph ? `The task graph has no task ${task}` : "The task graph is older than the plan";
-    return { rule: "G2", evidence, next: `agent-harness ${graph ? "status" : "approve"} ${id}` };
+    return {
+      rule: "G2",
+      evidence,
+      next: graph ? RUN.status(id) : `a person runs agent-harness approve ${id}`,
+    };
   }
-  const ask = `a person reads agent-harness status ${id}, and answers`;
+  const ask = hint`a person answers the question in ${RUN.status(id)}`;
   const escalation = escalationOf(facts, task);
   if (escalation) {
     return { rule: "G5", evidence: `Task ${task} may not be retried (${escalation})`, next: ask };
@@ -40,7 +45,7 @@ export function dispatchGate(facts: Facts, task: string, prompt: string): Refusa
     return { rule: "G4", evidence: `Task ${task} waits for ${blockers}`, next: `finish ${blockers}` };
   }
   if (taskProgress(progress, task).done) {
-    return { rule: "G5", evidence: `Task ${task} is done`, next: `agent-harness status ${id}` };
+    return { rule: "G5", evidence: `Task ${task} is done`, next: RUN.status(id) };
   }
   return undefined;
 }
@@ -51,7 +56,7 @@ export function commitGate(facts: Facts, changeset: string): Refusal | undefined
   if (unapproved) return unapproved;
   const { done, verdicts } = taskProgress(facts.progress, INTEGRATION);
   const reviewed = verdicts.at(-1)?.changeset;
-  const next = `agent-harness status ${facts.id}`;
+  const next = RUN.status(facts.id);
   if (!done || blockersOf(facts, INTEGRATION).length > 0) {
     return {
       rule: "commit",
@@ -71,10 +76,10 @@ function strictGate({ id, progress }: Facts, changeset: string): Refusal | undef
   if (!isStrict(progress)) return undefined;
   if (!securityPass(progress)) {
     const evidence = "The whole change has not passed its security review";
-    return { rule: "commit", evidence, next: `agent-harness status ${id}` };
+    return { rule: "commit", evidence, next: RUN.status(id) };
   }
   if (confirmationOf(progress, changeset)) return undefined;
-  const next = `a person runs agent-harness confirm ${id}`;
+  const next = `a person runs agent-harness approve ${id}`;
   return { rule: "commit", evidence: "No person has confirmed this change", next };
 }
 
@@ -84,7 +89,7 @@ function versionGate(facts: Facts): Refusal | undefined {
   if (!isVersioned(facts) || !gates.commit_requires_version) return undefined;
   const waiting = awaitingAcknowledgement(facts).join(", ");
   if (waiting) {
-    const next = `a person runs agent-harness version ack-deps ${id}`;
+    const next = `a person runs agent-harness approve ${id}`;
     return { rule: "V1", evidence: `A major dependency change is not acknowledged: ${waiting}`, next };
   }
   if (version?.tree !== accepted) {

@@ -5,14 +5,20 @@ export interface Hint {
   tool: string;
 }
 
+/** Advice that names no command reads the same both ways. */
+export function spell(advice: Hint | string, way: keyof Hint = "command"): string {
+  return typeof advice === "string" ? advice : advice[way];
+}
+
 /** A tag for a sentence with commands in it. */
 export function hint(words: TemplateStringsArray, ...parts: (Hint | string)[]): Hint {
   const spelt = (way: keyof Hint): string =>
-    String.raw({ raw: words }, ...parts.map((part) => typeof part === "string" ? part : part[way]));
+    String.raw({ raw: words }, ...parts.map((part) => spell(part, way)));
   return { command: spelt("command"), tool: spelt("tool") };
 }
 
 export const RUN = {
+  id: { command: "--id", tool: "thread_id" },
   next: { command: "agent-harness next", tool: "harness_next" },
   complete: { command: "agent-harness complete", tool: "harness_update" },
   useNew: { command: "agent-harness use --new '<request>'", tool: "harness_next with a request" },

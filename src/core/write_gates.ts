@@ -1,5 +1,6 @@
 // The gates on one write. They run before every edit, so they take plain values and import no library.
 import { chainFolder, DRAFTS } from "./chain.ts";
+import { hint, RUN } from "./hint.ts";
 import type { Refusal } from "./refusal.ts";
 
 /** What sets the gates, as against what records their results. */
@@ -29,7 +30,7 @@ export function controlGate(feature: string, path: string): Refusal | undefined 
   return {
     rule: "control",
     evidence: `No agent writes ${path}: the harness stores documents and verdicts from its agents' replies`,
-    next: "if you are a subagent, put it in your reply; otherwise run agent-harness next",
+    next: hint`if you are a subagent, put it in your reply; otherwise run ${RUN.next}`,
   };
 }
 
@@ -55,7 +56,7 @@ export function footprintGate(writers: readonly Writer[], path: string): Refusal
   const rule = "footprint";
   if (writers.length === 0) {
     const evidence = `While a feature is active only a dispatched developer edits ${path}`;
-    return { rule, evidence, next: "agent-harness next" };
+    return { rule, evidence, next: RUN.next };
   }
   if (patterns.length === 0) {
     return { rule, evidence: `Your role only reads, so it may not edit ${path}`, next: "give your reply" };

@@ -27,7 +27,7 @@ export async function orientation(
   facts: Facts,
   role: "researcher" | "architect" | "planner",
 ): Promise<Section[]> {
-  const narrative = role === "planner" ? undefined : readNarrative(feature.home);
+  const narrative = role === "planner" ? undefined : readNarrative(feature.project);
   return [
     ["An account of the repository, which may be out of date", narrative && fenced(narrative, "markdown")],
     ...await excerpts(await graphOfBase(feature, facts), facts, role),

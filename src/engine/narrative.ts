@@ -4,17 +4,18 @@ import { HarnessError } from "../core/error.ts";
 import { normalizeText } from "../core/text.ts";
 import { readText, writeAtomic } from "../exec/system/files.ts";
 import { markedBinding, noteForeignEdit } from "./feature/binding.ts";
+import type { Project } from "./feature/project.ts";
 
 export const NARRATIVE_FILE = ".harness/map.md";
 /** In characters. Every feature pays for it twice. */
 export const MAX_NARRATIVE_LENGTH = 8000;
 
-export function readNarrative(root: string): string | undefined {
+export function readNarrative({ repository: { root } }: Project): string | undefined {
   return normalizeText(readText(join(root, NARRATIVE_FILE)) ?? "").trim().slice(0, MAX_NARRATIVE_LENGTH) ||
     undefined;
 }
 
-export function writeNarrative(root: string, narrative: string): void {
+export function writeNarrative({ repository: { root } }: Project, narrative: string): void {
   const text = normalizeText(narrative).trim();
   if (text === "" || text.length > MAX_NARRATIVE_LENGTH) {
     throw new HarnessError("usage", `The narrative has ${text.length} characters, and was not saved`, {

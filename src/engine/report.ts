@@ -5,8 +5,8 @@ import { covers } from "../core/footprint.ts";
 import { belowPromise } from "../core/grades.ts";
 import { tipOf } from "../exec/git/commit.ts";
 import { splitNul } from "../exec/git/git.ts";
+import { scratchFolder } from "../exec/git/scratch.ts";
 import { Snapshots } from "../exec/git/snapshots.ts";
-import { remove } from "../exec/system/files.ts";
 import { outcomeOf } from "../views/outcome.ts";
 import { featureIds, readFeature } from "./catalog.ts";
 import type { Feature } from "./feature/feature.ts";
@@ -50,16 +50,12 @@ export async function report(project: Project, since?: Date): Promise<Report> {
   const needs_you = unclosed.filter(({ question, hold_up, status }) =>
     question || status === "pending" && hold_up && !hold_up.startsWith("Waiting")
   );
-  const dir = join(project.repository.stateDir, "scratch", crypto.randomUUID());
-  const store = new Snapshots(project.repository, join(dir, "objects"));
+  using scratch = scratchFolder(project.repository);
+  const store = new Snapshots(project.repository, join(scratch.dir, "objects"));
   const finished: Finished[] = [];
-  try {
-    for (const status of features.filter(({ status }) => status === "done")) {
-      const isDue = recent.has(status.id) || !since && status.next !== null;
-      if (isDue) finished.push(await summarize(await readFeature(project, status.id), status, store));
-    }
-  } finally {
-    remove(dir);
+  for (const status of features.filter(({ status }) => status === "done")) {
+    const isDue = recent.has(status.id) || !since && status.next !== null;
+    if (isDue) finished.push(await summarize(await readFeature(project, status.id), status, store));
   }
   return {
     since: start,

@@ -27,8 +27,6 @@ import { readQueue, syncQueue } from "./feature/queue.ts";
 import { assertDocumentsAreCommitted, assertFolderIsFree } from "./feature/users_files.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
 
-const ID = { command: "--id", tool: "thread_id" };
-
 export interface StartOptions {
   id?: string;
   /** Who asks for it. By default this machine's user. */
@@ -168,7 +166,7 @@ async function chooseId(
     return idFor(fit, (id) => [branches, folders, features].some((s) => s.has(id)));
   }
 
-  const refuse = (message: string, advice: string | Hint = hint`Choose another ${ID}`): never => {
+  const refuse = (message: string, advice: string | Hint = hint`Choose another ${RUN.id}`): never => {
     throw new HarnessError("usage", message, { hint: advice });
   };
   const key = wanted.toLowerCase();
@@ -176,7 +174,7 @@ async function chooseId(
     refuse(`"${wanted}" cannot name a folder and a branch`, "Use letters, digits and dashes, up to 100");
   }
   if (features.has(key) || wasRunElsewhere(project, wanted)) {
-    refuse(`Feature ${wanted} exists already`, hint`Choose another ${ID}, or see: ${RUN.status(wanted)}`);
+    refuse(`Feature ${wanted} exists already`, hint`Choose another ${RUN.id}, or see: ${RUN.status(wanted)}`);
   }
   if (branches.has(key)) refuse(`The branch ${branchOf(wanted, undefined)} exists already`);
   return wanted;

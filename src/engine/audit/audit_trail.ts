@@ -21,8 +21,6 @@ export interface AuditFlags {
   commitLog?: boolean;
 }
 
-/** Holds the copies that are to be committed, in a feature's private folder and in its chain. */
-
 export class AuditTrail {
   readonly path: string;
   readonly level: AuditLevel;

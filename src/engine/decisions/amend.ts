@@ -15,7 +15,7 @@ import { type QuickTerms, withNamedChecks } from "../quick_plan.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import { schedule } from "../schedule.ts";
 import { approvalProblems } from "./approval.ts";
-import { assertOpen, usableText } from "./decisions.ts";
+import { assertOpen, usableText } from "./decide.ts";
 import { signedText, signingOf } from "./signing.ts";
 
 /** `allow`, `forbid`, `forbidCommands` and `checks` add to what is there. */

@@ -15,8 +15,8 @@ import { markMilestone } from "../feature/milestones.ts";
 import { currentUser } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
 import { schedule } from "../schedule.ts";
-import type { Decider } from "./architecture.ts";
-import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { assertOpen, decide, type Decider, resumption, usableText, workAgain } from "./decide.ts";
+import { addAnswer } from "./decisions.ts";
 import { baselineDependencies } from "./dependencies.ts";
 import { offeredSignature, signingOf } from "./signing.ts";
 
@@ -77,19 +77,8 @@ async function grantRequest(feature: Feature, by: string): Promise<Event[]> {
     loosens,
     version: facts.progress.amendments.length + 1,
   });
-  const { work, attempts } = taskProgress(facts.progress, task ?? "");
-  if (!work) return [];
-  const { from, tree, digest, denied } = work;
-  return [{
-    type: "worked",
-    task: work.task,
-    attempt: attempts + 1,
-    from,
-    tree,
-    digest,
-    denied,
-    submitted: finished === true,
-  }];
+  const hasWorked = task && taskProgress(facts.progress, task).work;
+  return hasWorked ? [workAgain(facts.progress, task, finished === true)] : [];
 }
 
 export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
@@ -102,16 +91,11 @@ export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): v
 }
 
 /** Sends the plan back with this feedback, or turns down the amendment that is pending. */
-export async function rejectPlan(
-  feature: Feature,
-  feedback: string,
-  by: string = currentUser(feature.project),
-): Promise<void> {
+export async function rejectPlan(feature: Feature, feedback: string, decider: Decider): Promise<void> {
   const text = usableText(feedback, `agent-harness reject ${feature.id} "<what to change>"`);
   const request = pendingRequest(feature.facts());
   if (request) await addAnswer(feature, request.reason, `No. ${text}`);
-  await feature.update((facts) => {
-    assertOpen(facts);
+  await decide(feature, decider, (facts, { by }) => {
     if (request) return resumption(facts, by);
     if (facts.progress.opened.track === "quick") {
       throw new HarnessError("refusal", `Feature ${facts.id} is a quick task, which has no planner`, {
@@ -125,7 +109,6 @@ export async function rejectPlan(
     }
     return [{ type: "rejected", by, feedback: text }, ...resumption(facts, by)];
   });
-  await syncQueue(feature);
 }
 
 /** Throws unless the plan may be signed. Returns the problems that signing it overrides. */

@@ -1,52 +1,35 @@
 // A person's last word on a strict feature: commit this very change, or send it back.
-import { INTEGRATION } from "../../core/chain.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { type Hint, hint, RUN } from "../../core/hint.ts";
 import { nextSteps } from "../../core/next_step.ts";
-import { taskProgress } from "../../core/progress.ts";
+import { sentBack } from "../../core/stages/integration.ts";
 import { isStrict } from "../../core/strict.ts";
-import { failure } from "../../core/verdict.ts";
 import type { Feature } from "../feature/feature.ts";
-import { currentUser } from "../feature/project.ts";
-import { syncQueue } from "../feature/queue.ts";
-import { assertOpen, resumption, usableText } from "./decisions.ts";
+import { decide, type Decider, resumption, usableText } from "./decide.ts";
 
-export interface ConfirmOptions {
-  by?: string;
+export interface ConfirmOptions extends Decider {
   /** What has to change. It reopens the work, with fresh retries. */
   refusal?: string;
-  /** Set if a host passed the decision on, so that the harness did not hear it from the person. */
-  relayed?: boolean;
   /** The changeset that the person was shown. The decision is refused if that has changed since. */
   shown?: string;
 }
 
-export async function confirm(feature: Feature, options: ConfirmOptions = {}): Promise<Facts> {
-  const { by = currentUser(feature.project), relayed, shown } = options;
+export function confirm(feature: Feature, options: ConfirmOptions = {}): Promise<Facts> {
   const refusal = options.refusal === undefined
     ? undefined
     : usableText(options.refusal, `agent-harness confirm ${feature.id} --refuse "<what to change>"`);
-  const facts = await feature.update((facts): Event[] => {
-    assertDue(facts, shown);
-    const changeset = facts.progress.accepted;
-    const decision: Event = { type: "confirmation", by, changeset, refusal, relayed };
-    if (refusal === undefined) return [decision, ...resumption(facts, by)];
-    const attempt = taskProgress(facts.progress, INTEGRATION).attempts + 1;
-    const verdict = failure("mechanical", [{ detail: refusal }]);
+  return decide(feature, options, (facts, who) => {
+    assertDue(facts, options.shown);
     return [
-      decision,
-      { type: "judged", task: INTEGRATION, attempt, source: "person", changeset, verdict },
-      ...resumption(facts, by),
+      { type: "confirmation", ...who, changeset: facts.progress.accepted, refusal },
+      ...refusal === undefined ? [] : [sentBack(facts.progress, "person", [{ detail: refusal }])],
+      ...resumption(facts, who.by),
     ];
   });
-  await syncQueue(feature);
-  return facts;
 }
 
 function assertDue(facts: Facts, shown = facts.progress.accepted): void {
-  assertOpen(facts);
   const { id, progress } = facts;
   const refuse = (message: string, advice: string | Hint = hint`See: ${RUN.status(id)}`): never => {
     throw new HarnessError("refusal", message, { hint: advice });

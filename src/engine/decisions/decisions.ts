@@ -1,13 +1,9 @@
 // What a person does with a feature that waits for them: answer it, requeue it or give it up.
-import { DRAFTS, INTEGRATION } from "../../core/chain.ts";
+import { DRAFTS } from "../../core/chain.ts";
 import { appendAnswer } from "../../core/documents/discovery.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Event } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
-import { hasWork, taskProgress } from "../../core/progress.ts";
-import { isAnswered } from "../../core/stages/stage.ts";
-import { failure } from "../../core/verdict.ts";
+import { hasWork } from "../../core/progress.ts";
 import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redact } from "../../tools/secrets/redact.ts";
 import { tidyUp } from "../closing.ts";
@@ -17,11 +13,10 @@ import type { Feature } from "../feature/feature.ts";
 import { pinHooks } from "../feature/pinned_hooks.ts";
 import { currentUser } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
-
-const MAX_ANSWER_LENGTH = 20_000;
+import { assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
 
 /** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
-export async function answer(feature: Feature, text: string, { by }: { by?: string } = {}): Promise<void> {
+export async function answer(feature: Feature, text: string, { by }: Decider = {}): Promise<void> {
   const answer = usableText(text, `agent-harness answer ${feature.id} "<your answer>"`);
   const facts = feature.facts();
   assertOpen(facts);
@@ -54,7 +49,7 @@ export async function addAnswer(feature: Feature, question: string, answer: stri
 /** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
 export async function requeue(
   feature: Feature,
-  { redBase = false, by = currentUser(feature.project) } = {},
+  { redBase = false, ...decider }: Decider & { redBase?: boolean } = {},
 ): Promise<void> {
   const facts = feature.facts();
   assertOpen(facts);
@@ -69,8 +64,7 @@ export async function requeue(
   // The person may have mended the very script that halted it.
   const wasHalted = parked?.park.kind === "script";
   if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
-  await feature.update((facts) => [...rebased, ...resumption(facts, by)]);
-  await syncQueue(feature);
+  await decide(feature, decider, (facts, { by }) => [...rebased, ...resumption(facts, by)]);
 }
 
 /** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
@@ -84,42 +78,4 @@ export async function abandon(feature: Feature, { by = currentUser(feature.proje
   await using lease = await feature.lease();
   if (lease) await tidyUp(feature);
   else await syncQueue(feature);
-}
-
-export function resumption(facts: Facts, by: string): Event[] {
-  const { progress, chain } = facts;
-  const { parked, sinceResume, accepted } = progress;
-  const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : isAnswered(facts);
-  // A drafter that gave no usable reply has yet to act on the earlier answer.
-  const owed = sinceResume.answered && sinceResume.refusedReplies.some(({ task }) => task === undefined);
-  const resumed: Event = { type: "resumed", by, answered: answered || owed };
-  // An answer to a refused commit, or to a major dependency change, is work for a developer.
-  const detail = sinceResume.commitRefusal
-    ? `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`
-    : parked?.park.kind === "dependencies"
-    ? `A person did not accept these dependency changes; follow their answer: ${
-      parked.park.evidence.join(", ")
-    }`
-    : undefined;
-  if (!answered || !detail) return [resumed];
-  const source = sinceResume.commitRefusal ? "commit_hook" : "person";
-  const attempt = taskProgress(progress, INTEGRATION).attempts + 1;
-  const verdict = failure("mechanical", [{ detail }]);
-  return [
-    { type: "judged", task: INTEGRATION, attempt, source, changeset: accepted, verdict },
-    resumed,
-  ];
-}
-
-export function assertOpen({ id, progress: { closed } }: Facts): void {
-  if (!closed) return;
-  throw new HarnessError("refusal", `Feature ${id} is ${closed.type}`, {
-    hint: hint`Further work is a new feature: ${RUN.add("<request>")}`,
-  });
-}
-
-export function usableText(text: string, hint: string): string {
-  if (text.trim() === "") throw new HarnessError("usage", "The text is empty", { hint });
-  if (text.length <= MAX_ANSWER_LENGTH) return text.trim();
-  throw new HarnessError("usage", `The text is over the limit of ${MAX_ANSWER_LENGTH} characters`, { hint });
 }

@@ -8,10 +8,8 @@ import {
   dependencyChanges,
   readDependencies,
 } from "../../tools/versioning/dependencies.ts";
-import { assertOpen, resumption } from "./decisions.ts";
+import { assertOpen, decide, resumption } from "./decide.ts";
 import type { Feature } from "../feature/feature.ts";
-import { currentUser } from "../feature/project.ts";
-import { syncQueue } from "../feature/queue.ts";
 
 /** Records the base's dependencies, for people to read. Comparisons always go back to the commit. */
 export async function baselineDependencies(feature: Feature): Promise<void> {
@@ -33,16 +31,15 @@ export async function changesIn(feature: Feature, tree: string): Promise<Depende
 export async function acknowledgeDependencies(
   feature: Feature,
   tree: string,
-  by: string = currentUser(),
+  by?: string,
 ): Promise<string[]> {
   assertOpen(feature.facts());
   const changes = unacknowledged(feature.facts(), await changesIn(feature, tree));
   if (changes.length === 0) return [];
-  await feature.update((facts) => [
+  await decide(feature, { by }, (facts, { by }) => [
     { type: "deps_acknowledged", by, changes },
     ...facts.progress.parked?.park.kind === "dependencies" ? resumption(facts, by) : [],
   ]);
-  await syncQueue(feature);
   return changes;
 }
 

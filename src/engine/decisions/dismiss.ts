@@ -3,14 +3,13 @@ import { openFindings } from "../../core/asks/breaker.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, errorsOf, type Finding, isAmong } from "../../core/verdict.ts";
 import type { Feature } from "../feature/feature.ts";
-import { currentUser } from "../feature/project.ts";
-import { syncQueue } from "../feature/queue.ts";
-import type { Decider } from "./architecture.ts";
-import { addAnswer, assertOpen, resumption } from "./decisions.ts";
+import { decide, type Decider, resumption, workAgain } from "./decide.ts";
+import { addAnswer } from "./decisions.ts";
 
 /** Work that has no other finding against it is judged again as it is, with no developer. */
 export async function dismiss(
@@ -18,40 +17,21 @@ export async function dismiss(
   names: string[],
   decider: Decider & { reason?: string } = {},
 ): Promise<Finding[]> {
-  const { by = currentUser(feature.project), relayed } = decider;
-  let findings: Finding[] = [];
-  await feature.update((facts): Event[] => {
-    assertOpen(facts);
+  const findings = namedFindings(feature.facts(), names).map(({ finding }) => finding);
+  await decide(feature, decider, (facts, who) => {
     const { progress } = facts;
-    const chosen = namedFindings(facts, names);
-    findings = chosen.map(({ finding }) => finding);
-    const again = [...new Set(chosen.map(({ task }) => task))].flatMap((task): Event[] => {
-      const { work, failure, attempts } = taskProgress(progress, task);
-      if (
-        !failure ||
-        !errorsOf(failure.verdict).every((each) => isAmong([...progress.dismissed, ...findings], each))
-      ) return [];
-      const { from = progress.accepted, tree = from, digest = "", said } = work ?? {};
-      return [{
-        type: "worked",
-        task,
-        attempt: attempts + 1,
-        from,
-        tree,
-        digest,
-        denied: [],
-        said,
-        submitted: true,
-      }];
+    const cleared = [...new Set(namedFindings(facts, names).map(({ task }) => task))].filter((task) => {
+      const { failure } = taskProgress(progress, task);
+      return failure &&
+        errorsOf(failure.verdict).every((each) => isAmong([...progress.dismissed, ...findings], each));
     });
     return [
-      ...findings.map((finding): Event => ({ type: "dismissed", by, relayed, finding })),
-      ...resumption(facts, by),
-      ...again,
+      ...findings.map((finding): Event => ({ type: "dismissed", ...who, finding })),
+      ...resumption(facts, who.by),
+      ...cleared.map((task) => workAgain(progress, task, true)),
     ];
   });
   if (decider.reason?.trim()) await addAnswer(feature, `Why dismiss ${names.join(", ")}?`, decider.reason);
-  await syncQueue(feature);
   return findings;
 }
 
@@ -68,7 +48,7 @@ export function namedFindings(facts: Facts, names: string[]): ReturnType<typeof 
           ? `Name one of: ${
             open.map(({ name, finding }) => `${name} (${oneLine(describeFinding(finding), 60)})`).join(", ")
           }`
-          : `A check or a proof that fails cannot be. See: agent-harness status ${facts.id}`,
+          : hint`A check or a proof that fails cannot be. See: ${RUN.status(facts.id)}`,
       },
     );
   });

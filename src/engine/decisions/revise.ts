@@ -14,8 +14,8 @@ import { syncQueue } from "../feature/queue.ts";
 import { reopen } from "../landing/reopen.ts";
 import { destinationOf, recordAt } from "../landing/route.ts";
 import { startFeature } from "../start.ts";
-import type { Decider } from "./architecture.ts";
-import { addAnswer, assertOpen, resumption, usableText } from "./decisions.ts";
+import { assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
+import { addAnswer } from "./decisions.ts";
 import { signingOf } from "./signing.ts";
 import { reject } from "./yes_or_no.ts";
 
@@ -55,8 +55,7 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
     return { how: "sent back", feature: id };
   }
   if (facts.progress.parked && !isApproved(facts)) await addAnswer(feature, "What should change?", text);
-  await feature.update((now) => [revised, ...now.progress.parked ? resumption(now, by) : []]);
-  await syncQueue(feature);
+  await decide(feature, decider, (now) => [revised, ...now.progress.parked ? resumption(now, by) : []]);
   return { how: "noted", feature: id };
 }
 

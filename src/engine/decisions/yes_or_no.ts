@@ -2,12 +2,13 @@
 import type { AskKind } from "../../core/asks/ask.ts";
 import { isApproved } from "../../core/facts.ts";
 import { openAsk } from "../../core/next_step.ts";
+import { type Decider, usableText } from "./decide.ts";
 import { acknowledgeDependencies } from "./dependencies.ts";
 import type { Feature } from "../feature/feature.ts";
 import { type ApproveOptions, approvePlan, assertUnchanged, rejectPlan } from "./approval.ts";
-import { type Decider, isArchitectureDue, rejectArchitecture, signOff } from "./architecture.ts";
+import { isArchitectureDue, rejectArchitecture, signOff } from "./architecture.ts";
 import { confirm } from "./confirmation.ts";
-import { answer, usableText } from "./decisions.ts";
+import { answer } from "./decisions.ts";
 
 export interface YesOptions extends ApproveOptions {
   /** The change that the person was shown. A yes is refused if it is no longer that. */
@@ -20,7 +21,7 @@ interface Meaning {
 }
 
 const MEANINGS = {
-  plan: { yes: approvePlan, no: (feature, feedback, { by }) => rejectPlan(feature, feedback, by) },
+  plan: { yes: approvePlan, no: rejectPlan },
   architecture: { yes: signOff, no: rejectArchitecture },
   confirmation: {
     yes: (feature, { by, relayed, changeset }) => confirm(feature, { by, relayed, shown: changeset }),

@@ -14,7 +14,7 @@ import { notify } from "../lifecycle.ts";
 import type { Workspaces } from "../workspaces/pool.ts";
 import { committedTree } from "../workspaces/trees.ts";
 import { assertMovable, moveBranch, takeInHandCommits } from "./branch_tip.ts";
-import { type Draft, hasHook, runCommitHooks } from "./commit_hooks.ts";
+import { type Draft, runCommitHooks } from "./commit_hooks.ts";
 import { makeCommit, recentSubjects } from "./make_commit.ts";
 import { seal } from "./seal.ts";
 
@@ -45,28 +45,22 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
   const parents: Draft["parents"] = await isAncestor(feature.home, base.commit, parent)
     ? [parent]
     : [parent, base.commit];
-  const [message = "", ...others] = commitMessages(
+  const [message = "", ...messages] = commitMessages(
     (await committable(feature)).facts,
     changeset,
     await recentSubjects(feature.home, base.commit),
   );
-  let hooked = await runCommitHooks(feature, { tree, parents, message }, workspaces);
-  const codeOf = (draft: Draft): Promise<string> => snapshots.treeWithout(draft.tree, ownPaths);
-  // Hooks that tidy white space fail once they have, and the chain is not theirs to hold up.
-  if (hooked.refusal !== undefined && hooked.tree !== tree && await codeOf(hooked) === changeset) {
-    hooked = await runCommitHooks(feature, { tree: hooked.tree, parents, message }, workspaces);
-  }
-  for (const other of await hasHook(feature, "commit-msg") ? others : []) {
-    if (hooked.refusal === undefined || await codeOf(hooked) !== changeset) break;
-    const mended = await runCommitHooks(feature, { tree: hooked.tree, parents, message: other }, workspaces);
-    if (mended.refusal === undefined) hooked = mended;
-  }
+  const codeOf = (tree: string): Promise<string> => snapshots.treeWithout(tree, ownPaths);
+  const hooked = await runCommitHooks(feature, { tree, parents, message }, workspaces, {
+    messages,
+    isAcceptable: async (left) => await codeOf(left) === changeset,
+  });
 
-  const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked));
+  const rewritten = hooked.tree === tree ? [] : await snapshots.changes(changeset, await codeOf(hooked.tree));
   if (rewritten.length > 0) {
     await checkout?.take(rewritten);
     const files = rewritten.map(({ path }) => path);
-    await feature.record({ type: "rewritten", tree: await codeOf(hooked), by: "commit_hook", files });
+    await feature.record({ type: "rewritten", tree: await codeOf(hooked.tree), by: "commit_hook", files });
   } else if (hooked.refusal !== undefined) {
     await feature.record({ type: "commit_refused", output: hooked.refusal });
   } else {

@@ -19,15 +19,41 @@ export interface Draft {
 /** The draft as the hooks left it, and what they said if they refused it. */
 export type Hooked = Draft & { refusal?: string };
 
-const REFUSING_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+const HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
+/**
+ * A hook that tidies files fails once it has, so it gets a second run. A commit-msg hook is offered the other
+ * `messages`. Neither happens unless the tree that the hooks have left `isAcceptable`.
+ */
 export async function runCommitHooks(
   owner: Owner,
   draft: Draft,
-  { clones, signal }: Workspaces,
+  workspaces: Workspaces,
+  { messages = [], isAcceptable }: { messages?: string[]; isAcceptable?(tree: string): Promise<boolean> } =
+    {},
 ): Promise<Hooked> {
   const hooks = await gitPath(owner.project.repository.root, "hooks");
-  if (![...REFUSING_HOOKS, "post-commit"].some((hook) => isExecutable(join(hooks, hook)))) return draft;
+  if (!HOOKS.some((hook) => isExecutable(join(hooks, hook)))) return draft;
+  let hooked = await runOnce(owner, hooks, draft, workspaces);
+  const mayPass = async (): Promise<boolean> =>
+    hooked.refusal !== undefined && (await isAcceptable?.(hooked.tree) ?? true);
+  if (hooked.tree !== draft.tree && await mayPass()) {
+    hooked = await runOnce(owner, hooks, { ...draft, tree: hooked.tree }, workspaces);
+  }
+  for (const message of isExecutable(join(hooks, "commit-msg")) ? messages : []) {
+    if (!await mayPass()) break;
+    const mended = await runOnce(owner, hooks, { ...draft, tree: hooked.tree, message }, workspaces);
+    if (mended.refusal === undefined) return mended;
+  }
+  return hooked;
+}
+
+async function runOnce(
+  owner: Owner,
+  hooks: string,
+  draft: Draft,
+  { clones, signal }: Workspaces,
+): Promise<Hooked> {
   using room = clones.borrow(owner, { signal });
   const { tree, parents: [head, merged], message } = draft;
   // A hook may need the project's tools. If they cannot be had, its own failure says so.
@@ -53,10 +79,6 @@ export async function runCommitHooks(
   if (exitCode === 128) throw new HarnessError("operational", `git commit failed: ${output}`);
   const refusal = ending === "timeout" ? `Timed out after ${DEFAULT_CHECK_TIMEOUT} s\n${output}` : output;
   return { ...draft, tree: await room.snapshot(await room.byproducts()), refusal };
-}
-
-export async function hasHook({ project }: Owner, name: string): Promise<boolean> {
-  return isExecutable(join(await gitPath(project.repository.root, "hooks"), name));
 }
 
 async function committedIn(

@@ -58,11 +58,7 @@ async function attempt(
       await recentSubjects(home, last.commit),
     ),
   };
-  let hooked = await runCommitHooks(feature, draft, workspaces);
-  // Hooks that tidy files fail once they have.
-  if (hooked.refusal !== undefined && hooked.tree !== draft.tree) {
-    hooked = await runCommitHooks(feature, { ...draft, tree: hooked.tree }, workspaces);
-  }
+  const hooked = await runCommitHooks(feature, draft, workspaces);
   if (hooked.refusal !== undefined) {
     return { commit: null, reason: `the repository's commit hook refused it: ${hooked.refusal}` };
   }

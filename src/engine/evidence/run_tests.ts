@@ -1,8 +1,7 @@
 // Runs a check, or some of its tests, on the tree that a clean room shows, and reads the runner's own report.
-import { join } from "node:path";
 import type { Check } from "../../core/facts.ts";
+import { scratchFolder } from "../../exec/git/scratch.ts";
 import type { CommandResult } from "../../exec/run_command.ts";
-import { remove } from "../../exec/system/files.ts";
 import { planTestRun } from "../../exec/test_runners/plan_test_run.ts";
 import type { Selection, TestResult } from "../../exec/test_runners/test_runner.ts";
 import type { Clone } from "../workspaces/clone.ts";
@@ -28,25 +27,21 @@ export async function runTests(
 ): Promise<TestRun> {
   const { owner, dir, use: { signal } } = room;
   // Not in a temporary folder, where a developer in another sandbox could read the tester's results.
-  const reports = join(owner.project.repository.stateDir, "scratch", crypto.randomUUID());
-  Deno.mkdirSync(reports, { recursive: true });
-  try {
-    const plan = planTestRun(check.command, { dir, reports, select });
-    const result = await runProjectCommand(owner, { ...check, command: plan.command }, {
-      cwd: dir,
-      policy: { kind: "check", workspace: dir, readable, writable: [reports] },
-      env: { ...room.env, ...plan.env, ...env },
-      log,
-      signal,
-    });
-    return {
-      ...result,
-      tests: result.ending === "exited" ? plan.read(result.text) : undefined,
-      narrowed: plan.narrowed,
-    };
-  } finally {
-    remove(reports);
-  }
+  using scratch = scratchFolder(owner.project.repository);
+  const reports = scratch.dir;
+  const plan = planTestRun(check.command, { dir, reports, select });
+  const result = await runProjectCommand(owner, { ...check, command: plan.command }, {
+    cwd: dir,
+    policy: { kind: "check", workspace: dir, readable, writable: [reports] },
+    env: { ...room.env, ...plan.env, ...env },
+    log,
+    signal,
+  });
+  return {
+    ...result,
+    tests: result.ending === "exited" ? plan.read(result.text) : undefined,
+    narrowed: plan.narrowed,
+  };
 }
 
 export function idOf({ file, name }: TestResult): string {

@@ -42,6 +42,11 @@ export function featuresDir({ repository }: Project): string {
   return join(repository.stateDir, "features");
 }
 
+/** The paths that no changeset of this feature holds. */
+export function ownPathsOf({ config }: Project, id: string): string[] {
+  return [chainFolder(id), recordPath(id), ...ledgerPaths(config)];
+}
+
 export function openFeature(project: Project, id: string): Promise<Feature> {
   return new Feature(project, id).refresh();
 }
@@ -85,9 +90,8 @@ export class Feature {
     return branchOf(this.id, this.facts().progress.opened.branch);
   }
 
-  /** The paths that no changeset of this feature holds. */
   get ownPaths(): string[] {
-    return [chainFolder(this.id), recordPath(this.id), ...ledgerPaths(this.project.config)];
+    return ownPathsOf(this.project, this.id);
   }
 
   /** As of the last `refresh` or `update`. Their `progress` is shared, and moves on with each later one. */

@@ -1,6 +1,5 @@
 // What a gate says of a client's tool call, and the journal's record of it.
 import type { Event } from "../../core/events.ts";
-import type { Hint } from "../../core/hint.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import type { OpenCall } from "./binding.ts";
 import type { Feature } from "./feature.ts";
@@ -20,13 +19,10 @@ export interface Ruling extends Refusal {
   decision: "refused" | "asked";
   /** A write outside the footprint, which counts towards the breaker. */
   stray?: string;
-  /** `next`, for a caller that has the MCP tools. */
-  nextTool?: string;
 }
 
-export function refused({ next, ...refusal }: Omit<Refusal, "next"> & { next: string | Hint }): Ruling {
-  const spelt = typeof next === "string" ? { next } : { next: next.command, nextTool: next.tool };
-  return { ...refusal, ...spelt, decision: "refused" };
+export function refused(refusal: Refusal): Ruling {
+  return { ...refusal, decision: "refused" };
 }
 
 export async function recordRuling(

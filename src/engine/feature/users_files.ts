@@ -4,7 +4,7 @@ import { chainFolder, DRAFTS } from "../../core/chain.ts";
 import { parsePlan } from "../../core/documents/plan.ts";
 import { HarnessError } from "../../core/error.ts";
 import { covers } from "../../core/footprint.ts";
-import { hint } from "../../core/hint.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { oneLine, shellWord } from "../../core/text.ts";
 import { git, splitNul } from "../../exec/git/git.ts";
 import { listFolder, readText } from "../../exec/system/files.ts";
@@ -33,7 +33,7 @@ export async function assertFolderIsFree(
   const foreign = names.find((name) => !drafts.includes(name) || toWrite.includes(name));
   if (foreign === undefined) return;
   throw new HarnessError("usage", `${folder} holds something else: ${oneLine(foreign)}`, {
-    hint: hint`Choose another ${{ command: "--id", tool: "thread_id" }}`,
+    hint: hint`Choose another ${RUN.id}`,
   });
 }
 

@@ -16,7 +16,7 @@ import { Active, bindingIn, featureInPlace, noneActive } from "../in_place/activ
 import { isSameStep, prepareCall } from "../in_place/calls.ts";
 import { type Asker, submitReply } from "../in_place/next.ts";
 import { describeStep } from "../in_place/position.ts";
-import { Reviewers } from "../in_place/reviewers.ts";
+import { ProviderSteps } from "../in_place/provider_steps.ts";
 import { use } from "../in_place/use.ts";
 
 /** The feature that is active in this checkout. `solo` is a quick task that the caller does by itself. */
@@ -81,7 +81,7 @@ export async function submitChecked(
 export function hostAsker(project: Project, signal: AbortSignal, progress: (line: string) => void): Asker {
   return {
     signal,
-    outsiders: new Reviewers(project),
+    providers: new ProviderSteps(project),
     onStep: (step) => progress(describeStep(step)),
     onEntry(entry, facts) {
       const line = narrate(entry, facts);
@@ -114,6 +114,6 @@ export async function designBrief(
 }
 
 /** The definitions on the base that match the request. */
-export async function graphMatches(feature: Feature): Promise<ReturnType<typeof matchesIn>> {
+export async function graphMatches(feature: Feature): Promise<string> {
   return matchesIn(await graphOfBase(feature, feature.facts()), feature.facts());
 }

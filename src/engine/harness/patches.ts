@@ -5,7 +5,7 @@ import { commitOf } from "../../core/progress.ts";
 import { git } from "../../exec/git/git.ts";
 import { exists } from "../../exec/system/files.ts";
 import { ABANDONED_PATCH } from "../closing.ts";
-import { assertOpen } from "../decisions/decisions.ts";
+import { assertOpen } from "../decisions/decide.ts";
 import type { Feature } from "../feature/feature.ts";
 import { workOf } from "../workspaces/trees.ts";
 

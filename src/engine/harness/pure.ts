@@ -2,7 +2,7 @@
 export { list } from "../calls/brief.ts";
 export { approvalProblems } from "../decisions/approval.ts";
 export { isArchitectureDue } from "../decisions/architecture.ts";
-export { assertOpen, usableText } from "../decisions/decisions.ts";
+export { assertOpen, usableText } from "../decisions/decide.ts";
 export { namedFindings } from "../decisions/dismiss.ts";
 export { asRequested, offeredSignature } from "../decisions/signing.ts";
 export { doneWith } from "../in_place/next.ts";

@@ -3,7 +3,6 @@ import type { Facts } from "../../core/facts.ts";
 import { isFeatureId } from "../../core/feature_id.ts";
 import { isOpenEntry } from "../../core/queue.ts";
 import { featureIds } from "../catalog.ts";
-import { calibrationOf } from "../feature/calibration.ts";
 import { type Feature, openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
@@ -38,8 +37,4 @@ export async function difference(feature: Feature): Promise<string> {
   const facts = feature.facts();
   if (facts.progress.closed) return "";
   return await (await import("../decisions/signing.ts")).differenceFromSigned(feature, facts);
-}
-
-export function calibration(project: Project): ReturnType<typeof calibrationOf> {
-  return calibrationOf(project);
 }

@@ -1,6 +1,7 @@
 // The gate on a commit that is typed by hand. It passes if its tree, less the chain, is the reviewed changeset.
 import { join } from "node:path";
 import { commitGate } from "../../core/gates.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { gitPath } from "../../exec/git/commit.ts";
@@ -18,7 +19,7 @@ import { pathsOf } from "./drift.ts";
 /** A git command that changes what is staged, and the folder that it runs in. */
 type Staging = [dir: string, args: string[]];
 
-const COMPLETE = "agent-harness complete, which commits exactly what was reviewed";
+const COMPLETE = hint`${RUN.complete}, which commits exactly what was reviewed`;
 const UNFORESEEABLE = ["--amend", "-p", "--patch", "--interactive", "--pathspec-from-file"];
 
 /** `shipping` holds those of the script's `commands` that commit here or open a pull request. */
@@ -61,7 +62,7 @@ function unreviewed({ feature }: Active): Refusal | undefined {
   const facts = feature.facts();
   const early = commitGate(facts, facts.progress.accepted);
   return early &&
-    { ...early, rule: "commit", next: "agent-harness next, until it says that the change is ready" };
+    { ...early, rule: "commit", next: hint`${RUN.next}, until it says that the change is ready` };
 }
 
 /** What the commands do to the index, the commit's own options included. Undefined if that is not plain. */
@@ -88,7 +89,7 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
     oneLine(pathsOf(await feature.snapshots.changes(facts.progress.accepted, tree)).join(", "), 300);
   const [head, staged] = await Promise.all([headOf(root), stagedTree(active, staging)]);
   if (head !== feature.branch) {
-    return refusal(`${head} is checked out, not ${feature.branch}`, `agent-harness use ${feature.id}`);
+    return refusal(`${head} is checked out, not ${feature.branch}`, RUN.use(feature.id));
   }
   // If everything is staged and that is what was reviewed, so are the working files.
   const isWhole = staging.some(([, args]) => /^add (?:-A|--all)$/.test(args.join(" "))) &&
@@ -97,7 +98,7 @@ async function gateTree(active: Active, staging: Staging[]): Promise<Refusal | u
   if (commitGate(facts, files)) {
     return refusal(
       `Changed since the review: ${await differing(files)}`,
-      "agent-harness next, which checks and reviews it again",
+      hint`${RUN.next}, which checks and reviews it again`,
     );
   }
   if (commitGate(facts, staged)) {

@@ -3,6 +3,7 @@ import type { AgentName } from "../../agents/prompts.ts";
 import { roleSettings } from "../../core/config.ts";
 import type { Facts } from "../../core/facts.ts";
 import { dispatchGate } from "../../core/gates.ts";
+import { hint } from "../../core/hint.ts";
 import { nextSteps } from "../../core/next_step.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import type { Role } from "../../core/roles.ts";
@@ -70,7 +71,7 @@ function whyNot({ binding }: Active, facts: Facts, { role, feature, task, sessio
   const isWork = role === "developer" || role === undefined && task !== undefined;
   const gated = isWork ? dispatchGate(facts, task ?? "", "") : undefined;
   if (gated && (task || gated.rule !== "G2")) {
-    return { ...gated, next: `${NEXT} (to clear this gate: ${gated.next})` };
+    return { ...gated, next: hint`${NEXT} (to clear this gate: ${gated.next})` };
   }
   if (!role) return refuse("Only the harness's own agents work on a feature");
   if (session !== binding.session) return refuse("This session has not asked for the next step");

@@ -27,6 +27,7 @@ import { Active, leaseOf, noneActive } from "./active.ts";
 import { followBranch } from "./branch.ts";
 import { assignmentOf, endCall, type Ending, judgeWave, prepareCall, startCall } from "./calls.ts";
 import { absorbDrift, assertNoClash, assertNoneMissing } from "./drift.ts";
+import type { ProviderSteps } from "./provider_steps.ts";
 import { type CompleteOptions, completeSolo, soloCall } from "./solo.ts";
 import { lacksTester, skipTester } from "./tester.ts";
 
@@ -58,13 +59,8 @@ export interface Asker {
   onEntry?(entry: Entry, facts: Facts): void;
   /** Hears of each step that the harness itself is about to run. */
   onStep?(step: Step): void;
-  outsiders?: Outsiders;
-}
-
-/** Agents that run in processes of their own, and not in the orchestrator's client. */
-export interface Outsiders {
-  takes(step: AgentStep): boolean;
-  run(feature: Feature, step: AgentStep, signal: AbortSignal): Promise<void>;
+  /** Set if providers do the reviews and tests that the config gives them. */
+  providers?: ProviderSteps;
 }
 
 export async function next(project: Project, asker: Asker): Promise<Directions> {
@@ -81,8 +77,8 @@ export async function next(project: Project, asker: Asker): Promise<Directions> 
     if (!first) return finish(active);
     if (first.kind === "commit") return { ...placeOf(feature), action: "complete" };
     if (isAgentStep(first)) {
-      const { outsiders, signal } = asker;
-      if (outsiders?.takes(first)) await active.unlocked(() => outsiders.run(feature, first, signal));
+      const { providers, signal } = asker;
+      if (providers?.takes(first)) await active.unlocked(() => providers.run(feature, first, signal));
       else if (first.kind === "test" && lacksTester(active.binding)) await skipTester(feature);
       else if (await offer(active, wave.filter(isAgentStep))) break;
       continue;

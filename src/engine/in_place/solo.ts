@@ -17,7 +17,7 @@ import { mayChange, writerFor } from "../../core/writer.ts";
 import { git, splitNul } from "../../exec/git/git.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { tidyUp } from "../closing.ts";
-import { resumption, usableText } from "../decisions/decisions.ts";
+import { resumption, usableText } from "../decisions/decide.ts";
 import { commitFeature } from "../delivery/commit.ts";
 import { seal } from "../delivery/seal.ts";
 import { basedOn, resolveBase } from "../feature/base.ts";

@@ -10,7 +10,7 @@ import { MARKER, MARKER_PREFIX } from "../../tools/install/hook_lines.ts";
 import { handOver } from "../../views/traces/background.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
-import { assertOpen } from "../decisions/decisions.ts";
+import { assertOpen } from "../decisions/decide.ts";
 import {
   activeRoot,
   type Binding,

@@ -5,7 +5,7 @@ import { type Facts, isApproved, unfinishedTasks } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { isVersioned, unacknowledged } from "../../core/version.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
-import { assertOpen } from "../decisions/decisions.ts";
+import { assertOpen } from "../decisions/decide.ts";
 import { changesIn } from "../decisions/dependencies.ts";
 import { settleVersion } from "../delivery/version.ts";
 import { activeRoot, runningCalls } from "../feature/binding.ts";

@@ -45,7 +45,7 @@ export function ruleOnControlFile({ feature }: Guard, { by }: ToolCall, path: st
       decision: "asked",
       rule: "control",
       evidence,
-      next: "the user decides; then agent-harness next",
+      next: hint`the user decides; then ${RUN.next}`,
     };
   }
   const refusal = controlGate(feature, path);

@@ -14,7 +14,8 @@ import { discoveryProblems } from "../../core/requirements.ts";
 import { oneLine } from "../../core/text.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { list, render } from "../calls/brief.ts";
-import { requeue, usableText } from "../decisions/decisions.ts";
+import { usableText } from "../decisions/decide.ts";
+import { requeue } from "../decisions/decisions.ts";
 import type { Feature } from "../feature/feature.ts";
 import { currentUser, type Project } from "../feature/project.ts";
 import { startFeature } from "../start.ts";
@@ -50,21 +51,10 @@ export class Interview {
   readonly #path: string;
   readonly #state: z.infer<typeof stateSchema>;
 
-  private constructor(private readonly feature: Feature) {
+  constructor(private readonly feature: Feature) {
     this.#assertUnfinished();
     this.#path = join(feature.dir, "interview.json");
     this.#state = parseJson(readText(this.#path) ?? "", stateSchema, this.#path, "Delete it to start again");
-  }
-
-  /** Takes up the feature's interview where it was left. */
-  static async resume(feature: Feature): Promise<Interview> {
-    const interview = new Interview(feature);
-    if (!interview.isQuestionnaire && !hasInterviewer(feature.project)) await interview.useQuestionnaire();
-    return interview;
-  }
-
-  static async begin(project: Project, idea: string): Promise<Interview> {
-    return await Interview.resume(await startFeature(project, idea, { parked: unfinished }));
   }
 
   get turns(): readonly Turn[] {
@@ -234,10 +224,13 @@ function unfinished(id: string): Ask {
   });
 }
 
-export function beginInterview(project: Project, idea: string): Promise<Interview> {
-  return Interview.begin(project, idea);
+export async function beginInterview(project: Project, idea: string): Promise<Interview> {
+  return await resumeInterview(await startFeature(project, idea, { parked: unfinished }));
 }
 
-export function resumeInterview(feature: Feature): Promise<Interview> {
-  return Interview.resume(feature);
+/** Takes up the feature's interview where it was left. */
+export async function resumeInterview(feature: Feature): Promise<Interview> {
+  const interview = new Interview(feature);
+  if (!interview.isQuestionnaire && !hasInterviewer(feature.project)) await interview.useQuestionnaire();
+  return interview;
 }

@@ -7,7 +7,7 @@ import { checksOf } from "../../core/facts.ts";
 import { covers } from "../../core/footprint.ts";
 import { advanceBranch, tipOf } from "../../exec/git/commit.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
-import { type Draft, hasHook, runCommitHooks } from "../delivery/commit_hooks.ts";
+import { type Draft, runCommitHooks } from "../delivery/commit_hooks.ts";
 import { makeCommit } from "../delivery/make_commit.ts";
 import { failingProofs } from "../evidence/landed_proofs.ts";
 import { asApproved, runChecks } from "../evidence/run_checks.ts";
@@ -65,22 +65,13 @@ export class Branch implements Disposable {
   /** Through the user's hooks, which may word the message and nothing else. */
   async commit(feature: Feature, draft: Draft): Promise<string> {
     const owner = await this.#ownerFor([feature], draft.parents[0]);
-    const workspaces = { clones: this.#clones, signal: this.signal };
-    let hooked = await runCommitHooks(owner, draft, workspaces);
-    for (
-      const message of hooked.refusal !== undefined && await hasHook(feature, "commit-msg")
-        ? rewordings(draft.message)
-        : []
-    ) {
-      const mended = await runCommitHooks(owner, { ...draft, message }, workspaces);
-      if (mended.refusal !== undefined) continue;
-      hooked = mended;
-      break;
-    }
-    const isRewritten = (await this.store.changes(draft.tree, hooked.tree)).some(({ path }) =>
-      !covers(feature.ownPaths, path)
-    );
-    if (hooked.refusal === undefined && !isRewritten) {
+    const isAcceptable = async (tree: string): Promise<boolean> =>
+      (await this.store.changes(draft.tree, tree)).every(({ path }) => covers(feature.ownPaths, path));
+    const hooked = await runCommitHooks(owner, draft, { clones: this.#clones, signal: this.signal }, {
+      messages: rewordings(draft.message),
+      isAcceptable,
+    });
+    if (hooked.refusal === undefined && await isAcceptable(hooked.tree)) {
       return await makeCommit(owner, { ...hooked, tree: draft.tree }, this.signal);
     }
     const cause = hooked.refusal === undefined

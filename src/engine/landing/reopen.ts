@@ -1,6 +1,7 @@
 // Opens a committed feature again. Its next commit goes on top of its last, so no push ever has to be forced.
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { commitOf } from "../../core/progress.ts";
 import { sentBack } from "../../core/stages/integration.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
@@ -42,7 +43,7 @@ export async function reopen(
   const reviewed = commitOf(progress);
   if (!reviewed) {
     throw new HarnessError("refusal", `Feature ${id} has no commit to go on from`, {
-      hint: `See: agent-harness status ${id}`,
+      hint: hint`See: ${RUN.status(id)}`,
     });
   }
   const tip = await tipOf(home, feature.branch);

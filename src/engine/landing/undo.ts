@@ -25,7 +25,19 @@ export async function undoLanding(
   ): never => {
     throw new HarnessError("refusal", message, { hint });
   };
-  if (!await isOn(route, tip)) refuse(`${id} is not on ${onto}`, `See: agent-harness status ${id}`);
+  const undone = async (commit: string): ReturnType<typeof undoLanding> => {
+    await feature.record({ type: "undone", by: currentUser(project), onto, commit });
+    return { feature: id, onto, commit };
+  };
+  if (!await isOn(route, tip)) {
+    // A kill may have come between the branch's move and its record.
+    const { landed } = feature.facts().progress;
+    const since = landed?.commit ? await log(feature.home, [`${landed.commit}..${tip}`]) : [];
+    const made = since.find(({ undoes }) => undoes === id);
+    return made
+      ? await undone(made.id)
+      : refuse(`${id} is not on ${onto}`, `See: agent-harness status ${id}`);
+  }
   const { tree, conflicts } = await withOwnChange(branch.store, route, tip, { reversed: true });
   if (conflicts.length > 0) {
     refuse([`Later commits have changed the lines of ${id}. Nothing was changed`, ...conflicts].join("\n  "));
@@ -40,6 +52,5 @@ export async function undoLanding(
   const [{ subject = id } = {}] = await log(feature.home, ["-1", route.commit]);
   const commit = await branch.commit(feature, { tree, parents: [tip], message: undoMessage(id, subject) });
   await branch.advance(tip, commit, `agent-harness land --undo ${id}`);
-  await feature.record({ type: "undone", by: currentUser(project), onto, commit });
-  return { feature: id, onto, commit };
+  return await undone(commit);
 }

@@ -2,7 +2,7 @@
 import type { CastFlags } from "../../agents/casting.ts";
 import type { Ask } from "../../core/asks/ask.ts";
 import { isOverBudget, type Spend, totalSpend } from "../../core/budget.ts";
-import { HarnessError } from "../../core/error.ts";
+import { describeError, HarnessError } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
 import { nextSteps } from "../../core/next_step.ts";
@@ -62,7 +62,7 @@ export async function replayCases(
     } catch (error) {
       if (options.signal.aborted) outcome = notRun("Interrupted");
       else if (error instanceof HarnessError) {
-        outcome = notRun([error.message, error.hint].filter(Boolean).join(". "));
+        outcome = notRun(describeError(error));
       } else throw error;
       if (error instanceof Halt) halt = outcome;
     }

@@ -11,6 +11,7 @@ import { mergeTrees } from "../../exec/git/merge.ts";
 import type { Snapshots } from "../../exec/git/snapshots.ts";
 import { ledgerPaths, USUAL_LEDGERS } from "../../store/queue_file.ts";
 import { changelogPath } from "../../tools/versioning/changelog_layout.ts";
+import { ownPathsOf } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { readRecord, type Sealed } from "../feature/record.ts";
 import { originOf, standsOnItsBase } from "./origin.ts";
@@ -105,9 +106,7 @@ async function examineFeatures(
   const seals = records.flatMap(({ sealed }) => sealed ?? []);
   const origin = await originOf(snapshots, commit, features, seals, start);
   const { steps, parent } = origin;
-  const ownOf = (
-    feature: string,
-  ): string[] => [chainFolder(feature), recordPath(feature), ...ledgerPaths(project.config)];
+  const ownOf = (feature: string): string[] => ownPathsOf(project, feature);
 
   return await Promise.all(records.map(async ({ broken, sealed }, index): Promise<Examined> => {
     const feature = features[index] ?? "";

@@ -1,15 +1,15 @@
 // Runs a committed feature's approved checks and proofs again, in a clean clone.
 import { join } from "node:path";
-import { branchOf, chainFolder, recordPath } from "../../core/chain.ts";
+import { branchOf } from "../../core/chain.ts";
 import type { CheckResult, ProofResult } from "../../core/events.ts";
 import { checksOf, type Facts } from "../../core/facts.ts";
 import { heldProofs } from "../../core/proofs.ts";
 import { askGit } from "../../exec/git/git.ts";
 import type { Snapshots } from "../../exec/git/snapshots.ts";
-import { ledgerPaths } from "../../store/queue_file.ts";
 import { fitToCommit } from "../../tools/secrets/fit_to_commit.ts";
 import { asApproved, runChecks } from "../evidence/run_checks.ts";
 import { tryProofs } from "../evidence/try_proofs.ts";
+import { ownPathsOf } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import type { Owner } from "../workspaces/workspace.ts";
@@ -37,7 +37,7 @@ export async function rerun(
   options: RerunOptions,
 ): Promise<Rerun> {
   const { snapshots, dir, tip, signal = new AbortController().signal } = options;
-  const ownPaths = [chainFolder(facts.id), recordPath(facts.id), ...ledgerPaths(project.config)];
+  const ownPaths = ownPathsOf(project, facts.id);
   const changeset = await snapshots.treeWithout(tip, ownPaths);
   const hasBase = options.base &&
     await askGit(project.repository.root, ["cat-file", "-e", options.base]) !== undefined;

@@ -5,8 +5,8 @@ import { describeGrade, type Grade, meets } from "../../core/grades.ts";
 import { isAncestor } from "../../exec/git/commit.ts";
 import { askGit } from "../../exec/git/git.ts";
 import { commitsIn } from "../../exec/git/history.ts";
+import { scratchFolder } from "../../exec/git/scratch.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
-import { remove } from "../../exec/system/files.ts";
 import { signerOf, SIGNERS_FILE } from "../../tools/attestation/signers.ts";
 import type { Project } from "../feature/project.ts";
 import { type CommitReport, examine, type Examined } from "./examine.ts";
@@ -41,42 +41,39 @@ export async function verify(
   revision = "HEAD",
   options: VerifyOptions = {},
 ): Promise<Verification> {
-  const { root, stateDir } = project.repository;
+  const { root } = project.repository;
   const { commits, start } = await commitsIn(root, revision);
-  const dir = join(stateDir, "scratch", crypto.randomUUID());
+  using scratch = scratchFolder(project.repository);
+  const { dir } = scratch;
   const snapshots = new Snapshots(project.repository, join(dir, "objects"));
-  try {
-    const all: Examined[] = [];
-    for (const commit of commits) all.push(...await examine(project, snapshots, commit, start));
-    const examined = await withoutCovered(root, all);
-    const signers = await signersAt(root, [...start ? [start] : [], ...TRUNKS, ...commits[0]?.parents ?? []]);
-    for (const each of examined) holdTo(each, signers, options);
+  const all: Examined[] = [];
+  for (const commit of commits) all.push(...await examine(project, snapshots, commit, start));
+  const examined = await withoutCovered(root, all);
+  const signers = await signersAt(root, [...start ? [start] : [], ...TRUNKS, ...commits[0]?.parents ?? []]);
+  for (const each of examined) holdTo(each, signers, options);
 
-    const tip = commits.at(-1)?.id ?? "";
-    for (const [index, { commit, report, sealed, steps }] of options.rerun ? examined.entries() : []) {
-      const isUndone = examined.slice(index).some((later) =>
-        later.report.state === "undone" && later.report.feature === report.feature
-      );
-      if (!sealed || report.state === "broken" || isUndone) continue;
-      options.onProgress?.(`Running the checks of ${report.feature} again`);
-      const base = report.state === "intact"
-        ? sealed.facts.progress.base.commit
-        : (steps?.[0] ?? commit).parents[0];
-      report.rerun = await rerun(project, sealed, { snapshots, dir, tip, base, signal: options.signal });
-    }
-    const reports = examined.map(({ report }) => report);
-    const reruns = reports.flatMap(({ rerun }) => rerun ?? []);
-    const vouched = reruns.length > 0 || !reports.some(({ needs_rerun }) => needs_rerun);
-    const sound = reports.every(({ state }) => state !== "broken") && reruns.every(({ passed }) => passed);
-    const isAboutSomething = options.allowUnrecorded || reports.some(({ state }) => state !== "merged");
-    return { ok: sound && vouched && isAboutSomething, commits: reports };
-  } finally {
-    remove(dir);
+  const tip = commits.at(-1)?.id ?? "";
+  for (const [index, { commit, report, sealed, steps }] of options.rerun ? examined.entries() : []) {
+    const isUndone = examined.slice(index).some((later) =>
+      later.report.state === "undone" && later.report.feature === report.feature
+    );
+    if (!sealed || report.state === "broken" || isUndone) continue;
+    options.onProgress?.(`Running the checks of ${report.feature} again`);
+    const base = report.state === "intact"
+      ? sealed.facts.progress.base.commit
+      : (steps?.[0] ?? commit).parents[0];
+    report.rerun = await rerun(project, sealed, { snapshots, dir, tip, base, signal: options.signal });
   }
+  const reports = examined.map(({ report }) => report);
+  const reruns = reports.flatMap(({ rerun }) => rerun ?? []);
+  const vouched = reruns.length > 0 || !reports.some(({ needs_rerun }) => needs_rerun);
+  const sound = reports.every(({ state }) => state !== "broken") && reruns.every(({ passed }) => passed);
+  const isAboutSomething = options.allowUnrecorded || reports.some(({ state }) => state !== "merged");
+  return { ok: sound && vouched && isAboutSomething, commits: reports };
 }
 
 /** From the first of these that has the file. Never from the commits in question, which could name their own. */
-export async function signersAt(root: string, revisions: string[]): Promise<string | undefined> {
+async function signersAt(root: string, revisions: string[]): Promise<string | undefined> {
   for (const revision of revisions) {
     const text = await askGit(root, ["cat-file", "blob", `${revision}:${SIGNERS_FILE}`]);
     if (text !== undefined) return text;
@@ -85,10 +82,10 @@ export async function signersAt(root: string, revisions: string[]): Promise<stri
 }
 
 /** Applies what the project and the caller demand. */
-export function holdTo(
+function holdTo(
   { commit, report, sealed }: Examined,
   signers: string | undefined,
-  options: VerifyOptions = {},
+  options: VerifyOptions,
 ): void {
   const isByHand = commit.parents.length > 1 ||
     commit.features.length === 0 && !commit.isRelease && !commit.undoes;

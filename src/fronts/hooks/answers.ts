@@ -1,4 +1,5 @@
 // A hook's answers, in Claude Code's JSON, which Codex and the Pi extension read too.
+import { describeRefusal } from "../../core/refusal.ts";
 import type { Ruling } from "../../engine/feature/rulings.ts";
 import type { Fields } from "./payload.ts";
 
@@ -8,10 +9,10 @@ export type Answer = Fields | undefined;
 /** The client cuts off what is much longer. */
 const CONTEXT_LIMIT = 9000;
 
-export function decide({ decision, rule, evidence, next }: Ruling): Answer {
+export function decide(ruling: Ruling): Answer {
   return forToolCall({
-    permissionDecision: decision === "asked" ? "ask" : "deny",
-    permissionDecisionReason: `agent-harness: [${rule}] ${evidence}. Next: ${next}`,
+    permissionDecision: ruling.decision === "asked" ? "ask" : "deny",
+    permissionDecisionReason: `agent-harness: ${describeRefusal(ruling)}`,
   });
 }
 

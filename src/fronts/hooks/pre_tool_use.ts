@@ -1,5 +1,6 @@
 // The gates before a tool call. An ordinary call is decided here; whatever is heavy is loaded only on need.
 import { HarnessError, messageOf } from "../../core/error.ts";
+import { spell } from "../../core/hint.ts";
 import { commandGate } from "../../core/write_gates.ts";
 import type { Binding, Guard } from "../../engine/feature/binding.ts";
 import type { Ruling, ToolCall } from "../../engine/feature/rulings.ts";
@@ -113,5 +114,5 @@ function forCodex(ruling: Ruling): Ruling {
     return refused({ ...ruling, next: "ask the user to do it themselves, in a terminal or an editor" });
   }
   // Its sandbox keeps a command from writing the journal.
-  return { ...ruling, next: ruling.nextTool ?? ruling.next };
+  return { ...ruling, next: spell(ruling.next, "tool") };
 }

@@ -4,7 +4,7 @@ import type { Ask } from "../../core/asks/ask.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { openAsk } from "../../core/next_step.ts";
-import type { Decider } from "../../engine/decisions/architecture.ts";
+import type { Decider } from "../../engine/decisions/decide.ts";
 import type { FeatureHandle } from "../../engine/harness/feature_handle.ts";
 import { usableText } from "../../engine/harness/pure.ts";
 import { authorName } from "../../exec/git/author.ts";

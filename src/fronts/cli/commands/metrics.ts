@@ -36,7 +36,7 @@ async function metrics(id: string | undefined, options: { json?: boolean }): Pro
     }
   }
   const summary = summarize(features);
-  const calibration = await harness.calibration();
+  const calibration = await harness.calibrationOf();
   const { plainText, stack } = await import("../../../views/text/lines.ts");
   const { budgetLines, featureLines, summaryLines } = await import("../../../views/text/metrics.ts");
   report(options, { ...summary, calibration, features }, () => {

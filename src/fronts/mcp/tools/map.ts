@@ -36,7 +36,7 @@ const refreshMap = tool({
   effect: "replaces",
   input: {},
   output: mapSchema,
-  run: async (_, context) => await map(context, await context.harness.narrative()),
+  run: async (_, context) => await map(context, await context.harness.readNarrative()),
 });
 
 const writeMapNarrative = tool({
@@ -46,7 +46,7 @@ const writeMapNarrative = tool({
   input: { narrative: z.string() },
   output: z.object({ narrative: z.string(), text: z.string() }),
   async run({ narrative }, { harness }) {
-    await harness.saveNarrative(narrative);
+    await harness.writeNarrative(narrative);
     return { narrative: NARRATIVE_FILE, text: SAVED };
   },
 });
@@ -92,7 +92,7 @@ async function map(context: Context, earlier?: string): Promise<z.infer<typeof m
   ].join("\n\n");
   const sampled = await context.host.sample(prompt);
   if (sampled && sampled.length <= MAX_NARRATIVE_LENGTH) {
-    await context.harness.saveNarrative(sampled);
+    await context.harness.writeNarrative(sampled);
     return { files, narrative: NARRATIVE_FILE, next_tool: null, text: `${indexed}\n${SAVED}` };
   }
   const text = [indexed, prompt, "Then call write_map_narrative with your account."].join("\n\n");

@@ -5,11 +5,10 @@ import { AuditTrail } from "../audit/audit_trail.ts";
 import { runContext } from "../calls/run_context.ts";
 import { takeOver } from "../claim.ts";
 import type { Feature } from "../feature/feature.ts";
-import type { Outsiders } from "./next.ts";
 import type { Project } from "../feature/project.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 
-export class Reviewers implements Outsiders {
+export class ProviderSteps {
   readonly #context = runContext();
 
   constructor(private readonly project: Project) {}
