@@ -135,7 +135,7 @@ Deno.test("a feature that was taken back lands whole once it is revised, with it
   await project.run("verify", `${project.start}..main`);
 });
 
-Deno.test("a landing that was killed in a repair goes on, and another clone can release and revise it", async () => {
+Deno.test("a landing that was killed in a repair goes on, and another clone can release, revise and undo it", async () => {
   await using project = await night({ one: 3, two: 3 });
   const { developer } = project.agent.script;
   const dying = project.spawn([PROGRAM, "land", "--all"]);
@@ -149,6 +149,9 @@ Deno.test("a landing that was killed in a repair goes on, and another clone can 
   Deno.removeSync(join(project.root, "specs/_queue.json"));
   assert.match((await project.run("land", "--all", "--bump")).stdout, /Released 2\.3\.2/);
   assert.match((await project.run("revise", "one", "Say it in French")).stdout, /one-2 is queued/);
+  await project.run("land", "--undo", "two");
+  assert.deepEqual(added(project), ["one"]);
+  await project.run("verify", `${project.start}..main`);
 });
 
 Deno.test("a repair may not give up the proof of a feature that has landed", async () => {

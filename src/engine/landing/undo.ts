@@ -1,13 +1,20 @@
 // Takes a landed feature back, with a commit of its own. What landed after it stays.
+import { chainFolder, recordPath } from "../../core/chain.ts";
 import { undoMessage } from "../../core/commit_message.ts";
+import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { HarnessError } from "../../core/error.ts";
-import { log } from "../../exec/git/history.ts";
+import { git } from "../../exec/git/git.ts";
+import { currentBranch, tipOf } from "../../exec/git/commit.ts";
+import { type Commit, log, stepsBefore } from "../../exec/git/history.ts";
 import { takeFeature } from "../catalog.ts";
+import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
+import { compareChange } from "../verify/same_change.ts";
+import { readRecord } from "../feature/record.ts";
 import { Branch, LANDING_LEASE } from "./branch.ts";
 import type { LandOptions } from "./land.ts";
-import { isOn, routeFor, withOwnChange } from "./route.ts";
+import { isOn, type Route, routeFor, withOwnChange } from "./route.ts";
 
 export async function undoLanding(
   project: Project,
@@ -15,8 +22,11 @@ export async function undoLanding(
   { onto: wanted, signal, onProgress }: Pick<LandOptions, "onto" | "signal" | "onProgress">,
 ): Promise<{ feature: string; onto: string; commit: string }> {
   await using _turn = await awaitLease(project, LANDING_LEASE, signal);
-  const route = await routeFor(await takeFeature(project, id), wanted);
-  const { feature, onto } = route;
+  const feature = await takeFeature(project, id, { orLanded: true });
+  const route = feature.exists
+    ? { ...await routeFor(feature, wanted), start: undefined }
+    : await landedElsewhere(feature, wanted);
+  const { onto, start } = route;
   using branch = new Branch(project, onto, signal);
   const tip = await branch.tip();
   const refuse = (
@@ -26,7 +36,7 @@ export async function undoLanding(
     throw new HarnessError("refusal", message, { hint });
   };
   const undone = async (commit: string): ReturnType<typeof undoLanding> => {
-    await feature.record({ type: "undone", by: currentUser(project), onto, commit });
+    if (feature.exists) await feature.record({ type: "undone", by: currentUser(project), onto, commit });
     return { feature: id, onto, commit };
   };
   if (!await isOn(route, tip)) {
@@ -38,9 +48,13 @@ export async function undoLanding(
       ? await undone(made.id)
       : refuse(`${id} is not on ${onto}`, `See: agent-harness status ${id}`);
   }
-  const { tree, conflicts } = await withOwnChange(branch.store, route, tip, { reversed: true });
+  const { tree, conflicts } = await withOwnChange(branch.store, route, tip, { reversed: true, start });
   if (conflicts.length > 0) {
     refuse([`Later commits have changed the lines of ${id}. Nothing was changed`, ...conflicts].join("\n  "));
+  }
+
+  if (start && !await takesBackOnly(branch, feature, { from: tip, to: tree })) {
+    refuse(`This clone cannot tell ${id} from the rest of commit ${route.commit.slice(0, 12)}`);
   }
 
   onProgress?.(`Running the checks on ${onto} without ${id}`);
@@ -53,4 +67,33 @@ export async function undoLanding(
   const commit = await branch.commit(feature, { tree, parents: [tip], message: undoMessage(id, subject) });
   await branch.advance(tip, commit, `agent-harness land --undo ${id}`);
   return await undone(commit);
+}
+
+/** A feature that this clone knows by its record alone: the commit that brought that, and the one before the feature. */
+async function landedElsewhere(feature: Feature, wanted?: string): Promise<Route & { start: string }> {
+  const { id, home } = feature;
+  const onto = wanted ?? await currentBranch(home) ?? "";
+  const tip = await tipOf(home, onto);
+  const paths = [recordPath(id), chainFolder(id) + JOURNAL_FILE];
+  const commit = tip && await git(home, ["rev-list", "-1", "--first-parent", tip, "--", ...paths]);
+  const [last] = commit ? await log(home, ["-1", commit]) : [];
+  const isOwn = ({ features }: Commit): Promise<boolean> => Promise.resolve(features.includes(id));
+  const [first = last] = last?.parents.length === 1 ? await stepsBefore(home, last, isOwn) : [];
+  const start = first?.parents[0];
+  if (commit && start) return { feature, commit, onto, start };
+  throw new HarnessError("refusal", `This clone has no commit that brought ${id} to "${onto}"`, {
+    hint: `Fetch the whole history, or name the branch: agent-harness land --undo ${id} --onto <branch>`,
+  });
+}
+
+/** Such a commit may hold other work too. And only the clone that made a feature's bump can leave it in place. */
+async function takesBackOnly(
+  { store }: Branch,
+  feature: Feature,
+  range: { from: string; to: string },
+): Promise<boolean> {
+  const { sealed, broken } = await readRecord(feature.project, store, range.from, feature.id);
+  if (!sealed || broken.length > 0 || sealed.facts.progress.version?.version) return false;
+  const leeway = { leftOut: feature.ownPaths, reversed: true };
+  return (await compareChange(store, range, sealed.seal.changes, leeway)).differing.length === 0;
 }
