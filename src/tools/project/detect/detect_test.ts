@@ -34,6 +34,8 @@ Deno.test("detectProject() passes over npm's stub and scripts that write or watc
   assert.deepEqual((await detect(npmPackage({ scripts: stub }))).checks, {});
   const watching = { test: "jest --watch", "test:ci": "jest" };
   assert.deepEqual((await detect(npmPackage({ scripts: watching }))).checks, { test: "npm run test:ci" });
+  const formatting = { test: "prettier --write . && npm run test-api", "test-api": "node test.js" };
+  assert.equal(await testOf(npmPackage({ scripts: formatting })), "npm run test-api");
 });
 
 Deno.test("detectProject() installs with the project's package manager and writes no lockfile", async () => {
@@ -182,7 +184,7 @@ Deno.test("detectProject() takes Composer's scripts, or else the tool that is co
   assert.deepEqual(
     await detect(composer({ scripts: { test: ["@unit"], unit: "phpunit", lint: "php-cs-fixer fix" } })),
     {
-      checks: { test: "composer run-script test" },
+      checks: { test: "composer run-script --timeout=0 test" },
       setup: "composer install --no-interaction",
     },
   );
@@ -199,6 +201,10 @@ Deno.test("detectProject() runs Django's tests from where manage.py is, unless p
     checks: { test: "cd site && python3 manage.py test" },
     setup: "(python3 -m pip install -r requirements.txt || echo Using your own packages)",
   });
+  const collects = async (settings) =>
+    (await testOf({ ...project, "site/shop/settings.py": settings })).includes("collectstatic");
+  assert.ok(await collects('BACKEND = "whitenoise.storage.CompressedManifestStaticFilesStorage"'));
+  assert.ok(!await collects('BACKEND = "storages.backends.s3.S3ManifestStaticStorage"'));
   assert.equal(await testOf({ ...project, "requirements-dev.txt": "pytest-django" }), "python3 -m pytest");
 });
 
@@ -208,13 +214,38 @@ Deno.test("detectProject() installs the extras and groups that hold the tools", 
   const setupOf = async (...others) => (await detect({ "pyproject.toml": pyproject }, ...others)).setup;
   assert.equal(await setupOf("uv.lock"), "uv sync --frozen --extra qa --group typing");
   assert.equal(await setupOf("poetry.lock"), "poetry install --extras qa");
-  assert.match(await setupOf(), /pip install -e '\.\[qa\]' ruff mypy /);
+  assert.match(await setupOf(), /pip install -e '\.\[qa\]' ruff mypy \|/);
   assert.deepEqual(
     (await detect({ "pyproject.toml": "[tool.pytest]\n[tool.ruff]", "uv.lock": 'name = "shelf"' })).checks,
     {
       test: "uv run --with pytest python -m pytest",
     },
   );
+});
+
+Deno.test("detectProject() has pip install each tool and plugin, wherever the project names it", async () => {
+  const tox = "[testenv]\ndeps =\n  -r{toxinidir}/ci.txt\n  pytest\n  py38: mock\ncommands = pytest\n" +
+    "[testenv:types]\ndeps = mypy==1.8\ncommands = mypy shelf";
+  const groups = '[dependency-groups]\nbase = ["pytest"]\ntest = [{ include-group = "base" }, "freezegun"]';
+  const cases: [Record<string, string>, string][] = [
+    [{ "tests/requirements.txt": "pytest-cov" }, "-r tests/requirements.txt"],
+    [
+      { "mypy.ini": "", "requirements-docs.txt": "sphinx", "requirements-lint.txt": "mypy", "a.py": "" },
+      "-r requirements-lint.txt",
+    ],
+    [{ "tox.ini": tox, "mypy.ini": "" }, "-r ci.txt pytest mypy==1.8"],
+    [{ "pyproject.toml": groups }, "pytest freezegun"],
+    [{ "pytest.ini": "[pytest]\naddopts = --cov" }, "pytest pytest-cov"],
+    [{ "pyproject.toml": "[build-system]", "src/shelf.py": "", "tests/test_a.py": "" }, "-e ."],
+    [{ "setup.py": 'setup(extras_require={"tests": ["mock"]})', "tests/test_a.py": "" }, "-e '.[tests]'"],
+  ];
+  for (const [files, words] of cases) {
+    assert.equal(
+      (await detect(files)).setup,
+      `(python3 -m pip install ${words} || echo Using your own packages)`,
+    );
+  }
+  assert.equal((await detect({ "tox.ini": tox, "mypy.ini": "" })).checks.typecheck, "python3 -m mypy shelf");
 });
 
 Deno.test("detectProject() keeps to the files that mypy's settings name", async () => {

@@ -11,8 +11,9 @@ export const DEPTH = 3;
 
 const READ = [
   /^(?:package\.json|deno\.jsonc?|composer\.json|CMakePresets\.json|Gemfile|Rakefile|[^/]+\.gemspec)$/,
-  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|uv\.lock|(?:[^/]+\/)?manage\.py)$/,
-  /^(?:[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/,
+  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|(?:uv|poetry)\.lock|\.?pytest\.ini)$/,
+  /^(?:[^/]+\/)?(?:manage|[^/]+\/settings)\.py$/,
+  /^(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/,
   /^(?:(?:GNU)?makefile|\.?justfile|taskfile(?:\.dist)?\.ya?ml)$/i,
   /^(?:\.github\/workflows\/[^/]+\.ya?ml|\.gitlab-ci\.yml)$/,
   /^(?:(?:scripts?|bin|ci|tools)\/)?(?:run[-_]?)?tests?(?:\.sh)?$/,

@@ -11,11 +11,9 @@ export function php(files: ProjectFiles): Found | undefined {
   const requires = (name: string): unknown =>
     at(manifest, "require-dev", name) ?? at(manifest, "require", name);
   const settings = (pattern: RegExp): string | undefined => files.matching(pattern)[0];
-  const checks = scriptChecks(
-    scriptsIn(table.parse(at(manifest, "scripts"))),
-    "composer run-script",
-    MANIFEST,
-  );
+  // Composer would end a script after five minutes.
+  const runner = "composer run-script --timeout=0";
+  const checks = scriptChecks(scriptsIn(table.parse(at(manifest, "scripts"))), runner, MANIFEST);
   if (requires("pestphp/pest")) checks.test ??= inferred("vendor/bin/pest", MANIFEST);
   if (manifest) {
     checks.test ??= inferred("vendor/bin/phpunit", settings(/^phpunit(?:\.dist)?\.xml(?:\.dist)?$/));

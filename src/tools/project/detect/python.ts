@@ -3,13 +3,14 @@ import { folderOf } from "../../graph/paths.ts";
 import { at } from "../../versioning/documents.ts";
 import type { ProjectFiles } from "./files.ts";
 import { pythonEnvironment } from "./python_environment.ts";
+import { toxEnvironments } from "./python_requirements.ts";
 import { onlyChecks } from "./scripts.ts";
 import { type Command, type Found, type InCi, inferred } from "./toolchain.ts";
 
 const MANIFESTS =
-  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|(?:[^/]*requirements[^/]*|requirements\/[^/]+)\.txt)$/;
-const LAUNCHER = /(?:(?:uv|poetry|pdm) run (?:--[\w-]+ )*)?(?:python3? -m )?/.source;
-/** Options that need a plugin, which CI may install by itself. */
+  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt)$/;
+const LAUNCHER = /(?:(?:uv|poetry|pdm) run (?:--[\w-]+ )*|uvx )?(?:python3? -m )?/.source;
+/** pytest's options that need a plugin. */
 const PLUGINS = {
   "--cov": "pytest-cov",
   "-n": "pytest-xdist",
@@ -24,12 +25,11 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
     manifests.find((it) => pattern.test(files.text(it)));
   const stated = (tool: string): Command | undefined => {
     const pattern = new RegExp(`^${LAUNCHER}(?=${tool}(?: |$))`);
-    const found = inTox(files, pattern) ?? inCi(pattern);
+    const found = inTox(files, pattern, tool) ?? inCi(pattern);
     // With variables in front, it would no longer follow the launcher.
     if (!found || !pattern.test(found.command)) return undefined;
-    const lacksPlugin = Object.entries(PLUGINS).some(([option, plugin]) =>
-      found.command.includes(` ${option}`) && !saying(new RegExp(plugin))
-    );
+    // CI may install one by itself.
+    const lacksPlugin = pluginsFor(found.command).some((plugin) => !saying(new RegExp(plugin)));
     return lacksPlugin ? undefined : { ...found, command: found.command.replace(pattern, "") };
   };
   const tool = (name: string, usual: string, source: string | undefined): Command | undefined =>
@@ -48,7 +48,9 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
     typecheck: mypy && namesMypyFiles(files, mypy) ? inferred("mypy", mypy) : tool("mypy", "mypy .", mypy),
   };
   const tools = Object.values(modules).flatMap((it) => it?.command.split(" ")[0] ?? []);
-  const { interpreter, setup, lacks } = pythonEnvironment(files, tools);
+  const options = manifests.flatMap((path) => files.text(path).match(/^addopts\b.*(?:\n[ \t].*)*/m) ?? []);
+  const plugins = modules.test ? pluginsFor([modules.test.command, ...options].join(" ")) : [];
+  const { interpreter, setup, lacks } = pythonEnvironment(files, [...tools, ...plugins]);
   const run = (it: Command | undefined): Command | undefined =>
     it && { ...it, command: `${interpreter} -m ${it.command}` };
   const test = run(modules.test) ?? django(files, interpreter) ??
@@ -68,6 +70,11 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
   };
 }
 
+function pluginsFor(options: string): string[] {
+  return Object.entries(PLUGINS).filter(([option]) => new RegExp(`[\\s"']${option}`).test(options))
+    .map(([, plugin]) => plugin);
+}
+
 /** A path on the command line would replace them. */
 function namesMypyFiles(files: ProjectFiles, source: string): boolean {
   return ["files", "packages", "modules"].some((key) =>
@@ -75,20 +82,20 @@ function namesMypyFiles(files: ProjectFiles, source: string): boolean {
   );
 }
 
-function toxCommands(files: ProjectFiles): string {
-  return (files.setting("tox.ini", "testenv", "commands") ?? "").replace(/\s*\\\n\s*/g, " ").replace(
-    /\{posargs:?([^{}]*)\}/g,
-    "$1",
-  );
+function toxCommands(files: ProjectFiles, section = "testenv"): string {
+  return (files.setting("tox.ini", section, "commands") ?? "").replace(/\s*\\\n\s*/g, " ")
+    .replace(/\{posargs:?([^{}]*)\}/g, "$1");
 }
 
 /** What tox would run, without the environments that it would build for that. */
-function inTox(files: ProjectFiles, pattern: RegExp): Command | undefined {
-  const [line, ...others] = toxCommands(files).split("\n").map((it) => it.trim()).filter((it) =>
-    pattern.test(it)
-  );
-  const isPlain = line && others.length === 0 && !/[{}$;&|<>`]/.test(line) &&
-    !files.setting("tox.ini", "testenv", "change_?dir");
+function inTox(files: ProjectFiles, pattern: RegExp, tool: string): Command | undefined {
+  // A linter has an environment of its own, and any one of its runs will do. One of several test runs will not.
+  const isLinter = tool === "mypy" || tool === "ruff check";
+  const [line, ...others] = (isLinter ? toxEnvironments(files) : ["testenv"])
+    .filter((section) => !files.setting("tox.ini", section, "change_?dir"))
+    .flatMap((section) => toxCommands(files, section).split("\n"))
+    .map((it) => it.trim()).filter((it) => pattern.test(it));
+  const isPlain = line && (isLinter || others.length === 0) && !/[{}$;&|<>`]/.test(line);
   return isPlain && onlyChecks(line) ? inferred(line, "tox.ini") : undefined;
 }
 
@@ -98,7 +105,16 @@ function django(files: ProjectFiles, interpreter: string): Command | undefined {
     .sort((a, b) => a.length - b.length);
   // Django looks for tests below the current folder.
   const folder = folderOf(manage ?? "");
-  return inferred(`${folder && `cd ${shellWord(folder)} && `}${interpreter} manage.py test`, manage);
+  // With these storages no page renders until its files are collected. Those of django-storages would upload them.
+  const settings = files.matching(/\/settings\.py$/).map((path) => files.text(path)).join("\n");
+  const collects = /^[^#\n]*\.(?:Compressed)?ManifestStaticFilesStorage/m.test(settings) &&
+    !/\bstorages\b/.test(settings.replace(/#.*/g, ""));
+  const steps = [
+    folder && `cd ${shellWord(folder)}`,
+    collects && `${interpreter} manage.py collectstatic --noinput`,
+    `${interpreter} manage.py test`,
+  ];
+  return inferred(steps.filter(Boolean).join(" && "), manage);
 }
 
 function unittest(files: ProjectFiles, manifests: string[]): Command | undefined {

@@ -1,5 +1,5 @@
 // Picks the checks among a project's named scripts or tasks, and never one that does more than check.
-import type { Checks } from "./toolchain.ts";
+import type { Checks, Command } from "./toolchain.ts";
 
 /** The names that projects give to each check, best first. */
 const NAMES: Record<string, string[]> = {
@@ -40,12 +40,16 @@ export function scriptChecks(
     const text = scripts.get(name);
     return !!text?.trim() && !text.includes("no test specified") && isUsable(withCalled(scripts, name));
   };
-  return Object.fromEntries(
-    Object.entries(NAMES).map(([check, names]) => {
-      const name = names.find(isCheck);
-      return [check, name ? { command: `${runner} ${name}`, source, isScript: true } : undefined];
-    }),
+  const checkOf = (names: string[]): Command | undefined =>
+    names.length > 0
+      ? { command: names.map((name) => `${runner} ${name}`).join(" && "), source, isScript: true }
+      : undefined;
+  const checks = Object.fromEntries(
+    Object.entries(NAMES).map(([check, names]) => [check, checkOf(names.filter(isCheck).slice(0, 1))]),
   );
+  // A test script that also formats the code may leave the tests themselves to scripts of their own.
+  const parts = [...new Set(scripts.get("test")?.match(/(?<!\S)test[:-]\S+/g))];
+  return { ...checks, test: checks.test ?? (parts.every(isCheck) ? checkOf(parts) : undefined) };
 }
 
 /** The script, and every other that it may start. */
