@@ -168,6 +168,14 @@ Deno.test("codex keeps keys from commands, and sockets too unless the role has t
   }
 });
 
+Deno.test("codex in its own sandbox writes to Go's cache, and not to the harness's", async () => {
+  using rig = await repository();
+  const [go, ours] = ["go-build", "agent-harness"].map((name) => join(rig.home, ".cache", name));
+  for (const folder of [go, ours]) Deno.mkdirSync(folder, { recursive: true });
+  await attempt(CODEX, rig, [CODEX.shell(`touch ${go}/a ${ours}/a`)], { permissions: WRITER });
+  assert.deepEqual([exists(join(go, "a")), exists(join(ours, "a"))], [true, false]);
+});
+
 Deno.test("claude in auto mode runs any command but the denied ones, and says so if it is refused to root", async () => {
   using rig = await repository();
   const tools = ["sh -c 'touch a.txt'", COMMIT].map(CLAUDE.shell);

@@ -13,7 +13,15 @@ Deno.test(
   async () => {
     using rig = new AgentRig();
     const home = rig.checkout;
-    for (const path of [".ssh/id", ".config/gh/hosts.yml", ".config/agent-harness/key", ".cargo/bin/cargo"]) {
+    for (
+      const path of [
+        ".ssh/id",
+        ".config/gh/hosts.yml",
+        ".config/agent-harness/key",
+        ".cargo/bin/cargo",
+        ".dotnet/old",
+      ]
+    ) {
       rig.write(join(home, path), "secret");
     }
     Deno.mkdirSync(join(home, ".claude"));
@@ -21,10 +29,18 @@ Deno.test(
       findExecutable("bwrap") ?? "/usr/bin/sandbox-exec",
       join(rig.bin, Deno.build.os === "linux" ? "bwrap" : "sandbox-exec"),
     );
-    const granted = ["touch .npm/a", "touch .cargo/registry/a", "mkdir .cache/pip", "touch .claude/a"];
+    const granted = [
+      "touch .npm/a",
+      "touch .cargo/registry/a",
+      "mkdir .cache/pip",
+      "touch .claude/a",
+      "touch .dotnet/a",
+      'mkdir "$DOTNET_CLI_HOME"',
+    ];
     const refused = [
       "touch a",
       "touch .cargo/bin/a",
+      "touch .dotnet/tools/a",
       "touch .cache/agent-harness/a",
       "echo a > .claude/settings.json",
       "touch .claude/hooks/a",
@@ -39,7 +55,7 @@ Deno.test(
     assert.deepEqual(output.stdout.trim().split("\n"), granted);
 
     const namesIn = (folder) => listFolder(join(home, folder)).map(({ name }) => name);
-    assert.deepEqual(namesIn("."), [".cache", ".cargo", ".claude", ".config", ".npm", ".ssh"]);
+    assert.deepEqual(namesIn("."), [".cache", ".cargo", ".claude", ".config", ".dotnet", ".npm", ".ssh"]);
     assert.deepEqual(namesIn(".claude"), ["a"]);
   },
 );

@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { shellWord } from "../core/text.ts";
+import { othersCaches } from "../exec/sandbox/caches.ts";
+import { isWithin } from "../exec/sandbox/rules.ts";
 import { readText } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";
@@ -52,11 +54,15 @@ function guardArguments(command: string[]): string[] {
   ];
 }
 
-function launch(request: CallRequest, { confined, unrestricted, file }: LaunchContext): Launch {
+function launch(request: CallRequest, { checkout, confined, unrestricted, file }: LaunchContext): Launch {
   const schema = replySchema(request.role, { strict: true });
   const { write, network } = request.permissions;
+  // Go, for one, runs no test without writing to its cache.
+  const caches = confined || !write ? [] : othersCaches(Deno.env.toObject());
   const confinement = [
     `--sandbox=${confined ? "danger-full-access" : write ? "workspace-write" : "read-only"}`,
+    ...caches.filter((path) => !isWithin(checkout, path) && !isWithin(path, checkout))
+      .map((path) => `--add-dir=${path}`),
     // A command that the user's rules allow would run outside the sandbox.
     "--ignore-rules",
     ...[

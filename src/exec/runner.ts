@@ -8,7 +8,7 @@ import { findExecutable } from "./system/executable.ts";
 import { endOrphans } from "./system/orphans.ts";
 import { type ProcessOptions, type ProcessResult, runProcess, StartError } from "./system/process.ts";
 import type { Policy } from "./policy.ts";
-import type { Environment } from "./sandbox/caches.ts";
+import { type Environment, toolVariables } from "./sandbox/caches.ts";
 import { makeMountPoints } from "./sandbox/mount_points.ts";
 import { findBridge, findSandbox, NO_BRIDGE } from "./sandbox/probe.ts";
 import { refusalLine } from "./sandbox/refusals.ts";
@@ -90,7 +90,7 @@ export function createRunner(project: { repository: Repository; config: Config }
     const result = await runProcess({
       ...job,
       command: [...found.prefix(rules, { isCutOff: !!gateway }), ...gateway?.prefix ?? [], ...job.command],
-      env: { ...env, ...gateway?.env },
+      env: { ...env, ...toolVariables(env), ...gateway?.env },
       processRegistry,
     });
     // A tool seldom says why a connection failed.

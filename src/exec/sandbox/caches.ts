@@ -1,7 +1,7 @@
 // Where tools keep what they download and build. Their programs and settings lie outside these folders.
-import { isAbsolute, join } from "node:path";
-import { exists } from "../system/files.ts";
-import { expandHome } from "../places.ts";
+import { dirname, isAbsolute, join } from "node:path";
+import { exists, listFolder } from "../system/files.ts";
+import { cacheFolder, expandHome } from "../places.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -43,13 +43,40 @@ export function toolCaches(env: Environment): { common: string[]; present: strin
     ...inside(cargo, ".package-cache .package-cache-mutate .global-cache"),
     ...inside(pnpm, ".tools package-manager-store"),
     ...inside(data, "NuGet gem/specs"),
+    // Each new .NET SDK notes its first use there. Where the SDK itself lies there, it is a folder of programs.
+    ...exists(expandHome("~/.dotnet/dotnet")) ? [] : [expandHome("~/.dotnet")],
   ];
   return { common: common.filter((path) => isAbsolute(path)), present: rare.filter(exists) };
 }
 
+/** For a sandbox that cannot leave out a folder inside one: the caches that are there, without the harness's. */
+export function othersCaches(env: Environment): string[] {
+  const { common, present } = toolCaches(env);
+  const shared = dirname(cacheFolder());
+  const inShared = listFolder(shared).filter(({ isDirectory }) => isDirectory).map(({ name }) =>
+    join(shared, name)
+  );
+  return [...new Set([...common, ...present, ...inShared])]
+    .filter((path) => exists(path) && !`${cacheFolder()}/`.startsWith(`${path}/`));
+}
+
 /** What lies inside a cache, and is run or obeyed by the user's own builds. */
 export function toolSettings(env: Environment): string[] {
-  const gradle = expandHome(env.GRADLE_USER_HOME || "~/.gradle");
-  const names = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
-  return exists(gradle) ? names.map((name) => join(gradle, name)) : [];
+  const inside = (folder: string, names: string[]) =>
+    exists(folder) ? names.map((name) => join(folder, name)) : [];
+  return [
+    ...inside(expandHome(env.GRADLE_USER_HOME || "~/.gradle"), [
+      "gradle.properties",
+      "init.gradle",
+      "init.gradle.kts",
+      "init.d",
+    ]),
+    ...inside(expandHome("~/.dotnet"), ["tools"]),
+  ];
+}
+
+/** .NET cannot start without writing its settings. For a user who has none yet, it keeps them in a cache. */
+export function toolVariables(env: Environment): Environment {
+  const isNew = !env.DOTNET_CLI_HOME && !exists(expandHome("~/.nuget/NuGet"));
+  return isNew ? { DOTNET_CLI_HOME: join(dirname(cacheFolder()), "dotnet-home") } : {};
 }
