@@ -2,14 +2,14 @@
 import { z } from "zod";
 import { ignoringNulls, parseJson } from "../core/documents/json_file.ts";
 import { joined, labelled } from "./work_documents.ts";
-import { CORRECT_IT, inSequence, type WorkList } from "./work_list.ts";
+import { CORRECT_IT, criteriaSchema, inSequence, type WorkList } from "./work_list.ts";
 
 const text = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join("\n"))]).default("");
 const storySchema = z.object({
   id: z.union([z.string(), z.number()]).optional(),
   title: z.string().trim().min(1),
   description: text,
-  acceptanceCriteria: z.array(z.string()).default([]),
+  acceptanceCriteria: criteriaSchema,
   priority: z.union([z.number(), z.string()]).default(Number.MAX_SAFE_INTEGER),
   passes: z.boolean().default(false),
   notes: text,
@@ -33,7 +33,7 @@ export function readRalph(json: string, source: string): WorkList {
       key: id,
       title,
       body: joined(description, labelled("Notes", notes)),
-      criteria: acceptanceCriteria.filter((it) => it.trim()),
+      criteria: acceptanceCriteria,
       state: passes ? "done" as const : "open" as const,
     }));
   const name = `ralph's list ${branchName || project}`.trim();

@@ -26,6 +26,8 @@ interface Task {
 }
 
 const STORIES = /\b(?:User Stor(?:y|ies) |US-?)\d+(?:(?:,? and |, | ?[&+/] ?)\d+)*\b/gi;
+/** A translated spec keeps the number and the priority. */
+const STORY_HEADING = /^\W*User Story (\d+)|^\D*(\d+) [–—-] .*\bP\d[)）]/i;
 const TASK = /^\s*[-*+] \[(.)\] \W*(T\d+\w*)[*:]*\s+(.*)/;
 const LIST_ITEM = /^(?=(?:\d+[.)]|[-*+]) )/m;
 
@@ -38,7 +40,7 @@ export function isSpecKit(text: string): boolean {
 /** Either text may be empty. `folder` is the name of the one that holds them. */
 export function readSpecKit(specText: string, tasksText: string, folder: string): WorkList {
   const [spec, tasks] = [documentOf(specText), documentOf(tasksText)];
-  const sections = spec.sections.filter(({ title }) => /^\W*User Story \d/i.test(title));
+  const sections = spec.sections.filter(({ title }) => STORY_HEADING.test(title));
   const stories = sections.map((section) => storyOf(spec, section));
   const listed = tasksIn(tasks);
   const planned = plannedItems(listed, stories);
@@ -73,7 +75,7 @@ function documentOf(text: string): Outline {
 function storyOf(spec: Outline, { title, start, end }: Section): Item {
   const body = textOf(spec, { start: start + 1, end }).replace(/\n-{3,}$/, "");
   return {
-    key: storiesIn(title)[0] ?? title,
+    key: `US${Number(STORY_HEADING.exec(title)?.slice(1).join(""))}`,
     title: plainTitle(title),
     body,
     criteria: scenariosIn(body),
@@ -81,13 +83,14 @@ function storyOf(spec: Outline, { title, start, end }: Section): Item {
   };
 }
 
-/** The list under "Acceptance Scenarios", or else each item that reads Given, When, Then. */
+/** The list under "Acceptance Scenarios", or else each item that reads Given, When, Then, in any language. */
 function scenariosIn(text: string): string[] {
   const block = /^\W*Acceptance (?:Scenarios|Criteria)\b.*\n([^]*?)(?=^#|^\*\*|^---|(?![^]))/im.exec(text)
     ?.[1];
   return (block ?? text).split(LIST_ITEM).filter((it) => LIST_ITEM.test(it))
-    .map((it) => it.replace(/^\S+ /, "").replace(/\n\n\S[^]*/, "").replaceAll("**", "").trim())
-    .filter((it) => block !== undefined || /^Given\b/.test(it));
+    .map((it) => it.replace(/^\S+ /, "").replace(/\n\n\S[^]*/, ""))
+    .filter((it) => block !== undefined || /^\W*Given\b|^(?:\*\*[^*:]+\*\*[^*:][^*]*){3}/.test(it))
+    .map((it) => it.replaceAll("**", "").trim());
 }
 
 function storiesIn(text: string): string[] {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ignoringNulls, parseJson, salvageJson } from "../core/documents/json_file.ts";
 import { normalizeText, oneLine } from "../core/text.ts";
 import { joined, labelled } from "./work_documents.ts";
-import { CORRECT_IT, type WorkItem, type WorkList } from "./work_list.ts";
+import { CORRECT_IT, criteriaSchema, type WorkItem, type WorkList } from "./work_list.ts";
 
 const id = z.union([z.string(), z.number()]).transform(String);
 const word = z.string().trim().toLowerCase().default("");
@@ -20,7 +20,7 @@ const taskSchema = z.object({
   id,
   priority: word,
   dependencies: z.array(id).default([]),
-  acceptanceCriteria: z.array(z.string()).catch([]),
+  acceptanceCriteria: criteriaSchema.catch([]),
   subtasks: z.array(ignoringNulls(subtaskSchema)).default([]),
 });
 const listSchema = z.object({ tasks: z.array(ignoringNulls(taskSchema)) });

@@ -1,4 +1,5 @@
 // Work that another tool has written down, in the one shape that the queue takes it in.
+import { z } from "zod";
 import { HarnessError } from "../core/error.ts";
 
 export interface WorkItem {
@@ -23,6 +24,10 @@ export interface WorkList {
   items: WorkItem[];
   notes: string[];
 }
+
+/** Models write these files, and some give the criteria as one text. */
+export const criteriaSchema = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))])
+  .default([]).transform((lines) => lines.map((it) => it.replace(/^\s*[-*] /, "")).filter((it) => it.trim()));
 
 export const CORRECT_IT = "Correct the file, then run the command again";
 

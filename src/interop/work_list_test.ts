@@ -20,6 +20,10 @@ Deno.test("ralph's open stories follow one another by priority, across a finishe
     { id: "b", title: "B", priority: 2, passes: true },
   );
   assert.deepEqual(orderOf(list), ["a", "c<a"]);
+  assert.deepEqual(ralph({ title: "A", acceptanceCriteria: "- One\n- Two" }).items[0].criteria, [
+    "One",
+    "Two",
+  ]);
   assert.throws(() => ralph({ id: "a" }), /prd\.json: userStories\.0\.title/);
   assert.throws(() => orderOf(ralph({ id: "a", title: "A" }, { id: "a", title: "B" })), /Two items/);
 });
@@ -113,6 +117,15 @@ Deno.test("a phase that serves several stories has the criteria of those that it
   const tasks = "## Phase 1: Backend (US1 + US2)\n- [ ] T001 A\n## Phase 2: Screens\n- [ ] T002 [US2] B\n";
   const { items } = readSpecKit(SPEC, tasks, "a");
   assert.deepEqual(items.map(({ key, criteria }) => [key, criteria.length]), [["T001", 0], ["T002", 2]]);
+});
+
+Deno.test("a translated spec has its stories and their scenarios", () => {
+  const spec =
+    "### Historia 1 - Prestar (Prioridad: P1)\n1. **Dado** un libro, **Cuando** sale, **Entonces** consta";
+  const { items } = readSpecKit(spec, "## Fase 1\n- [ ] T001 A\n## Fase 2\n- [ ] T002 [US1] B", "a");
+  assert.deepEqual(items.map(({ criteria }) => criteria), [[], [
+    "Dado un libro, Cuando sale, Entonces consta",
+  ]]);
 });
 
 Deno.test("either of spec-kit's files will do alone", () => {
