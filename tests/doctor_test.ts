@@ -59,6 +59,8 @@ Deno.test("doctor reports independent faults in one run", async () => {
 
 Deno.test("doctor finds hook lines that are gone, changed or switched off", async () => {
   using rig = await installed();
+  rig.write(SETTINGS, rig.read(SETTINGS).replace("|PowerShell", ""));
+  assert.deepEqual(await faults(rig), ["templates_stale"]);
   rig.editJson(SETTINGS, ({ hooks }) => {
     hooks.PreToolUse[0].matcher = "Bash";
     hooks.Stop[0].hooks[0].command += " || true";
@@ -125,6 +127,13 @@ Deno.test("doctor finds an old git or agent, a broken agent, and a missing ident
 Deno.test("doctor misses the default agent once work is queued", async () => {
   using rig = new InstallRig({ "specs/_queue.json": '{"features": [{"id": "a", "description": "A"}]}' });
   assert.deepEqual(await faults(rig), ["provider_missing"]);
+});
+
+Deno.test("doctor finds a list of hosts that cannot be enforced, and a queue that cannot be read", async () => {
+  const config = { sandbox: { enabled: false, network: ["example.test"] } };
+  using rig = new InstallRig({ "harness.config.json": JSON.stringify(config), "specs/_queue.json": "[oops" });
+  rig.write("../bin/claude", "#!/bin/sh\n", 0o755);
+  assert.deepEqual(await faults(rig), ["sandbox_invalid", "store_invalid"]);
 });
 
 Deno.test("doctor warns of a mistyped key in the config", async () => {

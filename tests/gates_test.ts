@@ -38,6 +38,7 @@ Deno.test("before the review, commits and a person's commands are stopped", asyn
         "cd ../missing; git commit",
       ]
     ) assertRefused(await session.ask(command), /\[commit\]/, command);
+    assertRefused(await session.before("PowerShell", { command: "git commit" }), /\[commit\]/);
   });
   await t.step("what only looks like one is allowed", async () => {
     for (

@@ -68,6 +68,7 @@ Deno.test("Claude Code validates the plugin and runs it", async () => {
   for (const path of ["../plugin", "../plugin/.claude-plugin/plugin.json"]) {
     await claude(rig, server, ["plugin", "validate", "--strict", path]);
   }
+  await claude(rig, server, ["plugin", "validate", "--profile", "directory", "../plugin"]);
   await assertWired(rig, "/agent-harness:feature", ["--plugin-dir", "../plugin"]);
 });
 

@@ -14,7 +14,7 @@ export function jsonLines(onObject: (value: unknown) => void): (text: string) =>
         line = line.length + end - start > LINE_LIMIT ? undefined : line + text.slice(start, end);
       }
       if (newline < 0) return;
-      const value = line === undefined ? undefined : parse(line);
+      const value = line === undefined ? undefined : jsonIn(line);
       line = "";
       start = newline + 1;
       if (value !== undefined) onObject(value);
@@ -22,9 +22,9 @@ export function jsonLines(onObject: (value: unknown) => void): (text: string) =>
   };
 }
 
-function parse(line: string): unknown {
+export function jsonIn(text: string): unknown {
   try {
-    return JSON.parse(line);
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

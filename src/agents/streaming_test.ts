@@ -92,6 +92,17 @@ Deno.test("a subscription's limit gives its reset time, unless the call succeede
   const { outcome } = await play(rig, [limit, { ...RESULT, is_error: true, result: "No more today" }]);
   assert.deepEqual(outcome, { kind: "limited", reason: "No more today", resetAt: 1_800_000_000_000 });
   assert.deepEqual((await play(rig, [limit, RESULT])).outcome, REPLIED);
+  const overage = { ...limit, rate_limit_info: { ...limit.rate_limit_info, isUsingOverage: true } };
+  const outage = await play(rig, [overage, { ...RESULT, is_error: true, api_error_status: 500 }]);
+  assert.deepEqual([outage.outcome.kind, outage.outcome.resetAt], ["limited", undefined]);
+});
+
+Deno.test("Claude Code lets a command run for as long as the slowest check may", async () => {
+  using rig = new AgentRig();
+  const keep = 'for word; do case $word in --settings=*) cat "${word#*=}" >settings.json; esac; done';
+  await play(rig, [keep, RESULT], { commandTimeout: 1200 });
+  const { env } = JSON.parse(Deno.readTextFileSync(`${rig.workspace}/settings.json`));
+  assert.deepEqual([env.BASH_DEFAULT_TIMEOUT_MS, env.BASH_MAX_TIMEOUT_MS], ["1200000", "1200000"]);
 });
 
 Deno.test("a call that times out costs what it has streamed", async () => {

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { DRAFTS } from "../core/chain.ts";
 import type { Role } from "../core/roles.ts";
+import { jsonIn } from "./json_lines.ts";
 
 const documentSchema = z.object({
   document: z.string().describe("The whole reply that the instructions ask for, as Markdown"),
@@ -46,12 +47,4 @@ export function plainReply(role: Role, reply: string): string {
     rulings: verdict.rulings ?? undefined,
     subject: verdict.subject ?? undefined,
   });
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,6 +3,7 @@ import { DRAFTS } from "../core/chain.ts";
 import { idFor } from "../core/feature_id.ts";
 import { normalizeText } from "../core/text.ts";
 import { type Checkpoint, type CheckpointFile, commandsIn } from "./checkpoint_file.ts";
+import { flat } from "./work_documents.ts";
 import { fenced } from "../core/documents/markdown.ts";
 import { isTaskId } from "../core/documents/plan.ts";
 import { checksBlock, quoted } from "../core/documents/plan_edits.ts";
@@ -107,10 +108,6 @@ function document(...parts: (string | false | undefined)[]): string {
 /** Nothing in a quotation is read as a heading or a block of the plan. */
 function quotation(text: string): string {
   return normalizeText(text).split("\n").map((line) => `> ${line}`.trimEnd()).join("\n");
-}
-
-function flat(text: string): string {
-  return text.replace(/\s+/g, " ");
 }
 
 /** "No TODO is left" is a criterion, and outside a code span it would count as an open point. */

@@ -55,6 +55,6 @@ function titleOf({ title }: WorkItem): string {
   return oneLine(title, 200);
 }
 
-function flat(text: string): string {
+export function flat(text: string): string {
   return text.trim().replace(/\s+/g, " ");
 }

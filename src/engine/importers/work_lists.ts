@@ -60,13 +60,10 @@ export async function queueWorkList(
   const steps = buildOrder(list, source);
   const long = steps.find(({ item }) => requestOf(list, item).length > MAX_REQUEST_LENGTH);
   if (long) {
-    throw new HarnessError(
-      "usage",
-      `${source}: ${oneLine(long.item.key)} is over the limit of ${MAX_REQUEST_LENGTH} characters`,
-      {
-        hint: "Shorten it, then run the command again",
-      },
-    );
+    const fault = `${oneLine(long.item.key)} is over the limit of ${MAX_REQUEST_LENGTH} characters`;
+    throw new HarnessError("usage", `${source}: ${fault}`, {
+      hint: "Shorten it, then run the command again",
+    });
   }
 
   const known = await knownFeatures(project);

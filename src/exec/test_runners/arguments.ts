@@ -66,6 +66,13 @@ export function covered(files: string[], selectors: Arg[], cwd: string): string[
   );
 }
 
+/** As `covered`, for a runner whose selectors also match any part of a path. */
+export function matched(files: string[], selectors: Arg[], cwd: string): string[] {
+  return files.filter((file) =>
+    covered([file], selectors, cwd).length > 0 || selectors.some(({ value }) => file.includes(value))
+  );
+}
+
 /** As a word for a command in `cwd`, which no runner can take for an option. */
 export function pathWord(cwd: string, file: string): string {
   return shellWord(`./${relative(join("/", cwd), join("/", file))}`);

@@ -1,8 +1,8 @@
 // Jest, and the tools that pass their arguments on to it.
 import { shellWord } from "../../core/text.ts";
 import {
-  covered,
   JAVASCRIPT,
+  matched,
   pathWord,
   splitSelectors,
   texts,
@@ -31,11 +31,8 @@ export const jest: TestRunner = {
       readJestJson(path, dir) ?? (/^No tests found/m.test(output) ? [] : undefined);
     if (!select) return { words: [...head, ...texts(without(args, "", "--json"))], read };
 
-    // Its selectors match any part of a path.
     const { selectors, options } = splitSelectors(args, VALUED);
-    const files = writtenFor("@jest/globals", select.files, tree).filter((file) =>
-      covered([file], selectors, cwd).length > 0 || selectors.some(({ value }) => file.includes(value))
-    );
+    const files = matched(writtenFor("@jest/globals", select.files, tree), selectors, cwd);
     if (files.length === 0) return undefined;
     const flags = "--json --coverage --collectCoverage --passWithNoTests --runTestsByPath --";
     const kept = texts(withFilter(without(options, "", flags), select.args, FILTER));

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { shellWord } from "../../core/text.ts";
 import {
-  covered,
   hasOption,
   JAVASCRIPT,
+  matched,
   splitSelectors,
   texts,
   withFilter,
@@ -36,12 +36,9 @@ export const vitest: TestRunner = {
     };
     if (!select) return { words: [...head, ...texts(args)], read };
 
-    // Its selectors match any part of a path.
     const { selectors, options } = splitSelectors(args, VALUED);
     const filters = selectors.filter(({ value }) => value !== "run");
-    const files = writtenFor("vitest", select.files, tree).filter((file) =>
-      covered([file], filters, cwd).length > 0 || filters.some(({ value }) => file.includes(value))
-    );
+    const files = matched(writtenFor("vitest", select.files, tree), filters, cwd);
     if (files.length === 0) return undefined;
     const flags = "--coverage --coverage.enabled --no-coverage --passWithNoTests --";
     const kept = texts(withFilter(without(options, "", flags), select.args, FILTER));

@@ -48,13 +48,8 @@ function assertPossible(
   options: InstallOptions,
 ): void {
   if (mode === "plugin" && (options.gitHook || options.printSettings || options.deny)) {
-    throw new HarnessError(
-      "usage",
-      "--git-hook, --print-settings and --deny are for a project, not a plugin",
-      {
-        hint: "Leave them out, or use --mode local",
-      },
-    );
+    const message = "--git-hook, --print-settings and --deny are for a project, not a plugin";
+    throw new HarnessError("usage", message, { hint: "Leave them out, or use --mode local" });
   }
   if (target !== "claude" && (options.printSettings || options.deny)) {
     throw new HarnessError("usage", "--print-settings and --deny are for Claude Code's settings", {
@@ -65,12 +60,8 @@ function assertPossible(
     throw new HarnessError("usage", "--git-hook needs a git checkout", { hint: "Start one with: git init" });
   }
   if (isAhead(version) && !options.force) {
-    throw new HarnessError(
-      "refusal",
-      `This was installed by agent-harness ${version}, and you run ${VERSION}`,
-      {
-        hint: "Upgrade agent-harness, or go back to its older files with --force",
-      },
-    );
+    const hint = "Upgrade agent-harness, or go back to its older files with --force";
+    const message = `This was installed by agent-harness ${version}, and you run ${VERSION}`;
+    throw new HarnessError("refusal", message, { hint });
   }
 }

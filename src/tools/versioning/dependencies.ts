@@ -2,7 +2,8 @@ import picomatch from "picomatch";
 import { compareText } from "../../core/text.ts";
 import type { Tree } from "../../core/tree.ts";
 import { fileName } from "../graph/paths.ts";
-import { FOREIGN, readDocument } from "./documents.ts";
+import { FOREIGN } from "../project/data.ts";
+import { readDocument } from "./documents.ts";
 import { requirementsOf } from "./manifests.ts";
 import { type Severity, severityOf } from "./severity.ts";
 

@@ -1,7 +1,6 @@
 // Manifests as data, and the places of their values, so that an edit leaves every other byte alone.
 import { findNodeAtLocation, parse, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { type AST, getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
-import { z } from "zod";
 import { HarnessError, messageOf } from "../../core/error.ts";
 
 export type Path = readonly (string | number)[];
@@ -16,16 +15,6 @@ export interface Document {
   data: unknown;
   /** The string at `path`, if there is one. */
   site(path: Path): Site | undefined;
-}
-
-/** Folders whose manifests are not the project's. */
-export const FOREIGN = /(?:^|\/)(?:node_modules|vendor|third_party|testdata|fixtures?|__fixtures__|\.venv)\//;
-
-export const table = z.record(z.string(), z.unknown()).catch({});
-export const list = z.array(z.unknown()).catch([]);
-
-export function at(data: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => table.parse(inner)[key], data);
 }
 
 /** Reads JSON, with comments or without, or else TOML. */

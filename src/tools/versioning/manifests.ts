@@ -1,7 +1,8 @@
 // The outside packages that each kind of manifest asks for. The project's own packages are left out.
 import { normalizeText } from "../../core/text.ts";
 import { ancestors, fileName, folderOf, joinPath } from "../graph/paths.ts";
-import { at, list, type Path, table } from "./documents.ts";
+import { at, list, table } from "../project/data.ts";
+import type { Path } from "./documents.ts";
 
 export type Requirement = [name: string, spec: string];
 

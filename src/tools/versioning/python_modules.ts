@@ -1,6 +1,6 @@
 // The modules in which a Python project may keep a copy of its version.
 import { ancestors, fileName, folderOf } from "../graph/paths.ts";
-import { FOREIGN } from "./documents.ts";
+import { FOREIGN } from "../project/data.ts";
 
 const MODULE = /\/(?:__init__|__about__|_{0,2}version_{0,2})\.py$/;
 const NOT_SHIPPED = /(?:^|\/)(?:tests?|examples?|docs?|_vendor)\//;

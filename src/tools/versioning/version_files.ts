@@ -3,16 +3,8 @@ import picomatch from "picomatch";
 import semver from "semver";
 import type { Tree } from "../../core/tree.ts";
 import { fileName, folderOf, joinPath } from "../graph/paths.ts";
-import {
-  at,
-  type Document,
-  FOREIGN,
-  list,
-  readDocument,
-  replaceSites,
-  type Site,
-  siteOf,
-} from "./documents.ts";
+import { at, FOREIGN, list } from "../project/data.ts";
+import { type Document, readDocument, replaceSites, type Site, siteOf } from "./documents.ts";
 import { cargoEntries, pythonName } from "./manifests.ts";
 import { versionModules } from "./python_modules.ts";
 

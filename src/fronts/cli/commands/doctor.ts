@@ -39,15 +39,15 @@ export function addDoctorCommands(program: Command): void {
     });
 }
 
-/** The files of a store on this machine are among the other checks. */
 async function storeFindings({ root, repository }: Site): Promise<Finding[]> {
   const harness = repository && await openHarness(root).catch(() => undefined);
-  if (!harness?.config.store.url) return [];
+  if (!harness) return [];
+  const { url } = harness.config.store;
   try {
     await harness.readQueue();
-    return [info("store", "The team's database answers")];
+    return url ? [info("store", "The team's database answers")] : [];
   } catch (cause) {
-    return [error("store_unreachable", messageOf(cause), explained(cause)?.hint)];
+    return [error(url ? "store_unreachable" : "store_invalid", messageOf(cause), explained(cause)?.hint)];
   }
 }
 

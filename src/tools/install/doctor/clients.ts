@@ -1,7 +1,7 @@
 // Checks what each client needs besides its hook lines: the server, and the user's trust.
 import { join } from "node:path";
+import { folderIn } from "../../../agents/needs.ts";
 import { exists, readText, unlessMissing } from "../../../exec/system/files.ts";
-import { homeFolder } from "../../../exec/system/platform.ts";
 import { CODEX_CONFIG, hasServer, parseCodexConfig } from "../codex_config.ts";
 import { hookArguments } from "../hook_lines.ts";
 import { CODEX_HOOKS } from "../kits/codex.ts";
@@ -24,7 +24,7 @@ export function* checkCodexServer({ root }: Site): Iterable<Finding> {
 }
 
 export function* checkCodexTrust({ root }: Site): Iterable<Finding> {
-  const home = Deno.env.get("CODEX_HOME") || join(homeFolder() ?? "", ".codex");
+  const home = folderIn("CODEX_HOME", "~/.codex");
   const [path, hooksPath] = [join(home, "config.toml"), join(root, CODEX_HOOKS.path)];
   const { projects, hooks, features } = parseCodexConfig(readText(path), path);
   // It is no fault on the machine of a teammate who never uses Codex.

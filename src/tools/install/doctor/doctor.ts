@@ -8,7 +8,7 @@ import { checkClaudeServer, checkCodexServer, checkCodexTrust, checkPi } from ".
 import { checkBlock, checkFiles, checkInstalled, checkOlderTool } from "./files.ts";
 import { type Check, error, type Finding } from "./finding.ts";
 import { checkConfig, checkKey, checkProgram, checkRules, checkSkills } from "./project.ts";
-import { checkCommands, checkGit, checkProviders, checkSandbox } from "./readiness.ts";
+import { checkCommands, checkGit, checkIdentity, checkProviders, checkSandbox } from "./readiness.ts";
 import { checkHookLines, checkOtherSettings } from "./wiring.ts";
 
 /** A check, with the code under which it is reported if it cannot read what it checks. */
@@ -28,6 +28,7 @@ function checksFor(site: Site): Coded[] {
   return [
     ["binary_version", checkProgram],
     ["git_outdated", checkGit],
+    ["identity_missing", checkIdentity],
     ["config_invalid", checkConfig],
     ["checks_invalid", checkCommands],
     ["rules_invalid", checkRules],
@@ -54,7 +55,7 @@ export async function diagnose(site: Site): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [code, check] of checksFor(site)) {
     try {
-      for await (const finding of check(site)) findings.push(finding);
+      for await (const finding of await check(site)) findings.push(finding);
     } catch (cause) {
       findings.push(error(code, messageOf(cause), cause instanceof HarnessError ? cause.hint : undefined));
     }

@@ -38,28 +38,22 @@ export function* checkFiles({ root }: Site, kit: KitName): Iterable<Finding> {
     if (state === "absent" && !recorded[path]) isStale = true;
     else if (state === "absent") yield error("files_missing", `${path} is missing`, runInit(kit));
     else if (state === "untouched") isStale ||= normalizeText(readText(join(root, path)) ?? "") !== text;
-    else {yield warning(
-        "files_modified",
-        `${path} was edited, so upgrades skip it`,
-        `${runInit(kit)} --force`,
-      );}
+    else yield edited(path, kit);
   }
   if (isStale) {
-    yield warning(
-      "templates_stale",
-      `The files, from ${version}, are not those of this ${VERSION}`,
-      runInit(kit),
-    );
+    const message = `The files, from ${version}, are not those of this ${VERSION}`;
+    yield warning("templates_stale", message, runInit(kit));
   }
 }
 
 export function* checkBlock({ root }: Site, kit: KitName, place: BlockPlace): Iterable<Finding> {
   const block = findBlock(place, readText(join(root, place.file)) ?? "");
   if (!block) yield info("block_missing", `${place.file} has no harness block`, runInit(kit));
-  else if (block.state === "edited") {
-    const message = `The harness block in ${place.file} was edited, so upgrades skip it`;
-    yield warning("files_modified", message, `${runInit(kit)} --force`);
-  }
+  else if (block.state === "edited") yield edited(`The harness block in ${place.file}`, kit);
+}
+
+function edited(what: string, kit: KitName): Finding {
+  return warning("files_modified", `${what} was edited, so upgrades skip it`, `${runInit(kit)} --force`);
 }
 
 export function* checkOlderTool({ root }: Site): Iterable<Finding> {

@@ -9,7 +9,7 @@ export interface Finding {
   hint?: string;
 }
 
-export type Check = (site: Site) => Iterable<Finding> | AsyncIterable<Finding>;
+export type Check = (site: Site) => Iterable<Finding> | AsyncIterable<Finding> | Promise<Finding[]>;
 
 export const runInit = (kit: KitName): string => `Run: ${initCommand(kit)}`;
 

@@ -10,8 +10,8 @@ import { HarnessError } from "../../../core/error.ts";
 import { isOpenEntry } from "../../../core/queue.ts";
 import { ROLES } from "../../../core/roles.ts";
 import { oneLine } from "../../../core/text.ts";
-import { confinementOf, createRunner } from "../../../exec/runner.ts";
-import { askGit } from "../../../exec/git/git.ts";
+import { assertHostsCanHold, confinementOf } from "../../../exec/runner.ts";
+import { assertIdentity } from "../../../exec/git/commit.ts";
 import { commandWords } from "../../../exec/shell/words.ts";
 import { isExecutable, isPath } from "../../../exec/system/executable.ts";
 import { detectAt, withSource } from "../detected.ts";
@@ -31,16 +31,12 @@ const ADDS_PROGRAMS =
 export async function* checkGit({ root, mode, repository }: Site): AsyncIterable<Finding> {
   if (mode === "plugin") return;
   yield info("git", await gitVersion());
-  if (!repository) {
-    return yield warning("git_missing", `${root} is not a git checkout`, "Start one with: git init");
-  }
-  const identities = await Promise.all(
-    ["AUTHOR", "COMMITTER"].map((who) => askGit(root, ["var", `GIT_${who}_IDENT`])),
-  );
-  if (!identities.every(Boolean)) {
-    const hint = 'Set them: git config user.name "<name>" && git config user.email "<address>"';
-    yield error("identity_missing", "git has no user.name or user.email, so nothing can be committed", hint);
-  }
+  if (!repository) yield warning("git_missing", `${root} is not a git checkout`, "Start one with: git init");
+}
+
+export async function checkIdentity({ root, mode, repository }: Site): Promise<Finding[]> {
+  if (mode === "local" && repository) await assertIdentity(root);
+  return [];
 }
 
 /** Only `loop` starts agent CLIs, so the default one is missed only once there is work for it. */
@@ -97,11 +93,8 @@ export async function* checkCommands(site: Site): AsyncIterable<Finding> {
   const missed = new Set<string>();
   let earlier = "";
   for (const [user, { command, recipe = "" }] of users) {
-    for (
-      const program of missingPrograms(`${command}\n${recipe}`, site.root, earlier).filter((it) =>
-        !missed.has(it)
-      )
-    ) {
+    const missing = missingPrograms(`${command}\n${recipe}`, site.root, earlier);
+    for (const program of missing.filter((it) => !missed.has(it))) {
       missed.add(program);
       const hint = `Install it, or name another command in ${CONFIG_FILE}`;
       yield error("program_missing", `Cannot find ${oneLine(program)}, which ${user} starts`, hint);
@@ -128,11 +121,12 @@ function isToolchain(program: string): boolean {
   return /^(?:node|npm|go|cargo|make|bundle|composer|dotnet|mvn|gradle)$/.test(program);
 }
 
-/** A run starts without a sandbox too, so its lack is no fault. */
-export async function* checkSandbox(site: Site): AsyncIterable<Finding> {
-  const [{ repository }, config] = [site, configIfValid(site)];
-  if (!repository || !config) return;
-  const state = await createRunner({ repository, config }).confinement();
+/** A run starts without a sandbox too, unless it is held to a list of hosts. */
+export function* checkSandbox(site: Site): Iterable<Finding> {
+  const config = configIfValid(site);
+  if (!site.repository || !config) return;
+  assertHostsCanHold(config);
+  const state = confinementOf(config);
   yield state.confined
     ? info("sandbox", "Agents, the set-up and checks are confined")
     : info("sandbox_missing", `Agents, the set-up and checks run unconfined: ${state.reason}`, state.remedy);

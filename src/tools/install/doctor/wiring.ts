@@ -2,17 +2,18 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
+import { claudeFolder } from "../../../agents/claude/user_settings.ts";
 import { HarnessError } from "../../../core/error.ts";
 import { oneLine } from "../../../core/text.ts";
 import { hasRules } from "../../project/has_rules.ts";
 import { isExecutable } from "../../../exec/system/executable.ts";
 import { readText, writeAtomic } from "../../../exec/system/files.ts";
-import { homeFolder, ownSpelling, posixShell } from "../../../exec/system/platform.ts";
+import { ownSpelling, posixShell } from "../../../exec/system/platform.ts";
 import { VERSION } from "../../../exec/system/self.ts";
 import { satisfies } from "../compat.ts";
 import { hookEvents, hookLine, hookLineVersion, MARKER, MARKER_PREFIX } from "../hook_lines.ts";
 import type { KitName } from "../layout.ts";
-import { type HookFile, isOurs, listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
+import { type HookFile, listHooks, rowOf, SETTINGS_FILE } from "../settings.ts";
 import { parseSettings, type Settings } from "../settings_schema.ts";
 import { installedKits, type Site } from "../site.ts";
 import { error, type Finding, info, runInit, warning } from "./finding.ts";
@@ -38,28 +39,19 @@ export async function* checkHookLines(site: Site, kit: KitName, hookFile: HookFi
     }
     return;
   }
-  const absent = hookEvents(hasRules(site.root), client).filter((row) => !lines.some((it) => it.row === row));
   // A line from before the gates knew of PowerShell still guards every other tool.
-  const older = absent.filter(({ event, matcher }) =>
-    listHooks(shared).some((it) =>
-      isOurs(it) && it.event === event && it.matcher === matcher?.replace("|PowerShell", "")
-    )
-  );
-  if (older.length > 0) {
+  if (lines.some(({ matcher, row }) => row.matcher && matcher !== row.matcher)) {
     yield warning("templates_stale", `The hook lines in ${file} leave out PowerShell`, runInit(kit));
   }
-  const missing = absent.filter((row) => !older.includes(row))
+  const missing = hookEvents(hasRules(site.root), client).filter((row) => !lines.some((it) => it.row === row))
     .map(({ event, rules }) => rules === "only" ? `${event} (the rules, after an edit)` : event);
   if (missing.length > 0) {
     yield error("hooks_missing", `${file} has no hook line for ${missing.join(", ")}`, runInit(kit));
   }
   for (const { event, command, row } of lines) {
     if (hookLineVersion(command) === VERSION && command !== hookLine(row)) {
-      yield warning(
-        "hooks_modified",
-        `The hook line for ${event} is not the one that init writes`,
-        runInit(kit),
-      );
+      const message = `The hook line for ${event} is not the one that init writes`;
+      yield warning("hooks_modified", message, runInit(kit));
     }
   }
   yield await probe(first.command, file);
@@ -100,10 +92,9 @@ export async function probe(line: string, file: string): Promise<Finding> {
 /** The other settings that decide whether Claude Code runs the project's hooks. */
 export function* checkOtherSettings(site: Site): Iterable<Finding> {
   if (site.mode === "plugin") return;
-  const home = Deno.env.get("CLAUDE_CONFIG_DIR") ?? join(homeFolder() ?? "", ".claude");
   const [local, shared] = [join(site.root, LOCAL_SETTINGS), join(site.root, SETTINGS_FILE)];
   // Strongest first: the first file that has the key decides.
-  const files = [MANAGED_SETTINGS, local, shared, join(home, "settings.json")]
+  const files = [MANAGED_SETTINGS, local, shared, join(claudeFolder(), "settings.json")]
     .map((path) => ({ path, ...settingsIfValid(path) }));
   const decider = files.find(({ disableAllHooks }) => disableAllHooks !== undefined);
   const isInstalled = installedKits(site).includes("claude");

@@ -1,6 +1,6 @@
 // The commands that a project's CI runs on every change, as far as they would also run here.
 import { shellWord } from "../../../core/text.ts";
-import { at, list, table } from "../../versioning/documents.ts";
+import { at, list, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { onlyChecks } from "./scripts.ts";
 import type { InCi } from "./toolchain.ts";

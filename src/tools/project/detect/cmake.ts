@@ -1,6 +1,6 @@
 // Configuring and building belong to the check, since they depend on the code under test.
 import { shellWord } from "../../../core/text.ts";
-import { at, list } from "../../versioning/documents.ts";
+import { at, list } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { type Command, type Found, inferred } from "./toolchain.ts";
 

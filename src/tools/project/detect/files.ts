@@ -4,7 +4,7 @@ import { parse as parseYaml } from "yaml";
 import { salvageJson } from "../../../core/documents/json_file.ts";
 import { normalizeText } from "../../../core/text.ts";
 import type { Tree } from "../../../core/tree.ts";
-import { FOREIGN } from "../../versioning/documents.ts";
+import { FOREIGN } from "../data.ts";
 
 /** Nothing further down, in folders, has a say in how the project is checked. */
 export const DEPTH = 3;

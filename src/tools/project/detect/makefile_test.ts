@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fuzz } from "../../../../tests/support/fuzz.ts";
-import { expand, parseMakefile } from "./makefile.ts";
+import { parseMakefile } from "./makefile.ts";
 
 const MAKEFILE =
   "include a.mk\nA = $(B) \\\n -v\nB += $(A)\nall test : build ; echo $$x\n\tpytest $(A) # All\n";
@@ -10,8 +10,8 @@ Deno.test("parseMakefile reads targets, with a space before the colon or without
 });
 
 Deno.test("every recipe of a damaged Makefile expands to one line, though its variables form a loop", () =>
-  fuzz([MAKEFILE], parseMakefile, (makefile) => {
-    for (const line of makefile.rules.values().flatMap(({ recipe }) => recipe)) {
-      assert.doesNotMatch(expand(line, makefile, new Set()), /\n/);
+  fuzz([MAKEFILE], parseMakefile, ({ rules, expand }) => {
+    for (const line of rules.values().flatMap(({ recipe }) => recipe)) {
+      assert.doesNotMatch(expand(line), /\n/);
     }
   }));

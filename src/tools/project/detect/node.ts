@@ -1,4 +1,4 @@
-import { at, table } from "../../versioning/documents.ts";
+import { at, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { scriptChecks, scriptsIn } from "./scripts.ts";
 import { type Command, type Found, inferred } from "./toolchain.ts";

@@ -1,5 +1,5 @@
 // Composer projects.
-import { at, table } from "../../versioning/documents.ts";
+import { at, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { scriptChecks, scriptsIn } from "./scripts.ts";
 import { type Found, inferred } from "./toolchain.ts";

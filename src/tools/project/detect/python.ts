@@ -1,6 +1,6 @@
 import { shellWord } from "../../../core/text.ts";
 import { folderOf } from "../../graph/paths.ts";
-import { at } from "../../versioning/documents.ts";
+import { at } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { pythonEnvironment } from "./python_environment.ts";
 import { toxEnvironments } from "./python_requirements.ts";

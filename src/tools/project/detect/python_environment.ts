@@ -1,6 +1,6 @@
 // How uv, Poetry or pip installs a Python project's dependencies, and the tools of its checks.
 import { shellWord } from "../../../core/text.ts";
-import { at, list, table } from "../../versioning/documents.ts";
+import { at, list, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { holds, listsFor, PYPROJECT, requirementLists, type Requirements } from "./python_requirements.ts";
 import { type Command, inferred } from "./toolchain.ts";

@@ -1,5 +1,5 @@
 // The lists in which a Python project names what its checks need, and which of them to install.
-import { at, list, table } from "../../versioning/documents.ts";
+import { at, list, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 
 export const PYPROJECT = "pyproject.toml";

@@ -1,6 +1,6 @@
 // The checks that a project keeps in a justfile, a Taskfile or a Makefile.
-import { at, table } from "../../versioning/documents.ts";
-import { expand, type Makefile, parseMakefile } from "./makefile.ts";
+import { at, table } from "../data.ts";
+import { parseMakefile } from "./makefile.ts";
 import type { ProjectFiles } from "./files.ts";
 import { onlyChecks, scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
 import type { Checks } from "./toolchain.ts";
@@ -10,22 +10,9 @@ export function taskRunnerChecks(files: ProjectFiles): Checks[] {
   const [justfile] = files.matching(/^\.?justfile$/i);
   const [taskfile] = files.matching(/^taskfile(?:\.dist)?\.ya?ml$/i);
   const makefile = files.first("GNUmakefile", "makefile", "Makefile");
-  // A container would see another checkout than the one that is checked, if it could start at all.
-  const isUsable = (script: string): boolean => onlyChecks(script) && !/\b(?:docker|podman)\b/.test(script);
   const checksOf = (runner: string, file: string | undefined, scripts: Scripts): Checks =>
     file ? scriptChecks(scripts, runner, file, isUsable) : {};
-  const parsed = parseMakefile(files.text(makefile));
-  const targets = checksOf("make", makefile, makeTargets(parsed));
-  for (const target of Object.values(targets)) {
-    const rule = parsed.rules.get(target?.command.replace("make ", "") ?? "");
-    if (!target || rule?.prerequisites.length !== 0) continue;
-    // Only lines that are plain shell, and that may not fail.
-    target.recipe = rule.recipe.filter((line) => !/^@?-|\$|\|\|/.test(line)).join("\n").replace(
-      /^[@+]+/gm,
-      "",
-    );
-  }
-  const { check, ...make } = targets;
+  const { check, ...make }: Checks = makefile ? makeChecks(files.text(makefile), makefile) : {};
   return [
     checksOf("just", justfile, justRecipes(files.text(justfile))),
     checksOf("task", taskfile, scriptsIn(table.parse(at(files.data(taskfile), "tasks")))),
@@ -34,12 +21,26 @@ export function taskRunnerChecks(files: ProjectFiles): Checks[] {
   ];
 }
 
-function makeTargets(makefile: Makefile): Scripts {
-  return new Map([...makefile.rules].map(([name, { prerequisites, recipe }]) => [
+/** A container would see another checkout than the one that is checked, if it could start at all. */
+function isUsable(script: string): boolean {
+  return onlyChecks(script) && !/\b(?:docker|podman)\b/.test(script);
+}
+
+function makeChecks(text: string, source: string): Checks {
+  const { rules, expand } = parseMakefile(text);
+  const scripts = new Map([...rules].map(([name, { prerequisites, recipe }]) => [
     name,
-    [...prerequisites, ...recipe].map((line) => expand(line.replace(/^[@+-]+/, ""), makefile, new Set()))
-      .join("\n"),
+    [...prerequisites, ...recipe].map((line) => expand(line.replace(/^[@+-]+/, ""))).join("\n"),
   ]));
+  const checks = scriptChecks(scripts, "make", source, isUsable);
+  for (const check of Object.values(checks)) {
+    const rule = rules.get(check?.command.replace("make ", "") ?? "");
+    if (!check || rule?.prerequisites.length !== 0) continue;
+    // Only lines that are plain shell, and that may not fail.
+    const lines = rule.recipe.filter((line) => !/^@?-|\$|\|\|/.test(line));
+    check.recipe = lines.join("\n").replace(/^[@+]+/gm, "");
+  }
+  return checks;
 }
 
 /** Those that can be run with no argument. */
