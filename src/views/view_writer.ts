@@ -23,6 +23,8 @@ import { outcomeOf, renderOutcome } from "./outcome.ts";
 export class ViewWriter {
   /** The journal entries whose files are written already. They never change. */
   #written = new WeakSet<object>();
+  /** What state.json was last made to hold, which then needs no parsing. */
+  #state: { value: object; text: string } | undefined;
 
   constructor(private readonly folder: string) {}
 
@@ -34,8 +36,11 @@ export class ViewWriter {
     if (this.wiped) this.#written = new WeakSet();
     if (facts.progress.opened.track !== "quick") this.#writeChain(facts);
     // Keys that other tools keep in state.json survive.
-    const theirs: unknown = salvageJson(readText(join(this.folder, STATE_FILE)) ?? "");
-    this.#put(STATE_FILE, { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) });
+    const text = readText(join(this.folder, STATE_FILE)) ?? "";
+    const theirs = text === this.#state?.text ? this.#state.value : salvageJson(text);
+    const value = { ...typeof theirs === "object" ? theirs : {}, ...stateView(facts, sealed) };
+    this.#state = { value, text: formatJson(value) };
+    if (this.#state.text !== text) writeAtomic(join(this.folder, STATE_FILE), this.#state.text);
   }
 
   /** The views of a finished feature, with its outcome. */

@@ -40,7 +40,8 @@ export async function runAgentStep(
   const brief = { ...assignment, instructions: instructionsFor(assignment.agent) };
   const { outcome, deniedCommands, ended } = await callAgent(feature, brief, player, workspace, context);
   const finished = outcome.kind === "replied" || outcome.kind === "failed";
-  const tree = await workspace.snapshot();
+  // What a reviewer writes is thrown away.
+  const tree = step.kind === "review" ? assignment.shown : await workspace.snapshot();
   await submit(feature, assignment, {
     outcome: finished ? outcome : { kind: "interrupted" },
     tree,

@@ -85,10 +85,7 @@ export async function submit(
       : void await feature.record(...ended, written.value);
   }
 
-  const mayHaveWritten = step.kind === "review" && submission.isInClone;
-  const touched = mayHaveWritten
-    ? ""
-    : (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
+  const touched = (await feature.snapshots.changes(shown, tree)).map(({ path }) => path).join(", ");
   if (touched) {
     return await refuse([
       `The ${step.role} may only read, but these files changed: ${oneLine(touched, 300)}`,

@@ -6,6 +6,7 @@ import {
   type Dependencies,
   type DependencyChange,
   dependencyChanges,
+  manifestsAmong,
   readDependencies,
 } from "../../tools/versioning/dependencies.ts";
 import { assertOpen, decide, resumption } from "./decide.ts";
@@ -23,6 +24,7 @@ export async function changesIn(feature: Feature, tree: string): Promise<Depende
   const { snapshots } = feature;
   const base = feature.facts().progress.base.tree;
   const changed = (await snapshots.changes(base, tree)).map(({ path }) => path);
+  if (manifestsAmong(changed, feature.project.config.versioning.manifests).length === 0) return [];
   const before = await read(feature, await snapshots.tree(base), []);
   return dependencyChanges(before, await read(feature, await snapshots.tree(tree), changed));
 }

@@ -12,7 +12,6 @@ import { committable } from "../feature/committable.ts";
 import type { Feature } from "../feature/feature.ts";
 import { notify } from "../lifecycle.ts";
 import type { Workspaces } from "../workspaces/pool.ts";
-import { committedTree } from "../workspaces/trees.ts";
 import { assertMovable, moveBranch, takeInHandCommits } from "./branch_tip.ts";
 import { type Draft, runCommitHooks } from "./commit_hooks.ts";
 import { makeCommit, recentSubjects } from "./make_commit.ts";
@@ -36,10 +35,7 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
   const stale = (await snapshots.changes(parent, base.commit)).filter(({ path }) =>
     path.startsWith(chainFolder(feature.id))
   );
-  const code = await snapshots.overlay(
-    parent,
-    [...stale, ...await snapshots.changes(await committedTree(feature), changeset)],
-  );
+  const code = await snapshots.overlay(changeset, [...await snapshots.files(parent, ownPaths), ...stale]);
   const tree = await withRecord(feature, changeset, code);
   // A reopened feature may have moved to a later base, which its earlier commits lack.
   const parents: Draft["parents"] = await isAncestor(feature.home, base.commit, parent)

@@ -78,7 +78,7 @@ async function runOnce(
   // Git dies with 128, and leaves with 1 when a hook says no.
   if (exitCode === 128) throw new HarnessError("operational", `git commit failed: ${output}`);
   const refusal = ending === "timeout" ? `Timed out after ${DEFAULT_CHECK_TIMEOUT} s\n${output}` : output;
-  return { ...draft, tree: await room.snapshot(await room.byproducts()), refusal };
+  return { ...draft, tree: (await room.aftermath()).tree, refusal };
 }
 
 async function committedIn(

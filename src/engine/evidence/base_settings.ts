@@ -80,7 +80,8 @@ function isScript(path: string): boolean {
 
 /** The words of the commands, and of the package's scripts that those name. */
 async function wordsOf(snapshots: Snapshots, base: string, commands: string[]): Promise<Set<string>> {
-  const manifest = (await textsOf(snapshots, base, ["package.json"])).get("package.json") ?? "";
+  const paths = ["package.json"];
+  const [manifest = ""] = (await (await snapshots.tree(base, paths)).read(paths)).values();
   const scripts = tableOf(tableOf(salvageJson(manifest)).scripts);
   const split = (text: unknown): string[] =>
     String(text).match(/[\w@:./-]+/g)?.map((word) => word.replace(/^\.\//, "")) ?? [];

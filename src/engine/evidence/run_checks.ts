@@ -109,8 +109,8 @@ async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Pro
     if (run.tests) reports.set(check.name, run.tests);
   }
 
-  const byproducts = await room.byproducts();
-  const changed = await owner.snapshots.changes(changeset, await room.snapshot(byproducts));
+  const { tree, byproducts } = await room.aftermath();
+  const changed = await owner.snapshots.changes(changeset, tree);
   if (changed.length > 0) {
     const files = oneLine(changed.map(({ path }) => path).join(", "), 300);
     const outcome = `is void, since these changed while the checks ran: ${files}`;

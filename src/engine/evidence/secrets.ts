@@ -25,24 +25,25 @@ export async function secretsIn(
   { project, snapshots }: Pick<Feature, "project" | "snapshots">,
   { from, to }: { from: string; to: string },
 ): Promise<{ file: string; detail: string }[]> {
-  const paths = (await snapshots.changes(from, to)).map(({ path }) => path);
-  if (paths.length === 0) return [];
+  const files = (await snapshots.changes(from, to)).filter(({ mode }) => mode.startsWith("100"));
+  if (files.length === 0) return [];
   const known = knownSecrets(project).filter((value) =>
     looksRandom(value) || !(PLAIN_SETTING.test(value) || PLACEHOLDER.test(value))
   );
   const found: Found[] = [];
-  for (let start = 0; start < paths.length; start += FILES_AT_ONCE) {
-    const batch = paths.slice(start, start + FILES_AT_ONCE);
-    const [before, after] = await Promise.all(
-      [from, to].map(async (tree) => (await snapshots.tree(tree, batch)).read(batch)),
+  for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
+    const batch = files.slice(start, start + FILES_AT_ONCE);
+    const texts = await snapshots.texts(
+      batch.flatMap(({ object, previous, added }) => added ? [object] : [object, previous]),
     );
-    for (const [file, text] of after ?? []) {
+    for (const { path: file, object, previous } of batch) {
+      const text = texts.get(object) ?? "";
       const note = (what: string) => (secret: string): void => {
         found.push({ file, line: text.slice(0, text.indexOf(secret)).split("\n").length, secret, what });
       };
       known.filter((secret) => text.includes(secret))
         .forEach(note("a secret from the environment or from a file of workspace.copy"));
-      (await shapedSecrets(file, before?.get(file) ?? "", text)).forEach(note("a key, token or password"));
+      (await shapedSecrets(file, texts.get(previous) ?? "", text)).forEach(note("a key, token or password"));
     }
   }
   if (found.length === 0) return [];

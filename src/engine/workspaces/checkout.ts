@@ -51,7 +51,7 @@ export class Checkout implements Workspace {
 
   /** The outermost paths that the last snapshot does not hold. */
   untracked(): Promise<string[]> {
-    return this.#files.untracked({ ignored: true });
+    return this.#files.untracked();
   }
 
   /** The files as they are, the user's own edits among them. */

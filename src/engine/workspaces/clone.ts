@@ -32,6 +32,10 @@ export class Clone implements Workspace, Disposable {
   broken: CheckResult | undefined;
   readonly #cache: SetupCache;
   readonly #index: string;
+  /** Holds the objects of the tree that is shown, where whoever works here can only read them. */
+  readonly #objects: string;
+  /** The commit that was last made to show a tree as committed. A check's tree is the reviewer's too. */
+  #draft: { tree: string; parent: string; commit: string } | undefined;
   #files: WorkingFiles;
   #gitFolder: Promise<GitFolder> | undefined;
   #submodules: string[] = [];
@@ -48,6 +52,7 @@ export class Clone implements Workspace, Disposable {
     this.supplied = new SuppliedFiles(slot);
     this.#cache = new SetupCache(slot);
     this.#index = join(slot.folder, ".agent-harness-index");
+    this.#objects = join(slot.folder, ".agent-harness-objects");
     this.#files = new WorkingFiles(owner.snapshots, this.dir, this.#index, { isClone: true });
   }
 
@@ -68,10 +73,6 @@ export class Clone implements Workspace, Disposable {
     return workspaceEnvironment({ checkout: this.owner.home, workspace: this.dir });
   }
 
-  get gitFolder(): Promise<GitFolder> {
-    return this.#gitFolder ??= readGitFolder(this.owner.project.repository);
-  }
-
   /** With a `head`, the tree is staged on top of that commit. `afresh` runs the set-up whatever is cached. */
   async show(tree: string, { head, afresh }: { head?: string; afresh?: boolean } = {}): Promise<string> {
     const { owner, dir, supplied, use: { signal, skipsSetup } } = this;
@@ -89,14 +90,18 @@ export class Clone implements Workspace, Disposable {
     return tree;
   }
 
-  snapshot(alsoLeftOut: readonly string[] = []): Promise<string> {
-    return this.#files.snapshot([...this.#leftOut, ...alsoLeftOut]);
+  snapshot(): Promise<string> {
+    return this.#files.snapshot(this.#leftOut);
   }
 
-  /** What has appeared that git does not ignore. A new folder is followed by its files. */
-  async byproducts(): Promise<string[]> {
+  /**
+   * What a command has made of the tracked files, and what has appeared that git does not ignore.
+   * A new folder is followed by its files.
+   */
+  async aftermath(): Promise<{ tree: string; byproducts: string[] }> {
     const known = this.#leftOut;
-    const roots = (await this.#files.untracked({ ignored: false })).filter((path) => !known.includes(path));
+    const { tree, untracked } = await this.#files.snapshotTracked();
+    const roots = untracked.filter((path) => !known.includes(path));
     const inside: string[] = [];
     walk(
       this.dir,
@@ -106,12 +111,12 @@ export class Clone implements Workspace, Disposable {
         return inside.length < MOST_BYPRODUCTS;
       },
     );
-    return [...roots, ...inside.slice(0, MOST_BYPRODUCTS)];
+    return { tree, byproducts: [...roots, ...inside.slice(0, MOST_BYPRODUCTS)] };
   }
 
   /** The outermost paths that the last tree or snapshot does not hold, submodules among them. */
   async untracked(): Promise<string[]> {
-    return [...await this.#files.untracked({ ignored: true }), ...this.#submodules.map((path) => `${path}/`)];
+    return [...await this.#files.untracked(), ...this.#submodules.map((path) => `${path}/`)];
   }
 
   async #checkOut(tree: string): Promise<void> {
@@ -131,8 +136,8 @@ export class Clone implements Workspace, Disposable {
     const isDevelopers = this.use.task !== undefined || this.use.isTester === true;
     const [untracked, gitFolder, commit] = await Promise.all([
       this.untracked(),
-      this.gitFolder,
-      head ?? (isDevelopers || tree === base.tree ? base.commit : snapshots.draftCommit(tree, base.commit)),
+      this.#gitFolder ??= readGitFolder(this.owner.project.repository),
+      this.#headFor(isDevelopers ? base.tree : tree, head),
     ]);
     const folders = this.#submodules.map((path) => [path, { kind: "folder" }] as const);
     this.supplied.place(
@@ -142,14 +147,27 @@ export class Clone implements Workspace, Disposable {
         isDevelopers && this.#isWarm && isToolOutput(path) && !path.startsWith(".git/") &&
         !supply.has(dirname(path)),
     );
-    gitFolder.write(this.dir, { branch, commit });
+    gitFolder.write(this.dir, { branch, commit, objects: this.#objects });
 
-    const [index, objects] = [join(this.dir, ".git/index"), join(this.dir, ".git/objects")];
+    const index = join(this.dir, ".git/index");
     copyIndex(this.#index, index);
     if (isDevelopers) await snapshots.git(["read-tree", "--reset", commit], { index });
-    else if (head || commit !== base.commit) {
-      await snapshots.copyTo(objects, head ? tree : commit, head ?? base.commit);
-    }
+  }
+
+  /** The commit to check out for `tree`. The objects that it needs take the place of any others. */
+  async #headFor(tree: string, head: string | undefined): Promise<string> {
+    const { snapshots } = this.owner;
+    const { commit: parent, tree: baseTree } = this.owner.facts().progress.base;
+    const known = exists(this.#objects) && !head ? this.#draft : undefined;
+    if (known?.tree === tree && known.parent === parent) return known.commit;
+    this.#draft = undefined;
+    remove(this.#objects);
+    Deno.mkdirSync(this.#objects);
+    if (head) return await snapshots.copyTo(this.#objects, tree, head).then(() => head);
+    const commit = tree === baseTree ? parent : await snapshots.draftCommit(tree, parent);
+    if (commit !== parent) await snapshots.copyTo(this.#objects, commit, parent);
+    this.#draft = { tree, parent, commit };
+    return commit;
   }
 
   get #leftOut(): string[] {

@@ -54,7 +54,6 @@ const REMEMBERED_DIFFS = 32;
 
 export class Snapshots {
   readonly #recent = new Map<string, Change[]>();
-
   readonly #listings = new Map<string, Promise<Change[]>>();
 
   /** With no `folder`, objects go to the repository's own store, as those of a commit must. `fetch` brings in what other machines have made. */
@@ -88,23 +87,31 @@ export class Snapshots {
 
   /** Copies a tree or commit into another object folder, less what the commit `known` holds. */
   copyTo(objects: string, wanted: string, known: string): Promise<void> {
-    return this.#pack(this.#objects, objects, wanted, known);
+    return this.#pack(objects, { own: objects, borrowed: this.#objects }, wanted, known);
   }
 
   copyFrom(objects: string, wanted: string, known: string): Promise<void> {
-    return this.#pack(objects, this.#objects, wanted, known);
+    return this.#pack(this.#objects, { own: this.#objects, borrowed: objects }, wanted, known);
   }
 
   /** Git does not write an object that the repository has, if only in a stash or a branch that may be deleted. */
   keep(tree: string, known: string): Promise<void> {
-    return this.copyTo(this.#objects, tree, known);
+    const own = join(this.repository.commonDir, "objects");
+    // Seen from the repository, what is private already is borrowed and so left out. Mostly that is everything.
+    return this.#pack(this.#objects, { own, borrowed: this.#objects }, tree, known, ["--local"]);
   }
 
-  async #pack(from: string, to: string, wanted: string, known: string): Promise<void> {
+  async #pack(
+    to: string,
+    { own, borrowed }: { own: string; borrowed: string },
+    wanted: string,
+    known: string,
+    flags: string[] = [],
+  ): Promise<void> {
     Deno.mkdirSync(join(to, "pack"), { recursive: true });
-    await this.git(["pack-objects", "--quiet", "--revs", "--non-empty", join(to, "pack/pack")], {
+    await this.git(["pack-objects", "--quiet", "--revs", "--non-empty", ...flags, join(to, "pack/pack")], {
       input: `${wanted}\n^${known}\n^${known}^{tree}\n`,
-      env: { GIT_OBJECT_DIRECTORY: to, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(from) },
+      env: { GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(borrowed) },
     });
   }
 
@@ -170,45 +177,46 @@ export class Snapshots {
   /** The files at or under `paths`, or all of them. */
   async files(tree: string, paths: readonly string[] = []): Promise<Change[]> {
     return splitNul(await this.git(["ls-tree", "-r", "-z", tree, "--", ...paths])).map((line) => {
-      const [mode = "", , object = ""] = line.split(/[ \t]/);
-      return {
-        path: line.slice(line.indexOf("\t") + 1),
-        mode,
-        object,
-        previous: object.replace(/./g, "0"),
-        added: true,
-      };
+      const tab = line.indexOf("\t");
+      const object = line.slice(line.lastIndexOf(" ", tab) + 1, tab);
+      const previous = "0".repeat(object.length);
+      return { path: line.slice(tab + 1), mode: line.slice(0, 6), object, previous, added: true };
     });
   }
 
-  /** As `files`, for a listing that is long and asked for often. */
-  listing(tree: string, paths: readonly string[] = []): Promise<Change[]> {
-    const key = [tree, ...paths].join("\0");
-    const listing = this.#listings.get(key) ?? this.files(tree, paths);
+  /** All of a tree's files, which take long to list and are asked for often. */
+  listing(tree: string): Promise<Change[]> {
+    const listing = this.#listings.get(tree) ?? this.files(tree);
+    this.#listings.delete(tree);
     // One task's result is the next one's start, so the last two are worth keeping.
     for (const old of [...this.#listings.keys()].slice(0, -1)) this.#listings.delete(old);
-    this.#listings.set(key, listing);
+    this.#listings.set(tree, listing);
     return listing;
   }
 
   /** The files at or under `paths`, or all of them, to be read as text. */
   async tree(tree: string, paths: readonly string[] = []): Promise<Tree> {
-    const listing = this.listing(tree, paths);
-    const blobs = new Map(
-      (await listing).filter(({ mode }) => mode.startsWith("100")).map((f) => [f.path, f.object]),
-    );
+    const listing = await (paths.length > 0 ? this.files(tree, paths) : this.listing(tree));
+    const files = listing.filter(({ mode }) => mode.startsWith("100"));
     return {
-      paths: [...blobs.keys()],
+      paths: files.map(({ path }) => path),
       read: async (wanted) => {
-        const present = wanted.filter((path) => blobs.has(path));
-        const texts = await readBlobs(
-          this.repository.root,
-          present.map((path) => blobs.get(path) ?? ""),
-          this.#environment(),
+        const names = new Set(wanted);
+        const blobs = new Map(files.filter(({ path }) => names.has(path)).map((f) => [f.path, f.object]));
+        const texts = await this.texts([...blobs.values()]);
+        return new Map(
+          wanted.filter((path) => blobs.has(path)).map((
+            path,
+          ) => [path, texts.get(blobs.get(path) ?? "") ?? ""]),
         );
-        return new Map(present.map((path, index) => [path, texts[index] ?? ""]));
       },
     };
+  }
+
+  /** The text of each blob, by its id. */
+  async texts(objects: readonly string[]): Promise<Map<string, string>> {
+    const texts = await readBlobs(this.repository.root, objects, this.#environment());
+    return new Map(objects.map((object, index) => [object, texts[index] ?? ""]));
   }
 
   /** The tree with these files' text replaced. */

@@ -16,23 +16,17 @@ export class WorkingFiles {
 
   /** The tree of the files as they are, less ignored ones and untracked ones at or under `leftOut`. */
   async snapshot(leftOut: readonly string[]): Promise<string> {
-    const listed = splitNul(
-      await this.#git(["ls-files", "-z", "-t", "--others", "--modified", "--exclude-standard"]),
-    );
+    const { modified, untracked } = await this.#differences();
     const skipped = new Set(leftOut);
     // A folder in this listing is a nested repository, whose files git does not track.
-    const paths = listed.filter((line) =>
-      line[0] !== "?" || !(line.endsWith("/") || isUnder(line.slice(2), skipped))
-    )
-      .map((line) => line.slice(2));
-    if (paths.length > 0) {
-      await this.#git(
-        ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-        joinNul(stageable(this.dir, paths).sort()),
-      );
-      this.#tree = undefined;
-    }
-    return this.#tree ??= await this.#git(["write-tree"]);
+    const added = untracked.filter((path) => !path.endsWith("/") && !isUnder(path, skipped));
+    return await this.#stage([...modified, ...added]);
+  }
+
+  /** The tree of the tracked files as they are, and the others that git does not ignore, a new folder as one. */
+  async snapshotTracked(): Promise<{ tree: string; untracked: string[] }> {
+    const { modified, untracked } = await this.#differences("--directory", "--no-empty-directory");
+    return { tree: await this.#stage(modified), untracked };
   }
 
   /** Makes the files those of `tree`. Ignored files and those in `leftOut` stay. */
@@ -63,10 +57,30 @@ export class WorkingFiles {
     return unhide((args, input) => this.#git(args, input), this.dir, () => true);
   }
 
-  /** What has appeared since the last snapshot, with a new folder as one entry. */
-  async untracked({ ignored }: { ignored: boolean }): Promise<string[]> {
-    const filter = ignored ? [] : ["--exclude-standard", "--no-empty-directory"];
-    return splitNul(await this.#git(["ls-files", "-z", "--others", "--directory", ...filter]));
+  /** What the last snapshot does not hold, ignored or not, with a new folder as one entry. */
+  async untracked(): Promise<string[]> {
+    return splitNul(await this.#git(["ls-files", "-z", "--others", "--directory"]));
+  }
+
+  async #differences(...flags: string[]): Promise<{ modified: string[]; untracked: string[] }> {
+    const lines = splitNul(
+      await this.#git(["ls-files", "-z", "-t", "--others", "--modified", "--exclude-standard", ...flags]),
+    );
+    return {
+      modified: lines.filter((line) => line[0] !== "?").map((line) => line.slice(2)),
+      untracked: lines.filter((line) => line[0] === "?").map((line) => line.slice(2)),
+    };
+  }
+
+  async #stage(paths: string[]): Promise<string> {
+    if (paths.length > 0) {
+      await this.#git(
+        ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+        joinNul(stageable(this.dir, paths).sort()),
+      );
+      this.#tree = undefined;
+    }
+    return this.#tree ??= await this.#git(["write-tree"]);
   }
 
   #git(args: string[], input?: string): Promise<string> {

@@ -14,9 +14,8 @@ const NOT_INHERITED =
 const COPIED = ["shallow", "info/attributes", "info/exclude", "git-crypt"];
 
 export interface GitFolder {
-  /** The user's hooks, wherever their config has put them. */
-  hooks: string;
-  write(dir: string, head: { branch: string; commit: string }): void;
+  /** `objects` is a folder of those that the user's repository lacks. */
+  write(dir: string, head: { branch: string; commit: string; objects: string }): void;
 }
 
 export async function readGitFolder({ root, commonDir }: Repository): Promise<GitFolder> {
@@ -54,13 +53,12 @@ export async function readGitFolder({ root, commonDir }: Repository): Promise<Gi
   ];
 
   return {
-    hooks,
-    write(dir, { branch, commit }) {
+    write(dir, { branch, commit, objects }) {
       const files = {
         "HEAD": `ref: refs/heads/${branch}\n`,
         "config": config,
         "packed-refs": refs && `${refs}\n`,
-        "objects/info/alternates": `${join(commonDir, "objects")}\n`,
+        "objects/info/alternates": `${join(commonDir, "objects")}\n${objects}\n`,
         [`refs/heads/${branch}`]: `${commit}\n`,
       };
       for (const [name, text] of Object.entries(files)) writeAtomic(join(dir, ".git", name), text);

@@ -5,7 +5,7 @@ import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { HarnessError, messageOf } from "../../core/error.ts";
 import { remove } from "../../exec/system/files.ts";
 import { lock } from "../../exec/system/lock.ts";
-import { memoize } from "./memoize.ts";
+import { memoize } from "../../core/memoize.ts";
 
 /** Raise it whenever the same content would give another outline or other edges. */
 const FORMAT = 2;

@@ -1,5 +1,5 @@
 // Turns each file's imports into edges, and follows re-exports to the files that define what is imported.
-import { memoize } from "./memoize.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Dependency, Project, Resolver } from "./resolve/project.ts";
 import { createResolver } from "./resolve/resolver.ts";
 

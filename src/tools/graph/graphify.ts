@@ -5,7 +5,7 @@ import { messageOf } from "../../core/error.ts";
 import { askGit } from "../../exec/git/git.ts";
 import { exists, readText } from "../../exec/system/files.ts";
 import type { Edge } from "./edges.ts";
-import { memoize } from "./memoize.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Definition } from "./outline.ts";
 import { fileName } from "./paths.ts";
 import { packOutline, SourceFile } from "./source_file.ts";

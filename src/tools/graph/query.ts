@@ -1,6 +1,6 @@
 // Ranks definitions by the words of a question. A rare word counts for more, and a name more than its path.
 import { byScore, type Ranked } from "./excerpt.ts";
-import { memoize } from "./memoize.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Network } from "./network.ts";
 import { type Definition, qualifiedName } from "./outline.ts";
 import { fileName, folderOf, isTest } from "./paths.ts";

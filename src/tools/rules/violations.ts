@@ -2,7 +2,7 @@
 import { covers } from "../../core/footprint.ts";
 import { compareText, formatNumber } from "../../core/text.ts";
 import type { Edge } from "../graph/edges.ts";
-import { memoize } from "../graph/memoize.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Network } from "../graph/network.ts";
 import { measure } from "./measures.ts";
 import { invalidRules, type Limit, type Rules } from "./rules_file.ts";

@@ -1,6 +1,7 @@
 // Takes secrets out of text that is about to be kept, committed or exported.
 // Pass `knownSecrets(project)` wherever there is a project, so that its `workspace.copy` files count too.
 import { MASK } from "../../core/evidence.ts";
+import { memoize } from "../../core/memoize.ts";
 import { knownSecrets, LONGEST_SECRET, SHORTEST_SECRET } from "./known_secrets.ts";
 import type { Span } from "./rules.ts";
 
@@ -25,7 +26,10 @@ export async function redact(text: string, secrets: readonly string[] = knownSec
 
 /** A copy of a JSON value with every string redacted. Keys, hashes and ids stay as they are. */
 export function redactDeep<T>(value: T, secrets: readonly string[] = knownSecrets()): Promise<T> {
-  return mapTexts(value, (text, key) => redact(text, IDENTIFIERS.has(key) ? [] : secrets));
+  // A journal says the same things many times over.
+  const identifier = memoize((text: string) => redact(text, []));
+  const prose = memoize((text: string) => redact(text, secrets));
+  return mapTexts(value, (text, key) => IDENTIFIERS.has(key) ? identifier(text) : prose(text));
 }
 
 /** A copy of a JSON value with each string changed. `key` is that of the string, or of the list that it is in. */

@@ -25,13 +25,15 @@ const VARIANTS: Record<string, string> = {
   "requirements.txt": "{requirements*.txt,*-requirements.txt,requirements/*.txt}",
 };
 
-/** Reads the manifests with these names, at any depth. Throws a HarnessError for one that does not parse. */
+/** The manifests with these names, at any depth. */
+export function manifestsAmong(paths: readonly string[], names: readonly string[]): string[] {
+  const isNamed = picomatch(names.map((name) => `**/${VARIANTS[name] ?? name}`), { dot: true });
+  return paths.filter((path) => READABLE.test(fileName(path)) && !FOREIGN.test(path) && isNamed(path));
+}
+
+/** Throws a HarnessError for a manifest that does not parse. */
 export async function readDependencies(tree: Tree, manifestNames: readonly string[]): Promise<Dependencies> {
-  const isNamed = picomatch(manifestNames.map((name) => `**/${VARIANTS[name] ?? name}`), { dot: true });
-  const files = tree.paths.filter((path) =>
-    READABLE.test(fileName(path)) && !FOREIGN.test(path) && isNamed(path)
-  );
-  const texts = await tree.read(files);
+  const texts = await tree.read(manifestsAmong(tree.paths, manifestNames));
   const manifests = new Map(
     [...texts].filter(([file]) => /\.(?:jsonc?|toml)$/.test(file))
       .map(([file, text]) => [file, readDocument(file, text).data]),

@@ -2,7 +2,7 @@
 import { Language, Parser } from "web-tree-sitter";
 import runtime from "web-tree-sitter/web-tree-sitter.wasm" with { type: "bytes" };
 import type { Grammar } from "../language.ts";
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { python } from "./python.ts";

@@ -1,6 +1,6 @@
 // Go imports a folder, and the files of one package see each other. Both are narrowed here to the
 // files that define a name which the importer mentions.
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { fileName, folderOf, joinPath } from "../paths.ts";
 import type { SourceFile } from "../source_file.ts";
 import type { Dependency, Project, Resolver } from "./project.ts";

@@ -1,7 +1,7 @@
 // The npm and Deno packages that live in the repository, and the files that they offer.
 import { type Package as ExportsSource, resolve as resolveExports } from "resolve.exports";
 import { z } from "zod";
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { ancestors, fileName, folderOf, joinPath } from "../paths.ts";
 import { type Project, readJsonManifest } from "./project.ts";
 

@@ -1,5 +1,5 @@
 // Resolves imports as Python does, with the folders that a project usually has on `sys.path`.
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { ancestors, folderOf, joinPath } from "../paths.ts";
 import { type Dependency, type Project, type Resolver } from "./project.ts";
 

@@ -1,5 +1,5 @@
 import type { Language } from "../language.ts";
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { goResolver } from "./go.ts";
 import { javaResolver } from "./java.ts";
 import type { Project, Resolver } from "./project.ts";

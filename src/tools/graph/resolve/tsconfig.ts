@@ -1,6 +1,6 @@
 // The settings of tsconfig.json and jsconfig.json that decide where an import leads.
 import { z } from "zod";
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { ancestors, fileName, folderOf, isInside, joinPath } from "../paths.ts";
 import { mappedTargets, Packages } from "./packages.ts";
 import { firstFound, type Project, readJsonManifest } from "./project.ts";

@@ -1,5 +1,5 @@
 // Resolves imports as the TypeScript compiler does, with workspace packages led back to their source.
-import { memoize } from "../memoize.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { folderOf, isInside, joinPath } from "../paths.ts";
 import { importMapTarget, mainFiles, mappedTargets, type Package, Packages } from "./packages.ts";
 import { type Dependency, firstFound, type Project, type Resolver } from "./project.ts";
