@@ -10,11 +10,11 @@ import { notice, print, table } from "../src/exec/system/output.ts";
 import { wholeNumber } from "../src/fronts/shared/options.ts";
 import { writeExecutable } from "./build/portable.ts";
 import { Dice } from "./soak/dice.ts";
-import { Cluster } from "./team/cluster.ts";
+import { Cluster, FAKETIME } from "./team/cluster.ts";
 import { PASSWORD } from "./team/postgres.ts";
 
 const LEASE = 6;
-/** With no feature finished in this long, the campaign has failed. */
+/** With no feature landed in this long, the campaign has failed. */
 const STUCK_MS = 150_000;
 
 const options = new Command("deno task soak:team")
@@ -34,6 +34,8 @@ const base = await git(cluster.remote, ["rev-parse", "main"]);
 const ids = await cluster.queue(options.features);
 const names = Array.from({ length: options.workers }, (_, n) => `worker${n + 1}`);
 for (const name of names) await cluster.clone(name);
+if (FAKETIME) cluster.skews.set("worker1", "+26h").set("worker2", "-26h");
+else notice("SKIPPED: skewed clocks, which need Debian's faketime");
 const workers = new Map(names.map((name) => [name, cluster.startWorker(name, "--land")]));
 
 const FAULTS: Record<string, (name: string, worker: Deno.ChildProcess) => Promise<void>> = {
@@ -60,8 +62,19 @@ const FAULTS: Record<string, (name: string, worker: Deno.ChildProcess) => Promis
   },
 };
 
+/** A path for each time that a commit of the main branch has brought a record. */
+async function landedRecords(): Promise<string[]> {
+  const log = ["log", "--first-parent", "-m", "--format=", "--name-only", "main", "--", "specs"];
+  return (await git(cluster.remote, log)).split("\n").filter(Boolean);
+}
+
+async function verify(revision: string): Promise<void> {
+  await cluster.run("person", "verify", revision).catch((error) => violations.push(messageOf(error)));
+}
+
 const tally = new Map<string, number>();
 const violations: string[] = [];
+tally.set("skewed clocks", cluster.skews.size);
 for (let [done, doneAt, turn] = [0, performance.now(), 0]; done < ids.length; turn++) {
   await sleep(1000 + dice.below(3000));
   const kinds = Object.keys(FAULTS);
@@ -73,17 +86,19 @@ for (let [done, doneAt, turn] = [0, performance.now(), 0]; done < ids.length; tu
   }
   await FAULTS[kind]?.(name, worker);
   tally.set(kind, (tally.get(kind) ?? 0) + 1);
-  const pushed = await cluster.pushed();
-  if (pushed > done) {
-    [done, doneAt] = [pushed, performance.now()];
+  const landed = (await landedRecords()).length;
+  if (landed > done) {
+    [done, doneAt] = [landed, performance.now()];
     notice(`${done} of ${ids.length}`);
   } else if (performance.now() - doneAt > STUCK_MS) break;
 }
 
-// A landing that a fault cut short is left for the next one.
-await cluster.run("person", "land", "--all").catch((error) => violations.push(messageOf(error)));
+// The last worker may have yet to tidy up, or to take over from one that died doing so.
+const workRefs = (): Promise<string> => git(cluster.remote, ["for-each-ref", "refs/agent-harness/work"]);
+for (let waited = 0; waited < 4 * LEASE && await workRefs(); waited++) await sleep(1000);
+if (await workRefs()) violations.push(`Left on the remote:\n${await workRefs()}`);
 await git(cluster.rootOf("person"), ["fetch"]);
-const landed = await git(cluster.remote, ["log", "--first-parent", "-m", "--format=", "--name-only", "main"]);
+const landed = await landedRecords();
 const statuses = await cluster.statuses();
 for (const id of ids) {
   const { status, commit } = statuses.find((feature) => feature.id === id) ?? {};
@@ -91,11 +106,11 @@ for (const id of ids) {
   if (status !== "done") violations.push(`${id} is ${status}`);
   else if (moves !== 1 || await askGit(cluster.remote, ["rev-list", `${base}..feature/${id}`]) !== commit) {
     violations.push(`${id} was not committed exactly once`);
-  } else if (landed.split(recordPath(id)).length !== 2) violations.push(`${id} did not land exactly once`);
-  else {await cluster.run("person", "verify", `origin/feature/${id}`).catch((error) =>
-      violations.push(messageOf(error))
-    );}
+  } else if (landed.filter((path) => path === recordPath(id)).length !== 1) {
+    violations.push(`${id} did not land exactly once`);
+  } else await verify(`origin/feature/${id}`);
 }
+await verify(`${base}..origin/main`);
 const logs = names.map((name) => readText(join(cluster.scratch, name, "log"))).join();
 if (logs.includes(PASSWORD)) violations.push("A log shows the URL");
 tally.set("leases lost by a live worker", logs.split("has taken over").length - 1);

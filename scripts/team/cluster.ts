@@ -2,11 +2,14 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { git } from "../../src/exec/git/git.ts";
-import { remove, writeAtomic } from "../../src/exec/system/files.ts";
+import { exists, remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { DIST, ROOT } from "../project.ts";
 import { Postgres } from "./postgres.ts";
 
 export const VARIABLE = "HARNESS_DATABASE_URL";
+
+/** Debian's libfaketime, which sets the clock of single processes. Undefined if it is not installed. */
+export const FAKETIME = [`/usr/lib/${Deno.build.arch}-linux-gnu/faketime/libfaketimeMT.so.1`].find(exists);
 
 const statusesSchema = z.object({
   features: z.array(z.object({ id: z.string(), status: z.string(), commit: z.string().nullable() })),
@@ -22,6 +25,8 @@ export class Cluster implements AsyncDisposable {
   readonly remote = join(this.scratch, "remote.git");
   /** Leaves the files for a person to look at. */
   isKept = false;
+  /** By clone, how far its clock is off, in libfaketime's words: `+3h`. */
+  readonly skews = new Map<string, string>();
   readonly #running = new Set<Deno.ChildProcess>();
 
   private constructor(readonly postgres: Postgres) {}
@@ -102,6 +107,7 @@ export class Cluster implements AsyncDisposable {
   }
 
   #command(clone: string, script: string, args: string[]): Deno.Command {
+    const skew = this.skews.get(clone);
     return new Deno.Command("sh", {
       args: ["-c", script, "sh", join(DIST, "agent-harness"), ...args],
       cwd: this.rootOf(clone),
@@ -113,6 +119,8 @@ export class Cluster implements AsyncDisposable {
         GIT_CONFIG_NOSYSTEM: "1",
         SOAK: this.scratch,
         [VARIABLE]: this.postgres.url,
+        ...skew &&
+          { LD_PRELOAD: FAKETIME, FAKETIME: skew, FAKETIME_DONT_FAKE_MONOTONIC: "1", NO_FAKE_STAT: "1" },
       },
       stdin: "null",
     });

@@ -1,8 +1,9 @@
 // A journal of a front's own, for what it has to remember across restarts. One process holds it at a time.
 import { HarnessError } from "../core/error.ts";
+import type { Lease } from "../store/store.ts";
 import type { Project } from "./feature/project.ts";
 
-export interface FrontJournal extends AsyncDisposable {
+export interface FrontJournal extends Lease {
   /** As they were when it was opened. */
   lines: string[];
   append(line: string): Promise<void>;
@@ -18,6 +19,7 @@ export async function holdJournal({ store }: Project, front: string): Promise<Fr
   let position = lines.length;
   return {
     lines,
+    lost: lease.lost,
     async append(line) {
       if (await store.append(name, position, [line])) return void position++;
       throw new HarnessError("operational", `Another process has written to the journal ${name}`, {

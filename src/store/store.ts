@@ -6,6 +6,9 @@ export interface Lease extends AsyncDisposable {
   lost?: AbortSignal;
 }
 
+/** One landing at a time, on any machine. No feature's id starts with an underscore. */
+export const LANDING_LEASE = "_landing";
+
 /** What an append throws in a process that has lost the journal's lease. */
 export class LeaseLost extends HarnessError {}
 

@@ -6,15 +6,17 @@ import { type AuditFlags, AuditTrail } from "../audit/audit_trail.ts";
 import { assertCanOpenPullRequests } from "../landing/pull_request.ts";
 import type { Project } from "../feature/project.ts";
 import { notifyRunEnded } from "../lifecycle.ts";
+import type { Fault } from "../loop/fault.ts";
+import { FollowUps } from "../loop/follow_ups.ts";
 import { forecast } from "../loop/forecast.ts";
 import { withLatestConfig } from "../loop/intake.ts";
-import { LoopLandings } from "../loop/landings.ts";
+import { landings } from "../loop/landings.ts";
 import { type LoopOptions, type LoopResult, runLoop } from "../loop/loop.ts";
 import { queueFault } from "../loop/preflight.ts";
-import { PullRequests } from "../loop/pull_requests.ts";
+import { pullRequests } from "../loop/pull_requests.ts";
 import type { RunEnd } from "../notices/wording.ts";
 
-export interface RunOptions extends Omit<LoopOptions, "trail">, AuditFlags {
+export interface RunOptions extends Omit<LoopOptions, "trail" | "followUps">, AuditFlags {
   /** Opens a pull request for each committed feature. */
   pr?: boolean;
   /** Lands each one. */
@@ -27,35 +29,31 @@ export async function runQueue(
   project: Project,
   options: RunOptions,
 ): Promise<{ result: LoopResult; log: AuditTrail["path"]; logFault: AuditTrail["fault"] }> {
-  const { signal = new AbortController().signal, onEntry = () => {}, stop = {} } = options;
+  const { signal = new AbortController().signal, onEntry, onNotice, stop = {} } = options;
   const trail = new AuditTrail(project, options);
   using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
   if (options.pr) await assertCanOpenPullRequests(project);
-  const pullRequests = options.pr ? new PullRequests(project, signal, onEntry) : undefined;
-  const landings = options.land ? new LoopLandings(project, { ...options, signal }) : undefined;
-  const result = await loggedRun(trail, stop, () =>
-    runLoop(project, {
-      ...options,
-      trail,
-      isExpecting: () => landings?.isBusy ?? false,
-      onFault(fault) {
-        options.onFault?.(fault);
-        void tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
-      },
-      onEntry(entry, facts) {
-        onEntry(entry, facts);
-        pullRequests?.hear(entry, facts);
-        landings?.hear(entry, facts);
-      },
-    })).catch(async (error: unknown) => {
-      await tellOfEnd(
-        project,
-        { ending: "failed", features: [], errors: [{ message: messageOf(error) }] },
-        options,
-      );
-      throw error;
-    });
-  result.errors.push(...await pullRequests?.finish() ?? [], ...await landings?.finish() ?? []);
+  const onFault = (fault: Fault): void => {
+    options.onFault?.(fault);
+    void tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
+  };
+  const followUp = options.pr
+    ? pullRequests(project, signal, onEntry)
+    : options.land && landings(project, signal, onNotice);
+  using followUps = followUp ? new FollowUps(project, followUp, { ...options, onFault }) : undefined;
+  const result = await loggedRun(
+    trail,
+    stop,
+    () => runLoop(project, { ...options, trail, followUps, onFault }),
+  ).catch(async (error: unknown) => {
+    await tellOfEnd(
+      project,
+      { ending: "failed", features: [], errors: [{ message: messageOf(error) }] },
+      options,
+    );
+    throw error;
+  });
+  result.errors.push(...await followUps?.finish() ?? []);
   // A run that cron starts every few minutes mostly finds nothing to do.
   const isNews = options.watch || !options.only && result.features.length + result.errors.length > 0;
   if (isNews) await tellOfEnd(project, result, options);

@@ -17,9 +17,6 @@ import { restoreCommands } from "../verify/rerun.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import type { Owner } from "../workspaces/workspace.ts";
 
-/** One landing at a time, on any machine. No feature's id starts with an underscore. */
-export const LANDING_LEASE = "_landing";
-
 export interface Checked {
   results: CheckResult[];
   /** Empty if all passed. */
@@ -86,14 +83,7 @@ export class Branch implements Disposable {
   async advance(from: string, to: string, again: string): Promise<void> {
     this.signal.throwIfAborted();
     const { team } = this.project;
-    if (team) {
-      return await team.branches.land(
-        this.name,
-        { from, to },
-        () => team.store.assertHeld(LANDING_LEASE),
-        again,
-      );
-    }
+    if (team) return await team.branches.land(this.name, { from, to }, again);
     const { ok, stderr } = await this.tip() === from
       ? await advanceBranch(this.project.repository.root, this.name, { from, to, reason: again })
       : { ok: false, stderr: "it has moved while the checks ran" };

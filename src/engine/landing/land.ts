@@ -7,12 +7,12 @@ import { currentBranch, isAncestor } from "../../exec/git/commit.ts";
 import type { Landing } from "../../views/text/landing.ts";
 import { featureIds, readFeature, takeFeature } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
-import { awaitLease } from "../feature/lease.ts";
+import { awaitLandingTurn } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
 import { readSummaries } from "../status.ts";
 import { Obstacle, type Style } from "./batch.ts";
-import { Branch, LANDING_LEASE } from "./branch.ts";
+import { Branch } from "./branch.ts";
 import { release } from "./release.ts";
 import { mend } from "./reopen.ts";
 import { destinationOf, isOn, type Route, routeFor } from "./route.ts";
@@ -28,7 +28,8 @@ export interface LandOptions {
   onto?: string;
   style?: Style;
   bump?: boolean;
-  /** Narrows `all`. */
+  /** These narrow `all`. */
+  among?: string[];
   isWanted?(facts: Facts): boolean;
   /** Gets a reopened feature committed again, if it can. Without this none is reopened, and no agent is paid. */
   repair?(id: string): Promise<void>;
@@ -42,11 +43,15 @@ export async function land(
   wanted: string[] | "all",
   options: LandOptions,
 ): Promise<Landings> {
-  await using _turn = await awaitLease(project, LANDING_LEASE, options.signal);
+  await using turn = await awaitLandingTurn(project, options.signal);
+  project = turn.project;
   const result: Landings = { landings: [], releases: [] };
   const routes: Route[] = [];
   const ids = wanted === "all"
-    ? await waitingToLand(project, options.isWanted, { orUnderRepair: !options.isWanted })
+    ? await waitingToLand(project, options.isWanted, {
+      orUnderRepair: !options.isWanted,
+      among: options.among,
+    })
     : new Set(wanted);
   for (const id of ids) {
     try {
@@ -129,10 +134,10 @@ function unmended({ feature: { id }, onto }: Route, ask: Ask | undefined): Obsta
 export async function waitingToLand(
   project: Project,
   isWanted = (_: Facts): boolean => true,
-  { orUnderRepair = false } = {},
+  { orUnderRepair, among }: { orUnderRepair?: boolean; among?: string[] } = {},
 ): Promise<string[]> {
   const ids: string[] = [];
-  const { summaries } = await readSummaries(project, await featureIds(project));
+  const { summaries } = await readSummaries(project, among ?? await featureIds(project));
   for (const { status, status: { id } } of summaries) {
     if (status.commit ? status.landed : !orUnderRepair) continue;
     const feature = await readFeature(project, id).catch(() => undefined);

@@ -8,6 +8,7 @@ import { awaitLock } from "../../exec/system/lock.ts";
 import { outcomeOf, renderOutcome } from "../../views/outcome.ts";
 import { committable } from "../feature/committable.ts";
 import type { Feature } from "../feature/feature.ts";
+import { awaitLease } from "../feature/lease.ts";
 import type { Project } from "../feature/project.ts";
 import { mend } from "./reopen.ts";
 import { remoteGit, remoteRoute, takeInPushes, unpublished } from "./remote.ts";
@@ -25,8 +26,11 @@ export async function assertCanOpenPullRequests({ repository: { root } }: Projec
 export async function publish(feature: Feature, signal: AbortSignal): Promise<boolean> {
   if (!unpublished(feature)) return false;
   using _held = await awaitLock(join(feature.dir, "publish.lock"));
+  const { team } = feature.project;
+  await using _turn = team && await awaitLease(feature.project, `_publish/${feature.id}`, signal);
   const commit = unpublished(await feature.refresh());
   if (!commit) return true;
+  await team?.catchUp(feature);
   const { id, home, project, branch } = feature;
   const { pullRequest, base, opened } = feature.facts().progress;
   if (!pullRequest) await feature.record({ type: "pull_request", url: null });

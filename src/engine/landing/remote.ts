@@ -55,6 +55,7 @@ export async function takeInPushes(feature: Feature, signal: AbortSignal): Promi
   const { closed, pullRequest } = feature.facts().progress;
   // Work that is under way is merged with theirs once it is committed.
   if (closed?.type !== "committed" || !pullRequest?.url) return false;
+  await project.team?.catchUp(feature);
   const route = await remoteRoute(feature);
   const url = await git(home, ["remote", "get-url", "--push", "--", route.pushRemote]);
   const listed = await remoteGit(project, home, ["ls-remote", "--", url, `refs/heads/${branch}`], signal);

@@ -8,11 +8,11 @@ import { currentBranch, tipOf } from "../../exec/git/commit.ts";
 import { type Commit, log, stepsBefore } from "../../exec/git/history.ts";
 import { takeFeature } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
-import { awaitLease } from "../feature/lease.ts";
+import { awaitLandingTurn } from "../feature/lease.ts";
 import { currentUser, type Project } from "../feature/project.ts";
 import { compareChange } from "../verify/same_change.ts";
 import { readRecord } from "../feature/record.ts";
-import { Branch, LANDING_LEASE } from "./branch.ts";
+import { Branch } from "./branch.ts";
 import type { LandOptions } from "./land.ts";
 import { isOn, type Route, routeFor, withOwnChange } from "./route.ts";
 
@@ -21,7 +21,8 @@ export async function undoLanding(
   id: string,
   { onto: wanted, signal, onProgress }: Pick<LandOptions, "onto" | "signal" | "onProgress">,
 ): Promise<{ feature: string; onto: string; commit: string }> {
-  await using _turn = await awaitLease(project, LANDING_LEASE, signal);
+  await using turn = await awaitLandingTurn(project, signal);
+  project = turn.project;
   const feature = await takeFeature(project, id, { orLanded: true });
   const route = feature.exists
     ? { ...await routeFor(feature, wanted), start: undefined }

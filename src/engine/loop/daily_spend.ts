@@ -8,10 +8,16 @@ export class DailySpend {
   readonly #running = new Map<string, number>();
   #payments: { call: string; at: number; dollars: number }[] = [];
 
-  add({ type, call, at, usage }: EntryOf<"call_used" | "call_ended">): void {
+  /** The entry is known to have been written between these times, whatever its writer's clock said. */
+  add(
+    { type, call, at, usage }: EntryOf<"call_used" | "call_ended">,
+    earliest: number,
+    latest: number,
+  ): void {
     const before = this.#running.get(call) ?? 0;
     const cost = Math.max(before, usage?.cost_usd ?? 0);
-    if (cost > before) this.#payments.push({ call, at: Date.parse(at), dollars: cost - before });
+    const when = Math.min(Math.max(Date.parse(at), earliest), latest);
+    if (cost > before) this.#payments.push({ call, at: when, dollars: cost - before });
     if (type === "call_ended") this.#running.delete(call);
     else this.#running.set(call, cost);
   }

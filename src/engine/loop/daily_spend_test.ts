@@ -6,7 +6,11 @@ const HOUR = 3_600_000;
 function spendOf(...lines) {
   const spend = new DailySpend();
   for (const [hour, type, call, cost_usd] of lines) {
-    spend.add({ type, call, at: new Date(hour * HOUR).toISOString(), usage: cost_usd && { cost_usd } });
+    spend.add(
+      { type, call, at: new Date(hour * HOUR).toISOString(), usage: cost_usd && { cost_usd } },
+      0,
+      Infinity,
+    );
   }
   return spend;
 }
@@ -25,4 +29,13 @@ Deno.test("a dollar counts once, for 24 hours from when it was spent", () => {
   assert.equal(spend.fallsTo(7, 21 * HOUR), 21 * HOUR);
   assert.equal(spend.fallsTo(5, 21 * HOUR), 26 * HOUR);
   assert.deepEqual([25, 27, 29].map((hour) => spend.total(hour * HOUR)), [6, 4, 0]);
+});
+
+Deno.test("a dollar from a machine whose clock is days off counts for 24 hours too", () => {
+  const spend = new DailySpend();
+  for (const hour of [0, 200]) {
+    const at = new Date(hour * HOUR).toISOString();
+    spend.add({ type: "call_ended", call: at, at, usage: { cost_usd: 1 } }, 99 * HOUR, 100 * HOUR);
+  }
+  assert.deepEqual([122, 125].map((hour) => spend.total(hour * HOUR)), [2, 0]);
 });

@@ -9,10 +9,10 @@ export class JournalTail implements Disposable {
   readonly #watch: Disposable;
   #isAllChanged = true;
 
-  constructor(private readonly store: Store, onChange: () => void) {
+  constructor(private readonly store: Store, onChange?: () => void) {
     this.#watch = store.watch((journal) => {
       this.touch(journal);
-      onChange();
+      onChange?.();
     });
   }
 
@@ -22,15 +22,21 @@ export class JournalTail implements Disposable {
     else this.#changed.add(journal);
   }
 
-  /** What is new since the last call. At first, that is everything. */
-  async *read(): AsyncGenerator<[feature: string, entry: Entry]> {
+  /** The features whose journals have changed since they were last passed on. At first, that is all. */
+  async *changed(): AsyncGenerator<string> {
     if (this.#isAllChanged) {
       for (const journal of await this.store.list()) this.#changed.add(journal);
       this.#isAllChanged = false;
     }
     for (const journal of [...this.#changed]) {
       this.#changed.delete(journal);
-      if (!isFeatureId(journal)) continue;
+      if (isFeatureId(journal)) yield journal;
+    }
+  }
+
+  /** What is new in those. */
+  async *read(): AsyncGenerator<[feature: string, entry: Entry]> {
+    for await (const journal of this.changed()) {
       const position = this.#positions.get(journal) ?? 0;
       const lines = await this.store.read(journal, position).catch((error: unknown) => {
         this.touch(journal);

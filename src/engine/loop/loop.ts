@@ -14,12 +14,15 @@ import { explained, isOutOfSpace } from "../../exec/system/failure.ts";
 import { clearDeadSlots } from "../../exec/workspaces/slots.ts";
 import { LeaseLost } from "../../store/store.ts";
 import type { AuditTrail } from "../audit/audit_trail.ts";
+import { type Fault, faultOf } from "./fault.ts";
 import { FeatureRun } from "./feature_run.ts";
+import type { FollowUps } from "./follow_ups.ts";
 import { Halt } from "../calls/halt.ts";
 import { claim, type Offer, offers, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
 import type { Overrides } from "../calls/overrides.ts";
 import { featureFault, machineFault, queueFault } from "./preflight.ts";
-import { type Fault, Watcher, type WatchOptions } from "./watcher.ts";
+import { TeamSpend } from "./team_spend.ts";
+import { Watcher, type WatchOptions } from "./watcher.ts";
 import { type RunContext, runContext } from "../calls/run_context.ts";
 
 export interface LoopOptions extends Overrides, WatchOptions {
@@ -28,8 +31,8 @@ export interface LoopOptions extends Overrides, WatchOptions {
   once?: boolean;
   /** Takes no feature but this one. */
   only?: string;
-  /** While this holds, more work may yet come. */
-  isExpecting?(): boolean;
+  /** While these are busy, more work may yet come. */
+  followUps?: FollowUps;
   /** Stays up until `signal`, and holds `maxCostUsd` for any 24 hours. */
   watch?: boolean;
   autoApprove?: boolean;
@@ -62,7 +65,9 @@ export async function runLoop(project: Project, options: LoopOptions): Promise<L
 /** Until nothing is left that this process can do. */
 async function runRound(project: Project, options: LoopOptions, watcher?: Watcher): Promise<LoopResult> {
   using pool = new ClonePool();
-  return await new Loop(project, pool, options, watcher).run();
+  const isShared = project.team && !watcher && options.maxCostUsd !== undefined;
+  using others = isShared ? new TeamSpend(project.store) : undefined;
+  return await new Loop(project, pool, options, watcher, watcher ?? others).run();
 }
 
 async function watchQueue(project: Project, options: LoopOptions): Promise<LoopResult> {
@@ -74,7 +79,7 @@ async function watchQueue(project: Project, options: LoopOptions): Promise<LoopR
       for (const id of features) taken.add(id);
       if (ending === "max_cost") await watcher.runOut();
     } catch (error) {
-      watcher.setBack({ message: messageOf(error), hint: hintOf(error) });
+      watcher.setBack(faultOf(error));
     }
   }
   return { features: [...taken], ending: "interrupted", errors: [] };
@@ -103,6 +108,8 @@ class Loop {
     private readonly pool: ClonePool,
     private readonly options: LoopOptions,
     private readonly watcher?: Watcher,
+    /** What counts against the limit besides this run's calls. */
+    private readonly spend?: Pick<Watcher, "catchUp" | "hear">,
   ) {
     this.#stop = AbortSignal.any([this.#halt.signal, ...options.signal ? [options.signal] : []]);
     this.#parallel = options.parallel ?? project.config.loop.parallel;
@@ -121,12 +128,12 @@ class Loop {
         this.#notice(messageOf(error))
       );
       const { budget } = this.#context;
-      budget.spentElsewhere = await this.#tolerantly(() => this.watcher?.catchUp()) ?? budget.spentElsewhere;
+      budget.spentElsewhere = await this.#tolerantly(() => this.spend?.catchUp()) ?? budget.spentElsewhere;
       const paused = !this.#stop.aborted &&
         await this.#tolerantly(async () => (await readQueue(this.project)).paused);
       if (paused) this.#notice("The queue is paused. To go on: agent-harness queue resume");
       for (const run of this.#runs) await this.#advance(run, paused);
-      const isExpecting = this.options.isExpecting?.() && !this.#stop.aborted;
+      const isExpecting = this.options.followUps?.isBusy && !this.#stop.aborted;
       if (!paused) await this.#takeMore();
       if (
         this.#steps.size === 0 && this.#runs.size === 0 && !isExpecting &&
@@ -232,7 +239,7 @@ class Loop {
     const { trail, onEntry } = this.options;
     feature.onEntry = (entry, facts) => {
       trail.recordEntry(entry, feature);
-      this.watcher?.hear(entry, feature.id);
+      this.spend?.hear(entry, feature.id);
       onEntry?.(entry, facts);
     };
     try {
@@ -248,10 +255,14 @@ class Loop {
 
   async #release(run: FeatureRun): Promise<void> {
     const { feature, trouble } = run;
-    await using _run = run;
+    const { closed } = feature.facts().progress;
+    const followUps = closed?.type === "committed" ? this.options.followUps : undefined;
     this.#runs.delete(run);
     try {
+      await using _run = run;
       if (trouble) await feature.record({ type: "stalled", message: withHint(trouble) });
+      // Before the queue calls it done, so that no crash loses the wish.
+      await followUps?.noteWish(feature);
       this.options.trail.leave(feature);
       if (run.isPastUntil) this.#arrived.add(feature.id);
       if (feature.facts().progress.closed) await tidyUp(feature);
@@ -259,6 +270,7 @@ class Loop {
     } catch (error) {
       if (!trouble) this.#report(error, feature.id);
     }
+    followUps?.start(feature.id);
   }
 
   #blame(run: FeatureRun, error: unknown): void {
@@ -273,7 +285,7 @@ class Loop {
     if (halts && this.#halt.signal.aborted) return;
     const expected = explained(error) || !(error instanceof Error);
     const message = expected ? messageOf(error) : error.stack ?? error.message;
-    const fault = { feature: halts ? undefined : feature, message, hint: hintOf(error) };
+    const fault = { ...faultOf(error, halts ? undefined : feature), message };
     if (this.watcher) this.watcher.setBack(fault);
     else this.#result.errors.push(fault);
     if (!halts) return;
@@ -299,9 +311,6 @@ class Loop {
 
 /** `status` shows this in the morning, when the run's own output is gone. */
 function withHint(error: unknown): string {
-  return [messageOf(error).replace(/\.$/, ""), hintOf(error)].filter(Boolean).join(". ");
-}
-
-function hintOf(error: unknown): string | undefined {
-  return explained(error)?.hint;
+  const { message, hint } = faultOf(error);
+  return [message.replace(/\.$/, ""), hint].filter(Boolean).join(". ");
 }

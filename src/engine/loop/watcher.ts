@@ -8,21 +8,16 @@ import { CONFIG_FILE } from "../../tools/project/config.ts";
 import type { Project } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
 import { DailySpend } from "./daily_spend.ts";
+import type { Fault } from "./fault.ts";
 import { withLatestConfig } from "./intake.ts";
 import { JournalTail } from "./journal_tail.ts";
-
-export interface Fault {
-  feature?: string;
-  message: string;
-  hint?: string;
-}
 
 export interface WatchOptions {
   maxCostUsd?: number;
   /** Ends the running agents and checks. Their features stay pending. */
   signal?: AbortSignal;
   onNotice?(message: string): void;
-  /** Under `watch`, hears each error as it comes. One with no feature holds up all of them. */
+  /** Under `watch`, hears each error as it comes. */
   onFault?(fault: Fault): void;
 }
 
@@ -58,6 +53,7 @@ export class Watcher implements Disposable {
   readonly #setbacks = new Map<string, { until: number; delay: number; message: string }>();
   #configStamp = "";
   #pending = "";
+  #readAt = 0;
   #newsAt = 0;
   #roundAt = 0;
   #isSpent = false;
@@ -91,14 +87,18 @@ export class Watcher implements Disposable {
   /** Reads what is new, and returns what the last 24 hours have cost outside this round. */
   async catchUp(): Promise<number> {
     this.#readConfig();
+    const began = Date.now();
     for await (const [id, entry] of this.#tail.read()) {
-      if (entry.type === "call_used" || entry.type === "call_ended") this.#spend.add(entry);
+      if (entry.type === "call_used" || entry.type === "call_ended") {
+        this.#spend.add(entry, this.#readAt, Date.now());
+      }
       if (entry.type !== "call_used" && entry.type !== "tool_called") this.#newsAt = Date.now();
       if (DECISIONS.has(entry.type) && !(entry.type === "approved" && entry.auto)) {
         for (const held of [id, ALL_FEATURES]) this.#setbacks.delete(held);
       }
       if (entry.type === "committed") this.#setbacks.delete(id);
     }
+    this.#readAt = began;
     return this.#spend.total(Date.now(), this.#ownCalls);
   }
 

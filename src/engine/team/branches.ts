@@ -7,13 +7,31 @@ import { shellWord } from "../../core/text.ts";
 import { advanceBranch, checkoutOf, isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { askGit, git } from "../../exec/git/git.ts";
 import { LeaseLost } from "../../store/store.ts";
-import { type RefUpdate, type Remote, retrying } from "./remote.ts";
+import { Fence } from "./fence.ts";
+import { type RefUpdate, type Remote, retrying, TEAM_REFS } from "./remote.ts";
 
 /** How the reflog notes a commit that the harness has made. */
 const OWN_COMMIT = "agent-harness";
 
 export class Branches {
-  constructor(private readonly root: string, private readonly remote: Remote) {}
+  readonly #fence: Fence;
+
+  /** `assertTurn` throws unless this process has the landing lease. */
+  constructor(
+    private readonly root: string,
+    private readonly remote: Remote,
+    assertTurn: () => Promise<void>,
+  ) {
+    this.#fence = new Fence(`${TEAM_REFS}/landing`, remote, assertTurn);
+  }
+
+  /** For whoever has just taken the landing lease: shuts the last holder out of the remote. */
+  async takeTurn(): Promise<void> {
+    await retrying("person", async () => {
+      await this.#fence.fetch();
+      await this.#fence.move(() => this.remote.bundle([], []));
+    }).catch(cannotPush(`to ${await this.remote.name}`, "land again"));
+  }
 
   /** Brings a branch that features land on up to date. Commits that only this clone has are not ours to push. */
   async follow(branch: string): Promise<void> {
@@ -35,25 +53,18 @@ export class Branches {
     });
   }
 
-  /** Moves the remote's branch, if it is still at `from` and `assertTurn` passes. This clone's follows if it can. */
-  async land(
-    branch: string,
-    { from, to }: { from: string; to: string },
-    assertTurn: () => Promise<void>,
-    again: string,
-  ): Promise<void> {
+  /** Moves the remote's branch, if it is still at `from`. This clone's follows if it can. */
+  async land(branch: string, { from, to }: { from: string; to: string }, again: string): Promise<void> {
     const tip = await retrying("person", async () => {
       const tip = await this.remote.fetchBranch(branch) ?? "";
       if (tip && tip !== from) return tip;
-      await assertTurn();
-      await this.remote.push([{ ref: `refs/heads/${branch}`, from: tip, to }]);
+      await this.#fence.move(() => this.remote.bundle([], []), [{
+        ref: `refs/heads/${branch}`,
+        from: tip,
+        to,
+      }]);
       return to;
-    }).catch((error: unknown) => {
-      if (error instanceof LeaseLost) throw error;
-      throw new HarnessError("operational", `Cannot push ${branch}: ${messageOf(error)}`, {
-        hint: `Mend that, then: ${again}`,
-      });
-    });
+    }).catch(cannotPush(branch, again));
     if (await isAncestor(this.root, from, tip)) await this.#advance(branch, from, tip);
     if (await isAncestor(this.root, to, tip)) return;
     throw new HarnessError("refusal", `${branch} has moved on the remote while the checks ran`, {
@@ -62,14 +73,17 @@ export class Branches {
   }
 
   /** Puts a feature's branch where its journal says, or where a person has since pushed it. */
-  async followFeature({ id, progress }: Facts): Promise<void> {
+  async followFeature({ id, progress }: Facts, isUnpushed: () => Promise<boolean>): Promise<void> {
     const { root } = this;
     const { closed, opened, reopened, landed, base } = progress;
     const branch = branchOf(id, opened.branch);
     const last = closed ? closed.type === "committed" && closed.commit : lastCommitOf(progress).commit;
     if (!last || landed) return;
     const pushed = (closed || reopened) && await this.remote.fetchBranch(branch);
-    const wanted = pushed && !await isAncestor(root, pushed, last) ? pushed : last;
+    // A branch that lacks the commit was rewritten by a person, unless that commit has yet to be pushed.
+    const isTheirs = pushed && !await isAncestor(root, pushed, last) &&
+      (!closed || await isAncestor(root, last, pushed) || !await isUnpushed());
+    const wanted = isTheirs ? pushed : last;
     let own = await tipOf(root, branch);
     if (own && !await isAncestor(root, own, wanted)) {
       if (!await this.#isDisposable(branch, own, last)) return;
@@ -80,10 +94,18 @@ export class Branches {
   }
 
   /** The push of a committed feature's branch, unless the remote is known to have its commit. */
-  async resultOf({ id, progress: { closed, opened } }: Facts): Promise<RefUpdate[]> {
+  async resultOf({ id, progress: { closed, opened, reopened } }: Facts): Promise<RefUpdate[]> {
     const [branch, to] = [branchOf(id, opened.branch), closed?.type === "committed" && closed.commit];
-    if (!to || await isAncestor(this.root, to, `refs/remotes/${await this.remote.name}/${branch}`)) return [];
-    return [{ ref: `refs/heads/${branch}`, to }];
+    if (!to) return [];
+    const { root } = this;
+    const [remote, pushed] = [await this.remote.name, reopened && await this.remote.fetchBranch(branch)];
+    if (await isAncestor(root, to, `refs/remotes/${remote}/${branch}`)) return [];
+    if (!pushed || await isAncestor(root, pushed, to)) return [{ ref: `refs/heads/${branch}`, to }];
+    const word = shellWord(branch);
+    throw new HarnessError("operational", `Someone has pushed to ${branch} while ${id} was worked on`, {
+      hint:
+        `Merge the two here: git switch ${word} && git pull --no-rebase ${remote} ${word} && git push ${remote} ${word}`,
+    });
   }
 
   /** A worker that died or lost its lease may have left a commit that never reached the journal. */
@@ -102,4 +124,13 @@ export class Branches {
       expendable: ["specs/"],
     });
   }
+}
+
+function cannotPush(what: string, again: string): (error: unknown) => never {
+  return (error) => {
+    if (error instanceof LeaseLost) throw error;
+    throw new HarnessError("operational", `Cannot push ${what}: ${messageOf(error)}`, {
+      hint: `Mend that, then: ${again}`,
+    });
+  };
 }

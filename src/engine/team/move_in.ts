@@ -18,7 +18,7 @@ import { askGit } from "../../exec/git/git.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
-import { readDocuments } from "../../store/documents.ts";
+import { filesUnder, readDocuments } from "../../store/documents.ts";
 import { FileStore } from "../../store/file_store.ts";
 import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
 import { queueFile } from "../../store/queue_file.ts";
@@ -45,6 +45,11 @@ export async function moveIn(move: Move): Promise<void> {
 
   const files = new FileStore(stateDir);
   const journals = await files.list();
+  // First, or another clone would export the features' traces again.
+  const receipts = filesUnder(stateDir, "export/").filter((name) => name.includes("/features/"));
+  await store.putNotes(
+    new Map(receipts.map((name) => [name, JSON.parse(readText(join(stateDir, name)) ?? "{}")])),
+  );
   for (const id of journals.filter(isFeatureId)) await moveFeature(move, files, id);
   for (const name of journals.filter((name) => !isFeatureId(name) && !name.startsWith(MAIN_QUEUE))) {
     // What a front keeps, such as the comments that it has answered. The first clone's stands.

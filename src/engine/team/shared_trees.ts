@@ -1,10 +1,10 @@
-// Keeps the git objects that a feature's journal names on the remote, under one ref. Every push moves that ref
-// from where its sender last saw it, and a new holder moves it first, so the remote refuses the old holder.
+// Keeps the git objects that a feature's journal names on the remote, under one ref, which is also its fence.
 import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
 import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
+import { Fence } from "./fence.ts";
 import { type RefUpdate, type Remote, retrying, TEAM_REFS } from "./remote.ts";
 
 /** The fields of an event that name a git object. */
@@ -19,10 +19,8 @@ export interface Journal {
 }
 
 export class SharedTrees {
-  readonly #ref: string;
+  readonly #fence: Fence;
   readonly #objects: Snapshots;
-  /** As last seen. Empty if the remote has no such ref. */
-  #tip: string | undefined;
   /** How many of the journal's entries have their objects here. */
   #received = 0;
   #receiving: Promise<void> = Promise.resolve();
@@ -33,7 +31,7 @@ export class SharedTrees {
     private readonly remote: Remote,
     private readonly store: Pick<PostgresStore, "assertHeld" | "hasTaken">,
   ) {
-    this.#ref = `${TEAM_REFS}/work/${journal.id}`;
+    this.#fence = new Fence(`${TEAM_REFS}/work/${journal.id}`, remote, () => store.assertHeld(journal.id));
     this.#objects = new Snapshots(repository, join(journal.dir, "objects"));
   }
 
@@ -46,23 +44,29 @@ export class SharedTrees {
 
   /** Moves the ref on, to all that the journal names. From then on, no earlier holder can push. */
   claim(events: readonly Event[] = []): Promise<void> {
-    return this.#push(async (tip) => {
-      const found = await this.#look(objectsIn([...this.journal.entries(), ...events]), this.#objects);
-      const commits = found.filter(({ type }) => type === "commit").map(({ id }) => id);
-      const lines = found.flatMap(({ id, type }) => MODES[type] ? `${MODES[type]} ${type} ${id}\t${id}` : []);
-      return await this.remote.bundle([...tip ? [tip] : [], ...commits], lines, this.#objects);
-    }, this.#objects);
+    return this.#push(
+      async (tip) => {
+        const found = await this.#look(objectsIn([...this.journal.entries(), ...events]), this.#objects);
+        const commits = found.filter(({ type }) => type === "commit").map(({ id }) => id);
+        const lines = found.flatMap(({ id, type }) =>
+          MODES[type] ? `${MODES[type]} ${type} ${id}\t${id}` : []
+        );
+        return await this.remote.bundle([...tip ? [tip] : [], ...commits], lines, this.#objects);
+      },
+      [],
+      this.#objects,
+    );
   }
 
   /** Takes the work in progress off the remote, and in the same push makes the `results`. */
   async close(results: RefUpdate[]): Promise<void> {
-    await this.#push(() => Promise.resolve(""), this.remote.objects, results);
+    await this.#push(() => Promise.resolve(""), results);
     await this.forget();
   }
 
   /** Lets go of what this clone has fetched. */
   async forget(): Promise<void> {
-    await this.remote.objects.git(["update-ref", "-d", this.#ref]);
+    await this.remote.objects.git(["update-ref", "-d", this.#fence.ref]);
   }
 
   /** Fetches if the journal names anything that is not here. */
@@ -71,36 +75,19 @@ export class SharedTrees {
       const entries = this.journal.entries();
       const objects = this.#objects.exist ? this.#objects : this.remote.objects;
       const found = await this.#look(objectsIn(entries.slice(this.#received)), objects);
-      if (found.some(({ type }) => type === "missing")) await this.#fetch();
+      if (found.some(({ type }) => type === "missing")) await this.#fence.fetch();
       this.#received = entries.length;
     });
   }
 
   /** Fetches the work in progress, and says whether the remote still has any. */
   async isOpen(): Promise<boolean> {
-    return await this.#fetch() !== "";
+    return await this.#fence.fetch() !== "";
   }
 
-  async #push(
-    next: (tip: string) => Promise<string>,
-    objects: Snapshots,
-    others: RefUpdate[] = [],
-  ): Promise<void> {
-    const { id } = this.journal;
-    await retrying(this.store.hasTaken(id) ? "worker" : "person", async () => {
-      // In this order: whoever takes the lease after the check also moves the ref from this tip.
-      const from = this.#tip ?? await this.#fetch();
-      this.#tip = undefined;
-      await this.store.assertHeld(id);
-      const to = await next(from);
-      const updates = [...from || to ? [{ ref: this.#ref, from, to }] : [], ...others];
-      if (updates.length > 0) await this.remote.push(updates, objects);
-      this.#tip = to;
-    });
-  }
-
-  async #fetch(): Promise<string> {
-    return this.#tip = await this.remote.fetch(this.#ref) ?? "";
+  #push(...move: Parameters<Fence["move"]>): Promise<void> {
+    const who = this.store.hasTaken(this.journal.id) ? "worker" : "person";
+    return retrying(who, () => this.#fence.move(...move));
   }
 
   async #look(ids: Set<string>, objects: Snapshots): Promise<{ id: string; type: string }[]> {

@@ -11,6 +11,7 @@ import { notice } from "../../exec/system/output.ts";
 import { Database } from "../../store/postgres/database.ts";
 import { PostgresStore, type Scope, type StoreOptions } from "../../store/postgres/postgres_store.ts";
 import { migrate } from "../../store/postgres/schema.ts";
+import { LANDING_LEASE } from "../../store/store.ts";
 import { Branches } from "./branches.ts";
 import { moveIn } from "./move_in.ts";
 import { Remote } from "./remote.ts";
@@ -29,6 +30,7 @@ export interface Worker {
 }
 
 const RECENT_LINES = 5;
+const runnerKey = (id: string): string => `runner/${id}`;
 
 /** A process may open its project many times, and should not connect for each. */
 const teams = new Map<string, Team>();
@@ -69,7 +71,7 @@ export class Team {
     this.queue = new SharedQueue(this.store, this.#options.leaseSeconds);
     this.limits = new SharedLimits(this.store, config);
     this.#remote = new Remote(repository);
-    this.branches = new Branches(repository.root, this.#remote);
+    this.branches = new Branches(repository.root, this.#remote, () => this.store.assertHeld(LANDING_LEASE));
   }
 
   /** Pushes what these events name, before they are appended. */
@@ -107,7 +109,7 @@ export class Team {
   /** For whoever is about to act on the feature. An open one's branch is its holder's to move. */
   async catchUp(feature: Feature): Promise<void> {
     await this.receive(feature);
-    if (feature.facts().progress.closed) await this.branches.followFeature(feature.facts());
+    if (feature.facts().progress.closed) await this.#follow(feature);
   }
 
   /** For whoever has just taken the lease: shuts the last holder out of the remote. */
@@ -115,7 +117,14 @@ export class Team {
     await this.receive(feature);
     if (feature.facts().progress.closed) return;
     await this.#treesOf(feature).claim();
-    await this.branches.followFeature(feature.facts());
+    await this.store.putNotes(new Map([[runnerKey(feature.id), this.#options.holder]]));
+    await this.#follow(feature);
+  }
+
+  /** Those that this clone was the last to run, or that none has run. */
+  async notRunElsewhere(ids: string[]): Promise<string[]> {
+    const [runners, { holder }] = [await this.store.notes(ids.map(runnerKey)), this.#options];
+    return ids.filter((id) => (runners.get(runnerKey(id)) ?? holder) === holder);
   }
 
   /** Pushes a closed feature's branch. Its commit is on record first, so the remote never sees a second one. */
@@ -148,6 +157,10 @@ export class Team {
     if (name !== this.#options.holder) (await import("./live_output.ts")).showLogs(join(dir, "live"), output);
     const latest = Object.values(output).findLast(Boolean) ?? "";
     return { name, output: latest.split(/[\r\n]+/).filter(Boolean).slice(-RECENT_LINES) };
+  }
+
+  #follow(feature: Feature): Promise<void> {
+    return this.branches.followFeature(feature.facts(), () => this.hasWork(feature));
   }
 
   #treesOf(feature: Journal): SharedTrees {

@@ -8,14 +8,22 @@ import { exists } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
 import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redact } from "../../tools/secrets/redact.ts";
-import { type Counts, totalOf } from "../../views/traces/counts.ts";
 import { Delivery, type Owed } from "../../views/traces/delivery.ts";
 import type { Destination } from "../../views/traces/destinations.ts";
-import { type Lane, LANES, parcelsOf, type Source } from "../../views/traces/parcels.ts";
+import {
+  countLanes,
+  type Counts,
+  type Lane,
+  LANES,
+  parcelsOf,
+  type Source,
+  totalOf,
+} from "../../views/traces/parcels.ts";
 import { ReceiptBook, type Troubles } from "../../views/traces/receipts.ts";
 import { readCall } from "../audit/calls.ts";
 import { auditLevel } from "../audit/level.ts";
 import { Feature } from "../feature/feature.ts";
+import { awaitLease } from "../feature/lease.ts";
 import type { Project } from "../feature/project.ts";
 import { readTrace } from "./traces.ts";
 
@@ -46,13 +54,14 @@ export class Exporter {
   readonly #refused = new Set<string>();
   readonly #sent = countLanes([]);
   readonly #notes = new Set<string>();
+  #isFollowing = false;
 
   constructor(private readonly project: Project, private readonly to: Destination) {
-    this.#book = new ReceiptBook(project.repository.stateDir, to);
+    this.#book = new ReceiptBook(project.repository.stateDir, to, project.team?.store);
   }
 
   async backlog(): Promise<Backlog> {
-    return this.#describe(await this.#owed());
+    return this.#describe(await this.#owed(await this.#features()));
   }
 
   /** Sends all that can be sent, and sits out a short Retry-After for as long as that gets more through. */
@@ -72,6 +81,7 @@ export class Exporter {
 
   /** Exports every few seconds until `ended`, and less often while the server is in trouble. */
   async follow(ended: AbortSignal): Promise<ExportReport> {
+    this.#isFollowing = true;
     for (let pause = FOLLOW_MS; !ended.aborted;) {
       const { moved, left } = await this.#pass();
       const isStuck = !moved && totalOf(left.waiting) > this.#refused.size;
@@ -82,15 +92,20 @@ export class Exporter {
   }
 
   async #pass(): Promise<{ moved: boolean; left: Backlog }> {
-    const { repository, config } = this.project;
+    const { repository, config, team } = this.project;
     // An exporter can outlive the repository, and must not bring its folders back.
     if (!exists(repository.commonDir)) {
       throw new HarnessError("operational", `${repository.commonDir} is gone`);
     }
-    using _held = await awaitLock(join(this.#book.folder, "lock"));
+    using _held = await awaitLock(join(repository.stateDir, this.#book.name, "lock"));
     const context = { dataset: config.observability.dataset, env: this.#env };
     const delivery = new Delivery(this.to, this.#book, this.#refused, context);
-    const owed = await this.#owed();
+    let owed = await this.#owed(await this.#features());
+    // Another machine may be sending the same.
+    await using turn = team && owed.length > 0
+      ? await awaitLease(this.project, `_${this.#book.name}`)
+      : undefined;
+    if (turn) owed = await this.#owed(owed.map(({ feature }) => feature));
     for (const lane of LANES) {
       for (const each of owed) await delivery.deliver(each, lane);
       this.#sent[lane] += delivery.sent[lane];
@@ -99,7 +114,7 @@ export class Exporter {
       const accepted = new Set(each.receipts.accepted);
       each.parcels = each.parcels.filter(({ key }) => !accepted.has(key));
       if (each.parcels.length === 0) {
-        this.#book.write(each.feature, { ...each.receipts, settled_at: each.size });
+        await this.#book.write(each.feature, { ...each.receipts, settled_at: each.size });
       }
     }
     for (const note of delivery.notes) this.#notes.add(note);
@@ -117,10 +132,16 @@ export class Exporter {
     };
   }
 
-  /** Only features that were run in this clone: any other was exported where it ran. */
-  async #owed(): Promise<(Owed & { size?: number })[]> {
+  /** In the background, a team's feature is left to the machine that last ran it, which has its transcripts. */
+  async #features(): Promise<string[]> {
+    const { store, team } = this.project;
+    const ids = (await store.list()).filter(isFeatureId);
+    return team && this.#isFollowing ? await team.notRunElsewhere(ids) : ids;
+  }
+
+  async #owed(features: string[]): Promise<(Owed & { size?: number })[]> {
     const owed = [];
-    for (const name of (await this.project.store.list()).filter(isFeatureId)) {
+    for (const name of features) {
       try {
         owed.push(await this.#owedFor(new Feature(this.project, name)));
       } catch (error) {
@@ -133,8 +154,9 @@ export class Exporter {
 
   async #owedFor(feature: Feature): Promise<Owed & { size?: number } | undefined> {
     const { dataset, backlog_days } = this.project.config.observability;
-    const size = (await this.project.store.read(feature.id)).length;
-    const receipts = this.#book.read(feature.id);
+    const receipts = await this.#book.read(feature.id);
+    const from = Math.max(0, (receipts.settled_at ?? 0) - 1);
+    const size = from + (await this.project.store.read(feature.id, from)).length;
     if (size === receipts.settled_at) return undefined;
     const { trace, facts, entries } = await readTrace(this.project, feature.id);
     const source = { trace, facts, incidents: incidentsOf(entries), ...contentOf(feature) };
@@ -160,12 +182,6 @@ function contentOf({ project, dir }: Feature): Pick<Source, "disclose" | "transc
         .toWellFormed();
     },
   };
-}
-
-function countLanes(parcels: { lane: Lane }[]): Counts {
-  const counts = { "span": 0, "score": 0, "dataset item": 0 };
-  for (const { lane } of parcels) counts[lane]++;
-  return counts;
 }
 
 export function exporterTo(...args: ConstructorParameters<typeof Exporter>): Exporter {

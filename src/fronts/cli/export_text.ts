@@ -5,7 +5,7 @@ import { openHarness } from "../../engine/harness/harness.ts";
 import type { Backlog, ExportReport } from "../../engine/traces/export.ts";
 import { type Finding, info, warning } from "../../tools/install/doctor/finding.ts";
 import type { Site } from "../../tools/install/site.ts";
-import { type Counts, totalOf } from "../../views/traces/counts.ts";
+import { type Counts, totalOf } from "../../views/traces/parcels.ts";
 import { destinationsOf } from "../../views/traces/destinations.ts";
 import { LANES } from "../../views/traces/parcels.ts";
 

@@ -27,11 +27,11 @@ export interface StoreOptions {
 /** A busy team writes often, and each call of a listener sets off a round of reads. */
 const GATHER_MS = 100;
 
-/** Lines have no gaps, so whoever gets the first position has the rest. Nobody takes the lease meanwhile. */
+/** Lines have no gaps, so whoever gets the first position has the rest. Nobody takes the leases meanwhile. */
 const APPEND = `
   with fence as (
-    select $6::uuid is null or exists (
-      select from agent_harness.leases where repository = $1 and name = $2 and token = $6 for share) as held),
+    select count(*) = cardinality($6::uuid[]) as held
+    from (select from agent_harness.leases where repository = $1 and token = any($6) for share) as own),
   first as (
     insert into agent_harness.lines select $1, $2, $3, ($4::text[])[1], $5 from fence
     where held and ($3 = 0 or exists (
@@ -43,12 +43,21 @@ const APPEND = `
   select held, (select pg_notify($1, $2) from first) is not null as added from fence`;
 
 export class PostgresStore implements Store {
-  readonly #held = new Map<string, { token: string; lost: AbortController }>();
+  #held = new Map<string, { token: string; lost: AbortController }>();
+  /** The leases that an append needs, besides its journal's. */
+  #under: string[] = [];
   readonly #listeners = new Set<(journal?: string) => void>();
   #listening: Disposable | undefined;
 
   /** Nothing connects until `open` is called, which is on each use. */
   constructor(readonly open: () => Promise<Scope>, private readonly options: StoreOptions) {}
+
+  /** This store, for work under a lease that this process has taken. Once that is another's, it appends nothing. */
+  under(lease: string): Store {
+    const store = new PostgresStore(this.open, this.options);
+    [store.#held, store.#under] = [this.#held, [lease]];
+    return store;
+  }
 
   async read(journal: string, position = 0): Promise<string[]> {
     const rows = await this.#query<{ line: string }>(
@@ -67,13 +76,17 @@ export class PostgresStore implements Store {
   ): Promise<boolean> {
     const { database, repository } = await this.open();
     const writer = crypto.randomUUID();
+    const leases = [journal, ...this.#under];
     const attempt = async (connection: Queryable): Promise<boolean> => {
-      const token = this.#held.get(journal)?.token;
+      const tokens = leases.flatMap((name) => this.#held.get(name)?.token ?? []);
       const [outcome] = await connection.query<{ held: boolean; added: boolean }>(
         APPEND,
-        [repository, journal, position, lines, writer, token],
+        [repository, journal, position, lines, writer, tokens],
       );
-      if (!outcome?.held) throw this.#lose(journal);
+      if (!outcome?.held) {
+        for (const name of this.#under) await this.assertHeld(name);
+        throw this.#lose(journal);
+      }
       if (outcome.added) await alongside?.(connection);
       return outcome.added;
     };
@@ -139,13 +152,8 @@ export class PostgresStore implements Store {
       lost: lost.signal,
       [Symbol.asyncDispose]: async () => {
         await heartbeat[Symbol.asyncDispose]();
-        await this.#query(
-          "delete from agent_harness.leases where repository = $1 and name = $2 and token = $3",
-          [
-            name,
-            token,
-          ],
-        ).finally(() => this.#held.delete(name));
+        const release = "delete from agent_harness.leases where repository = $1 and name = $2 and token = $3";
+        await this.#query(release, [name, token]).finally(() => this.#held.delete(name));
       },
     };
   }
@@ -206,7 +214,7 @@ export class PostgresStore implements Store {
   }
 
   #lose(name: string): LeaseLost {
-    const error = new LeaseLost("operational", `Another worker has taken over ${name}`);
+    const error = new LeaseLost("operational", `Another worker has taken over ${name.replace(/^_/, "")}`);
     this.#held.get(name)?.lost.abort(error);
     return error;
   }

@@ -4,7 +4,7 @@ import { oneLine, plural, printable } from "../../core/text.ts";
 import { type Reply, request, storedSpans } from "./client.ts";
 import type { Destination, Environment } from "./destinations.ts";
 import { encodeRequest } from "./otlp.ts";
-import type { Lane, Parcel } from "./parcels.ts";
+import { countLanes, type Lane, type Parcel } from "./parcels.ts";
 import type { ReceiptBook, Receipts, Trouble, Troubles } from "./receipts.ts";
 
 /** What one feature still owes. */
@@ -34,7 +34,7 @@ const partialSuccessSchema = z.object({
 });
 
 export class Delivery {
-  readonly sent: Record<Lane, number> = { "span": 0, "score": 0, "dataset item": 0 };
+  readonly sent = countLanes([]);
   readonly notes: string[] = [];
   readonly #troubles: Troubles;
   readonly #stopped = new Set<string>();
@@ -71,10 +71,10 @@ export class Delivery {
   async #send(owed: Owed, lane: Lane, batch: Packed[]): Promise<void> {
     const keys = batch.map(({ key }) => key);
     // Written first, since this process may die between the server's yes and the receipt.
-    if (lane === "span") this.#record(owed, keys, "unconfirmed");
+    if (lane === "span") await this.#record(owed, keys, "unconfirmed");
     const reply = await this.#post(lane, batch.map(({ json }) => json));
     if (reply.kind === "accepted") return this.#accept(owed, lane, keys, reply.body);
-    if (reply.kind === "refused" || !reply.mayHaveArrived) this.#record(owed, keys, "unsent");
+    if (reply.kind === "refused" || !reply.mayHaveArrived) await this.#record(owed, keys, "unsent");
     if (reply.kind === "failed") return this.#stop(lane, reply);
     if (batch.length === 1) return this.#setAside(lane, keys, reply.reason);
     const middle = Math.ceil(batch.length / 2);
@@ -89,8 +89,8 @@ export class Delivery {
     return request(to, `${to.apiUrl}/${lane === "score" ? "scores" : "dataset-items"}`, bodies[0]);
   }
 
-  #accept(owed: Owed, lane: Lane, keys: string[], body: unknown): void {
-    this.#record(owed, keys, "accepted");
+  async #accept(owed: Owed, lane: Lane, keys: string[], body: unknown): Promise<void> {
+    await this.#record(owed, keys, "accepted");
     this.sent[lane] += keys.length;
     this.#refusalsInARow = 0;
     if (this.#troubles[lane] && !this.#refusedIn.has(lane)) this.#note(lane, undefined);
@@ -117,7 +117,7 @@ export class Delivery {
       if (stored.kind === "failed") this.#stop("span", stored);
       return [];
     }
-    this.#record(owed, parcels.map(({ key }) => key).filter((key) => stored.has(key)), "accepted");
+    await this.#record(owed, parcels.map(({ key }) => key).filter((key) => stored.has(key)), "accepted");
     const missing = parcels.filter(({ key }) => !stored.has(key));
     const sentAt = missing.reduce((latest, { key }) => Math.max(latest, unconfirmed[key] ?? 0), 0);
     const until = sentAt + TIMEOUTS_UNTIL_VISIBLE * this.to.timeoutMs;
@@ -144,13 +144,17 @@ export class Delivery {
     this.book.troubles = this.#troubles;
   }
 
-  #record({ feature, receipts }: Owed, keys: string[], state: "accepted" | "unconfirmed" | "unsent"): void {
+  #record(
+    { feature, receipts }: Owed,
+    keys: string[],
+    state: "accepted" | "unconfirmed" | "unsent",
+  ): Promise<void> {
     for (const key of keys) {
       if (state === "accepted") receipts.accepted.push(key);
       if (state === "unconfirmed") receipts.unconfirmed[key] = Date.now();
       else delete receipts.unconfirmed[key];
     }
-    this.book.write(feature, receipts);
+    return this.book.write(feature, receipts);
   }
 }
 

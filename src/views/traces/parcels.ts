@@ -10,6 +10,18 @@ import { classLabel, type Score, type Span, stableId, type Trace } from "./span.
 export const LANES = ["span", "score", "dataset item"] as const;
 export type Lane = typeof LANES[number];
 
+export type Counts = Record<Lane, number>;
+
+export function countLanes(parcels: { lane: Lane }[]): Counts {
+  const counts = { "span": 0, "score": 0, "dataset item": 0 };
+  for (const { lane } of parcels) counts[lane]++;
+  return counts;
+}
+
+export function totalOf(counts: Counts): number {
+  return LANES.reduce((total, lane) => total + counts[lane], 0);
+}
+
 export interface Parcel {
   lane: Lane;
   /** What its receipt is kept under. */

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { parseJson } from "../../core/documents/json_file.ts";
 import { FORMAT_VERSION } from "../../core/events.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
+import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
 import type { Destination } from "./destinations.ts";
 import { LANES } from "./parcels.ts";
 import { stableId } from "./span.ts";
@@ -24,36 +25,45 @@ export type Trouble = z.infer<typeof troubleSchema>;
 export type Troubles = z.infer<typeof troublesSchema>["lanes"];
 
 export class ReceiptBook {
-  readonly folder: string;
+  /** Its folder within `stateDir`, and the start of its keys among a team's notes. */
+  readonly name: string;
 
   /** By address and not by key, so that a rotated key does not send everything again. */
-  constructor(stateDir: string, { tracesUrl }: Destination) {
-    this.folder = join(stateDir, "export", stableId(16, tracesUrl));
+  constructor(
+    private readonly stateDir: string,
+    { tracesUrl }: Destination,
+    private readonly team?: Pick<PostgresStore, "notes" | "putNotes">,
+  ) {
+    this.name = `export/${stableId(16, tracesUrl)}`;
   }
 
-  read(feature: string): Receipts {
-    return this.#read(`features/${feature}.json`, receiptsSchema, "Delete it to send that feature again");
+  async read(feature: string): Promise<Receipts> {
+    const key = `${this.name}/features/${feature}.json`;
+    if (this.team) return receiptsSchema.parse((await this.team.notes([key])).get(key) ?? {});
+    return this.#read(key, receiptsSchema, "Delete it to send that feature again");
   }
 
-  write(feature: string, receipts: Receipts): void {
-    this.#write(`features/${feature}.json`, receipts);
+  async write(feature: string, receipts: Receipts): Promise<void> {
+    const key = `${this.name}/features/${feature}.json`;
+    if (this.team) await this.team.putNotes(new Map([[key, receipts]]));
+    else this.#write(key, receipts);
   }
 
   /** What last went wrong in each lane that has not recovered. */
   get troubles(): Troubles {
-    return this.#read("troubles.json", troublesSchema, "Delete the file").lanes;
+    return this.#read(`${this.name}/troubles.json`, troublesSchema, "Delete the file").lanes;
   }
 
   set troubles(lanes: Troubles) {
-    this.#write("troubles.json", { lanes });
+    this.#write(`${this.name}/troubles.json`, { lanes });
   }
 
   #read<T>(name: string, schema: z.ZodType<T>, hint: string): T {
-    const path = join(this.folder, name);
+    const path = join(this.stateDir, name);
     return parseJson(readText(path) ?? "", schema, path, hint);
   }
 
   #write(name: string, value: object): void {
-    writeAtomic(join(this.folder, name), JSON.stringify({ v: FORMAT_VERSION, ...value }));
+    writeAtomic(join(this.stateDir, name), JSON.stringify({ v: FORMAT_VERSION, ...value }));
   }
 }

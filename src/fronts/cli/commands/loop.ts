@@ -8,7 +8,7 @@ import type { AuditFlags } from "../../../engine/audit/audit_trail.ts";
 import type { Overrides } from "../../../engine/calls/overrides.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import type { LoopResult } from "../../../engine/loop/loop.ts";
-import type { Fault } from "../../../engine/loop/watcher.ts";
+import type { Fault } from "../../../engine/loop/fault.ts";
 import { notice, print, printJsonLine } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
 import { unknownKeyWarnings } from "../../../tools/project/config_keys.ts";

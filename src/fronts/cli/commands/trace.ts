@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { notice, report } from "../../../exec/system/output.ts";
-import { totalOf } from "../../../views/traces/counts.ts";
+import { totalOf } from "../../../views/traces/parcels.ts";
 import { destinationsOf } from "../../../views/traces/destinations.ts";
 import { subcommand } from "../../shared/options.ts";
 
