@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PASSWORD, POSTGRES, Postgres } from "../scripts/team/postgres.ts";
+import { GH, startGitHub } from "./support/github_server.ts";
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 import { githubToken } from "./support/secrets.ts";
+import { exportersGone, TraceServer } from "./support/trace_server.ts";
 import { watching } from "./support/watching.ts";
 
 const options = { ignore: !POSTGRES };
@@ -15,21 +17,26 @@ Deno.test.afterAll(() => server?.[Symbol.asyncDispose]());
 
 const store = { url: "env:TEAM_DATABASE", lease: 4 };
 
-/** Every clone's calls go to the first one's agent. */
+const create = async (cleanUp, config?) =>
+  cleanUp.use(await TestProject.create({ config, env: { TEAM_DATABASE: server.url } }));
+
+/** Its calls go to the first one's agent. */
+async function cloneOf(first, address, cleanUp) {
+  const other = await create(cleanUp);
+  await other.git("config", "--global", "include.path", join(first.home, ".gitconfig"));
+  await other.git("remote", "add", "origin", address);
+  await other.git("fetch", "--quiet", "origin");
+  await other.git("reset", "--quiet", "--hard", "origin/main");
+  other.write("harness.config.json", first.read("harness.config.json"));
+  return other;
+}
+
 async function team(cleanUp, config = { store }) {
-  const env = { TEAM_DATABASE: server.url };
-  const first = cleanUp.use(await TestProject.create({ config, env }));
+  const first = await create(cleanUp, config);
   const remote = join(first.scratch, "remote.git");
   await first.git("clone", "--quiet", "--bare", ".", remote);
   await first.git("remote", "add", "origin", remote);
-  const clone = async () => {
-    const other = cleanUp.use(await TestProject.create({ env }));
-    await other.git("remote", "add", "origin", `file://${remote}`);
-    await other.git("fetch", "--quiet", "origin");
-    await other.git("reset", "--quiet", "--hard", "origin/main");
-    other.write("harness.config.json", first.read("harness.config.json"));
-    return other;
-  };
+  const clone = () => cloneOf(first, `file://${remote}`, cleanUp);
   return { first, clone, remote: (...args) => first.git("--git-dir", remote, ...args) };
 }
 
@@ -42,7 +49,7 @@ async function statusOnce(project, isReached, id = "f") {
 }
 
 Deno.test(
-  "A feature moves in from files, is approved in one clone and built in another",
+  "A feature moves in from files, is approved in one clone and built in another, and is exported once",
   options,
   async () => {
     await using cleanUp = new AsyncDisposableStack();
@@ -52,6 +59,9 @@ Deno.test(
     first.draft();
     await first.run("queue", "add", "add f", "--id", "f");
     await first.loopUntilParked();
+    const traces = cleanUp.use(new TraceServer());
+    Object.assign(first.env, traces.env);
+    await first.run("trace", "export");
     const files = [first.journal(), first.read("specs/_queue.json")];
     first.configure({ store });
     assert.equal((await first.status()).status, "parked");
@@ -60,7 +70,12 @@ Deno.test(
     assert.equal((await approver.status()).status, "parked");
     assert.equal(approver.read("specs/f/plan.md"), first.read("specs/f/plan.md"));
     await approver.run("approve", "f");
+    Object.assign(worker.env, traces.env);
     await worker.loopUntilDone();
+    await exportersGone(worker);
+    assert.match((await first.run("trace", "export")).stdout, /^Nothing waits/);
+    const [{ spans }] = JSON.parse((await first.run("trace", "show", "f", "--json")).stdout).traces;
+    assert.deepEqual(traces.spans.map(({ spanId }) => spanId).sort(), spans.map(({ id }) => id).sort());
 
     assert.equal(await remote("rev-parse", "feature/f"), (await first.status()).commit);
     assert.equal(await remote("for-each-ref", "refs/agent-harness/work"), "");
@@ -140,5 +155,51 @@ Deno.test(
     const doctor = async (env) => (await first.exec(["agent-harness", "doctor"], { env })).stdout;
     assert.match(await doctor({}), /info +store/);
     assert.match(await doctor({ TEAM_DATABASE: "" }), /error +store_unreachable .*TEAM_DATABASE/);
+  },
+);
+
+Deno.test(
+  "One worker follows GitHub, another builds, and that one takes over",
+  { ignore: !POSTGRES || !GH },
+  async () => {
+    await using cleanUp = new AsyncDisposableStack();
+    const first = await create(cleanUp, { store, github: { poll: 0.3 } });
+    const github = cleanUp.use(await startGitHub(first));
+    const second = await cloneOf(first, await first.git("config", "remote.origin.url"), cleanUp);
+    Deno.symlinkSync(join(first.bin, "gh"), join(second.bin, "gh"));
+    const never = Promise.withResolvers();
+    cleanUp.defer(() => never.resolve());
+    first.agent.script.developer = () => never.promise;
+    await first.queuePlanned(plan("a"), "busy");
+    await using front = await watching(first, ["--github", "--auto-approve"]);
+    await front.until(() => first.agent.log().includes("developer:a"));
+    delete first.agent.script.developer;
+    await using builder = await watching(second, ["--github", "--auto-approve"]);
+    const issue = github.issue("f");
+    github.label(issue, "ada");
+    await front.until(/Pushed to/);
+    assert.match(builder.log(), /Another worker takes the orders[^]*committed/);
+
+    // What a person pushes while a revision is under way is merged with it.
+    const [pull] = github.pulls();
+    let byHand;
+    first.agent.script.developer = async ({ write }) => {
+      byHand ??= await github.push(pull.headRefName, "src/by_hand.txt", "Ada's\n");
+      return write("src/a.txt", "Revised\n"), "Done.";
+    };
+    github.comment(issue, "ada", "/harness revise once more");
+    await front.until(/Pushed to[^]*Pushed to/);
+    const head = await pull.headRefOid();
+    assert.equal(
+      await first.git("-C", github.heads, "show", `${head}:src/a.txt`, `${head}:src/by_hand.txt`),
+      "Revised\nAda's",
+    );
+    assert.equal((await second.status()).commit, head);
+
+    await second.run("queue", "pause");
+    Deno.kill(front.pid, "SIGKILL");
+    await github.merge(pull, "grace");
+    await builder.until(() => /has landed on main/.test(github.shown(issue).join()));
+    assert.deepEqual([github.shown(issue).length, github.pulls().length, github.faults], [1, 1, []]);
   },
 );

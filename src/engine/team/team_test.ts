@@ -9,6 +9,7 @@ import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { LeaseLost } from "../../store/store.ts";
 import { RunBudget } from "../calls/run_budget.ts";
 import { UsageLimits } from "../calls/usage_limits.ts";
+import { Branches } from "./branches.ts";
 import { Remote } from "./remote.ts";
 import { SharedTrees } from "./shared_trees.ts";
 import { Team } from "./team.ts";
@@ -42,6 +43,22 @@ Deno.test("The remote refuses a holder that fell asleep between checking its lea
   await assert.rejects(sleeper.close([{ ref: "refs/heads/feature/f", to: commit }]), LeaseLost);
   const refs = await project.git("-C", at("remote"), "for-each-ref", "--format=%(refname)");
   assert.deepEqual(refs.split("\n"), ["refs/agent-harness/work/f", "refs/heads/main"]);
+});
+
+Deno.test("The remote refuses a lander that fell asleep there, though the branch has not moved", async () => {
+  await using cleanUp = new AsyncDisposableStack();
+  const { project, at, repositories: [a, b] } = await clones(cleanUp);
+  const from = await project.git("rev-parse", "HEAD");
+  const to = await new Remote(a).bundle([from], []);
+  const checks = [
+    () => {},
+    () => new Branches(b.root, new Remote(b), () => {}).takeTurn(),
+    () => Promise.reject(new LeaseLost("operational", "")),
+  ];
+  const sleeper = new Branches(a.root, new Remote(a), () => checks.shift()());
+  await sleeper.takeTurn();
+  await assert.rejects(sleeper.land("main", { from, to }, ""), LeaseLost);
+  assert.equal(await project.git("-C", at("remote"), "rev-parse", "main"), from);
 });
 
 Deno.test("A running call's share shrinks by what other workers spend", () => {

@@ -55,6 +55,15 @@ test(
   },
 );
 
+test("refuses the appends to any journal that are made under a lost lease", async (a, b, database) => {
+  await using _lease = await a.lease("_landing");
+  assert.ok(await a.under("_landing").append("f", 0, ["in time"]));
+  await database.query("update agent_harness.leases set expires = now()");
+  await using _heir = await b.lease("_landing");
+  await assert.rejects(a.under("_landing").append("f", 1, ["late"]), /taken over landing/);
+  assert.ok(await a.append("f", 1, ["other work"]));
+});
+
 test("knows an append for its own when the first answer was lost", async (a) => {
   const { database, repository } = await a.open();
   const twice = { query: async (...args) => (await database.query(...args), database.query(...args)) };
