@@ -38,7 +38,12 @@ export class OverrideLog {
     const limit = this.overrides.maxReviewAttempts;
     if (!limit || limit === feature.facts().progress.sinceResume.attemptLimit) return;
     const setting = `--max-review-attempts ${limit}`;
-    await feature.record({ type: "overridden", by: currentUser(), setting, attempt_limit: limit });
+    await feature.record({
+      type: "overridden",
+      by: currentUser(feature.project),
+      setting,
+      attempt_limit: limit,
+    });
   }
 
   /** Called before each call, since only then is the provider known. */
@@ -49,7 +54,7 @@ export class OverrideLog {
     const key = `${feature.id} ${variable}`;
     const isBuiltIn = !Object.hasOwn(feature.project.config.providers, provider);
     if (!isBuiltIn || Deno.env.get(variable) !== "1" || this.#unrestricted.has(key)) return;
-    await feature.record({ type: "overridden", by: currentUser(), setting: `${variable}=1` });
+    await feature.record({ type: "overridden", by: currentUser(feature.project), setting: `${variable}=1` });
     this.#unrestricted.add(key);
   }
 }

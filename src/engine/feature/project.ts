@@ -34,8 +34,8 @@ export async function openProject(from: string = Deno.cwd()): Promise<Project> {
 }
 
 /** The name under which a person's decisions are logged. These are committed, so it is git's name for them. */
-export function currentUser(project?: Project): string {
-  return project?.user ?? authorName(project?.repository.root ?? Deno.cwd());
+export function currentUser(project: Project): string {
+  return project.user ?? authorName(project.repository.root);
 }
 
 export function runnerOf(project: Project): Runner {

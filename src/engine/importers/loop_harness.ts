@@ -48,7 +48,7 @@ export async function previewImport(feature: Feature): Promise<Event[]> {
 
 /** As `previewImport`, for features that are no more than a line in the queue. Git is asked once for them all. */
 export async function previewLines(project: Project): Promise<(entry: QueueEntry) => Event[]> {
-  const [base, by] = [await resolveBase(project), currentUser()];
+  const [base, by] = [await resolveBase(project), currentUser(project)];
   const nothing = { run: { approved: false, tokens: 0, reviews: [] }, chain: { contracts: {} }, tasks: [] };
   return (entry) =>
     history(
@@ -69,7 +69,7 @@ async function survey({ project, id, folder, home }: Feature): Promise<Found> {
   const entry = (await readQueue(project)).features.find((entry) => entry.id === id);
   const finished = entry?.status === "done" ||
     (hasPassed(run, INTEGRATION) && await wasCommitted(home, id, tasks));
-  return { run, chain, entry, tasks, finished, base: await resolveBase(project), by: currentUser() };
+  return { run, chain, entry, tasks, finished, base: await resolveBase(project), by: currentUser(project) };
 }
 
 /** That tool never looked. Once the final review is in a commit, edits to the same files are later work. */

@@ -89,7 +89,9 @@ export async function completeSolo(
   const workspaces = { clones, checkout, signal };
   await active.unlocked(async () => {
     const unheard = unheardNote(feature.facts());
-    await feature.update((facts) => [...facts.progress.parked ? resumption(facts, currentUser()) : [], work]);
+    await feature.update((
+      facts,
+    ) => [...facts.progress.parked ? resumption(facts, currentUser(feature.project)) : [], work]);
     if (unheard) throw unheard;
     while (true) {
       const facts = feature.facts();

@@ -100,7 +100,13 @@ export async function use(project: Project, id: string, session?: string): Promi
     nudge,
     before,
   });
-  await feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  await feature.record({
+    type: "activated",
+    by: currentUser(feature.project),
+    session,
+    held,
+    solo: solo && true,
+  });
   return { feature: id, branch: await headOf(root), held };
 }
 
@@ -124,7 +130,7 @@ export async function clear(project: Project, { keep = false } = {}): Promise<Cl
     await absorbDrift(checkout);
     if (!keep && !feature.facts().progress.sinceResume.bypass) withdrawn = await takeOutWork(checkout);
   }
-  await feature.record({ type: "cleared", by: currentUser() });
+  await feature.record({ type: "cleared", by: currentUser(feature.project) });
   removeBinding(active.binding);
   handOver(root, feature.project.config);
   if (!keep) await leaveBranch(feature, root, before);
@@ -138,7 +144,13 @@ async function useAgain(active: Active, session: string | undefined): Promise<Us
   await dropCalls(active);
   active.update({ session, offered: [] });
   const held = pathsOf((await active.checkout()).held);
-  await feature.record({ type: "activated", by: currentUser(), session, held, solo: solo && true });
+  await feature.record({
+    type: "activated",
+    by: currentUser(feature.project),
+    session,
+    held,
+    solo: solo && true,
+  });
   return { feature: feature.id, branch: await headOf(root), held };
 }
 

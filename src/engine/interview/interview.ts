@@ -161,7 +161,9 @@ export class Interview {
     const [problem] = this.feature.project.config.requirements.enabled ? this.problems : [];
     if (problem) throw new HarnessError("refusal", `Not ready to queue. ${problem.message}`);
     await this.feature.update(({ progress }) =>
-      progress.opened.track === track ? [] : [{ type: "track_chosen", by: currentUser(), track }]
+      progress.opened.track === track
+        ? []
+        : [{ type: "track_chosen", by: currentUser(this.feature.project), track }]
     );
     await requeue(this.feature);
   }
