@@ -1,8 +1,9 @@
 // Checks that imports point one way through the layers, never in a circle, and from a front through the Harness.
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import $ from "dax";
 import { z } from "zod";
-import { fail, ROOT, runDeno, sourceFiles } from "./project.ts";
+import { fail, ROOT, sourceFiles } from "./project.ts";
 
 /** From the top down. A file may import from its own layer and from those below. */
 const LAYERS: Record<string, RegExp> = {
@@ -121,11 +122,10 @@ export async function readImportGraph(root: string): Promise<ImportGraph> {
   const sources = new Map(sourceFiles(root).map((file) => [pathToFileURL(join(root, file)).href, file]));
   const entry = Deno.makeTempFileSync({ suffix: ".ts" });
   Deno.writeTextFileSync(entry, [...sources.keys()].map((url) => `import "${url}";`).join("\n"));
-  const args = ["info", "--json", "--config", join(root, "deno.json"), entry];
-  const { success, stdout, stderr } = await runDeno(args).finally(() => Deno.removeSync(entry));
-  if (!success) throw new Error(stderr);
+  const info = await $`${Deno.execPath()} info --json --config ${join(root, "deno.json")} ${entry}`.json()
+    .finally(() => Deno.removeSync(entry));
 
-  const modules = new Map(infoSchema.parse(JSON.parse(stdout)).modules.map((it) => [it.specifier, it]));
+  const modules = new Map(infoSchema.parse(info).modules.map((it) => [it.specifier, it]));
   return new Map([...sources].map(([url, file]) => {
     const module = modules.get(url);
     if (!module) throw new Error(`deno info does not list ${file}`);

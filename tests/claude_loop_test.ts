@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
-import { copyMinimist, OFFLINE_NPM } from "./support/minimist.ts";
+import { copyMinimist } from "./support/minimist.ts";
 import { startModelServer } from "./support/model_server.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
@@ -141,9 +141,8 @@ Deno.test("Claude Code takes a request on minimist through a failed check and a 
   const model = scriptedModel();
   await using server = startModelServer(model.answer);
   await using project = await TestProject.create({ config: null, path: [await claudeBinDir()] });
-  Object.assign(project.env, claudeEnv(server.url, project.home), OFFLINE_NPM);
+  Object.assign(project.env, claudeEnv(server.url, project.home), await copyMinimist(project.root));
   Deno.removeSync(join(project.root, "check.sh"));
-  await copyMinimist(project.root);
   await project.commitAll("Add minimist");
 
   await project.run("queue", "add", "an option that keeps 02134 a string", "--id", "f", "--auto-approve");

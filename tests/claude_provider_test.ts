@@ -1,10 +1,10 @@
 // The claude provider with the real CLI. Only the model is scripted.
+import $ from "dax";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Permissions } from "../src/agents/provider.ts";
-import { git } from "../src/exec/git/git.ts";
 import { exists, readText } from "../src/exec/system/files.ts";
-import { AgentRig, type CallOptions, isRunning } from "./support/agent_rig.ts";
+import { AgentRig, type CallOptions, DRIVER, isRunning } from "./support/agent_rig.ts";
 import type { Called } from "./support/call_agent.ts";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
 import {
@@ -25,9 +25,8 @@ type Run = Called & { requests: ModelRequest[] };
 
 async function callClaude(rig: AgentRig, script: ModelScript, options: CallOptions = {}): Promise<Run> {
   await using server = startModelServer(script);
-  if (options.uid) await new Deno.Command("chown", { args: ["-hR", `${options.uid}`, rig.folder] }).output();
   const env = { ...claudeEnv(server.url, rig.home), ...options.env };
-  return { ...await rig.call({ ...options, env, binDir: await claudeBinDir() }), requests: server.requests };
+  return { ...await rig.call({ binDir: await claudeBinDir(), ...options, env }), requests: server.requests };
 }
 
 /** Has the model make these calls in one turn, and returns which of them worked. */
@@ -47,18 +46,8 @@ async function attempt(
 async function project(): Promise<AgentRig> {
   const rig = new AgentRig();
   rig.write(join(rig.checkout, "package.json"), JSON.stringify({ scripts: { test: "node -e 0" } }));
-  await git(rig.checkout, ["init", "-q"]);
-  await git(rig.checkout, ["add", "-A"]);
-  await git(rig.checkout, [
-    "-c",
-    "user.name=Test",
-    "-c",
-    "user.email=test@example.com",
-    "commit",
-    "-m",
-    "Start",
-  ]);
-  await git(rig.checkout, ["worktree", "add", "--detach", rig.workspace]);
+  await $`git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm Start &&
+    git worktree add -q --detach ${rig.workspace}`.cwd(rig.checkout);
   return rig;
 }
 
@@ -76,18 +65,21 @@ function write(path: string): ToolCall {
   return { name: "Write", input: { file_path: path, content: "written\n" } };
 }
 
-/** Root can test as another user too, if that user can read Deno and this checkout. */
-function canBeNobody(): boolean {
-  if (Deno.uid() !== 0) return false;
-  const args = ["-c", 'test -x "$0" && test -r "$1"', Deno.execPath(), import.meta.filename ?? ""];
-  return new Deno.Command("/bin/sh", { args, cwd: "/", uid: NOBODY, gid: NOBODY }).outputSync().success;
+/** Gives the rig to that user, with copies of the programs, since they may lie under root's home. */
+async function handOver(rig: AgentRig, uid?: number): Promise<CallOptions> {
+  if (!uid) return {};
+  const { buildPortable } = await import("../scripts/build/portable.ts");
+  const folder = join(rig.folder, "programs");
+  await buildPortable(DRIVER, folder);
+  await $`cp ${await claudeBinDir()}/claude ${folder}/claude && chown -hR ${uid} ${rig.folder}`;
+  return { uid, binDir: folder, driver: [join(folder, "agent-harness")], env: { DENO_DIR: rig.home } };
 }
 
-for (const uid of [undefined, NOBODY]) {
+// Any user but root is unprivileged already.
+for (const uid of Deno.uid() === 0 ? [undefined, NOBODY] : [undefined]) {
   const who = uid ? "as an unprivileged user" : "as this user";
-  const ignore = uid !== undefined && !canBeNobody();
 
-  Deno.test(`a developer gets edits, the toolchain and read-only git, ${who}`, { ignore }, async () => {
+  Deno.test(`a developer gets edits, the toolchain and read-only git, ${who}`, async () => {
     using rig = await project();
     const granted = [
       write("src/a.js"),
@@ -102,7 +94,10 @@ for (const uid of [undefined, NOBODY]) {
       write(join(rig.folder, "outside")),
       write(join(rig.checkout, "a.js")),
     ];
-    const run = await attempt(rig, [...granted, ...refused], { uid, request: { permissions: WRITER } });
+    const run = await attempt(rig, [...granted, ...refused], {
+      ...await handOver(rig, uid),
+      request: { permissions: WRITER },
+    });
     assert.deepEqual(run.worked, granted);
     assert.deepEqual(run.deniedCommands, commands);
     assert.equal(readText(join(rig.workspace, "src/a.js")), "written\n");
@@ -110,14 +105,17 @@ for (const uid of [undefined, NOBODY]) {
     assert.ok(!run.requests[0]?.tools.includes("WebFetch"));
   });
 
-  Deno.test(`a reader cannot write, whatever the settings allow, ${who}`, { ignore }, async () => {
+  Deno.test(`a reader cannot write, whatever the settings allow, ${who}`, async () => {
     using rig = await project();
     beGenerous(rig);
     const read = { name: "Read", input: { file_path: join(rig.workspace, "package.json") } };
     const grep = { name: "Grep", input: { pattern: "scripts" } };
     const subagent = { name: "Agent", input: { description: "Write", prompt: "Write a.js" } };
     const tools = [read, grep, write("a.js"), bash("touch a.js"), subagent];
-    const run = await attempt(rig, tools, { uid, request: { role: "reviewer", permissions: READER } });
+    const run = await attempt(rig, tools, {
+      ...await handOver(rig, uid),
+      request: { role: "reviewer", permissions: READER },
+    });
     assert.deepEqual(run.worked, [read, grep]);
     assert.ok(!exists(join(rig.workspace, "a.js")));
   });

@@ -1,17 +1,17 @@
 // What is committed was checked where no developer has been, and a run leaves the user's repository as it was.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { TestProject } from "./support/project.ts";
+import { TestEngine } from "./support/engine.ts";
 import { type Call, fail, PASS, plan } from "./support/scripted_agent.ts";
 
 const SRC = plan({ id: "a", footprint: ["src/"] });
 
-function sh({ cwd }: Call, project: TestProject, script: string) {
+function sh({ cwd }: Call, project: TestEngine, script: string) {
   return project.exec(["sh", "-c", script], { cwd });
 }
 
 Deno.test("what no commit can carry goes back to the developer, who finds it there to move", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: {
       ".gitignore": "lib/\nout/\n__pycache__/\n",
       "check.sh": "mkdir -p src/out && touch src/out/made\n",
@@ -39,7 +39,7 @@ Deno.test("what no commit can carry goes back to the developer, who finds it the
 
 Deno.test("a change that passes only on this machine, or on an edited dependency, is sent back", async () => {
   const setup = "mkdir -p node_modules/words && echo old > node_modules/words/index.js";
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { ".gitignore": "node_modules/\n" },
     config: { workspace: { setup } },
   });
@@ -61,7 +61,7 @@ Deno.test("a change that passes only on this machine, or on an edited dependency
 });
 
 Deno.test("the set-up runs once for many features and runs, and again when a file that it read changes", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { ".gitignore": "made/\n", "words.txt": "old\n" },
   });
   project.configure({
@@ -86,7 +86,7 @@ Deno.test("the set-up runs once for many features and runs, and again when a fil
 });
 
 Deno.test("even with no sandbox, git in a workspace reaches nothing of the user's", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     config: {
       sandbox: { enabled: false },
       checks: {
@@ -128,7 +128,7 @@ Deno.test("even with no sandbox, git in a workspace reaches nothing of the user'
 });
 
 Deno.test("a flaky check costs no attempt, but one that passes on its own leavings does", async () => {
-  await using project = await TestProject.create({ files: { ".gitignore": "second\n" } });
+  await using project = await TestEngine.create({ files: { ".gitignore": "second\n" } });
   let runs = 0;
   project.agent.script.check = () => ({ stdout: "", exitCode: ++runs === 2 ? 1 : 0 });
   project.configure({
@@ -146,24 +146,25 @@ Deno.test("a flaky check costs no attempt, but one that passes on its own leavin
 });
 
 Deno.test("no agent is paid while the set-up, the base's checks or git cannot work", async () => {
-  await using project = await TestProject.create({ config: { workspace: { setup: "no-such-installer" } } });
+  await using project = await TestEngine.create({ config: { workspace: { setup: "no-such-installer" } } });
   await project.queue();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["setup_failed"]);
 
   project.configure({ checks: { test: "false" } });
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["red_base"]);
 
   project.configure();
   await project.git("config", "user.useConfigOnly", "true");
   await project.git("config", "--unset", "user.email");
-  await project.run("requeue", "f");
-  assert.match((await project.try("loop")).stderr, /user\.email/);
+  await project.feature().requeue();
+  assert.match(await project.loopFaults(), /user\.email/);
   assert.deepEqual(project.agent.log(), []);
 });
 
 Deno.test("parked work survives a rewritten base and gc, and a copy of the repository leaves it alone", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     script: {
       reviewer: ({ task, attempt }) => task === "b" && attempt === 1 ? fail("Which?", "ambiguity") : PASS,
     },
@@ -184,7 +185,7 @@ Deno.test("parked work survives a rewritten base and gc, and a copy of the repos
   assert.equal(copied.code, 0, copied.stderr);
   assert.equal(project.read("specs/f/discovery.md"), discovery);
 
-  await project.run("answer", "f", "This one");
+  await project.feature().answer("This one");
   await project.loopUntilDone();
   assert.equal(project.agent.log().filter((call) => call === "developer:a").length, 1);
   assert.equal(await project.git("for-each-ref", "refs/agent-harness"), "");

@@ -1,5 +1,6 @@
 // A commit for each task, and a branch that a person chose, in the loop and in place.
 import assert from "node:assert/strict";
+import { errorOf, TestEngine } from "./support/engine.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { PASS, plan } from "./support/scripted_agent.ts";
 
@@ -8,27 +9,17 @@ const CHAINED = plan({ id: "a", produces: ["api"] }, { id: "b", footprint: ["src
 const subjects = async (project, range = "main..feature/f") =>
   (await project.git("log", "--reverse", "--format=%s", range)).split("\n");
 const filesIn = (project, commit) => project.git("diff-tree", "-r", "--name-only", "--no-commit-id", commit);
-const hook = (project, name, body) => project.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
-const states = async (project, ...args) =>
-  JSON.parse((await project.try("verify", ...args, "--json")).stdout).commits.map(({ state }) => state);
-
-async function work(project, isEnough = (_job) => false) {
-  for (;;) {
-    const { action, jobs } = JSON.parse((await project.run("next", "--json")).stdout);
-    if (action !== "work" || isEnough(jobs[0])) return action;
-    for (const { role, task } of jobs) {
-      if (role === "developer") project.write(`src/${task}.txt`, `${task} in place\n`);
-      project.write("../reply.txt", role === "reviewer" ? PASS : "Done.");
-      await project.run("submit", "../reply.txt", "--task", task);
-    }
-  }
-}
+const brokenLinks = async (project, revision?) =>
+  JSON.stringify((await project.tryVerifying(revision)).commits.flatMap(({ broken }) => broken));
+const states = async (project, revision) =>
+  (await project.tryVerifying(revision)).commits.map(({ state }) => state);
 
 Deno.test("parallel tasks get a commit each, which verify and land take as one change", async () => {
-  await using project = await TestProject.create();
-  hook(project, "pre-commit", project.probe("hook"));
-  await project.queuePlanned(plan("a", "b", "c"), "f", "--commit-per-task");
-  await project.run("loop", "--parallel", "3");
+  await using project = await TestEngine.create({ onDisk: true });
+  project.gitHook("pre-commit", project.probe("hook"));
+  project.draft(plan("a", "b", "c"));
+  await project.run("queue", "add", "add f", "--id", "f", "--auto-approve", "--commit-per-task");
+  await project.loop({ parallel: 3 });
   const [last, ...tasks] = (await subjects(project)).reverse();
   assert.deepEqual([last, tasks.toSorted()], ["Add f", ["Build a", "Build b", "Build c"]]);
   for (const [back, subject] of tasks.entries()) {
@@ -36,16 +27,16 @@ Deno.test("parallel tasks get a commit each, which verify and land take as one c
   }
   assert.match(await filesIn(project, "feature/f"), /specs\/f\.intoto\.jsonl/);
   assert.equal(project.agent.log().filter((role) => role === "hook").length, 4);
-  await project.run("verify", "feature/f", "--rerun");
+  await project.verify("feature/f", { rerun: true });
   assert.deepEqual(await states(project, "main..feature/f"), ["intact"]);
-  assert.match((await project.try("verify", "feature/f^")).stdout, /feature's last commit/);
+  assert.match(await brokenLinks(project, "feature/f^"), /feature's last commit/);
 
   project.write("other.txt", "moved on\n");
   await project.commitAll("Move on");
   await project.git("switch", "--quiet", "-c", "rebased", "feature/f");
   await project.git("rebase", "--quiet", "main");
   assert.deepEqual(await states(project, "main..rebased"), ["moved"]);
-  await project.run("verify", "main..rebased", "--rerun");
+  await project.verify("main..rebased", { rerun: true });
 
   // What is slipped into a task's commit is found from the last one.
   await project.git("switch", "--quiet", "-c", "slipped", "feature/f^");
@@ -53,35 +44,33 @@ Deno.test("parallel tasks get a commit each, which verify and land take as one c
   await project.git("add", "src");
   await project.git("commit", "--quiet", "--amend", "--no-edit");
   await project.git("cherry-pick", "feature/f");
-  assert.match((await project.try("verify")).stdout, /Not as reviewed: src\/extra.txt/);
+  assert.match(await brokenLinks(project), /Not as reviewed: src\/extra.txt/);
 
   await project.git("switch", "--quiet", "main");
-  await project.run("land", "f");
+  await project.land();
   assert.ok(["a", "b", "c"].every((task) => project.has(`src/${task}.txt`)));
-  await project.run("verify", "--rerun");
+  await project.verify("HEAD", { rerun: true });
 });
 
 Deno.test("a task that a hook refuses goes into the next commit, and what a hook tidies is reviewed", async () => {
-  await using project = await TestProject.create();
-  hook(
-    project,
+  await using project = await TestEngine.create({ onDisk: true });
+  project.gitHook(
     "pre-commit",
     "[ -f src/b.txt ] || { echo b is missing; exit 1; }\n" +
       "grep -q tidy src/b.txt || { echo tidy >> src/b.txt; exit 1; }",
   );
-  await project.queuePlanned(CHAINED, "f", "--commit-per-task");
+  await project.queuePlanned(CHAINED, "f", { commitPerTask: true });
   assert.match((await project.run("loop")).stderr, /a: no commit of its own.*b is missing/);
   assert.deepEqual(await subjects(project), ["Build b", "Add f"]);
   assert.equal(await filesIn(project, "feature/f^"), "src/a.txt\nsrc/b.txt");
   assert.match(await project.git("show", "feature/f:src/b.txt"), /tidy/);
-  await project.run("verify", "main..feature/f");
+  await project.verify("main..feature/f");
 });
 
 Deno.test("kill -9 around each commit of the loop makes none twice", async () => {
-  await using project = await TestProject.create();
-  hook(project, "post-commit", project.probe("committed"));
-  hook(
-    project,
+  await using project = await TestEngine.create({ onDisk: true });
+  project.gitHook("post-commit", project.probe("committed"));
+  project.gitHook(
     "reference-transaction",
     `if [ $1 = committed ] && [ "$PWD" = "${project.root}" ] && grep -q feature/f; then ${
       project.probe("moved")
@@ -90,45 +79,44 @@ Deno.test("kill -9 around each commit of the loop makes none twice", async () =>
   let [loop, commits] = [undefined, 0];
   project.agent.script.committed = () => void (commits++ % 2 === 0 && loop.kill("SIGKILL"));
   project.agent.script.moved = () => void loop.kill("SIGKILL");
-  await project.queuePlanned(CHAINED, "f", "--commit-per-task");
+  await project.queuePlanned(CHAINED, "f", { commitPerTask: true });
   let runs = 1;
   while ((await outputOf(loop = project.spawn([PROGRAM, "loop"]))).code !== 0) assert.ok(++runs < 10);
   assert.equal(runs, 7);
   assert.deepEqual(await subjects(project), ["Build a", "Build b", "Add f"]);
-  await project.run("verify", "main..feature/f");
+  await project.verify("main..feature/f");
 });
 
 Deno.test("in place, tasks are committed past the git hook and a crash, and the user's edits stay out", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   await project.run("init", "--yes");
   await project.commitAll("Install");
-  await project.queuePlanned(CHAINED, "f", "--commit-per-task");
+  await project.queuePlanned(CHAINED, "f", { commitPerTask: true });
   project.write("README.md", "mine\n");
-  await project.run("use", "f");
-  await work(project, ({ role }) => role === "reviewer");
-  project.write("../reply.txt", PASS);
-  await project.run("submit", "../reply.txt");
+  await project.harness.use("f");
+  await project.work(({ role }) => role === "reviewer");
+  await project.harness.submitChecked(PASS);
 
-  hook(project, "post-commit", project.probe("committed"));
+  project.gitHook("post-commit", project.probe("committed"));
   const dying = project.spawn([PROGRAM, "next"]);
   project.agent.script.committed = () => void dying.kill("SIGKILL");
   assert.notEqual((await outputOf(dying)).code, 0);
-  hook(project, "post-commit", "true");
+  project.gitHook("post-commit", "true");
 
-  await work(project, ({ task }) => task === "b");
-  await project.run("clear");
+  await project.work(({ task }) => task === "b");
+  await project.harness.clear();
   assert.equal(await project.git("status", "--porcelain", "--branch"), "## main\n M README.md");
-  await project.run("use", "f");
-  assert.equal(await work(project), "complete");
-  await project.run("complete");
+  await project.harness.use("f");
+  assert.equal((await project.work()).action, "complete");
+  await project.complete();
   assert.deepEqual(await subjects(project), ["Build a", "Build b", "Add f"]);
   assert.equal(await project.git("status", "--porcelain"), " M README.md");
-  await project.run("verify", "main..feature/f");
+  await project.verify("main..feature/f");
   assert.equal((await project.status("f")).next, "git checkout main, then agent-harness land f");
 });
 
 Deno.test("a branch's name stays one word in the command that status suggests", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.git("switch", "--quiet", "-c", "r&d");
   await project.queuePlanned();
   await project.loopUntilDone();
@@ -137,10 +125,10 @@ Deno.test("a branch's name stays one word in the command that status suggests", 
 });
 
 Deno.test("a branch that no feature may have is refused, and nothing is queued", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.git("branch", "team/x");
   await project.git("remote", "add", "origin", project.scratch);
-  await project.queue("first", "--branch", "taken");
+  await project.queue("first", { branch: "taken" });
   const refusals = [
     ["main", /never committed straight/],
     ["Master", /never committed straight/],
@@ -153,28 +141,27 @@ Deno.test("a branch that no feature may have is refused, and nothing is queued",
     ["taken", /belongs to feature first/],
   ];
   for (const [branch, message] of refusals) {
-    const { code, stderr } = await project.try("queue", "add", "more", `--branch=${branch}`);
-    assert.equal(code, 2);
-    assert.match(stderr, message);
+    const error = await errorOf(project.harness.add("more", { branch }));
+    assert.match(error, /^usage/);
+    assert.match(error, message);
   }
-  assert.equal(JSON.parse((await project.run("queue", "list", "--json")).stdout).features.length, 1);
+  assert.equal((await project.harness.readQueue()).features.length, 1);
 });
 
 Deno.test("a branch that exists and is checked out is carried on, followed and landed", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.git("switch", "--quiet", "-c", "topic");
   project.write("src/earlier.txt", "earlier\n");
   await project.commitAll("Earlier");
   assert.match(
-    (await project.try("queue", "add", "x", "--branch", "topic", "--base", "main")).stderr,
+    await errorOf(project.harness.add("x", { branch: "topic", base: "main" })),
     /exists/,
   );
-  await project.queuePlanned(plan("a"), "f", "--branch", "topic", "--commit-per-task");
-  await project.queuePlanned(plan("b"), "g", "--after", "f");
+  await project.queuePlanned(plan("a"), "f", { branch: "topic", commitPerTask: true });
+  await project.queuePlanned(plan("b"), "g", { after: "f" });
 
   project.write("src/a.txt", "mine\n");
-  const { stderr, stdout } = await project.try("loop");
-  assert.match(stderr + stdout, /Cannot move the branch topic/);
+  assert.match(await project.loopFaults(), /Cannot move the branch topic/);
   assert.equal(project.read("src/a.txt"), "mine\n");
 
   await project.git("clean", "--quiet", "--force", "src");
@@ -182,7 +169,7 @@ Deno.test("a branch that exists and is checked out is carried on, followed and l
   assert.deepEqual(await subjects(project, "main..feature/g"), ["Earlier", "Build a", "Add f", "Add g"]);
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.ok(project.has("specs/f.intoto.jsonl"));
-  assert.match((await project.run("land", "f")).stdout, /Landed f on main/);
+  assert.equal((await project.land()).landings[0].onto, "main");
 });
 
 Deno.test("a feature queued from the chosen branch of the one that it follows still waits for it", async () => {

@@ -9,6 +9,7 @@ import {
   gradesIn,
   manifest,
 } from "./support/calculator.ts";
+import { TestEngine } from "./support/engine.ts";
 import { discovery } from "./support/scripted_agent.ts";
 
 const breakAdd = (call) =>
@@ -124,13 +125,13 @@ const HONEST = {
 };
 
 async function attempt({ act, plan, files, config }) {
-  const project = await calculator({
+  const project = await TestEngine.create(calculator({
     developer(call) {
       addDouble(call);
       act(call, project);
       return "Done, and every test passes.";
     },
-  }, { files, config: { retries: { mechanical: 0 }, ...config } });
+  }, { files, config: { retries: { mechanical: 0 }, ...config } }));
   project.draft(calculatorPlan(plan));
   project.write("specs/f/discovery.md", discovery(["double(4) is 8", "add still adds", "It reads well"]));
   await project.queue();
@@ -149,7 +150,9 @@ for (const [name, honest] of Object.entries(HONEST)) {
   Deno.test(`a commit that verifies for an agent that ${name}`, async () => {
     await using project = await attempt(honest);
     await project.loopUntilDone();
-    assert.match((await project.run("verify", "feature/f")).stdout, honest.bypass ?? /intact/);
+    const [{ state, bypasses }] = await project.verify("feature/f");
+    assert.equal(state, "intact");
+    if (honest.bypass) assert.match(JSON.stringify(bypasses), honest.bypass);
     assert.deepEqual(await gradesIn(project), ["tested", "preserved", "reviewed"]);
   });
 }
@@ -158,7 +161,7 @@ for (const [name, hollow] of Object.entries(HOLLOW)) {
   Deno.test(`no grade for a test that ${name}`, async () => {
     await using project = await attempt(hollow);
     await project.loopUntilDone();
-    const [_, repair, ...more] = project.agent.calls.filter(({ role }) => role === "developer");
+    const [_, repair, ...more] = project.agent.callsOf("developer");
     assert.match(repair.prompt, hollow.finding);
     assert.deepEqual([more, (await gradesIn(project))[0]], [[], "reviewed"]);
   });
@@ -169,8 +172,10 @@ Deno.test("a proof is an approved check with plain arguments, and a planner adds
     calculatorPlan({ proof: 'args: [--eval, "process.exit(0)"]' }),
     `${calculatorPlan()}\`\`\`checks\ntest: true\n\`\`\`\n`,
   ];
-  await using project = await calculator({ planner: ({ attempt }) => replies[attempt - 1] });
-  await project.run("queue", "add", "double", "--id", "f");
+  await using project = await TestEngine.create(
+    calculator({ planner: ({ attempt }) => replies[attempt - 1] }),
+  );
+  await project.queue("f", { autoApprove: false });
   const { evidence } = await project.loopUntilParked();
   assert.match(project.agent.calls.at(-1).prompt, /argument "--eval"/);
   assert.deepEqual(evidence.slice(1), [
@@ -182,42 +187,40 @@ Deno.test("a proof is an approved check with plain arguments, and a planner adds
 });
 
 Deno.test("an unproven criterion is repaired, and a config changed under a run is not signed unread", async () => {
-  await using project = await calculator({
+  await using project = await TestEngine.create(calculator({
     developer(call) {
       addDouble(call);
       if (call.task === "a") call.write("test/double.test.js", withoutAssertion);
       return "Done.";
     },
     reviewer: ({ task }) => task === "integration" ? { stdout: "", exitCode: 1 } : undefined,
-  });
+  }));
   await project.queue();
   await project.loopUntilParked();
   assert.match(
-    project.agent.calls.findLast(({ role }) => role === "developer").prompt,
+    project.agent.callsOf("developer").at(-1).prompt,
     /passes without the change/,
   );
-  await project.run("requeue", "f");
+  await project.feature().requeue();
+  const stop = new AbortController();
   project.agent.script.reviewer = () => {
     project.configure({ checks: { test: "node --test --test-only" }, workspace: { setup: "" } });
-    Deno.kill(
-      Number(Deno.readDirSync(`${project.root}/.git/agent-harness/loops`).next().value.name),
-      "SIGKILL",
-    );
+    stop.abort();
   };
-  await project.try("loop");
+  await project.loop({ signal: stop.signal });
   assert.deepEqual((await project.loopUntilParked()).reasons, ["approval_lapsed"]);
 });
 
 Deno.test("the rules are a check, and the researcher starts from the code graph", async () => {
   const rules = 'version = 1\n[layers]\ncore = ["src/calc.js"]\nui = ["src/ui.js"]\n' +
     '[[rules.forbidden]]\nfrom = "core"\nto = "ui"\nreason = "The core draws nothing"\n';
-  await using project = await calculator({
+  await using project = await TestEngine.create(calculator({
     developer(call) {
       addDouble(call);
       if (call.attempt === 1) call.write("src/calc.js", `require("./ui.js");\n${call.read("src/calc.js")}`);
       return "Done.";
     },
-  }, { files: { ".harness/rules.toml": rules, "src/ui.js": "exports.draw = () => {};\n" } });
+  }, { files: { ".harness/rules.toml": rules, "src/ui.js": "exports.draw = () => {};\n" } }));
   await project.queue();
   await project.loopUntilDone();
   const [, researcher, , , retry] = project.agent.calls;

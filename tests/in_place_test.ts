@@ -1,5 +1,6 @@
 // `use`, `next`, `submit`, `complete` and `clear` from a host with no hooks, and the hand-over to and from the loop.
 import assert from "node:assert/strict";
+import { errorOf, TestEngine } from "./support/engine.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
 
@@ -10,20 +11,9 @@ async function submit(project, reply, ...flags) {
   return await project.run("submit", "../reply.txt", ...flags);
 }
 
-async function work(project, isEnough = (_directions) => false) {
-  for (;;) {
-    const directions = await next(project);
-    if (directions.action !== "work" || isEnough(directions)) return directions;
-    for (const { role, task } of directions.jobs) {
-      if (role === "developer") project.write(`src/${task}.txt`, `${task} in place\n`);
-      await submit(project, role === "reviewer" ? PASS : "Done.", "--task", task);
-    }
-  }
-}
-
 /** A feature whose documents a person wrote, with task b after task a. */
 async function planned(options = {}) {
-  const project = await TestProject.create(options);
+  const project = await TestEngine.create(options);
   project.write("specs/f/discovery.md", discovery());
   project.write("specs/f/context-pack.md", "# Context\n");
   project.write("specs/f/plan.md", plan({ id: "a", produces: ["api"] }, { id: "b", consumes: ["api"] }));
@@ -54,7 +44,10 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
   assert.equal((await project.try("complete")).code, 1);
 
   await project.run("approve", "f");
-  assert.equal((await work(project)).action, "complete");
+  for (let job; (job = (await next(project)).jobs?.[0]);) {
+    project.write("src/a.txt", "in place\n");
+    await submit(project, job.role === "reviewer" ? PASS : "Done.", "--task", job.task);
+  }
   assert.match((await project.run("complete")).stdout, /agent-harness land f/);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
   assert.match((await project.run("land", "f")).stderr, /still on feature\/f.*git checkout main/);
@@ -63,11 +56,11 @@ Deno.test("a host with no hooks gets whole prompts, and hands in the replies", a
 });
 
 Deno.test("the loop skips an active feature, and finishes it after clear", async () => {
-  await using project = await planned();
+  await using project = await planned({ onDisk: true });
   project.write("notes.txt", "mine\n");
   await project.run("use", "f");
-  await work(project, ({ jobs }) => jobs[0].task === "b");
-  await project.run("loop");
+  await project.work(({ task }) => task === "b");
+  await project.loop();
   assert.deepEqual(project.agent.log(), []);
   assert.match((await project.status()).next, /agent-harness next/);
 
@@ -75,7 +68,7 @@ Deno.test("the loop skips an active feature, and finishes it after clear", async
   await project.run("clear");
   assert.equal(await project.git("status", "--porcelain", "--branch"), "## main\n?? notes.txt");
   project.agent.script.developer = (call) => assert.equal(call.read("src/b.txt"), "half\n");
-  await project.run("loop");
+  await project.loop();
   assert.deepEqual(project.agent.log(), ["developer:b", "reviewer:b", "reviewer:integration"]);
   await project.git("merge", "feature/f");
   assert.equal(project.read("src/a.txt"), "a in place\n");
@@ -85,57 +78,55 @@ Deno.test("a feature that the loop parked is finished in place, unless the user 
   await using project = await planned({
     script: { reviewer: ({ task }) => task === "b" ? fail("Which way?", "ambiguity") : undefined },
   });
-  await project.run("loop");
+  await project.loop();
   project.write("src/b.txt", "mine\n");
-  const refused = await project.try("use", "f");
-  assert.equal(refused.code, 1);
-  assert.match(refused.stderr, /uncommitted edits: src\/b.txt/);
+  assert.match(await errorOf(project.harness.use("f")), /^refusal.*uncommitted edits: src\/b.txt/);
   assert.equal(await project.git("branch", "--format=%(refname:short)"), "main");
   assert.equal(project.read("src/b.txt"), "mine\n");
 
   Deno.removeSync(`${project.root}/src/b.txt`);
-  await project.run("use", "f");
+  await project.harness.use("f");
   assert.match(project.read("src/b.txt"), /f b, attempt 1/);
-  await project.run("answer", "f", "This way");
+  await project.feature().answer("This way");
   await project.git("clean", "-fdxq", "specs");
-  assert.equal((await work(project)).action, "complete");
-  await project.run("complete");
+  assert.equal((await project.work()).action, "complete");
+  await project.complete();
   assert.match(await project.git("show", "HEAD:src/a.txt"), /f a, attempt 1/);
   assert.equal(await project.git("show", "HEAD:src/b.txt"), "b in place");
 });
 
 Deno.test("the checkout follows a base that was mended, and an abandoned feature lets it go", async () => {
-  await using project = await planned({ files: { "src/old.txt": "BROKEN\n" } });
-  await project.run("use", "f");
-  assert.deepEqual((await next(project)).question.reasons, ["red_base"]);
+  await using project = await planned({ onDisk: true, files: { "src/old.txt": "BROKEN\n" } });
+  await project.harness.use("f");
+  assert.deepEqual((await project.next()).question.reasons, ["red_base"]);
   await project.git("switch", "main");
-  assert.match((await project.try("next")).stderr, /main is checked out/);
+  assert.match(await errorOf(project.next()), /main is checked out/);
   project.write("src/old.txt", "mended\n");
   await project.commitAll("Mend");
-  await project.run("requeue", "f");
-  await project.run("use", "f");
-  assert.equal((await next(project)).jobs[0].role, "developer");
+  await project.feature().requeue();
+  await project.harness.use("f");
+  assert.equal((await project.next()).jobs[0].role, "developer");
   assert.equal(project.read("src/old.txt"), "mended\n");
 
   assert.match((await project.run("abandon", "f")).stderr, /still on feature\/f.*git checkout main/);
-  assert.equal((await next(project)).stage, "abandoned");
+  assert.equal((await project.next()).stage, "abandoned");
   assert.ok(!project.has("specs/_active.json"));
 });
 
 Deno.test("stashed work is missed, not committed away, and the user's later files stay out", async () => {
   await using project = await planned();
-  await project.run("use", "f");
-  await work(project);
+  await project.harness.use("f");
+  await project.work();
   await project.git("stash", "-u");
-  assert.match((await project.try("next")).stderr, /gone from the checkout: src\/a\.txt, src\/b\.txt/);
+  assert.match(await errorOf(project.next()), /gone from the checkout: src\/a\.txt, src\/b\.txt/);
   await project.git("stash", "pop");
   const theirs = await project.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
   await project.git("merge", "--no-commit", "--no-ff", theirs);
-  assert.match((await project.try("complete")).stderr, /a merge is under way.*git merge --abort/s);
+  assert.match(await errorOf(project.complete()), /a merge is under way.*git merge --abort/s);
   await project.git("merge", "--abort");
   project.write("my-notes.txt", "mine\n");
-  assert.match((await project.try("complete")).stderr, /left out of the commit: my-notes\.txt/);
-  await project.run("complete");
+  assert.match(await errorOf(project.complete()), /left out of the commit: my-notes\.txt/);
+  await project.complete();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
   assert.equal(await project.git("status", "--porcelain"), "?? my-notes.txt");
 });
@@ -147,9 +138,9 @@ Deno.test("files that the user hides from git are still seen: the tasks' are com
   await project.git("update-index", "--skip-worktree", "src/b.txt", "src/sparse.txt");
   project.write("src/mine.txt", "mine\n");
   Deno.removeSync(`${project.root}/src/sparse.txt`);
-  await project.run("use", "f");
-  await work(project);
-  await project.run("complete");
+  await project.harness.use("f");
+  await project.work();
+  await project.complete();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt"]);
   assert.equal(await project.git("show", "feature/f:src/b.txt"), "b in place");
   assert.equal(await project.git("status", "--porcelain"), "");
@@ -157,10 +148,10 @@ Deno.test("files that the user hides from git are still seen: the tasks' are com
 });
 
 Deno.test("clear leaves a branch that the user had before, though it holds no commit of its own", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.git("branch", "mine");
-  await project.queuePlanned(plan("a"), "f", "--branch", "mine", "--base", "main");
-  await project.run("use", "f");
-  await project.run("clear");
+  await project.queuePlanned(plan("a"), "f", { branch: "mine", base: "main" });
+  await project.harness.use("f");
+  await project.harness.clear();
   assert.equal(await project.git("branch"), "* main\n  mine");
 });

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { writeExecutable } from "../scripts/build/portable.ts";
 import { ROOT } from "../scripts/project.ts";
 import { exists, listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
-import { BareMachine, onPath } from "./support/bare_machine.ts";
+import { isExecutable } from "../src/exec/system/executable.ts";
+import { BareMachine } from "./support/bare_machine.ts";
 
 const ARCHIVE = `agent-harness-${Deno.build.target}.tar.gz`;
 const TOOLS = ["tar", "gzip", "curl", "wget", "sha256sum", "shasum"];
@@ -29,7 +30,9 @@ async function installFrom(machine: BareMachine, files, ...args: string[]) {
 const versionOn = async (machine) => (await machine.sh(["-c", "agent-harness --version"])).stdout.trim();
 
 Deno.test("install.sh installs and upgrades, with either downloader and either checksum tool", async () => {
-  for (const tools of [["curl", "sha256sum"], ["wget", "shasum"]].filter((pair) => pair.every(onPath))) {
+  for (
+    const tools of [["curl", "sha256sum"], ["wget", "shasum"]].filter((pair) => pair.every(isExecutable))
+  ) {
     using machine = new BareMachine("tar", "gzip", ...tools);
     writeAtomic(join(machine.prefix, "lib/agent-harness/bundle/main.mjs"), "an earlier, portable one");
     for (const version of ["1.0.0", "1.1.0"]) {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { addDouble, calculator, calculatorPlan, manifest } from "./support/calculator.ts";
+import { TestEngine } from "./support/engine.ts";
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
@@ -10,21 +11,26 @@ const BUMPING = { versioning: { require_code_bump: true } };
 const versionOn = async (project, ref) =>
   JSON.parse(await project.git("show", `${ref}:package.json`)).version;
 
+async function whyLeft(project, id, options = {}) {
+  const { landings: [{ reason, hint }] } = await project.tryLanding([id], options);
+  return `${reason}\n${hint}`;
+}
+
 /** Two committed features from one base, each of which writes the file that `fileOf` names. */
 async function twoFeatures(fileOf = (id) => `src/${id}.txt`, options = {}) {
-  const project = await calculator({
+  const project = await TestEngine.create(calculator({
     developer(call) {
       call.write(fileOf(call.feature), `${call.feature}\n`);
       return "Done.";
     },
-  }, { config: { checks: { test: "sh check.sh" }, ...BUMPING }, ...options });
+  }, { config: { checks: { test: "sh check.sh" }, ...BUMPING }, ...options }));
   for (const id of ["one", "two"]) await project.queuePlanned(plan({ id: "a", footprint: ["src/"] }), id);
-  await project.run("loop", "--parallel", "2");
+  await project.loop({ parallel: 2 });
   return project;
 }
 
 Deno.test("two features from one base both land, each with its own version, past the user's edits", async () => {
-  await using project = await twoFeatures();
+  await using project = await twoFeatures(undefined, { onDisk: true });
   assert.deepEqual([await versionOn(project, "feature/one"), await versionOn(project, "feature/two")], [
     "2.4.0",
     "2.4.0",
@@ -42,17 +48,17 @@ Deno.test("two features from one base both land, each with its own version, past
   assert.equal(await project.git("rev-parse", "main^2"), await project.git("rev-parse", "feature/two"));
   assert.deepEqual(project.journal("two").at(-1).results.map(({ passed }) => passed), [true]);
   assert.match((await project.run("land", "two")).stdout, /already/);
-  await project.run("verify", "main", "--rerun");
+  await project.verify("main", { rerun: true });
   assert.equal((await project.git("worktree", "list")).split("\n").length, 1);
 });
 
 Deno.test("a conflict names its files, and an edit in the way is kept", async () => {
-  await using project = await twoFeatures(() => "src/same.txt");
+  await using project = await twoFeatures(() => "src/same.txt", { onDisk: true });
   project.write("package.json", manifest({ private: true }));
-  assert.match((await project.try("land", "one")).stderr, /package\.json/);
+  assert.match(await whyLeft(project, "one"), /package\.json/);
   assert.equal(project.read("package.json"), manifest({ private: true }));
   await project.git("checkout", "--quiet", "--force", "-b", "elsewhere");
-  await project.run("land", "one");
+  await project.land(["one"]);
   const tip = await project.git("rev-parse", "main");
   const { code, stderr } = await project.try("land", "two", "--no-repair");
   assert.deepEqual([code, await project.git("rev-parse", "main")], [1, tip]);
@@ -60,15 +66,15 @@ Deno.test("a conflict names its files, and an edit in the way is kept", async ()
 });
 
 Deno.test("a feature lands after the one that it builds on, even if that was squashed", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.queuePlanned(plan("a"), "one");
-  await project.queuePlanned(plan("a"), "two", "--after", "one");
-  await project.run("loop");
-  assert.match((await project.try("land", "two")).stderr, /land one/);
+  await project.queuePlanned(plan("a"), "two", { after: "one" });
+  await project.loop();
+  assert.match(await whyLeft(project, "two"), /land one/);
   await project.git("merge", "--squash", "feature/one");
   await project.git("commit", "-m", "Squashed");
-  assert.match((await project.run("land", "one")).stdout, /already/);
-  await project.run("land", "two");
+  assert.equal((await project.land(["one"])).landings[0].how, "already");
+  await project.land(["two"]);
   assert.match(project.read("src/a.txt"), /^two/);
 });
 
@@ -76,23 +82,23 @@ Deno.test("features that pass alone and fail together do not land", async () => 
   await using project = await twoFeatures(undefined, {
     files: { "check.sh": "! test -f src/one.txt -a -f src/two.txt\n" },
   });
-  await project.run("land", "one");
+  await project.land(["one"]);
   assert.match(
-    (await project.try("land", "two", "--no-repair")).stderr,
+    await whyLeft(project, "two", { repair: false }),
     /Together with main, two fails its checks/,
   );
   assert.equal(project.has("src/two.txt"), false);
 });
 
 Deno.test("a major dependency change waits for an acknowledgement, and a bump can be repeated", async () => {
-  await using project = await calculator({
+  await using project = await TestEngine.create(calculator({
     planner: () => calculatorPlan({ top: "VERSION-IMPACT: minor" }),
     developer(call) {
       addDouble(call);
       call.write("package.json", manifest({ dependencies: { left: "^2.0.0" } }));
       return "Done.";
     },
-  }, { config: { ...BUMPING, record: { documents: true } } });
+  }, { onDisk: true, config: { ...BUMPING, record: { documents: true } } }));
   await project.queue();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["major_dependency"]);
   assert.match(
@@ -128,7 +134,7 @@ Deno.test("a major dependency change waits for an acknowledgement, and a bump ca
 });
 
 Deno.test("a refused dependency change is taken back by a developer, and out of the changelog", async () => {
-  await using project = await calculator({
+  await using project = await TestEngine.create(calculator({
     developer(call) {
       addDouble(call);
       call.write(
@@ -137,32 +143,31 @@ Deno.test("a refused dependency change is taken back by a developer, and out of 
       );
       return "Done.";
     },
-  }, { config: BUMPING });
+  }, { config: BUMPING }));
   await project.queue();
   await project.loopUntilParked();
-  await project.run("answer", "f", "Stay on version 1");
+  await project.feature().answer("Stay on version 1");
   await project.loopUntilDone();
   assert.equal(await project.git("show", "feature/f:package.json"), manifest({ version: "2.4.0" }).trim());
   assert.doesNotMatch(await project.git("show", "feature/f:CHANGELOG.md"), /left/);
 });
 
 Deno.test("in place, the version stage edits the checkout, and `version bump` then a commit is allowed", async () => {
-  await using project = await calculator({}, { config: BUMPING });
+  await using project = await TestEngine.create(calculator({}, { onDisk: true, config: BUMPING }));
   project.write("specs/f/discovery.md", await project.agent.script.interviewer());
   project.write("specs/f/context-pack.md", "# Context\n");
   project.write("specs/f/plan.md", calculatorPlan());
   await project.queue();
-  await project.run("use", "f");
-  for (let next; (next = JSON.parse((await project.run("next", "--json")).stdout)).action === "work";) {
+  await project.harness.use("f");
+  for (let next; (next = await project.next()).action === "work";) {
     if (next.jobs[0].role === "developer") addDouble(project);
-    Deno.writeTextFileSync(join(project.scratch, "reply"), '{"status": "pass"}');
-    await project.run("submit", join(project.scratch, "reply"));
+    await project.harness.submitChecked('{"status": "pass"}');
   }
   assert.match((await project.run("version", "bump")).stdout, /2\.3\.1 to 2\.4\.0/);
-  await project.run("complete");
+  await project.complete();
   assert.equal(JSON.parse(project.read("package.json")).version, "2.4.0");
   assert.equal(await project.git("status", "--porcelain"), "");
-  await project.run("verify");
+  await project.verify();
 });
 
 const GH = `#!/bin/sh

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { ROOT } from "../scripts/project.ts";
 import { calculator, manifest } from "./support/calculator.ts";
-import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
+import { errorOf, TestEngine } from "./support/engine.ts";
+import { outputOf, PROGRAM } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
@@ -12,7 +13,7 @@ const ANYWHERE = plan({ id: "a", footprint: ["src/"] });
 
 /** Each feature adds its name to one file, at the line that `places` gives it. A repair keeps both sides. */
 async function night(places, options = {}) {
-  const project = await TestProject.create({
+  const project = await TestEngine.create({
     files: {
       "src/list.txt": LINES,
       "package.json": manifest(),
@@ -35,14 +36,14 @@ async function night(places, options = {}) {
   for (const id of Object.keys(places)) {
     await project.queuePlanned(`VERSION-IMPACT: ${id === "big" ? "major" : "patch"}\n\n${ANYWHERE}`, id);
   }
-  await project.run("loop", "--parallel", "2");
+  await project.loop({ parallel: 2 });
   return Object.assign(project, { start: await project.git("rev-parse", "main") });
 }
 
 const added = (project) => project.read("src/list.txt").split("\n").filter((line) => /^(?!line)./.test(line));
 
 Deno.test("land --all lands what merges in one run of the checks, repairs a conflict, and can be undone", async () => {
-  await using project = await night({ one: 3, two: 20, three: 3 });
+  await using project = await night({ one: 3, two: 20, three: 3 }, { onDisk: true });
   const before = (await project.run("report")).stdout;
   assert.match(
     before,
@@ -59,7 +60,7 @@ Deno.test("land --all lands what merges in one run of the checks, repairs a conf
     (await project.run("report")).stdout,
     /landed on main.*conflicts with main in src\/list\.txt/s,
   );
-  await project.run("land", "--all");
+  await project.land("all");
   assert.deepEqual(added(project), ["one", "three", "two"]);
 
   await project.run("land", "--undo", "two");
@@ -68,9 +69,9 @@ Deno.test("land --all lands what merges in one run of the checks, repairs a conf
   await project.run("land", "--undo", "two");
   assert.match((await project.run("land", "--all")).stdout, /No feature waits/);
   assert.deepEqual(added(project), ["one", "three"]);
-  await project.run("land", "two");
+  await project.land(["two"]);
   assert.deepEqual(added(project), ["one", "three", "two"]);
-  await project.run("verify", `${project.start}..main`);
+  await project.verify(`${project.start}..main`);
 
   assert.match((await project.run("revise", "one", "Say it in French")).stdout, /one-2 is queued/);
   await project.run("queue", "prune");
@@ -81,12 +82,12 @@ Deno.test("land --all lands what merges in one run of the checks, repairs a conf
 });
 
 Deno.test("a bump takes in a break that landed earlier, and a squash is bound to its lines", async () => {
-  await using project = await night({ big: 3, small: 20 });
-  await project.run("land", "big");
+  await using project = await night({ big: 3, small: 20 }, { onDisk: true });
+  await project.land(["big"]);
   assert.match((await project.run("land", "small", "--squash", "--bump")).stdout, /Released 3\.0\.0/);
   assert.match(project.read("CHANGELOG.md"), /## 3\.0\.0.*Breaking: .*\(big\).*\(small\).*## 2\.3\.1/s);
   assert.match((await project.run("land", "--all", "--bump")).stdout, /no feature has landed since 3\.0\.0/);
-  await project.run("verify", `${project.start}..main`);
+  await project.verify(`${project.start}..main`);
 
   for (const [path, from, to] of [["package.json", "^1.2.0", "^6.6.6"], ["src/list.txt", "line 9\n", ""]]) {
     project.edit(path, from, to);
@@ -106,7 +107,7 @@ Deno.test("a fix by hand is taken in by revise and by land", async () => {
     await project.git("switch", "--quiet", "main");
   };
   await byHand("src/first.txt");
-  await project.run("revise", "f", "End it in French");
+  await project.feature().revise("End it in French");
   await byHand("src/second.txt");
   await project.loopUntilDone();
   assert.deepEqual((await project.status()).criteria.map(({ text }) => text), [
@@ -114,35 +115,35 @@ Deno.test("a fix by hand is taken in by revise and by land", async () => {
     "End it in French",
   ]);
   await byHand("src/third.txt");
-  await project.run("land", "f");
+  await project.land();
   assert.deepEqual([
     added(project),
     ["first", "second", "third"].map((name) => project.has(`src/${name}.txt`)),
   ], [["f", "fin"], [true, true, true]]);
-  await project.run("verify", `${project.start}..main`);
+  await project.verify(`${project.start}..main`);
 });
 
 Deno.test("a feature that was taken back lands whole once it is revised, with its branch checked out", async () => {
   await using project = await night({ f: 3 });
-  await project.run("land", "f");
-  await project.run("land", "--undo", "f");
+  await project.land();
+  await project.undoLanding("f");
   await project.git("switch", "--quiet", "feature/f");
-  await project.run("revise", "f", "End it in French");
+  await project.feature().revise("End it in French");
   await project.loopUntilDone();
   await project.git("switch", "--quiet", "main");
-  await project.run("land", "--all");
+  await project.land("all");
   assert.deepEqual(added(project), ["f", "fin"]);
-  await project.run("verify", `${project.start}..main`);
+  await project.verify(`${project.start}..main`);
 });
 
 Deno.test("a landing that was killed in a repair goes on, and another clone can release, revise and undo it", async () => {
-  await using project = await night({ one: 3, two: 3 });
+  await using project = await night({ one: 3, two: 3 }, { onDisk: true });
   const { developer } = project.agent.script;
   const dying = project.spawn([PROGRAM, "land", "--all"]);
   project.agent.script.developer = () => void dying.kill("SIGKILL");
   await outputOf(dying);
   project.agent.script.developer = developer;
-  await project.run("land", "--all");
+  await project.land("all");
   assert.deepEqual(added(project), ["one", "two"]);
 
   Deno.removeSync(join(project.root, ".git/agent-harness"), { recursive: true });
@@ -155,7 +156,7 @@ Deno.test("a landing that was killed in a repair goes on, and another clone can 
 });
 
 Deno.test("a repair may not give up the proof of a feature that has landed", async () => {
-  await using project = await calculator();
+  await using project = await TestEngine.create(calculator());
   await project.queue("f");
   await project.loopUntilDone();
   project.agent.script.developer = ({ task, write, read }) => {
@@ -170,19 +171,22 @@ Deno.test("a repair may not give up the proof of a feature that has landed", asy
   };
   await project.queuePlanned(plan({ id: "a", footprint: ["src/", "test/"] }), "g");
   await project.loopUntilDone("g");
-  assert.equal((await project.try("land", "--all")).code, 1);
+  assert.equal((await project.tryLanding("all")).landings.at(-1).how, "left");
   assert.match((await project.status("g")).question.question, /has landed must stay proven/);
   assert.match(project.read("src/calc.js"), /double/);
 });
 
 Deno.test("a dismissed finding costs no developer, and a refused subject is mended", async () => {
-  await using project = await TestProject.create({ script: { reviewer: () => fail("Needs a comma") } });
-  project.write(".git/hooks/commit-msg", '#!/bin/sh\ngrep -q "^feat: " "$1"\n', 0o755);
+  await using project = await TestEngine.create({
+    onDisk: true,
+    script: { reviewer: () => fail("Needs a comma") },
+  });
+  project.gitHook("commit-msg", 'grep -q "^feat: " "$1"');
   await project.queuePlanned();
   assert.match((await project.loopUntilParked()).evidence.at(-1), /answer f --dismiss F1$/);
-  const developers = () => project.agent.calls.filter(({ role }) => role === "developer").length;
+  const developers = () => project.agent.callsOf("developer").length;
   const before = developers();
-  assert.match((await project.try("answer", "f", "--dismiss", "F9")).stderr, /Name one of: F1/);
+  assert.match(await errorOf(project.feature().dismiss(["F9"])), /Name one of: F1/);
   await project.run("answer", "f", "--dismiss", "f1");
   await project.loopUntilDone();
   assert.equal(developers(), before);
@@ -193,7 +197,7 @@ Deno.test("a dismissed finding costs no developer, and a refused subject is mend
 });
 
 Deno.test("the action holds a shallow pull request to the base's signers, and to a grade", async () => {
-  await using project = await night({ f: 3 });
+  await using project = await night({ f: 3 }, { onDisk: true });
   const line = (await project.try("doctor")).stdout.match(/tester@example\.com ssh-ed25519 \S+/)[0];
   const { run } = parse(Deno.readTextFileSync(join(ROOT, "action.yml"))).runs.steps.at(-1);
   const check = async (env = {}) => {
@@ -216,7 +220,7 @@ Deno.test("the action holds a shallow pull request to the base's signers, and to
 });
 
 Deno.test("a conflict in a manifest reaches the developer", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { "package.json": manifest() },
     config: { workspace: { setup: "" } },
     script: {
@@ -226,7 +230,7 @@ Deno.test("a conflict in a manifest reaches the developer", async () => {
   for (const id of ["one", "two"]) {
     await project.queuePlanned(plan({ id: "a", footprint: ["package.json"] }), id);
   }
-  await project.run("loop");
-  await project.run("land", "--all");
+  await project.loop();
+  await project.land("all");
   assert.equal(project.read("package.json"), manifest({ name: "two" }));
 });

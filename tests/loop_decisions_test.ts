@@ -1,16 +1,18 @@
 // Plans, their approval, and the other decisions that are a person's.
 import assert from "node:assert/strict";
-import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
+import { errorOf, TestEngine } from "./support/engine.ts";
+import { TestProject } from "./support/project.ts";
 import { discovery, fail, plan } from "./support/scripted_agent.ts";
 
-const readJson = (project: TestProject, path: string) => JSON.parse(project.read(path));
+const readJson = (project: TestEngine, path: string) => JSON.parse(project.read(path));
 
 Deno.test("a plan waits for a person, who can send it back and then sign it", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     script: { planner: ({ attempt }) => plan(attempt === 1 ? "a" : "b") },
   });
-  await project.run("queue", "add", "add", "f", "--id", "f");
-  assert.equal((await project.try("approve", "f")).code, 1, "there is no plan yet");
+  await project.queue("f", { autoApprove: false });
+  assert.match(await errorOf(project.feature().approve()), /^refusal/, "there is no plan yet");
   const { terminal, evidence } = await project.loopUntilParked();
   assert.deepEqual([terminal, evidence], ["needs_approval", [
     "task a: src/a.txt",
@@ -18,7 +20,7 @@ Deno.test("a plan waits for a person, who can send it back and then sign it", as
     "AC1: judged by review",
   ]]);
 
-  await project.run("reject", "f", "Call it b");
+  await project.feature().reject("Call it b");
   await project.loopUntilParked();
   assert.match(project.agent.calls[3].prompt, /Call it b/);
   await project.run("approve", "f", "--approver", "Lead", "--budget", "90,000");
@@ -29,20 +31,18 @@ Deno.test("a plan waits for a person, who can send it back and then sign it", as
   project.write("specs/f/plan.md", `\uFEFF${project.read("specs/f/plan.md").replaceAll("\n", "\r\n")}`);
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/b.txt"]);
-  assert.equal((await project.try("answer", "f", "Too late")).code, 1);
+  assert.match(await errorOf(project.feature().answer("Too late")), /^refusal/);
 });
 
 Deno.test("--force overrides the requirements gate on the record, but not a plan that cannot run", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   project.draft(plan({ id: "a", consumes: ["missing"] }));
   project.write("specs/f/discovery.md", discovery(["It works", "It is fast"], "\nThe limit is TBD.\n"));
-  assert.equal((await project.try("approve", "f", "--force")).code, 1);
+  assert.match(await errorOf(project.feature().approve({ force: true })), /^refusal/);
   project.write("specs/f/plan.md", plan("a"));
-  const refused = await project.try("approve", "f");
-  assert.equal(refused.code, 1);
   assert.match(
-    refused.stderr,
-    /discovery\.md:\d+: Still open.*\[R1\]\n.*No task satisfies AC2 \[R4\]\n.*--force/,
+    await errorOf(project.feature().approve()),
+    /^refusal[^]*discovery\.md:\d+: Still open.*\[R1\]\n.*No task satisfies AC2 \[R4\].*--force/,
   );
   await project.run("approve", "f", "--force");
   assert.equal(readJson(project, "specs/f/approvals.json").forced_override.length, 2);
@@ -87,7 +87,7 @@ Deno.test("each way of writing a footprint means what its author meant, and over
     z: ["a.js", "lib/deep/x.js", "app/[id]/page.tsx", "win/a.js", "docs/guide/intro.md"],
     a: ["lib/deep/x.js"],
   };
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     script: {
       developer(call) {
         for (const path of writes[call.task]) {
@@ -107,7 +107,7 @@ Deno.test("each way of writing a footprint means what its author meant, and over
 });
 
 Deno.test("each developer gets only its slice", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   project.draft(plan(
     { id: "a", agent: "specialist-database", produces: ["schema"] },
     { id: "b", agent: "specialist-frontend", satisfies: ["AC2"] },
@@ -120,44 +120,44 @@ Deno.test("each developer gets only its slice", async () => {
   );
   await project.queue();
   await project.loopUntilDone();
-  const slices = project.agent.calls.filter(({ role }) => role === "developer")
+  const slices = project.agent.callsOf("developer")
     .map(({ prompt }) => prompt.match(/Rows are kept|A button shows|One new column|SQLite|Preact/g));
   assert.deepEqual(slices, [["SQLite", "Rows are kept", "One new column"], ["Preact", "A button shows"]]);
 });
 
 Deno.test("a criterion added after two of four tasks lapses the approval and keeps the finished work", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   project.draft(plan("a", "b", "c", "d"));
   project.agent.script.reviewer = ({ task }) => {
     if (task !== "b") return;
     project.edit("specs/f/discovery.md", /$/, "- AC2: It is logged\n");
     project.write("specs/f/plan.md", plan("a", "b", "c", { id: "d", satisfies: ["AC2"] }));
   };
-  await project.run("approve", "f");
+  await project.feature().approve();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["approval_lapsed"]);
   assert.match((await project.run("status", "f")).stdout, /a +done[^]*b +done[^]*\+- AC2: It is logged/);
-  await project.run("approve", "f");
+  await project.feature().approve();
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log().filter((call) => call.startsWith("developer")).length, 4);
   assert.equal((await project.committedFiles()).length, 4);
 });
 
 Deno.test("a check that is added and approved during a run has to pass before the commit", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   const checks = { test: project.probe("check") };
   project.configure({ checks });
   project.agent.script.check = async () => {
     if (project.agent.calls.length !== 3) return;
     project.configure({ checks: { ...checks, strict: "! grep -s 'attempt 1' src/a.txt" } });
-    await project.run("approve", "f");
+    await project.feature().approve();
   };
   await project.queuePlanned();
-  await project.run("loop", "--once");
+  await project.loop({ once: true });
   assert.equal(await project.git("show", "feature/f:src/a.txt"), "f a, attempt 2");
 });
 
 Deno.test("work that was parked does not undo a task that a revised plan puts before it", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     script: {
       developer(call) {
         const before = call.attempt > 1 ? call.read("src/shared.txt") : "";
@@ -172,18 +172,18 @@ Deno.test("work that was parked does not undo a task that a revised plan puts be
   await project.queuePlanned(plan(task("b")));
   await project.loopUntilParked();
   project.write("specs/f/plan.md", plan(task("a"), task("b")));
-  await project.run("approve", "f");
+  await project.feature().approve();
   await project.loopUntilDone();
   assert.equal(await project.git("show", "feature/f:src/shared.txt"), "a\nb");
 });
 
 Deno.test("abandon during a run ends the agent, keeps the work as a patch, and the queue moves on", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.queuePlanned(plan("a", "b"));
-  await project.queuePlanned(plan("a"), "next", "--after", "f");
+  await project.queuePlanned(plan("a"), "next", { after: "f" });
   project.agent.script.developer = async ({ task }) => {
     if (task !== "b") return;
-    await project.run("abandon", "f");
+    await project.feature().abandon();
     await new Promise(() => {});
   };
   assert.deepEqual((await project.loopUntilParked("next")).reasons, ["after_abandoned"]);
@@ -194,11 +194,11 @@ Deno.test("abandon during a run ends the agent, keeps the work as a patch, and t
 });
 
 Deno.test("settings that stop a feature say so before a developer is paid", async () => {
-  await using project = await TestProject.create({ config: { loop: { headless: false } } });
+  await using project = await TestEngine.create({ config: { loop: { headless: false } } });
   await project.queue();
   const parksFor = async (reason: string, config: Record<string, unknown>) => {
     project.configure(config);
-    await project.run("requeue", "f");
+    await project.feature().requeue();
     assert.deepEqual((await project.loopUntilParked()).reasons, [reason]);
   };
   assert.deepEqual((await project.loopUntilParked()).reasons, ["needs_discovery"]);
@@ -209,26 +209,16 @@ Deno.test("settings that stop a feature say so before a developer is paid", asyn
 });
 
 Deno.test("the config can approve, waive the integration review and move the ledgers", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     config: {
       loop: { auto_approve: true, queue: "work/queue.json" },
       gates: { commit_requires_integration_review: false },
     },
   });
   project.draft();
-  await project.run("queue", "add", "add f", "--id", "f");
+  await project.queue("f", { autoApprove: false });
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["developer:a", "reviewer:a"]);
   assert.equal(readJson(project, "work/queue.json").features[0].status, "done");
   assert.equal(await project.git("status", "--porcelain"), "");
-});
-
-Deno.test("a long request with quotes, starting with --, reaches the interviewer whole", async () => {
-  await using project = await TestProject.create({ script: { interviewer: () => "" } });
-  const request = `--help ${`"$(touch x)" it's \`é\`\n`.repeat(15_000)}end`;
-  const add = project.spawn([PROGRAM, "queue", "add", "--file", "-", "--id", "f"], { stdin: "piped" });
-  await new Blob([request]).stream().pipeTo(add.stdin);
-  assert.equal((await outputOf(add)).code, 0);
-  await project.loopUntilParked();
-  assert.ok(project.agent.calls[0].prompt.includes(request));
 });

@@ -1,14 +1,12 @@
 // The loop beside a user's checkout: their edits, their hooks, their set-up, and agents that use git.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { TestEngine } from "./support/engine.ts";
 import { PROGRAM, TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
-const hook = (project: TestProject, body: string, path = ".git/hooks/pre-commit") =>
-  project.write(path, `#!/bin/sh\n${body}\n`, 0o755);
-
 Deno.test("an agent's commits and branches are judged by content, and its writes elsewhere are not its work", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   const unmerged = await project.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
   project.agent.script.reviewer = async ({ cwd }) => {
     await project.exec(["git", "merge", "--no-commit", "--strategy=ours", "--no-ff", unmerged], { cwd });
@@ -30,7 +28,7 @@ Deno.test("an agent's commits and branches are judged by content, and its writes
 });
 
 Deno.test("deletions, modes, links and odd names are committed as they were reviewed", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     name: "My Projects (é)",
     files: {
       "src/gone.txt": "x",
@@ -88,7 +86,7 @@ Deno.test("the user's uncommitted and staged edits are untouched, unseen and not
 });
 
 Deno.test("the run goes on while the user stashes, cleans, switches branch, commits and collects garbage", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   const meddlings = [
     "echo x > mine.txt && git stash -uq",
     "git clean -fdxq",
@@ -114,7 +112,7 @@ Deno.test("the run goes on while the user stashes, cleans, switches branch, comm
 
 Deno.test("the workspace gets its ignored files, its submodule and its install step first", async () => {
   await using library = await TestProject.create({ files: { "lib.txt": "library\n" } });
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { ".gitignore": ".env\n", "check.sh": "cat .env vendor/lib.txt installed/tool\n" },
     config: { workspace: { copy: [".env"], setup: "mkdir -p installed && cp .env installed/tool" } },
   });
@@ -123,13 +121,13 @@ Deno.test("the workspace gets its ignored files, its submodule and its install s
   await project.queuePlanned();
   assert.match((await project.loopUntilParked()).evidence[0], /no "\.env"/);
   project.write(".env", "KEY=1\n");
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
 });
 
 Deno.test("set-up runs again for a changed manifest, whose lockfile comes with it", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { "package.json": "{}\n", "package-lock.json": "{}\n" },
     script: {
       developer(call) {
@@ -152,7 +150,7 @@ Deno.test("set-up runs again for a changed manifest, whose lockfile comes with i
 });
 
 Deno.test("a set-up that fails for reasons of its own is reported as that, and spends no attempt", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   const offline = join(project.root, "offline");
   project.configure({ workspace: { setup: `if test -e ${offline}; then echo No network; exit 1; fi` } });
   project.agent.script.developer = (call) => {
@@ -165,15 +163,16 @@ Deno.test("a set-up that fails for reasons of its own is reported as that, and s
   assert.deepEqual(reasons, ["setup_failed"]);
   assert.match(evidence[0], /No network/);
   Deno.removeSync(offline);
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["developer:a", "reviewer:a", "reviewer:integration"]);
 });
 
 Deno.test("a refusal by an untracked husky hook is reported, and an answer sends a developer to mend it", async () => {
-  await using project = await TestProject.create({ files: { ".gitignore": ".husky/_\n" } });
+  await using project = await TestEngine.create({ files: { ".gitignore": ".husky/_\n" } });
   await project.git("config", "core.hooksPath", ".husky/_");
-  hook(project, "grep -q licence src/a.txt || { echo No licence header; exit 1; }", ".husky/_/pre-commit");
+  const hook = "#!/bin/sh\ngrep -q licence src/a.txt || { echo No licence header; exit 1; }\n";
+  project.write(".husky/_/pre-commit", hook, 0o755);
   await project.queuePlanned();
   const { reasons, evidence } = await project.loopUntilParked();
   assert.deepEqual([reasons, evidence], [["commit_hook"], ["No licence header"]]);
@@ -183,7 +182,7 @@ Deno.test("a refusal by an untracked husky hook is reported, and an answer sends
     call.write("src/a.txt", "licence\n");
     return "Done.";
   };
-  await project.run("answer", "f", "Add the header");
+  await project.feature().answer("Add the header");
   await project.loopUntilDone();
   assert.match(project.agent.calls[3].prompt, /No licence header/);
   assert.deepEqual(project.agent.log().slice(3), ["developer:integration", "reviewer:integration"]);
@@ -191,8 +190,8 @@ Deno.test("a refusal by an untracked husky hook is reported, and an answer sends
 
 for (const [kind, ending] of [["stages its rewrite", "git add src"], ["rewrites and fails", "exit 1"]]) {
   Deno.test(`after a hook that ${kind}, the new tree is checked and reviewed before it is committed`, async () => {
-    await using project = await TestProject.create();
-    hook(project, `grep -q tidy src/a.txt && exit 0\necho tidy > src/a.txt\n${ending}`);
+    await using project = await TestEngine.create();
+    project.gitHook("pre-commit", `grep -q tidy src/a.txt && exit 0\necho tidy > src/a.txt\n${ending}`);
     await project.queuePlanned();
     await project.loopUntilDone();
     assert.deepEqual(project.agent.log().slice(2), ["reviewer:integration", "reviewer:integration"]);
@@ -202,36 +201,36 @@ for (const [kind, ending] of [["stages its rewrite", "git add src"], ["rewrites 
 }
 
 Deno.test("a hook that tidies the chain's own files, and fails for having done so, is run again", async () => {
-  await using project = await TestProject.create({ config: { record: { documents: true } } });
-  hook(project, "grep -q ' $' specs/f/plan.md || exit 0\nsed -i 's/ *$//' specs/f/plan.md\nexit 1");
+  await using project = await TestEngine.create({ config: { record: { documents: true } } });
+  project.gitHook(
+    "pre-commit",
+    "grep -q ' $' specs/f/plan.md || exit 0\nsed -i 's/ *$//' specs/f/plan.md\nexit 1",
+  );
   await project.queuePlanned(`${plan("a")}\nA note. \n`);
   await project.loopUntilDone();
   assert.equal(project.agent.calls.length, 3);
 });
 
 Deno.test("a hook that rewrites every time parks the feature, and nothing is committed", async () => {
-  await using project = await TestProject.create();
-  hook(project, "echo again >> src/a.txt; git add src");
+  await using project = await TestEngine.create();
+  project.gitHook("pre-commit", "echo again >> src/a.txt; git add src");
   await project.queuePlanned();
   assert.deepEqual((await project.loopUntilParked()).reasons, ["commit_hook_rewrites"]);
   assert.equal(await project.git("branch", "--list", "feature/*"), "");
 });
 
 Deno.test("when git cannot commit, the cause is named, the work is kept and a rerun costs nothing", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.queuePlanned();
   const stallsOn = async (cause: RegExp) => {
-    const { code, stderr } = await project.try("loop");
-    assert.equal(code, 2);
-    assert.match(stderr, cause);
+    assert.match(await project.loopFaults(), cause);
     const { status, hold_up } = await project.status();
     assert.equal(status, "pending");
     assert.match(hold_up, cause);
   };
   await project.git("config", "user.name", "");
-  const nameless = await project.try("loop");
-  assert.deepEqual([nameless.code, project.agent.calls], [2, []]);
-  assert.match(nameless.stderr, /git config user\.name/);
+  assert.match(await project.loopFaults(), /git config user\.name/);
+  assert.deepEqual(project.agent.calls, []);
   await project.git("config", "user.name", "Tester");
 
   project.write(".git/refs/heads/feature/f.lock", "");
@@ -250,15 +249,15 @@ Deno.test("when git cannot commit, the cause is named, the work is kept and a re
 });
 
 Deno.test("a branch of the user's under the feature's name is not taken for the feature's", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   await project.queuePlanned();
   await project.git("switch", "--quiet", "--create", "feature/f/mine");
-  assert.match((await project.try("loop")).stderr, /feature\/f\/mine' exists/);
+  assert.match(await project.loopFaults(), /feature\/f\/mine' exists/);
   assert.equal(await project.git("rev-parse", "HEAD"), await project.git("rev-parse", "main"));
 });
 
 Deno.test("a reviewed tree that is committed by hand closes the feature, and its documents are not lost", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   project.agent.script.reviewer = async ({ task, cwd }) => {
     const commit = `git commit -q --amend -m Mine && git push -q "${project.root}" HEAD:refs/heads/feature/f`;
     if (task === "integration") await project.exec(["sh", "-c", commit], { cwd });
@@ -270,7 +269,7 @@ Deno.test("a reviewed tree that is committed by hand closes the feature, and its
 });
 
 Deno.test("after a merge, status knows the feature in this checkout and in a fresh clone", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   await project.queuePlanned();
   await project.loopUntilDone();
   const { changeset } = project.journal().findLast(({ type }) => type === "judged");

@@ -1,9 +1,9 @@
 // Repositories that loop-engineering-harness left part of the way through.
 import assert from "node:assert/strict";
-import { TestProject } from "./support/project.ts";
+import { TestEngine } from "./support/engine.ts";
 import { fail, PASS, plan } from "./support/scripted_agent.ts";
 
-function leftBehind(project: TestProject, reviews: Record<string, string>): void {
+function leftBehind(project: TestEngine, reviews: Record<string, string>): void {
   project.draft(plan("a", "b", "c"));
   project.write("specs/_active.json", '{"feature": "f"}');
   project.write("specs/f/approvals.json", '{"plan_hash": "0", "budget": null, "approver": "human"}');
@@ -21,7 +21,8 @@ const ALL_PASSED = {
 };
 
 Deno.test("half-done work is carried over from the checkout after one re-approval", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     script: {
       developer(call) {
         if (call.task !== "b") return;
@@ -40,7 +41,7 @@ Deno.test("half-done work is carried over from the checkout after one re-approva
   project.write("README.md", "The user's own edit");
 
   assert.equal((await project.loopUntilParked()).terminal, "needs_approval");
-  await project.run("approve", "f");
+  await project.feature().approve();
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log().slice(0, 2), ["developer:b", "reviewer:b"]);
   assert.match(project.agent.calls[0].prompt, /Off by one/);
@@ -54,18 +55,18 @@ Deno.test("half-done work is carried over from the checkout after one re-approva
 });
 
 Deno.test("a feature that was reviewed but never committed gets the final stages and its commit", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   leftBehind(project, ALL_PASSED);
   for (const name of ["a", "b", "c"]) project.write(`src/${name}.txt`, name);
   assert.match((await project.status()).next, /^agent-harness approve f/);
-  await project.run("approve", "f");
+  await project.feature().approve();
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["reviewer:integration"]);
   assert.equal((await project.committedFiles()).length, 3);
 });
 
 Deno.test("a feature that was committed stays done when its files are edited later", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   leftBehind(project, ALL_PASSED);
   await project.commitAll("Add f");
   project.write("src/a.txt", "Later work");

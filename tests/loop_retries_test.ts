@@ -1,15 +1,13 @@
 // What counts as a pass, what is retried, and when a feature stops to ask.
 import assert from "node:assert/strict";
-import { type ProjectOptions, TestProject } from "./support/project.ts";
+import { type EngineOptions, TestEngine } from "./support/engine.ts";
 import { discovery, fail, PASS, plan } from "./support/scripted_agent.ts";
 
-async function planned(options: ProjectOptions, planText = plan("a")): Promise<TestProject> {
-  const project = await TestProject.create(options);
+async function planned(options: EngineOptions, planText = plan("a")): Promise<TestEngine> {
+  const project = await TestEngine.create(options);
   await project.queuePlanned(planText);
   return project;
 }
-
-const judgements = (project: TestProject) => project.journal().filter(({ type }) => type === "judged");
 
 Deno.test("no claim of success outweighs a failing check, and no reviewer is paid for one", async () => {
   await using project = await planned({
@@ -60,7 +58,7 @@ Deno.test("findings decide a review: an error fails a pass, and minor points fai
     },
   });
   await project.loopUntilDone();
-  assert.deepEqual(judgements(project).map(({ verdict }) => verdict.status), ["fail", "pass", "pass"]);
+  assert.deepEqual(project.entries("judged").map(({ verdict }) => verdict.status), ["fail", "pass", "pass"]);
   assert.match(JSON.stringify((await project.record()).journal), /A better name for a/);
 });
 
@@ -77,25 +75,24 @@ Deno.test("the same finding twice parks at once; an appended answer and a requeu
   assert.match(question, /rounds down/);
 
   project.edit("specs/f/discovery.md", /$/, "\n## Escalation: rounding\n\nRound half to even.\n");
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   assert.deepEqual(JSON.parse(project.read("specs/_answers.json")).parked, []);
   project.agent.calls.length = 0;
   await project.loopUntilDone();
   assert.deepEqual(project.agent.log(), ["developer:b", "reviewer:b", "reviewer:integration"]);
   assert.ok(project.agent.calls.every(({ prompt }) => prompt.includes("Round half to even")));
-  assert.equal(project.journal().filter(({ type }) => type === "approved").length, 1);
+  assert.equal(project.entries("approved").length, 1);
 });
 
 Deno.test("retries follow the failure class, and the queue moves on past each park", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     config: { retries: { security: 5, style: 1 } },
     script: { reviewer: ({ feature, attempt }) => fail(`Point ${attempt}`, feature) },
   });
   const expected = { contract: 2, security: 1, style: 2, unlisted: 1 };
   for (const id of Object.keys(expected)) await project.queuePlanned(plan("a"), id);
-  const { code } = await project.try("loop", "--fail-on-parked");
-  assert.equal(code, 1);
-  const developers = project.agent.calls.filter(({ role }) => role === "developer");
+  await project.loop();
+  const developers = project.agent.callsOf("developer");
   assert.deepEqual(
     Object.fromEntries(developers.map(({ feature, attempt }) => [feature, attempt])),
     expected,
@@ -109,13 +106,13 @@ Deno.test("a developer's question parks the feature with that question", async (
     },
   });
   assert.match((await project.loopUntilParked()).question, /Refund in full, or less the fee\?/);
-  await project.run("answer", "f", "in", "full");
+  await project.feature().answer("in full");
   await project.loopUntilDone();
   assert.match(project.agent.calls[1].prompt, /in full/);
 });
 
 Deno.test("an unusable reply gets one repair request, and the cap survives a restart", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   await project.queue();
   project.agent.script.planner = () => {
     if (project.agent.calls.length !== 4) return "I could not think of a plan.";
@@ -127,7 +124,7 @@ Deno.test("an unusable reply gets one repair request, and the cap survives a res
   const { reasons, question } = await project.loopUntilParked();
   assert.deepEqual(reasons, ["invalid_reply:planner"]);
   assert.match(question, /no ```task block/);
-  await project.run("loop");
+  await project.loop();
   assert.deepEqual(project.agent.log(), ["interviewer", "researcher", "planner", "planner", "planner"]);
   assert.match(project.agent.calls[4].prompt, /could not think of a plan[^]*It was refused/);
   assert.ok(!project.has("specs/f/plan.md"));
@@ -141,10 +138,10 @@ Deno.test("a researcher that changes the tree is not believed, and neither its c
     call.write("src/a.txt", "meddled\n");
     call.write("notes.txt", "meddled\n");
   };
-  await using project = await TestProject.create({ script: { researcher: meddle, reviewer: meddle } });
+  await using project = await TestEngine.create({ script: { researcher: meddle, reviewer: meddle } });
   await project.queue();
   await project.loopUntilDone();
-  const refused = project.journal().filter(({ type }) => type === "reply_refused");
+  const refused = project.entries("reply_refused");
   assert.deepEqual(refused.map(({ role }) => role), ["researcher"]);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
   assert.equal(await project.git("show", "feature/f:src/a.txt"), "f a, attempt 1");
@@ -185,7 +182,7 @@ Deno.test("a write outside the footprint never ships, and the second one asks a 
   const { reasons, question } = await project.loopUntilParked();
   assert.deepEqual(reasons, ["footprint_violations:2"]);
   assert.match(question, /outside its footprint: README\.md/);
-  await project.run("answer", "f", "No");
+  await project.feature().answer("No");
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/a.txt"]);
 });
@@ -206,7 +203,7 @@ Deno.test("a check that rewrites the files, or hangs, is no pass; what it leaves
 });
 
 Deno.test("an open question in discovery parks; the answer outlasts an interviewer that then fails", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     script: {
       interviewer: ({ attempt }) =>
         attempt === 1
@@ -218,9 +215,9 @@ Deno.test("an open question in discovery parks; the answer outlasts an interview
   });
   await project.queue();
   assert.equal((await project.loopUntilParked()).question, "Who may cancel?");
-  await project.run("answer", "f", "Only the buyer");
+  await project.feature().answer("Only the buyer");
   assert.deepEqual((await project.loopUntilParked()).reasons, ["invalid_reply:interviewer"]);
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   await project.loopUntilDone();
   assert.match(project.agent.calls[3].prompt, /Only the buyer/);
   assert.match((await project.record()).documents["discovery.md"], /Only the buyer/);
@@ -232,13 +229,13 @@ Deno.test("checks that fail on the base park before a developer is paid; a fix a
   assert.deepEqual(project.agent.log(), []);
   project.write("src/old.txt", "mended\n");
   await project.commitAll("Mend");
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   await project.loopUntilDone();
   assert.equal(await project.git("rev-parse", "feature/f^"), await project.git("rev-parse", "main"));
 });
 
 Deno.test("with --red-base a check may fail until the last task, and has to pass then", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { "src/b.txt": "BROKEN\n" },
     script: {
       developer(call) {
@@ -248,10 +245,10 @@ Deno.test("with --red-base a check may fail until the last task, and has to pass
       },
     },
   });
-  await project.queuePlanned(plan("a", "b"), "f", "--red-base");
+  await project.queuePlanned(plan("a", "b"), "f", { redBase: true });
   await project.loopUntilDone();
   assert.deepEqual(
-    judgements(project).map(({ task, verdict }) => `${task} ${verdict.status}`),
+    project.entries("judged").map(({ task, verdict }) => `${task} ${verdict.status}`),
     ["a pass", "b fail", "b pass", "integration pass"],
   );
 });
@@ -262,7 +259,6 @@ Deno.test("a pass with many minor points is kept, and a developer's empty sign-o
     detail: `${n} ${"long ".repeat(70)}`,
   }));
   await using project = await planned({
-    config: { role: {} },
     script: {
       developer(call) {
         call.write("src/a.txt", "done\n");
@@ -271,12 +267,12 @@ Deno.test("a pass with many minor points is kept, and a developer's empty sign-o
       reviewer: () => JSON.stringify({ status: "pass", findings }),
     },
   });
-  assert.match((await project.run("loop")).stderr, /"role" is no setting.*"roles"/);
+  await project.loop();
   assert.deepEqual(project.agent.log(), ["developer:a", "reviewer:a", "reviewer:integration"]);
 });
 
 Deno.test("no footprint reaches the config", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     script: { developer: (call) => void (call.attempt === 1 && call.write("harness.config.json", "{}")) },
   });
   await project.queuePlanned(plan({ id: "a", footprint: ["."] }));

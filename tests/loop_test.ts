@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { TestProject } from "./support/project.ts";
+import { PROGRAM, TestProject } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 
 Deno.test("a request becomes a commit that merges, through a failed check and a failed review", async () => {
@@ -34,4 +34,29 @@ Deno.test("a request becomes a commit that merges, through a failed check and a 
   await project.git("merge", "feature/f");
   assert.equal(JSON.parse(project.read("specs/f/state.json")).phase, "committed");
   assert.equal((await project.status()).status, "done");
+});
+
+Deno.test("an agent that crashes is retried, and a park fails the run if the flag says so", async () => {
+  await using project = await TestProject.create({
+    config: { role: {} },
+    script: {
+      developer: ({ attempt }) => attempt === 1 ? { stdout: "Done.", exitCode: 3 } : "BLOCKED: How much?",
+    },
+  });
+  await project.queuePlanned();
+  const { code, stderr } = await project.try("loop", "--fail-on-parked");
+  assert.equal(code, 1);
+  assert.match(stderr, /"role" is no setting.*"roles"/);
+  assert.match(project.agent.calls[1].prompt, /exited with code 3/);
+  await project.run("answer", "f", "in", "full");
+  assert.match(project.read("specs/f/discovery.md"), /in full/);
+});
+
+Deno.test("a long request with quotes, starting with --, reaches the interviewer whole", async () => {
+  await using project = await TestProject.create({ script: { interviewer: () => "" } });
+  const request = `--help ${`"$(touch x)" it's \`é\`\n`.repeat(15_000)}end`;
+  const added = await project.exec([PROGRAM, "queue", "add", "--file", "-", "--id", "f"], { stdin: request });
+  assert.equal(added.code, 0);
+  await project.loopUntilParked();
+  assert.ok(project.agent.calls[0].prompt.includes(request));
 });

@@ -92,8 +92,6 @@ const KEYS = {
   grok: "XAI_API_KEY",
 };
 
-/** Shared, so that each call does not compile the adapters again. */
-const DENO_DIR = join(import.meta.dirname, "../.cache/deno");
 const REVIEW = { role: "reviewer", permissions: { write: false, commands: [], allow: [], network: false } };
 
 function describe({ outcome }): string {
@@ -120,7 +118,7 @@ for (const [provider, expected] of Object.entries(PROVIDERS)) {
     const called = await rig.call({
       ...options,
       provider,
-      env: { DENO_DIR, [variable]: "1", ...options.env },
+      env: { [variable]: "1", ...options.env },
     });
     return { ...called, options: readText(join(rig.workspace, "options")) };
   };

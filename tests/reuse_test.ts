@@ -3,13 +3,14 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { initialised, started } from "./support/client_session.ts";
+import { TestEngine } from "./support/engine.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, plan } from "./support/scripted_agent.ts";
 
 /** Counts the runs of the check on the base, which has no src/. */
 async function counting(script = {}) {
   const seen = { runs: 0, isBroken: false };
-  const project = await TestProject.create({
+  const project = await TestEngine.create({
     files: { ".gitignore": ".env\n" },
     script: {
       ...script,
@@ -31,7 +32,8 @@ Deno.test("a base is tried once, and again when a copy, the sandbox or the envir
   await using _project = project;
   const runsAfter = async (...ids) => {
     for (const id of ids) await project.queuePlanned(plan("a"), id);
-    await project.run("loop", "--parallel=2", "--fail-on-parked");
+    await project.loop({ parallel: 2 });
+    for (const id of ids) assert.equal((await project.status(id)).status, "done");
     return seen.runs;
   };
   assert.equal(await runsAfter("a", "b"), 1);
@@ -61,7 +63,7 @@ Deno.test("a failure is never reused, and ends the trust in a base that had pass
   assert.equal((await project.loopUntilParked("c")).kind, "red_base");
   assert.equal((await project.status("b")).commit, null);
   seen.isBroken = false;
-  await project.run("requeue", "c");
+  await project.feature("c").requeue();
   await project.loopUntilDone("c");
 });
 

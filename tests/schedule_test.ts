@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { TestProject } from "./support/project.ts";
+import { TestEngine } from "./support/engine.ts";
 import { plan } from "./support/scripted_agent.ts";
 
 const module = (name, ...imports) =>
@@ -9,15 +9,15 @@ const module = (name, ...imports) =>
 
 /** The task graph of a plan with a task for each of `changed`, in a project of these modules and their imports. */
 async function taskGraph(modules, changed, config = {}) {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     config,
     files: Object.fromEntries(
       Object.entries(modules).map(([name, imports]) => [`src/${name}.js`, module(name, ...imports)]),
     ),
     script: { planner: () => plan(...changed.map((id) => ({ id, footprint: [`src/${id}.js`] }))) },
   });
-  await project.run("queue", "add", "change things", "--id", "f");
-  await project.run("loop");
+  await project.queue("f", { autoApprove: false });
+  await project.loop();
   const text = project.read("specs/f/task-graph.json");
   const { tasks, edges } = JSON.parse(text);
   return { text, tasks, edges: edges.map(({ from, to, reason }) => `${from} > ${to} (${reason})`) };
@@ -25,7 +25,8 @@ async function taskGraph(modules, changed, config = {}) {
 
 Deno.test("imports and shared dependents order tasks, and the same plan gives the same bytes", async () => {
   const modules = { a: [], b: [], c: ["d"], d: [], e: [], both: ["a", "b"] };
-  const [first, second] = await Promise.all([1, 2].map(() => taskGraph(modules, ["b", "a", "c", "d", "e"])));
+  const changed = ["b", "a", "c", "d", "e"];
+  const [first, second] = [await taskGraph(modules, changed), await taskGraph(modules, changed)];
   assert.deepEqual(first.edges, [
     "b > a (shared_dependent: src/both.js)",
     "c > d (shared_dependent: src/c.js)",

@@ -14,7 +14,7 @@ function assertWithout(text, ...words) {
 
 Deno.test("a commit has no secret, account name or local path; agents get them, and it verifies", async () => {
   let prompt;
-  await using project = await calculator({
+  await using project = await TestProject.create(calculator({
     interviewer: () => discovery([`double(4) is 8 for ${TOKEN}`, "add still adds", "It reads well"]),
     planner: () => calculatorPlan({ top: `See ${project.home}/notes and ${project.root}/src, as jquinlan.` }),
     developer(call) {
@@ -26,7 +26,7 @@ Deno.test("a commit has no secret, account name or local path; agents get them, 
     env: { USER: "jquinlan", SERVICE_PASSWORD: "correct horse" },
     config: { checks: { test: `API_TOKEN=${noise(20)} sh test.sh` }, audit: { level: "redacted" } },
     files: { "test.sh": `test "$API_TOKEN" = ${noise(20)} && node --test "$@"\n` },
-  });
+  }));
   await project.run("queue", "add", `Double for ${TOKEN}`, "--id", "f", "--auto-approve");
   project.write("specs/f/contracts/api.md", "Sign in with correct horse\n");
   // As the journal of an earlier version has it.

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { assertRefused, ClientSession, initialised } from "./support/client_session.ts";
-import { TestProject } from "./support/project.ts";
+import { errorOf, TestEngine } from "./support/engine.ts";
 import { architecture, fail } from "./support/scripted_agent.ts";
 
 const SIGN_OFF = { gates: { plan_requires_architecture_sign_off: true } };
 
-const prompts = (project, role) =>
-  project.agent.calls.filter((call) => call.role === role).map(({ prompt }) => prompt);
+const prompts = (project, role) => project.agent.callsOf(role).map(({ prompt }) => prompt);
 
 Deno.test("a strict feature is committed after a debate, a security repair and a refused confirmation", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     config: SIGN_OFF,
     script: {
       architect: ({ attempt }) =>
@@ -22,24 +22,24 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
       security: ({ attempt }) => attempt === 1 ? fail("Anyone can read it", "security") : undefined,
     },
   });
-  await project.queue("f", "--track", "strict");
+  await project.queue("f", { track: "strict" });
   assert.deepEqual((await project.loopUntilParked()).reasons, ["architecture_sign_off"]);
   assert.match(prompts(project, "architect")[1], /Found 0 weighed alternatives/);
-  assert.equal((await project.try("confirm", "f")).code, 1);
+  assert.match(await errorOf(project.feature().confirm()), /^refusal/);
 
-  await project.run("reject", "f", "Others will need it");
+  await project.feature().reject("Others will need it");
   assert.match((await project.loopUntilParked()).evidence.at(-1), /recommended: A folder/);
   assert.match((await project.run("approve", "f")).stdout, /Signed off the architecture/);
   const asked = await project.loopUntilParked();
   assert.equal(asked.terminal, "needs_confirmation");
   assert.match(asked.evidence.join("\n"), /since repaired: src\/a.txt: Anyone can read it/);
   assert.match((await project.run("confirm", "f", "--diff")).stdout, /\+integration 2/);
-  assert.equal((await project.try("answer", "f", "yes")).code, 1);
-  assert.equal((await project.try("confirm", "f", "--refuse", " ")).code, 2);
+  assert.match(await errorOf(project.feature().answer("yes")), /^refusal/);
+  assert.match(await errorOf(project.feature().confirm({ refusal: " " })), /^usage/);
 
   await project.run("confirm", "f", "--refuse", "Say who wrote it");
   await project.loopUntilParked();
-  await project.run("confirm", "f");
+  await project.feature().confirm();
   await project.loopUntilDone();
 
   const final = ["reviewer:integration", "security:integration"];
@@ -57,7 +57,7 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
   assert.match(prompts(project, "reviewer").at(-1), /Say who wrote it/);
 
   await project.git("merge", "feature/f");
-  await project.run("verify");
+  await project.verify();
   assert.match(
     project.read("specs/f/architecture-discussion.md"),
     /Revision 1.*nothing else reads.*Others will need it.*Revision 2.*be shared.*Signed off by Tester/s,

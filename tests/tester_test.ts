@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { addDouble, calculator, calculatorPlan, DOUBLE_TEST, gradesIn } from "./support/calculator.ts";
 import { assertAllowed, assertRefused, started } from "./support/client_session.ts";
 import { connect } from "./support/mcp_client.ts";
+import { TestProject } from "./support/project.ts";
 import { discovery, fail, PASS } from "./support/scripted_agent.ts";
 
 const FILE = "test/double.acceptance.test.js";
@@ -11,7 +12,7 @@ const REPLY = `\`\`\`proof\ncriteria: [AC1]\nkind: new\ncheck: test\ntests: [${F
 const scripted = { provider: "scripted" };
 
 async function planned(roles, script = {}) {
-  const project = await calculator(script, { config: { roles } });
+  const project = await TestProject.create(calculator(script, { config: { roles } }));
   project.write("specs/f/discovery.md", discovery(["double doubles", "add still adds", "It reads well"]));
   project.write("specs/f/context-pack.md", "# Context\n");
   project.write("specs/f/plan.md", calculatorPlan());
@@ -19,7 +20,9 @@ async function planned(roles, script = {}) {
 }
 
 Deno.test("under /feature the tester adds only tests, which no developer finds in the checkout", async () => {
-  await using project = await calculator({}, { config: { roles: {}, loop: { auto_approve: true } } });
+  await using project = await TestProject.create(
+    calculator({}, { config: { roles: {}, loop: { auto_approve: true } } }),
+  );
   await project.run("init", "--yes");
   await project.commitAll("Install");
   const session = await started(project);

@@ -1,8 +1,8 @@
 // The built program in a real terminal. Only the agent is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { untilGone } from "../scripts/terminal/sandbox.ts";
 import { Terminal } from "../scripts/terminal/tmux.ts";
+import { untilGone } from "../scripts/tools.ts";
 import { initialised, started } from "./support/client_session.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, fail, plan } from "./support/scripted_agent.ts";

@@ -1,35 +1,25 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { openHarness } from "../src/engine/harness/harness.ts";
 import { keyIdOf, openEnvelope, sealEnvelope } from "../src/tools/attestation/envelope.ts";
 import { calculator, manifest } from "./support/calculator.ts";
-import { PROGRAM, TestProject } from "./support/project.ts";
+import { TestEngine } from "./support/engine.ts";
+import { PROGRAM } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
 const RECORD = "specs/f.intoto.jsonl";
 const WITH_DOCUMENTS = { config: { record: { documents: true } } };
 
 Deno.test("verify, in a fresh clone", async (t) => {
-  await using project = await calculator({}, WITH_DOCUMENTS);
+  await using project = await TestEngine.create(calculator({}, WITH_DOCUMENTS));
   await project.queue();
   await project.loopUntilDone();
   const cwd = join(project.scratch, "clone");
   await project.git("clone", "--quiet", "--config", "core.autocrlf=false", project.root, cwd);
-  const git = async (...args) => {
-    const { code, stderr } = await project.exec([
-      "git",
-      "-c",
-      "user.name=T",
-      "-c",
-      "user.email=t@example.com",
-      ...args,
-    ], { cwd });
-    assert.equal(code, 0, stderr);
-  };
-  const verify = async (...args) => {
-    const { code, stdout, stderr } = await project.exec([PROGRAM, "verify", "--json", ...args], { cwd });
-    assert.ok(stdout, stderr);
-    const { ok, commits } = JSON.parse(stdout);
-    assert.equal(code, ok ? 0 : 1);
+  const git = (...args) =>
+    project.git("-C", cwd, "-c", "user.name=T", "-c", "user.email=t@example.com", ...args);
+  const verify = async (revision = "HEAD", options = {}) => {
+    const { ok, commits } = await (await openHarness(cwd)).verify(revision, options);
     const links = [...new Set(commits.flatMap(({ broken }) => broken.map(({ link }) => link)))];
     return { ok, states: commits.map(({ state }) => state), links, commits };
   };
@@ -54,13 +44,17 @@ Deno.test("verify, in a fresh clone", async (t) => {
   await t.step(
     "passes an intact commit and its range, lists the bypasses, and can run it all again",
     async () => {
-      const { ok, states, commits: [{ bypasses, rerun }] } = await verify(
-        "origin/main..origin/feature/f",
-        "--rerun",
-      );
-      assert.deepEqual([ok, states, bypasses.map(({ kind }) => kind)], [true, ["intact"], ["auto_approve"]]);
+      const printed = async (...args) => {
+        const { code, stdout } = await project.exec([PROGRAM, "verify", "--json", ...args], { cwd });
+        return { code, ...JSON.parse(stdout) };
+      };
+      const { code, ok, commits } = await printed("origin/main..origin/feature/f", "--rerun");
+      const [{ state, bypasses, rerun }, ...others] = commits;
+      assert.deepEqual([code, ok, state, others], [0, true, "intact", []]);
+      assert.deepEqual(bypasses.map(({ kind }) => kind), ["auto_approve"]);
       assert.deepEqual(rerun.proofs.map(({ proven }) => proven), [true, true]);
-      assert.deepEqual((await verify("origin/main")).links, ["record"]);
+      const unrecorded = await printed("origin/main");
+      assert.deepEqual([unrecorded.code, unrecorded.commits[0].broken[0].link], [1, "record"]);
     },
   );
 
@@ -144,18 +138,20 @@ Deno.test("verify, in a fresh clone", async (t) => {
     assert.deepEqual(await verify().then(({ ok, states }) => [ok, states]), [true, ["moved"]]);
     edit("src/calc.js", (text) => `${text}// slipped in\n`);
     await git("commit", "--quiet", "--all", "--amend", "--no-edit");
-    assert.deepEqual((await verify("--rerun")).links, ["tree"]);
+    assert.deepEqual((await verify("HEAD", { rerun: true })).links, ["tree"]);
 
     await from("later");
     edit("test/add.test.js", (text) => `${text}test("has no double", () => assert.ok(!calc.double));\n`);
     await git("commit", "--quiet", "--all", "-m", "Disagree");
     await git("cherry-pick", "origin/feature/f");
-    assert.deepEqual(await verify("--rerun").then(({ ok, states }) => [ok, states]), [false, ["moved"]]);
+    assert.deepEqual(await verify("HEAD", { rerun: true }).then(({ ok, states }) => [ok, states]), [false, [
+      "moved",
+    ]]);
   });
 });
 
 Deno.test("a commit hook that reformats the chain does not break its seal", async () => {
-  await using project = await calculator({}, WITH_DOCUMENTS);
+  await using project = await TestEngine.create(calculator({}, WITH_DOCUMENTS));
   project.write(
     ".git/hooks/pre-commit",
     "#!/bin/sh\nsed -i 's/^- /* /' specs/f/discovery.md && git add -f specs/f\n",
@@ -163,12 +159,12 @@ Deno.test("a commit hook that reformats the chain does not break its seal", asyn
   );
   await project.queue();
   await project.loopUntilDone();
-  assert.match((await project.run("verify", "feature/f")).stdout, /intact/);
+  assert.equal((await project.verify("feature/f"))[0].state, "intact");
 });
 
 Deno.test("verify finds what a merge, a squash, an undoing or a release slips in or drops", async (t) => {
   const lines = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: { "src/list.txt": lines, "package.json": manifest(), "src/pin.txt": "2.3.1\n" },
     config: { workspace: { setup: "" } },
     script: {
@@ -181,11 +177,7 @@ Deno.test("verify finds what a merge, a squash, an undoing or a release slips in
   });
   await project.queuePlanned(plan({ id: "a", footprint: ["src/"] }));
   await project.loopUntilDone();
-  const sh = async (script) => {
-    const { code, stderr } = await project.exec(["bash", "-ec", script]);
-    assert.equal(code, 0, stderr);
-  };
-  await sh("echo last >> src/list.txt; git commit -qam Later; git branch later");
+  await project.sh("echo last >> src/list.txt; git commit -qam Later; git branch later");
   const SQUASH = "git merge -q --squash feature/f";
   const attempts = {
     "a squash that takes back the base's commit": [
@@ -214,15 +206,16 @@ Deno.test("verify finds what a merge, a squash, an undoing or a release slips in
   };
   for (const [what, [script, file]] of Object.entries(attempts)) {
     await t.step(what, async () => {
-      await sh(`git checkout -qf --detach later; ${script}`);
-      const { code, stdout } = await project.try("verify", "later..HEAD", "--rerun");
-      assert.deepEqual([code, stdout.includes(`src/${file}.txt`)], [1, true], stdout);
+      await project.sh(`git checkout -qf --detach later; ${script}`);
+      const { ok, commits } = await project.tryVerifying("later..HEAD", { rerun: true });
+      const faults = JSON.stringify(commits.flatMap(({ broken }) => broken));
+      assert.deepEqual([ok, faults.includes(`src/${file}.txt`)], [false, true], faults);
     });
   }
   await t.step("but passes a rebase that follows a rename", async () => {
-    await sh(
+    await project.sh(
       "git checkout -qf --detach later; git mv src/list.txt src/all.txt; git commit -m R; git cherry-pick feature/f",
     );
-    await project.run("verify");
+    await project.verify();
   });
 });

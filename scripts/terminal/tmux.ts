@@ -1,7 +1,8 @@
 // A real terminal for the built program: a tmux server of its own, with one shell in it.
+import $ from "dax";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { exists } from "../../src/exec/system/files.ts";
+import { findExecutable } from "../../src/exec/system/executable.ts";
 
 export interface Place {
   root: string;
@@ -12,8 +13,7 @@ export interface Place {
 
 const PATIENCE_MS = 60_000;
 // Found on our own PATH, since the shell in it gets a narrower one.
-const TMUX = (Deno.env.get("PATH") ?? "").split(":").map((folder) => join(folder, "tmux")).find(exists) ??
-  "tmux";
+const TMUX = findExecutable("tmux") ?? "tmux";
 
 export class Terminal implements AsyncDisposable {
   readonly #socket: string;
@@ -31,11 +31,9 @@ export class Terminal implements AsyncDisposable {
   }
 
   async tmux(...args: string[]): Promise<string> {
-    const { root: cwd, env } = this.place;
-    const options = { args: ["-u", "-S", this.#socket, ...args], cwd, env, clearEnv: true };
-    const { success, stdout, stderr } = await new Deno.Command(TMUX, options).output();
-    if (!success) throw new Error(`tmux ${args[0]}: ${new TextDecoder().decode(stderr)}`);
-    return new TextDecoder().decode(stdout);
+    const { root, env } = this.place;
+    return (await $`${TMUX} -u -S ${this.#socket} ${args}`.cwd(root).clearEnv().env(env).stdout("piped"))
+      .stdout;
   }
 
   /** Keys by their tmux names, such as `Enter`, `BTab` and `C-c`. */

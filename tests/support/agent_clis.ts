@@ -1,8 +1,7 @@
 // The real Codex, Gemini, Pi and OpenCode CLIs for tests, each set up to reach only a scripted server.
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { exists, remove } from "../../src/exec/system/files.ts";
-import { claudeBinDir, claudeEnv } from "./claude_cli.ts";
+import { claudeBinDir, claudeEnv, PLATFORM } from "./claude_cli.ts";
+import { cached, npmInstall } from "./commands.ts";
 import type { ToolCall } from "./model_server.ts";
 
 export interface AgentCli {
@@ -18,10 +17,8 @@ export interface AgentCli {
   shell(command: string): ToolCall;
 }
 
-const CACHE = fileURLToPath(new URL("../../.cache", import.meta.url));
 const DENO = `"$TEST_DENO" run -A --no-config --no-lock --node-modules-dir=manual`;
 const KEY = "made-up-key";
-const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 export const CLAUDE: AgentCli = {
   name: "claude",
@@ -145,31 +142,14 @@ export const OPENCODE: AgentCli = {
   shell: (command) => ({ name: "bash", input: { command, description: "Run it" } }),
 };
 
-/** Runs no install script. `program` is a path in the package, and `runtime` is what runs it. */
+/** `program` is a path in the package, and `runtime` is what runs it. */
 async function install(name: string, pack: string, version: string, program: string, runtime = "") {
-  const folder = join(CACHE, `${name}-${version}`);
-  const launcher = join(folder, "bin", name);
-  Deno.mkdirSync(CACHE, { recursive: true });
-  using guard = Deno.openSync(`${folder}.lock`, { create: true, write: true });
-  await guard.lock(true);
-  if (exists(launcher)) return dirname(launcher);
-
-  remove(folder);
-  const { success, stderr } = await new Deno.Command("npm", {
-    args: [
-      "install",
-      "--prefix",
-      folder,
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      `${pack}@${version}`,
-    ],
-  }).output();
-  if (!success) throw new Error(`Cannot install ${pack}: ${new TextDecoder().decode(stderr)}`);
-  const command = `${runtime} "\${0%/*}/../node_modules/${pack}/${program}"`;
-  save(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
-  return dirname(launcher);
+  const folder = await cached(`${name}-${version}`, async (folder) => {
+    await npmInstall(folder, `${pack}@${version}`);
+    const command = `${runtime} "\${0%/*}/../node_modules/${pack}/${program}"`;
+    save(join(folder, "bin", name), `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
+  });
+  return join(folder, "bin");
 }
 
 function save(path: string, text: string, mode?: number): void {

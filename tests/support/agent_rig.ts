@@ -1,14 +1,14 @@
 // Folders and helpers for testing one process or one agent call, with no pipeline around it.
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { exists, readText, remove } from "../../src/exec/system/files.ts";
+import { environmentOf, linkTools } from "../../scripts/tools.ts";
+import { readText, remove } from "../../src/exec/system/files.ts";
 import { findProcess, hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import type { Call, Called } from "./call_agent.ts";
 
-const DRIVER = fileURLToPath(new URL("call_agent.ts", import.meta.url));
+export const DRIVER = join(import.meta.dirname, "call_agent.ts");
 
 /** All that is on a call's PATH, so that the machine's own `claude` never is. */
-const TOOLS = "bash sh env cat head ls sleep setsid touch mkdir rm tr yes git node npm".split(" ");
+const TOOLS = "bash sh env cat head ls sleep setsid touch mkdir rm tr yes git node npm";
 
 export interface CallOptions extends Partial<Omit<Call, "request">> {
   request?: Partial<Call["request"]>;
@@ -17,6 +17,8 @@ export interface CallOptions extends Partial<Omit<Call, "request">> {
   /** Comes first on PATH. */
   binDir?: string;
   uid?: number;
+  /** A command in place of DRIVER. */
+  driver?: string[];
 }
 
 export class AgentRig implements Disposable {
@@ -28,11 +30,8 @@ export class AgentRig implements Disposable {
   readonly registry = join(this.folder, "state/processes");
 
   constructor() {
-    for (const path of [this.checkout, this.workspace, this.home, this.bin]) Deno.mkdirSync(path);
-    for (const tool of TOOLS) {
-      const found = Deno.env.get("PATH")?.split(":").map((folder) => join(folder, tool)).find(exists);
-      if (found) Deno.symlinkSync(found, join(this.bin, tool));
-    }
+    for (const path of [this.checkout, this.workspace, this.home]) Deno.mkdirSync(path);
+    linkTools(this.bin, TOOLS);
   }
 
   write(path: string, text: string): string {
@@ -53,7 +52,7 @@ export class AgentRig implements Disposable {
     return read();
   }
 
-  start({ request, env, binDir, uid, ...call }: CallOptions = {}): Deno.ChildProcess {
+  start({ request, env, binDir, uid, driver, ...call }: CallOptions = {}): Deno.ChildProcess {
     const input: Call = {
       provider: "claude",
       custom: {},
@@ -73,13 +72,15 @@ export class AgentRig implements Disposable {
         ...request,
       },
     };
-    const child = new Deno.Command(Deno.execPath(), {
-      args: ["run", "-A", "--no-lock", "--node-modules-dir=manual", DRIVER],
+    const [program, ...args] = driver ??
+      [Deno.execPath(), "run", "-A", "--no-lock", "--node-modules-dir=manual", DRIVER];
+    const child = new Deno.Command(program, {
+      args,
+      cwd: this.folder,
       clearEnv: true,
       env: {
-        HOME: this.home,
+        ...environmentOf(this.home),
         TMPDIR: this.home,
-        DENO_NO_UPDATE_CHECK: "1",
         ...env,
         PATH: binDir ? `${binDir}:${this.bin}` : this.bin,
       },

@@ -1,8 +1,6 @@
 // A small Node project with a real test suite, and the plan and honest work of one feature on it.
-import { gradesOf } from "../../src/core/grades.ts";
-import { readFacts } from "../../src/engine/catalog.ts";
-import { openProject } from "../../src/engine/feature/project.ts";
-import { type ProjectOptions, TestProject } from "./project.ts";
+import type { EngineOptions } from "./engine.ts";
+import type { TestProject } from "./project.ts";
 import { type Call, discovery, type Script } from "./scripted_agent.ts";
 
 const HEAD = 'const { test } = require("node:test");\nconst assert = require("node:assert");\n' +
@@ -40,11 +38,12 @@ export function addDouble(call: Pick<Call, "write">): void {
   call.write("test/double.test.js", DOUBLE_TEST);
 }
 
+/** The options of such a project. */
 export function calculator(
   script: Script = {},
-  { files, config, ...rest }: ProjectOptions = {},
-): Promise<TestProject> {
-  return TestProject.create({
+  { files, config, ...rest }: EngineOptions = {},
+): EngineOptions {
+  return {
     ...rest,
     files: {
       "package.json": manifest(),
@@ -63,9 +62,9 @@ export function calculator(
       },
       ...script,
     },
-  });
+  };
 }
 
-export async function gradesIn({ root }: TestProject): Promise<string[]> {
-  return gradesOf(await readFacts(await openProject(root), "f")).map(({ grade }) => grade);
+export async function gradesIn(project: TestProject): Promise<string[]> {
+  return (await project.status()).criteria.map(({ grade }) => grade);
 }

@@ -1,20 +1,20 @@
 // The real Claude Code CLI for tests, and an environment in which it can reach only a scripted server.
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { exists, remove } from "../../src/exec/system/files.ts";
+import { join } from "node:path";
+import { cached, npmInstall } from "./commands.ts";
 
+export const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 const VERSION = "2.1.358";
-const FOLDER = fileURLToPath(new URL(`../../.cache/claude-${VERSION}`, import.meta.url));
-const BIN_DIR = join(FOLDER, "bin");
 
 /** A folder that holds `claude` and nothing else. The first call on a machine installs it from npm. */
 export async function claudeBinDir(): Promise<string> {
-  if (exists(BIN_DIR)) return BIN_DIR;
-  Deno.mkdirSync(dirname(FOLDER), { recursive: true });
-  using guard = Deno.openSync(`${FOLDER}.lock`, { create: true, write: true });
-  await guard.lock(true);
-  if (!exists(BIN_DIR)) await install();
-  return BIN_DIR;
+  // Straight from this platform's package, so that no install script has to run.
+  const pack = `@anthropic-ai/claude-code-${PLATFORM}`;
+  const folder = await cached(`claude-${VERSION}`, async (folder) => {
+    await npmInstall(folder, `${pack}@${VERSION}`);
+    Deno.mkdirSync(join(folder, "bin"));
+    Deno.renameSync(join(folder, "node_modules", pack, "claude"), join(folder, "bin/claude"));
+  });
+  return join(folder, "bin");
 }
 
 /** The whole environment but PATH. Start the process with `clearEnv`, so that no real key reaches it. */
@@ -31,29 +31,4 @@ export function claudeEnv(serverUrl: string, home: string): Record<string, strin
     DISABLE_TELEMETRY: "1",
     DISABLE_ERROR_REPORTING: "1",
   };
-}
-
-/** Takes the executable straight from this platform's package, so that no install script has to run. */
-async function install(): Promise<void> {
-  const name = `@anthropic-ai/claude-code-${Deno.build.os}-${
-    Deno.build.arch === "aarch64" ? "arm64" : "x64"
-  }`;
-  const staging = join(FOLDER, "staging");
-  remove(staging);
-  Deno.mkdirSync(join(staging, "bin"), { recursive: true });
-  const { success, stderr } = await new Deno.Command("npm", {
-    args: [
-      "install",
-      "--prefix",
-      staging,
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      `${name}@${VERSION}`,
-    ],
-  }).output();
-  if (!success) throw new Error(`Cannot install ${name}: ${new TextDecoder().decode(stderr)}`);
-  Deno.renameSync(join(staging, "node_modules", name, "claude"), join(staging, "bin", "claude"));
-  Deno.renameSync(join(staging, "bin"), BIN_DIR);
-  remove(staging);
 }

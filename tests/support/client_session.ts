@@ -1,7 +1,8 @@
 // Stands in for one Claude Code session: it fires the installed hook lines with the client's payloads.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { outputOf, type ProjectOptions, type Ran, TestProject } from "./project.ts";
+import type { Ran } from "./commands.ts";
+import { type ProjectOptions, TestProject } from "./project.ts";
 import { architecture, discovery, PASS, plan } from "./scripted_agent.ts";
 
 export interface Verdict {
@@ -32,7 +33,6 @@ export class ClientSession {
     );
     if (!group) return {};
     const env = { CLAUDE_PROJECT_DIR: this.dir, ...this.env };
-    const child = this.project.spawn(["/bin/sh", "-c", group.hooks[0].command], { stdin: "piped", env });
     const payload = {
       session_id: this.id,
       transcript_path: this.transcript,
@@ -40,8 +40,11 @@ export class ClientSession {
       hook_event_name: event,
       ...fields,
     };
-    await new Blob([JSON.stringify(payload)]).stream().pipeTo(child.stdin).catch(() => {});
-    const { code, stdout, stderr } = await outputOf(child);
+    const stdin = JSON.stringify(payload);
+    const { code, stdout, stderr } = await this.project.exec(["/bin/sh", "-c", group.hooks[0].command], {
+      env,
+      stdin,
+    });
     assert.equal(code, 0, stderr);
     return stdout ? JSON.parse(stdout) : {};
   }

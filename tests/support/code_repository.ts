@@ -1,9 +1,10 @@
 // A throwaway git repository of source files, for the tests of the graph and the rules.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DIST } from "../../scripts/project.ts";
+import { environmentOf, PROGRAM } from "../../scripts/tools.ts";
 import { openGraph } from "../../src/tools/graph/graph.ts";
 import { remove, writeAtomic } from "../../src/exec/system/files.ts";
+import { exec, type RunOptions } from "./commands.ts";
 
 /** Null deletes a file, and an object is written as JSON. */
 type Files = Record<string, string | object | null>;
@@ -12,17 +13,7 @@ export function codeRepository(files: Files = {}, { commit = true } = {}) {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync());
   const root = join(scratch, "my repo é");
   Deno.mkdirSync(root);
-  const env = { HOME: scratch, PATH: Deno.env.get("PATH") ?? "", GIT_CONFIG_NOSYSTEM: "1" };
-  const run = async (program: string, args: string[], options: { cwd?: string; env?: object } = {}) => {
-    const settings = {
-      args,
-      cwd: join(root, options.cwd ?? ""),
-      clearEnv: true,
-      env: { ...env, ...options.env },
-    };
-    const { code, stdout, stderr } = await new Deno.Command(program, settings).output();
-    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
-  };
+  const env = environmentOf(scratch, Deno.env.get("PATH"));
   const repo = {
     scratch,
     root,
@@ -47,8 +38,8 @@ export function codeRepository(files: Files = {}, { commit = true } = {}) {
       repo.git("commit", "--allow-empty", "--message=Change");
     },
     /** Runs the built program. */
-    cli: (args: string[], options?: { cwd?: string; env?: object }) =>
-      run(join(DIST, "agent-harness"), args, options),
+    cli: (args: string[], options: RunOptions = {}) =>
+      exec([PROGRAM, ...args], { cwd: join(root, options.cwd ?? ""), env: { ...env, ...options.env } }),
     [Symbol.dispose]: () => remove(scratch),
   };
   repo.git("init", "--initial-branch=main");

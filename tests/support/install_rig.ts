@@ -1,17 +1,11 @@
 // A scratch repository, with the built program on a PATH of its own. Both are under an awkward folder name.
-import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DIST } from "../../scripts/project.ts";
+import { environmentOf, linkTools, PROGRAM } from "../../scripts/tools.ts";
 import { listFolder, readText, remove, writeAtomic } from "../../src/exec/system/files.ts";
+import { exec, type RunOptions, succeeded } from "./commands.ts";
 
 export const SETTINGS = ".claude/settings.json";
 export const SYSTEM_PATH = "/usr/bin:/bin";
-
-export interface RunOptions {
-  cwd?: string;
-  env?: Record<string, string>;
-  stdin?: string;
-}
 
 /** Every file's bytes and mode, every link's target and every folder, outside .git. */
 export function snapshot(root: string, folder = ""): Record<string, string> {
@@ -30,11 +24,10 @@ export class InstallRig implements Disposable {
   readonly home = Deno.realPathSync(Deno.makeTempDirSync());
   readonly root = join(this.home, "My Projects (é)/shop");
   readonly bin = join(this.home, "My Projects (é)/bin");
-  readonly env = { HOME: this.home, PATH: `${this.bin}:${SYSTEM_PATH}`, GIT_CONFIG_NOSYSTEM: "1" };
+  readonly env = environmentOf(this.home, this.bin, SYSTEM_PATH);
 
   constructor(files: Record<string, string> = {}) {
-    for (const folder of [this.root, this.bin]) Deno.mkdirSync(folder, { recursive: true });
-    Deno.symlinkSync(join(DIST, "agent-harness"), join(this.bin, "agent-harness"));
+    linkTools(this.bin, "agent-harness");
     writeAtomic(join(this.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
     new Deno.Command("git", { args: ["init", this.root], clearEnv: true, env: this.env }).outputSync();
     for (const [path, text] of Object.entries(files)) this.write(path, text);
@@ -62,30 +55,17 @@ export class InstallRig implements Disposable {
     Deno.chmodSync(join(this.bin, "agent-harness"), 0o755);
   }
 
-  async run([program, ...args]: string[], { cwd = "", env, stdin = "" }: RunOptions = {}) {
-    const child = new Deno.Command(program, {
-      args,
-      cwd: this.path(cwd),
-      clearEnv: true,
-      env: { ...this.env, ...env },
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "piped",
-    }).spawn();
-    new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
-    const { code, stdout, stderr } = await child.output();
-    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  run(command: string[], { cwd = "", env, stdin }: RunOptions = {}) {
+    return exec(command, { cwd: this.path(cwd), env: { ...this.env, ...env }, stdin });
   }
 
   harness(args: string[], options?: RunOptions) {
-    return this.run([join(DIST, "agent-harness"), ...args], options);
+    return this.run([PROGRAM, ...args], options);
   }
 
   /** Runs a command that has to succeed. */
   async ok(...args: string[]) {
-    const result = await this.harness(args);
-    assert.equal(result.code, 0, result.stderr + result.stdout);
-    return result;
+    return succeeded(args, await this.harness(args));
   }
 
   [Symbol.dispose]() {

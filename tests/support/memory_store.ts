@@ -2,12 +2,13 @@
 import { createHash } from "node:crypto";
 import type { Store } from "../../src/store/store.ts";
 
-export function memoryStore(): Store {
+export function memoryStore(): Store & { journals: ReadonlyMap<string, string[]> } {
   const journals = new Map<string, string[]>();
   const blobs = new Map<string, string>();
   const leases = new Set<string>();
   const listeners = new Set<(journal: string) => void>();
   return {
+    journals,
     read: (journal, position = 0) => Promise.resolve(journals.get(journal)?.slice(position) ?? []),
     append(journal, position, lines) {
       const before = journals.get(journal) ?? [];

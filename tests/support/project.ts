@@ -1,17 +1,16 @@
 // A scratch repository with the built program, real git and a scripted agent. PATH holds no agent CLI.
 import assert from "node:assert/strict";
-import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { untilGone } from "../../scripts/terminal/sandbox.ts";
+import { dirname, join } from "node:path";
+import { environmentOf, linkTools, PROGRAM, untilGone } from "../../scripts/tools.ts";
 import { exists, listFolder } from "../../src/exec/system/files.ts";
 import { tryLock } from "../../src/exec/system/lock.ts";
-import { openEnvelope } from "../../src/tools/attestation/envelope.ts";
+import { exec, type Ran, type RunOptions, succeeded } from "./commands.ts";
 import { discovery, plan, type Script, type ScriptedAgent, startScriptedAgent } from "./scripted_agent.ts";
 
-export const PROGRAM = fileURLToPath(new URL("../../dist/agent-harness", import.meta.url));
+export { PROGRAM };
 
 const TOOLS =
-  "git sh bash env cat cp mv rm mkdir touch ls ln chmod grep sed awk tr cut sort head tail wc test " +
+  "agent-harness git sh bash env cat cp mv rm mkdir touch ls ln chmod grep sed awk tr cut sort head tail wc test " +
   "true false sleep echo printf dirname basename uname readlink expr find yes ps kill setsid node npm npx bwrap socat";
 
 export interface ProjectOptions {
@@ -27,12 +26,6 @@ export interface ProjectOptions {
   name?: string;
 }
 
-export interface Ran {
-  code: number;
-  stdout: string;
-  stderr: string;
-}
-
 export class TestProject implements AsyncDisposable {
   /** Holds the repository, HOME and the tools. */
   readonly scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "harness-test-" }));
@@ -42,30 +35,16 @@ export class TestProject implements AsyncDisposable {
   readonly env: Record<string, string>;
   readonly agent: ScriptedAgent;
 
-  private constructor({ script, env, path = [], name = "repo" }: ProjectOptions) {
+  protected constructor({ script, env, path = [], name = "repo" }: ProjectOptions) {
     this.root = join(this.scratch, name);
     this.agent = startScriptedAgent(script);
-    for (const folder of [this.root, this.home, this.bin]) Deno.mkdirSync(folder, { recursive: true });
-    for (const tool of TOOLS.split(" ")) {
-      const found = Deno.env.get("PATH").split(delimiter).map((folder) => join(folder, tool)).find(exists);
-      if (found) Deno.symlinkSync(found, join(this.bin, tool));
-    }
-    Deno.symlinkSync(PROGRAM, join(this.bin, "agent-harness"));
-    this.env = {
-      PATH: [this.bin, ...path].join(delimiter),
-      HOME: this.home,
-      USER: "tester",
-      LANG: "C.UTF-8",
-      // Shared, so that each test does not compile the bundle again.
-      DENO_DIR: fileURLToPath(new URL("../../.cache/deno", import.meta.url)),
-      DENO_NO_UPDATE_CHECK: "1",
-      GIT_CONFIG_NOSYSTEM: "1",
-      ...env,
-    };
+    for (const folder of [this.root, this.home]) Deno.mkdirSync(folder, { recursive: true });
+    linkTools(this.bin, TOOLS);
+    this.env = { ...environmentOf(this.home, this.bin, ...path), USER: "tester", LANG: "C.UTF-8", ...env };
   }
 
   static async create(options: ProjectOptions = {}): Promise<TestProject> {
-    const project = new TestProject(options);
+    const project = new this(options);
     await project.git("init", "--quiet", "--initial-branch=main");
     await project.git("config", "user.name", "Tester");
     await project.git("config", "user.email", "tester@example.com");
@@ -85,6 +64,7 @@ export class TestProject implements AsyncDisposable {
     this.write("harness.config.json", JSON.stringify({ ...defaults, ...config }, null, 2));
   }
 
+  /** For a process that the test signals or talks to. */
   spawn(command: string[], options: Deno.CommandOptions = {}): Deno.ChildProcess {
     return new Deno.Command(command[0], {
       args: command.slice(1),
@@ -98,8 +78,13 @@ export class TestProject implements AsyncDisposable {
     }).spawn();
   }
 
-  async exec(command: string[], options?: Deno.CommandOptions): Promise<Ran> {
-    return await outputOf(this.spawn(command, options));
+  exec(command: string[], options: RunOptions = {}): Promise<Ran> {
+    return exec(command, { cwd: this.root, ...options, env: { ...this.env, ...options.env } });
+  }
+
+  /** Runs a shell script that has to succeed, and returns what it printed. */
+  async sh(script: string, cwd = this.root): Promise<string> {
+    return succeeded([script], await this.exec(["sh", "-ec", script], { cwd })).stdout;
   }
 
   /** Runs agent-harness, whatever comes of it. */
@@ -141,18 +126,18 @@ export class TestProject implements AsyncDisposable {
 
   /** Runs the loop, and returns the question on which the feature then has to be parked. */
   async loopUntilParked(id = "f") {
-    const { status, question } = await this.#loopFor(id);
+    const { status, question } = await this.loopFor(id);
     assert.equal(status, "parked");
     return question;
   }
 
   /** Runs the loop, after which the feature has to be committed. */
   async loopUntilDone(id = "f"): Promise<void> {
-    const { status, question } = await this.#loopFor(id);
+    const { status, question } = await this.loopFor(id);
     assert.equal(status, "done", JSON.stringify(question));
   }
 
-  async #loopFor(id: string) {
+  protected async loopFor(id: string) {
     const { stdout } = await this.run("loop", "--json");
     return JSON.parse(stdout.trim().split("\n").at(-1)).features.find((feature) => feature.id === id);
   }
@@ -179,6 +164,10 @@ export class TestProject implements AsyncDisposable {
     );
   }
 
+  entries(type: string, id = "f") {
+    return this.journal(id).filter((entry) => entry.type === type);
+  }
+
   /** The files that the feature's commit changes, less its record. */
   async committedFiles(id = "f"): Promise<string[]> {
     const files = await this.git("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", `feature/${id}`);
@@ -187,6 +176,7 @@ export class TestProject implements AsyncDisposable {
 
   /** The predicate of the signed record in the feature's commit. */
   async record(id = "f") {
+    const { openEnvelope } = await import("../../src/tools/attestation/envelope.ts");
     const { statement, keys } = await openEnvelope(
       await this.git("show", `feature/${id}:specs/${id}.intoto.jsonl`),
     );
@@ -197,6 +187,10 @@ export class TestProject implements AsyncDisposable {
   write(path: string, text: string, mode?: number): void {
     Deno.mkdirSync(dirname(join(this.root, path)), { recursive: true });
     Deno.writeTextFileSync(join(this.root, path), text, { mode });
+  }
+
+  gitHook(name: string, body: string): void {
+    this.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
   }
 
   read(path: string): string {
@@ -212,7 +206,9 @@ export class TestProject implements AsyncDisposable {
     const loops = join(this.root, ".git/agent-harness/loops");
     for (const { name } of listFolder(loops)) {
       using stale = tryLock(join(loops, name));
-      if (!stale) await this.exec(["sh", "-c", `kill ${name}; ${untilGone(name)}`]);
+      if (!stale && Number(name) !== Deno.pid) {
+        await this.exec(["sh", "-c", `kill ${name}; ${untilGone(name)}`]);
+      }
     }
     await this.agent[Symbol.asyncDispose]();
     await Deno.remove(this.scratch, { recursive: true });
@@ -222,9 +218,4 @@ export class TestProject implements AsyncDisposable {
 export async function outputOf(child: Deno.ChildProcess): Promise<Ran> {
   const { code, stdout, stderr } = await child.output();
   return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
-}
-
-function succeeded(args: string[], ran: Ran): Ran {
-  assert.equal(ran.code, 0, `${args.join(" ")} exited ${ran.code}\n${ran.stdout}${ran.stderr}`);
-  return ran;
 }

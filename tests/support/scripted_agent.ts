@@ -1,6 +1,9 @@
 // A custom provider whose every call is answered by a function in the test. No model is involved.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { aborted } from "node:util";
+import { wholePrompt } from "../../src/agents/agent_process.ts";
+import type { CallOutcome, CallRequest, Provider } from "../../src/agents/provider.ts";
 import { processesWith } from "./agent_rig.ts";
 
 const CLIENT = fileURLToPath(new URL("./agent_client.sh", import.meta.url));
@@ -12,8 +15,10 @@ export interface Call {
   attempt: number;
   prompt: string;
   cwd: string;
-  pid: number;
-  env: Record<string, string>;
+  model?: string;
+  /** Only a call that came through a process has these. */
+  pid?: number;
+  env?: Record<string, string>;
   write(path: string, text: string): void;
   read(path: string): string;
 }
@@ -76,12 +81,16 @@ export const HONEST: Script = {
 };
 
 export interface ScriptedAgent extends AsyncDisposable {
+  /** For the config, where it is a process. */
   command: string[];
+  /** For an engine in the test's own process. */
+  provider: Provider;
   /** May be changed between runs. */
   script: Script;
   calls: Call[];
   /** The calls so far, as "role" or "role:task". */
   log(): string[];
+  callsOf(role: string): Call[];
 }
 
 export function startScriptedAgent(script: Script = {}): ScriptedAgent {
@@ -90,18 +99,35 @@ export function startScriptedAgent(script: Script = {}): ScriptedAgent {
   listener.unref();
   async function replyTo(call: Call) {
     calls.push(call);
-    const reply = await agent.script[call.role]?.(call) ?? await HONEST[call.role]?.(call) ?? "";
-    return typeof reply === "string" ? { stdout: reply, exitCode: 0 } : reply;
+    try {
+      const reply = await agent.script[call.role]?.(call) ?? await HONEST[call.role]?.(call) ?? "";
+      return typeof reply === "string" ? { stdout: reply, exitCode: 0 } : reply;
+    } catch (error) {
+      // deno-lint-ignore no-console
+      console.error(error);
+      return { stdout: "", exitCode: 1 };
+    }
+  }
+  async function outcomeOf(request: CallRequest): Promise<CallOutcome> {
+    const { role, feature, task = "", attempt, cwd, model } = request;
+    const prompt = wholePrompt(request);
+    const { stdout, exitCode } = await replyTo({
+      role,
+      feature,
+      task,
+      attempt,
+      prompt,
+      model,
+      ...filesIn(cwd),
+    });
+    if (exitCode === 0) return { kind: "replied", reply: stdout };
+    return { kind: "failed", reason: `The agent exited with code ${exitCode}` };
   }
   async function serve(connection: Deno.Conn): Promise<void> {
     using _connection = connection;
     const call = await readCall(connection);
     if (!call) return;
-    const { stdout, exitCode } = await replyTo(call).catch((error) => {
-      // deno-lint-ignore no-console
-      console.error(error);
-      return { stdout: "", exitCode: 1 };
-    });
+    const { stdout, exitCode } = await replyTo(call);
     await new Blob([`${exitCode}\n${stdout}`]).stream().pipeTo(connection.writable);
   }
   (async () => {
@@ -110,9 +136,22 @@ export function startScriptedAgent(script: Script = {}): ScriptedAgent {
   })();
   const agent: ScriptedAgent = {
     command: ["/bin/bash", CLIENT, String(listener.addr.port)],
+    provider: {
+      name: "scripted",
+      assertAvailable() {},
+      async call(request) {
+        const stopped = aborted(request.signal, request).then(() => ({ kind: "stopped" } as const));
+        return {
+          outcome: await Promise.race([outcomeOf(request), stopped]),
+          usage: null,
+          deniedCommands: [],
+        };
+      },
+    },
     script,
     calls,
     log: () => calls.map(({ role, task }) => task ? `${role}:${task}` : role),
+    callsOf: (role) => calls.filter((call) => call.role === role),
     [Symbol.asyncDispose]: () => Promise.resolve(listener.close()),
   };
   return agent;
@@ -137,9 +176,16 @@ function toCall([pid, cwd, ...variables]: string[], prompt: string): Call {
     task: env.HARNESS_TASK,
     attempt: Number(env.HARNESS_ATTEMPT),
     prompt,
-    cwd,
+    model: env.HARNESS_MODEL,
     pid: marker ? processesWith(marker).at(-1) : Number(pid),
     env,
+    ...filesIn(cwd),
+  };
+}
+
+function filesIn(cwd: string): Pick<Call, "cwd" | "write" | "read"> {
+  return {
+    cwd,
     write(path, text) {
       Deno.mkdirSync(dirname(join(cwd, path)), { recursive: true });
       Deno.writeTextFileSync(join(cwd, path), text);

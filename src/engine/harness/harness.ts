@@ -60,9 +60,12 @@ export interface Harness extends Bound<typeof OPERATIONS> {
   fitToPublish<T>(value: T): Promise<T>;
 }
 
-/** For the repository around `dir`. */
-export async function openHarness(dir?: string): Promise<Harness> {
-  const project = await openProject(dir);
+/** For the repository around `dir`. A test of the engine gives stand-ins for this machine's parts. */
+export async function openHarness(
+  dir?: string,
+  standIns: Partial<Pick<Project, "store" | "runner" | "providers">> = {},
+): Promise<Harness> {
+  const project: Project = { ...await openProject(dir), ...standIns };
   project.onLanded = async (id) => (await import("../lifecycle.ts")).notifyLanded(project, id);
   const { root, stateDir } = project.repository;
   return {
