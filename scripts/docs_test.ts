@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { configJsonSchema } from "../src/tools/project/config_schema.ts";
+import { readText } from "../src/exec/system/files.ts";
 import { sectionsOf, subcommandsOf } from "../src/fronts/cli/overview.ts";
 import { buildProgram } from "../src/fronts/cli/program.ts";
-import { readText } from "../src/exec/system/files.ts";
+import { configJsonSchema } from "../src/tools/project/config_schema.ts";
 import { generatedFiles } from "./docs.ts";
-import { examplesOf } from "./docs/commands.ts";
 import { keysUnder } from "./docs/configuration.ts";
 import { ROOT } from "./project.ts";
 
@@ -23,7 +22,7 @@ Deno.test("every config key has a description", () => {
 Deno.test("every command has a section and an example, and the first page of help fits a screen", async () => {
   const program = await buildProgram({});
   const all = (command) => subcommandsOf(command).flatMap((inner) => [inner, ...all(inner)]);
-  assert.deepEqual(all(program).filter((it) => examplesOf(it).length === 0).map((it) => it.name()), []);
+  assert.deepEqual(all(program).filter((it) => it.examples.length === 0).map((it) => it.name()), []);
   assert.equal(sectionsOf(program).find(({ title }) => title === "Other")?.commands[0].name(), undefined);
 
   const page = program.helpInformation();

@@ -1,6 +1,7 @@
 // docs/reference/commands.md, from the commands' own help.
-import type { Argument, Command, Option } from "commander";
+import type { Argument, Option } from "commander";
 import { markdownTable } from "../../src/core/text.ts";
+import type { Command } from "../../src/fronts/cli/command.ts";
 import type { Fronts } from "../../src/fronts/cli/fronts.ts";
 import { sectionsOf, subcommandsOf } from "../../src/fronts/cli/overview.ts";
 import { buildProgram } from "../../src/fronts/cli/program.ts";
@@ -37,7 +38,7 @@ export async function commandsPage(): Promise<string> {
 function entry(command: Command, parents: string[] = []): string[] {
   const path = [...parents, command.name()];
   const inputs = [...command.registeredArguments.filter((it) => it.description), ...command.options];
-  const examples = examplesOf(command);
+  const { examples } = command;
   return [
     `${"#".repeat(path.length + 2)} ${path.join(" ")}`,
     `${code(`agent-harness ${path.join(" ")} ${command.usage()}`)}`,
@@ -53,11 +54,4 @@ function rowOf(command: Command, input: Argument | Option): string[] {
   return "flags" in input
     ? [code(input.flags), prose(help.optionDescription(input))]
     : [code(input.name()), prose(help.argumentDescription(input))];
-}
-
-/** Commander keeps added help only as a listener, so it has to be printed to be read. */
-export function examplesOf(command: Command): string[] {
-  let help = "";
-  command.configureOutput({ writeOut: (text) => help += text }).outputHelp();
-  return help.match(/(?<=^ {2})(?:.* \| )?agent-harness .*/gm) ?? [];
 }

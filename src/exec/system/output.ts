@@ -20,6 +20,10 @@ export function notice(text: string): void {
   else write(Deno.stderr, printable(text));
 }
 
+export function warn(...warnings: string[]): void {
+  for (const warning of warnings) notice(`warning: ${warning}`);
+}
+
 /** For a front that has the whole screen, which a line on stderr would spoil. */
 export function divertNotices(show: (text: string) => void): Disposable {
   showNotice = show;

@@ -1,5 +1,6 @@
 // What may come next on a half-typed command line, read from the commands themselves.
-import type { Argument, Command, Option } from "commander";
+import type { Argument, Option } from "commander";
+import type { Command } from "./command.ts";
 import { subcommandsOf } from "./overview.ts";
 
 export interface Candidate {
@@ -49,7 +50,7 @@ function placeAfter(program: Command, words: string[]): Place {
       const option = command.options.find(({ long, short }) => word === long || word === short);
       return { command, position, awaited: option?.required ? option : undefined };
     }
-    const inner = position === 0 && command.commands.find((each) => each.name() === word);
+    const inner = position === 0 && subcommandsOf(command).find((each) => each.name() === word);
     return inner ? { command: inner, position } : { command, position: position + 1 };
   }, { command: program, position: 0 });
 }

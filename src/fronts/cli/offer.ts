@@ -18,13 +18,9 @@ export interface OfferOptions {
 /** Returns whether anything was written. */
 export function offer(draft: Draft, options: OfferOptions): boolean {
   const { root, notices } = draft;
-  const changes = draft.changes.filter(({ isBackup }) => !isBackup).map(({ path, before, after, note }) => {
-    return {
-      action: before === undefined ? "create" : after === undefined ? "remove" : "update",
-      path,
-      note,
-    };
-  });
+  const changes = draft.changes.filter(({ isBackup }) => !isBackup).map(({ path, before, after, note }) => (
+    { action: before === undefined ? "create" : after === undefined ? "remove" : "update", path, note }
+  ));
   const applies = changes.length > 0 && !options.dryRun;
   const asks = applies && !options.yes;
 

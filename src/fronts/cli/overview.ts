@@ -1,6 +1,6 @@
 // The first page of help: the few commands that a newcomer needs, then the names of the rest.
-import type { Command } from "commander";
 import { table } from "../../exec/system/output.ts";
+import type { Command } from "./command.ts";
 
 /** In the order of the help and the manual. A command with a summary gets a line of its own. */
 const SECTIONS: Record<string, Record<string, string> | string[]> = {
@@ -42,7 +42,7 @@ export function sectionsOf(program: Command): Section[] {
 }
 
 export function subcommandsOf(command: Command): Command[] {
-  return command.createHelp().visibleCommands(command).filter((each) => each.name() !== "help");
+  return command.createHelp().visibleCommands(command).filter((each) => each.name() !== "help") as Command[];
 }
 
 export function overview(program: Command): string {

@@ -1,41 +1,39 @@
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { explained } from "../../exec/system/failure.ts";
 import { notice } from "../../exec/system/output.ts";
 import { VERSION } from "../../exec/system/self.ts";
+import { Command } from "./command.ts";
 import type { Fronts } from "./fronts.ts";
 import { overview } from "./overview.ts";
 import { isInteractive } from "./terminal.ts";
 
 /** Adds commands. An action sets `Deno.exitCode` for a finding, and throws for an error. */
-type Group = (program: Command, fronts: Fronts) => void;
+type Group = { addCommands(program: Command, fronts: Fronts): void };
 
 /** By the commands that each adds. A command loads only its own group. */
 const COMMAND_GROUPS: Record<string, () => Promise<Group>> = {
-  "tui interview": async () => (await import("./commands/tui.ts")).addTuiCommands,
-  "queue": async () => (await import("./commands/queue.ts")).addQueueCommands,
-  "loop": async () => (await import("./commands/loop.ts")).addLoopCommand,
-  "status validate": async () => (await import("./commands/status.ts")).addStatusCommands,
-  "metrics": async () => (await import("./commands/metrics.ts")).addMetricsCommand,
-  "approve reject confirm answer revise requeue abandon": async () =>
-    (await import("./commands/decisions.ts")).addDecisionCommands,
-  "use clear next submit complete hook": async () =>
-    (await import("./commands/in_place.ts")).addInPlaceCommands,
-  "mcp": async () => (await import("./commands/mcp.ts")).addMcpCommand,
-  "amend": async () => (await import("./commands/amend.ts")).addAmendCommand,
-  "land": async () => (await import("./commands/land.ts")).addLandCommand,
-  "report": async () => (await import("./commands/report.ts")).addReportCommand,
-  "verify": async () => (await import("./commands/verify.ts")).addVerifyCommand,
-  "version": async () => (await import("./commands/version.ts")).addVersionCommands,
-  "detect init uninstall": async () => (await import("./commands/install.ts")).addInstallCommands,
-  "import": async () => (await import("./commands/import.ts")).addImportCommand,
-  "doctor compat": async () => (await import("./commands/doctor.ts")).addDoctorCommands,
-  "trace": async () => (await import("./commands/trace.ts")).addTraceCommands,
-  "regress": async () => (await import("./commands/regress.ts")).addRegressCommands,
-  "skills": async () => (await import("./commands/skills.ts")).addSkillsCommands,
-  "demo": async () => (await import("./commands/demo.ts")).addDemoCommand,
-  "graph": async () => (await import("./commands/graph.ts")).addGraphCommands,
-  "check score": async () => (await import("./commands/rules.ts")).addRulesCommands,
-  "completions": async () => (await import("./commands/completions.ts")).addCompletionCommands,
+  "tui interview": () => import("./commands/tui.ts"),
+  "queue": () => import("./commands/queue.ts"),
+  "loop": () => import("./commands/loop.ts"),
+  "status validate": () => import("./commands/status.ts"),
+  "metrics": () => import("./commands/metrics.ts"),
+  "approve reject confirm answer revise requeue abandon": () => import("./commands/decisions.ts"),
+  "use clear next submit complete mcp hook": () => import("./commands/in_place.ts"),
+  "amend": () => import("./commands/amend.ts"),
+  "land": () => import("./commands/land.ts"),
+  "report": () => import("./commands/report.ts"),
+  "verify": () => import("./commands/verify.ts"),
+  "version": () => import("./commands/version.ts"),
+  "detect init uninstall": () => import("./commands/install.ts"),
+  "import": () => import("./commands/import.ts"),
+  "doctor compat": () => import("./commands/doctor.ts"),
+  "trace": () => import("./commands/trace.ts"),
+  "regress": () => import("./commands/regress.ts"),
+  "skills": () => import("./commands/skills.ts"),
+  "demo": () => import("./commands/demo.ts"),
+  "graph": () => import("./commands/graph.ts"),
+  "check score": () => import("./commands/rules.ts"),
+  "completions": () => import("./commands/completions.ts"),
 };
 
 /** With the group of the `wanted` command, or else with every group. */
@@ -47,9 +45,9 @@ export async function buildProgram(fronts: Fronts, wanted = ""): Promise<Command
     .exitOverride();
   const groups = Object.entries(COMMAND_GROUPS);
   const named = groups.filter(([names]) => names.split(" ").includes(wanted));
-  for (const [, load] of named.length > 0 ? named : groups) (await load())(program, fronts);
+  for (const [, load] of named.length > 0 ? named : groups) (await load()).addCommands(program, fronts);
   // Set last, or the commands would inherit it.
-  return program.configureHelp({ formatHelp: overview });
+  return program.configureHelp({ formatHelp: () => overview(program) });
 }
 
 /** Runs one command line and returns its exit code. */

@@ -1,7 +1,7 @@
 // The flags that bound a task. `queue add`, `use --new` and `amend` share them.
-import type { Command } from "commander";
 import { HarnessError } from "../../core/error.ts";
 import type { QuickTerms } from "../../engine/quick_plan.ts";
+import type { Command } from "./command.ts";
 
 export interface TermFlags {
   allow?: string[];

@@ -11,6 +11,8 @@ import { table } from "../../exec/system/output.ts";
 
 export const NO_FEATURES = 'No features yet. Add one: agent-harness queue add "<request>"';
 export const PAUSED = "The queue is paused. To go on: agent-harness queue resume";
+export const NO_CHECKS = "This project has no check that can be detected, so the feature will park. " +
+  'Add {"checks": {"test": "<command>"}} to harness.config.json';
 
 export function featureTable(features: FeatureStatus[]): string {
   const rows = features.map(({ id, status, stage, tasks, spend, worker, landed }) => {

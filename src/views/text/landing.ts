@@ -24,6 +24,10 @@ export function describeLanding(
   }). Passed: ${passed}`;
 }
 
+export function describeUndoing(id: string, { onto, commit }: { onto: string; commit: string }): string {
+  return `Took ${id} back from ${onto}, in ${commit.slice(0, 7)}`;
+}
+
 export function describeRelease(
   { onto, version, skipped }: { onto: string; version: string | null; skipped?: string },
 ): string {

@@ -1,33 +1,28 @@
-import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { FILE_LIMITS } from "../../../core/limits.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { readLimited } from "../../../exec/system/files.ts";
 import { report } from "../../../exec/system/output.ts";
-import { subcommand } from "../../shared/options.ts";
+import type { Command, Json } from "../command.ts";
 import { repeatable, type TermFlags, termsOf, withTermFlags } from "../term_flags.ts";
 
-interface Flags extends TermFlags {
+interface Flags extends TermFlags, Json {
   task?: string;
   only?: string[];
   dropCheck?: string[];
   file?: string;
-  json?: boolean;
 }
 
-export function addAmendCommand(program: Command): void {
-  const command = subcommand(
-    program,
-    "amend <id> <reason...>",
-    "change an approved plan; what goes beyond the accepted terms waits for approve",
-    'amend add-order-cancellation "also lint" --check "lint: npm run lint"',
-    'amend add-order-cancellation "the API needs a type" --task api --allow src/types.ts',
-  )
+export function addCommands(program: Command): void {
+  const command = program.command("amend <id> <reason...>")
+    .description("change an approved plan; what goes beyond the accepted terms waits for approve")
+    .example('amend add-order-cancellation "also lint" --check "lint: npm run lint"')
+    .example('amend add-order-cancellation "the API needs a type" --task api --allow src/types.ts')
     .option("--task <id>", "the task whose bounds change; needed if there are several")
     .option("--file <path>", "replace the whole plan with this file")
     .option("--only <path>", "replace the task's footprint; may be repeated", repeatable)
     .option("--drop-check <name>", "remove one of the plan's own checks", repeatable)
-    .option("--json", "print JSON");
+    .json();
   withTermFlags(command, "Additions, each of which may be repeated:").action(run);
 }
 

@@ -1,5 +1,4 @@
 // A person's decisions on a feature.
-import { type Command, Option } from "commander";
 import { describeBudget, spendOf } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
 import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
@@ -11,13 +10,10 @@ import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import type { FeatureStatus } from "../../../engine/status.ts";
 import { notice, report, table } from "../../../exec/system/output.ts";
-import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
+import { dollars, wholeNumber } from "../../shared/options.ts";
 import { describeRevision, paragraphs } from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
-
-interface Json {
-  json?: boolean;
-}
 
 interface ApproveFlags extends Json {
   budget?: number;
@@ -32,8 +28,6 @@ interface ConfirmFlags extends Json {
   approver?: string;
 }
 
-const JSON_FLAG = ["--json", "print the feature's status as JSON"] as const;
-
 const SUBJECTS: Record<Subject, { name: string; author: string; approved: string }> = {
   plan: { name: "plan", author: "The planner", approved: "Approved" },
   architecture: { name: "architecture", author: "The architect", approved: "Signed off" },
@@ -41,30 +35,24 @@ const SUBJECTS: Record<Subject, { name: string; author: string; approved: string
   dependencies: { name: "dependency changes", author: "A developer", approved: "Accepted" },
 };
 
-export function addDecisionCommands(program: Command): void {
-  subcommand(
-    program,
-    "approve <id>",
-    "say yes to what a feature waits on: its plan, architecture, dependencies or change",
-    "approve add-order-cancellation --max-cost 5",
-  )
+export function addCommands(program: Command): void {
+  program.command("approve <id>")
+    .description("say yes to what a feature waits on: its plan, architecture, dependencies or change")
+    .example("approve add-order-cancellation --max-cost 5")
     .option("--budget <tokens>", "the most tokens that the feature may spend in all", wholeNumber)
     .option("--max-cost <usd>", "the most dollars that it may spend in all", dollars)
     .option("--approver <name>", "who signs; by default git's user.name")
-    .option("--force", "override the requirements gate, on the record")
-    .option(...JSON_FLAG)
+    .option("--force", "approve though the requirements have gaps, on the record")
+    .json()
     .action((id: string, flags: ApproveFlags) =>
       decide(id, flags, (feature) => approveAndDescribe(feature, flags))
     );
 
-  subcommand(
-    program,
-    "reject <id> <feedback...>",
-    "say no to what a feature waits on, with your feedback",
-    'reject add-order-cancellation "keep the API as it is"',
-  )
+  program.command("reject <id> <feedback...>")
+    .description("say no to what a feature waits on, with your feedback")
+    .example('reject add-order-cancellation "keep the API as it is"')
     .option("--architecture", "send back the architecture that the plan rests on")
-    .option(...JSON_FLAG)
+    .json()
     .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
       decide(id, flags, async (feature) => {
         const feedback = words.join(" ");
@@ -75,16 +63,13 @@ export function addDecisionCommands(program: Command): void {
       })
     );
 
-  subcommand(
-    program,
-    "confirm <id>",
-    "let a strict feature's reviewed change be committed, or send it back",
-    'confirm add-order-cancellation --refuse "log each refund"',
-  )
+  program.command("confirm <id>")
+    .description("let a strict feature's reviewed change be committed, or send it back")
+    .example('confirm add-order-cancellation --refuse "log each refund"')
     .option("--refuse <feedback>", "reopen the work with this feedback, and fresh retries")
-    .addOption(new Option("--diff", "print the change, and decide nothing").conflicts("refuse"))
+    .exclusive("--diff", "print the change, and decide nothing", "refuse")
     .option("--approver <name>", "who decides; by default git's user.name")
-    .option(...JSON_FLAG)
+    .json()
     .action((id: string, flags: ConfirmFlags) =>
       flags.diff ? showChange(id, flags) : decide(id, flags, async (feature) => {
         await feature.confirm({ by: flags.approver, refusal: flags.refuse });
@@ -93,19 +78,16 @@ export function addDecisionCommands(program: Command): void {
       })
     );
 
-  subcommand(
-    program,
-    "answer <id> [text...]",
-    "answer a parked feature's question, and requeue it",
-    'answer add-order-cancellation "refund in full"',
-    "answer add-order-cancellation --dismiss F1",
-  )
+  program.command("answer <id> [text...]")
+    .description("answer a parked feature's question, and requeue it")
+    .example('answer add-order-cancellation "refund in full"')
+    .example("answer add-order-cancellation --dismiss F1")
     .option(
       "--dismiss <finding>",
       "overrule a finding, on the record; may be repeated",
       (name, names: string[] = []) => [...names, ...name.split(",")],
     )
-    .option(...JSON_FLAG)
+    .json()
     .action((id: string, words: string[], flags: Json & { dismiss?: string[] }) =>
       decide(id, flags, async (feature) => {
         if (flags.dismiss) {
@@ -117,27 +99,23 @@ export function addDecisionCommands(program: Command): void {
       })
     );
 
-  subcommand(
-    program,
-    "revise <id> <text...>",
-    "ask for a change, at any stage: before the plan, while it is built, or once it is committed or landed",
-    'revise add-order-cancellation "refund the shipping too"',
-  )
-    .option(...JSON_FLAG)
+  program.command("revise <id> <text...>")
+    .description(
+      "ask for a change, at any stage: before the plan, while it is built, or once it is committed or landed",
+    )
+    .example('revise add-order-cancellation "refund the shipping too"')
+    .json()
     .action(async (id: string, words: string[], flags: Json) => {
       const feature = await (await openHarness()).take(id, { orLanded: true });
       const revision = await feature.revise(words.join(" "));
       await decide(revision.feature, flags, () => () => describeRevision(id, revision));
     });
 
-  subcommand(
-    program,
-    "requeue <id>",
-    "reset a feature's breaker and make it pending; work and spend are kept",
-    "requeue add-order-cancellation",
-  )
+  program.command("requeue <id>")
+    .description("let a parked feature try again, with fresh retries; its work and spend are kept")
+    .example("requeue add-order-cancellation")
     .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
-    .option(...JSON_FLAG)
+    .json()
     .action((id: string, flags: Json & { redBase?: boolean }) =>
       decide(id, flags, async (feature) => {
         await feature.requeue(flags);
@@ -145,8 +123,10 @@ export function addDecisionCommands(program: Command): void {
       })
     );
 
-  subcommand(program, "abandon <id>", "close a feature without a commit", "abandon add-order-cancellation")
-    .option(...JSON_FLAG)
+  program.command("abandon <id>")
+    .description("close a feature without a commit")
+    .example("abandon add-order-cancellation")
+    .json()
     .action((id: string, flags: Json) =>
       decide(id, flags, async (feature) => {
         await feature.abandon();

@@ -1,4 +1,3 @@
-import { Command } from "commander";
 import { dirname } from "node:path";
 import { shellWord } from "../../../core/text.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
@@ -6,12 +5,14 @@ import { isExecutable } from "../../../exec/system/executable.ts";
 import { notice, print, table } from "../../../exec/system/output.ts";
 import { selfCommand } from "../../../exec/system/self.ts";
 import { interruption } from "../../../exec/system/signals.ts";
-import { subcommand } from "../../shared/options.ts";
+import { Command } from "../command.ts";
 import type { Fronts } from "../fronts.ts";
 import { isInteractive } from "../terminal.ts";
 
-export function addDemoCommand(program: Command, fronts: Fronts): void {
-  subcommand(program, "demo", "watch the loop work on a sample repository, with a scripted agent", "demo")
+export function addCommands(program: Command, fronts: Fronts): void {
+  program.command("demo")
+    .description("watch the loop work on a sample repository, with a scripted agent")
+    .example("demo")
     .action(() => demo(fronts));
 }
 
@@ -44,20 +45,15 @@ async function playOnScreen(fronts: Fronts): Promise<Played> {
 
 async function playPlainly(fronts: Fronts): Promise<Played> {
   const { createSample, REQUESTS } = await import("../demo_sample.ts");
-  const [{ addLoopCommand }, { addReportCommand }, { addLandCommand }] = await Promise.all([
-    import("./loop.ts"),
-    import("./report.ts"),
-    import("./land.ts"),
-  ]);
   const folder = await createSample();
   notice("The agent in this demo is a script: no model is called, and nothing is spent.");
   notice("Git, the checks and the gates are real. Two requests are queued in a sample repository:\n");
-  notice(`${table(Object.entries(REQUESTS), "  ")}`);
+  notice(table(Object.entries(REQUESTS), "  "));
 
   const program = new Command();
-  addLoopCommand(program, fronts);
-  addReportCommand(program);
-  addLandCommand(program);
+  for (const group of [import("./loop.ts"), import("./report.ts"), import("./land.ts")]) {
+    (await group).addCommands(program, fronts);
+  }
   Deno.chdir(folder);
   for (const words of [["loop"], ["report"], ["land", "--all"]]) {
     notice(`\n$ agent-harness ${words.join(" ")}`);

@@ -1,5 +1,4 @@
 // doctor and compat.
-import type { Command } from "commander";
 import { messageOf } from "../../../core/error.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { explained } from "../../../exec/system/failure.ts";
@@ -7,16 +6,17 @@ import { notice, report, table } from "../../../exec/system/output.ts";
 import { VERSION } from "../../../exec/system/self.ts";
 import { error, type Finding, info } from "../../../tools/install/doctor/finding.ts";
 import type { Site } from "../../../tools/install/site.ts";
+import type { Command, Json } from "../command.ts";
 
 const UNMET_EXIT_CODE = 3;
 
-export function addDoctorCommands(program: Command): void {
+export function addCommands(program: Command): void {
   program.command("doctor")
     .description("check that a run could start and the hooks work; exits 1 on an error or warning")
     .argument("[dir]", "the project or plugin", ".")
-    .option("--json", "print the findings as JSON")
-    .addHelpText("after", "\nExample:\n  agent-harness doctor --json")
-    .action(async (dir: string, options: { json?: boolean }) => {
+    .json("print the findings as JSON")
+    .example("doctor --json")
+    .action(async (dir: string, options: Json) => {
       const { findSite } = await import("../../../tools/install/site.ts");
       const { diagnose } = await import("../../../tools/install/doctor/doctor.ts");
       const { exportFindings } = await import("../export_text.ts");
@@ -30,7 +30,7 @@ export function addDoctorCommands(program: Command): void {
   program.command("compat")
     .description(`exit ${UNMET_EXIT_CODE} unless this program meets a version requirement`)
     .requiredOption("--require <version>", "a floor such as 0.2, or a range such as ^0.2")
-    .addHelpText("after", '\nExample:\n  agent-harness compat --require ">=0.1, <0.4"')
+    .example('compat --require ">=0.1, <0.4"')
     .action(async (options: { require: string }) => {
       const { satisfies } = await import("../../../tools/install/compat.ts");
       if (satisfies(options.require)) return;

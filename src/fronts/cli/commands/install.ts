@@ -1,45 +1,45 @@
 // detect, init and uninstall.
-import { type Command, Option } from "commander";
+import { Option } from "commander";
+import { notice, printJson } from "../../../exec/system/output.ts";
 import type { InstallOptions } from "../../../tools/install/kits/kit.ts";
 import { type Mode, type Target, TARGETS } from "../../../tools/install/layout.ts";
-import { notice, printJson } from "../../../exec/system/output.ts";
+import type { Command, Json } from "../command.ts";
+import { offer } from "../offer.ts";
 
-interface InitOptions extends InstallOptions {
+interface InitOptions extends InstallOptions, Json {
   mode?: Mode;
   target: Target;
   yes?: boolean;
-  json?: boolean;
 }
 
-export function addInstallCommands(program: Command): void {
+export function addCommands(program: Command): void {
   withInstallOptions(program.command("detect"))
     .description("show what init would change, and write nothing")
-    .addHelpText("after", "\nExample:\n  agent-harness detect --git-hook")
+    .example("detect --git-hook")
     .action((dir: string, options: InitOptions) => install(dir, options, true));
 
   withInstallOptions(program.command("init"))
     .description("set a project up for Claude Code, Codex or Pi, or upgrade that set-up")
     .option("-y, --yes", "do not ask")
-    .addHelpText(
-      "after",
-      "\nExamples:\n  agent-harness init\n  agent-harness init --target codex\n  agent-harness init my-plugin --mode plugin --yes",
-    )
+    .example("init")
+    .example("init --target codex")
+    .example("init my-plugin --mode plugin --yes")
     .action((dir: string, options: InitOptions) => install(dir, options, false));
 
   program.command("uninstall")
     .description("remove what init wrote, keeping specs/ and whatever you changed since")
     .argument("[dir]", "the project or plugin", ".")
-    .addOption(new Option("--target <client>", "only what is installed for this client").choices(TARGETS))
+    .choice("--target <client>", "only what is installed for this client", TARGETS)
     .option("-y, --yes", "do not ask")
-    .option("--json", "print the changes as JSON")
-    .addHelpText("after", "\nExample:\n  agent-harness uninstall --yes")
+    .json("print the changes as JSON")
+    .example("uninstall --yes")
     .action(uninstall);
 }
 
 function withInstallOptions(command: Command): Command {
   return command
     .argument("[dir]", "the project, or the folder for a plugin", ".")
-    .addOption(new Option("--mode <mode>", "into the project, or as a plugin").choices(["local", "plugin"]))
+    .choice("--mode <mode>", "into the project, or as a plugin", ["local", "plugin"])
     .addOption(
       new Option("--target <client>", "the client to install for").choices(TARGETS).default("claude"),
     )
@@ -47,14 +47,13 @@ function withInstallOptions(command: Command): Command {
     .option("--print-settings", "print the hook lines and rules, and leave .claude/settings.json alone")
     .option("--deny", "add rules that keep Claude Code from editing the config, rules and settings")
     .option("--git-hook", "also gate commits from git's pre-commit hook")
-    .option("--json", "print the changes as JSON");
+    .json("print the changes as JSON");
 }
 
 async function install(dir: string, options: InitOptions, dryRun: boolean): Promise<void> {
   const { findSite } = await import("../../../tools/install/site.ts");
   const { planInstall } = await import("../../../tools/install/install.ts");
   const { settingsSnippet, SETTINGS_FILE } = await import("../../../tools/install/settings.ts");
-  const { offer } = await import("../offer.ts");
   const site = await findSite(dir, options.mode);
   const { draft, next } = await planInstall(site, options.target, options);
   const settings = options.printSettings ? settingsSnippet(site.root, options.deny ?? false) : undefined;
@@ -69,12 +68,8 @@ async function install(dir: string, options: InitOptions, dryRun: boolean): Prom
   else notice(`Installed. ${next}`);
 }
 
-async function uninstall(
-  dir: string,
-  options: { target?: Target; yes?: boolean; json?: boolean },
-): Promise<void> {
+async function uninstall(dir: string, options: Partial<InitOptions>): Promise<void> {
   const { findSite } = await import("../../../tools/install/site.ts");
   const { planUninstall } = await import("../../../tools/install/uninstall.ts");
-  const { offer } = await import("../offer.ts");
   if (offer(await planUninstall(await findSite(dir), options.target), options)) notice("Uninstalled");
 }

@@ -1,13 +1,12 @@
-import { type Command, Option } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import { notice, print, printJson, report } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
-import { describeLanding, describeRelease } from "../../../views/text/landing.ts";
-import { subcommand } from "../../shared/options.ts";
+import { describeLanding, describeRelease, describeUndoing } from "../../../views/text/landing.ts";
+import type { Command, Json } from "../command.ts";
 import { noticeIfLeftOnBranch } from "../left_on_branch.ts";
 
-interface Flags {
+interface Flags extends Json {
   all?: boolean;
   onto?: string;
   squash?: boolean;
@@ -15,28 +14,22 @@ interface Flags {
   bump?: boolean;
   repair: boolean;
   undo?: boolean;
-  json?: boolean;
 }
 
-export function addLandCommand(program: Command): void {
-  subcommand(
-    program,
-    "land [ids...]",
-    "bring committed features onto their base branch, if the checks pass on the result",
-    "land --all",
-    "land add-order-cancellation --squash --bump",
-    "land --undo add-order-cancellation",
-  )
+export function addCommands(program: Command): void {
+  program.command("land [ids...]")
+    .description("bring committed features onto their base branch, if the checks pass on the result")
+    .example("land --all")
+    .example("land add-order-cancellation --squash --bump")
+    .example("land --undo add-order-cancellation")
     .option("--all", "every committed feature that has no pull request")
     .option("--onto <branch>", "another branch than the one that they started from")
     .option("--squash", "one plain commit for each feature")
-    .addOption(new Option("--rebase", "each feature's commits, with no merge").conflicts("squash"))
+    .exclusive("--rebase", "each feature's commits, with no merge", "squash")
     .option("--bump", "then set one new version, and write the changelog")
     .option("--no-repair", "pay no agent: leave a feature that conflicts or fails")
-    .addOption(
-      new Option("--undo", "take a landed feature back").conflicts(["all", "squash", "rebase", "bump"]),
-    )
-    .option("--json", "print JSON")
+    .exclusive("--undo", "take a landed feature back", "all", "squash", "rebase", "bump")
+    .json()
     .action(async (ids: string[], flags: Flags) => {
       if (ids.length > 0 === !!flags.all) {
         throw new HarnessError("usage", "Name the features to land, or give --all", {
@@ -46,13 +39,9 @@ export function addLandCommand(program: Command): void {
       using stop = interruption();
       const harness = await openHarness();
       if (!flags.undo) return await land(harness, ids, flags, stop.signal);
+      const options = { onto: flags.onto, signal: stop.signal, onProgress: notice };
       for (const id of ids) {
-        const undone = await harness.undoLanding(id, {
-          onto: flags.onto,
-          signal: stop.signal,
-          onProgress: notice,
-        });
-        report(flags, undone, ({ onto, commit }) => `Took ${id} back from ${onto}, in ${commit.slice(0, 7)}`);
+        report(flags, await harness.undoLanding(id, options), (it) => describeUndoing(id, it));
       }
     });
 }

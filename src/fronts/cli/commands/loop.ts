@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { describeSpend, totalSpend } from "../../../core/budget.ts";
 import type { Entry } from "../../../core/events.ts";
 import type { Facts } from "../../../core/facts.ts";
@@ -7,20 +6,22 @@ import { isAgentStep, type Step } from "../../../core/stages/stage.ts";
 import type { AuditFlags } from "../../../engine/audit/audit_trail.ts";
 import type { Overrides } from "../../../engine/calls/overrides.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
-import type { LoopResult } from "../../../engine/loop/loop.ts";
 import type { Fault } from "../../../engine/loop/fault.ts";
-import { notice, print, printJsonLine } from "../../../exec/system/output.ts";
+import type { LoopResult } from "../../../engine/loop/loop.ts";
+import { notice, print, printJsonLine, warn } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
 import { unknownKeyWarnings } from "../../../tools/project/config_keys.ts";
 import { narrate } from "../../../views/narration.ts";
-import { dollars, subcommand, wholeNumber } from "../../shared/options.ts";
+import { clock } from "../../../views/text/format.ts";
+import { dollars, wholeNumber } from "../../shared/options.ts";
 import type { ProgressView } from "../../shared/screens.ts";
 import { featureOutcome, paragraphs, PAUSED } from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 import type { Fronts } from "../fronts.ts";
 import { isTerminal } from "../terminal.ts";
 import { addRunFlags } from "./loop_flags.ts";
 
-interface Flags extends Overrides, AuditFlags {
+interface Flags extends Overrides, AuditFlags, Json {
   once?: boolean;
   watch?: boolean;
   github?: boolean;
@@ -30,7 +31,6 @@ interface Flags extends Overrides, AuditFlags {
   maxCost?: number;
   failOnParked?: boolean;
   pr?: boolean;
-  json?: boolean;
 }
 
 const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
@@ -42,44 +42,31 @@ const ENDINGS: Record<LoopResult["ending"], string | undefined> = {
   paused: PAUSED,
 };
 
-export function addLoopCommand(program: Command, fronts: Fronts): void {
-  const command = subcommand(
-    program,
-    "loop [dir]",
-    "run the queue until each feature is committed or parked",
-    "loop --max-cost 20",
-    "loop --developer claude --reviewer codex --audit-level redacted",
-    "loop --until plan",
-    "loop --watch --max-cost 50",
-  )
-    .addOption(
-      new Option("--watch", "stay up, and take requests and decisions as they come")
-        .conflicts(["once", "until", "dryRun", "failOnParked"]),
-    )
-    .addOption(
-      new Option(
-        "--github",
-        "with --watch, take labelled issues, commands and reviews from GitHub, through gh",
-      )
-        .implies({ watch: true }).conflicts(["once", "until", "dryRun", "failOnParked"]),
-    )
+/** The options that make no sense for a loop that stays up. */
+const ONE_RUN = ["once", "until", "dryRun", "failOnParked"];
+
+export function addCommands(program: Command, fronts: Fronts): void {
+  const command = program.command("loop [dir]")
+    .description("run the queue until each feature is committed or parked")
+    .example("loop --max-cost 20")
+    .example("loop --developer claude --reviewer codex --audit-level redacted")
+    .example("loop --until plan")
+    .example("loop --watch --max-cost 50")
+    .exclusive("--watch", "stay up, and take requests and decisions as they come", ...ONE_RUN)
+    .exclusive("--github", "as --watch, and take issues and reviews from GitHub, through gh", ...ONE_RUN)
     .option("--once", "stop after one feature")
     .option("--dry-run", "show what would run next, and change nothing")
     .option("--auto-approve", "approve every plan without a person, on the record")
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
     .option("--max-cost <usd>", "the dollars that this run may spend; with --watch, in any 24 hours", dollars)
     .option("--pr", "push each committed feature and open its pull request, through gh")
-    .addOption(
-      new Option("--land", "land each feature once it is committed, unless a grade is below its plan")
-        .conflicts("pr"),
-    )
+    .exclusive("--land", "land each feature once it is committed, unless a grade is below its plan", "pr")
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
-    .option("--json", "print JSON lines: each journal entry, then a summary");
+    .json("print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {
+    flags.watch ??= flags.github;
     const harness = await openHarness(dir);
-    for (const warning of unknownKeyWarnings(harness.root, harness.config)) {
-      notice(`warning: ${warning}`);
-    }
+    warn(...unknownKeyWarnings(harness.root, harness.config));
     await (flags.dryRun ? dryRun(harness, flags) : loop(harness, flags, fronts));
   });
 }
@@ -104,41 +91,33 @@ async function loop(harness: Harness, flags: Flags, fronts: Fronts): Promise<voi
     onNotice: view.onNotice,
     onFault: showFault,
     onEntry(entry, facts) {
-      if (
-        entry.type === "call_ended" && calls.push({ usage: entry.usage }) === 1 && flags.maxCost &&
-        !entry.usage
-      ) {
+      const isFirstCall = entry.type === "call_ended" && calls.push({ usage: entry.usage }) === 1;
+      if (isFirstCall && flags.maxCost && !entry.usage) {
         view.onNotice("This provider reports no cost, so --max-cost cannot count its calls");
       }
       view.onEntry(entry, facts);
     },
   }).finally(() => view.close?.());
-  if (logFault) notice(`warning: The audit trail is incomplete: ${logFault}`);
+  if (logFault) warn(`The audit trail is incomplete: ${logFault}`);
 
   const features = await harness.readOutcomes(result.features);
+  const { ending, errors } = result;
   const spend = totalSpend(calls);
   if (flags.json) {
-    printJsonLine({
-      type: "summary",
-      ending: result.ending,
-      log,
-      spend,
-      features,
-      errors: result.errors,
-    });
+    printJsonLine({ type: "summary", ending, log, spend, features, errors });
   } else {
     if (calls.length > 0) notice("");
     print(paragraphs([
       ...features.map(featureOutcome),
       features.length === 0 && 'Nothing to do. Add a feature: agent-harness queue add "<request>"',
       result.features.length > 1 && `This run: ${describeSpend(spend)}`,
-      ENDINGS[result.ending],
+      ENDINGS[ending],
     ]));
     if (result.features.length > 0) notice(`\nLog: ${log}`);
   }
-  result.errors.forEach(showFault);
+  errors.forEach(showFault);
   const parked = flags.failOnParked && features.some(({ status }) => status === "parked");
-  Deno.exitCode = stop.exitCode ?? (result.errors.length > 0 ? 2 : parked ? 1 : 0);
+  Deno.exitCode = stop.exitCode ?? (errors.length > 0 ? 2 : parked ? 1 : 0);
 }
 
 function showFault({ feature, message, hint }: Fault): void {
@@ -154,7 +133,7 @@ async function progressView(harness: Harness, { json, watch }: Flags, fronts: Fr
 
 function showProgress(entry: Entry, facts: Facts): void {
   const line = narrate(entry, facts);
-  if (line) notice(`${new Date(entry.at).toTimeString().slice(0, 8)} ${facts.id}  ${line}`);
+  if (line) notice(`${clock(entry.at)} ${facts.id}  ${line}`);
 }
 
 async function dryRun(harness: Harness, flags: Flags): Promise<void> {
@@ -168,8 +147,7 @@ async function dryRun(harness: Harness, flags: Flags): Promise<void> {
     if (flags.json) printJsonLine({ type: "would_run", feature, stage, steps, held });
     else print(`${feature}: at stage ${stage}, would ${action}`);
   }
-
-  if (fault) notice(`warning: The run would stop at once. ${fault.message}\nhint: ${fault.hint}`);
+  if (fault) warn(`The run would stop at once. ${fault.message}\nhint: ${fault.hint}`);
 }
 
 function describeStep(step: Step): string {

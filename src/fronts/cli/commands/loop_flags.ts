@@ -1,15 +1,12 @@
 // The flags of `loop` that choose its agents and its audit trail.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError } from "commander";
 import { AUDIT_LEVELS, LONGEST_TIMEOUT } from "../../../core/config.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
 import { wholeNumber } from "../../shared/options.ts";
+import type { Command } from "../command.ts";
 
 export function addRunFlags(command: Command): Command {
-  command.addOption(
-    new Option("--until <stage>", "leave each feature once this stage is complete").choices(
-      TRACKS.strict,
-    ),
-  );
+  command.choice("--until <stage>", "leave each feature once this stage is complete", TRACKS.strict);
   return addCastFlags(command)
     .option(
       "--max-review-attempts <n>",

@@ -1,27 +1,23 @@
-import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { notice, report } from "../../../exec/system/output.ts";
 import { type FeatureMetrics, featureMetrics, summarize } from "../../../views/metrics.ts";
-import { subcommand } from "../../shared/options.ts";
 import { NO_FEATURES } from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 
 const WIDTH = 78;
 const CHART_HEIGHT = 11;
 
-export function addMetricsCommand(program: Command): void {
-  subcommand(
-    program,
-    "metrics [id]",
-    "show cost, time and first-pass rate, for every feature or for one",
-    "metrics",
-    "metrics add-order-cancellation --json",
-  )
-    .option("--json", "print JSON")
+export function addCommands(program: Command): void {
+  program.command("metrics [id]")
+    .description("show cost, time and first-pass rate, for every feature or for one")
+    .example("metrics")
+    .example("metrics add-order-cancellation --json")
+    .json()
     .action(metrics);
 }
 
-async function metrics(id: string | undefined, options: { json?: boolean }): Promise<void> {
+async function metrics(id: string | undefined, options: Json): Promise<void> {
   const harness = await openHarness();
   const features: FeatureMetrics[] = [];
   for (const each of id === undefined ? await harness.featureIds() : [id]) {

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { HarnessError, messageOf } from "../../../core/error.ts";
 import { checksOf } from "../../../core/facts.ts";
 import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
@@ -6,35 +5,33 @@ import { TRACKS } from "../../../core/stages/tracks.ts";
 import { isWorkList, openHarness } from "../../../engine/harness/harness.ts";
 import type { StartOptions } from "../../../engine/start.ts";
 import { readIssue } from "../../../exec/git/github.ts";
-import { notice, print, printJson, report } from "../../../exec/system/output.ts";
-import { subcommand, wholeNumber } from "../../shared/options.ts";
-import { describePruning, featureTable, NO_FEATURES, paragraphs, PAUSED } from "../../shared/status_text.ts";
+import { notice, print, printJson, report, warn } from "../../../exec/system/output.ts";
+import { wholeNumber } from "../../shared/options.ts";
+import {
+  describePruning,
+  featureTable,
+  NO_CHECKS,
+  NO_FEATURES,
+  paragraphs,
+  PAUSED,
+} from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 import { tellImported } from "../imported_text.ts";
 import { readInput } from "../input.ts";
 import { quickTermsOf, type TermFlags, withTermFlags } from "../term_flags.ts";
 
-interface Json {
-  json?: boolean;
-}
-
 const NONE_QUEUED = "The queue is empty, but specs/ holds features. See: agent-harness status";
 
-export function addQueueCommands(program: Command): void {
-  const queue = subcommand(
-    program,
-    "queue",
-    "add, list, reorder and pause features",
-    'queue add "add order cancellation"',
-  );
+export function addCommands(program: Command): void {
+  const queue = program.command("queue")
+    .description("add, list, reorder and pause features")
+    .example('queue add "add order cancellation"');
 
-  const adding = subcommand(
-    queue,
-    "add [request...]",
-    "queue a feature request",
-    'queue add "add order cancellation" --auto-approve',
-    "queue add --file request.md --id cancellation",
-    'queue add "fix the date format" --track quick --allow src/dates/ --check "npm test"',
-  )
+  const adding = queue.command("add [request...]")
+    .description("queue a feature request")
+    .example('queue add "add order cancellation" --auto-approve')
+    .example("queue add --file request.md --id cancellation")
+    .example('queue add "fix the date format" --track quick --allow src/dates/ --check "npm test"')
     .option("--id <id>", "name the feature, its folder and its branch")
     .option("--branch <name>", "commit to this branch, not feature/<id>; one that exists is carried on")
     .option("--commit-per-task", "commit each task as it passes review")
@@ -48,23 +45,22 @@ export function addQueueCommands(program: Command): void {
       (text) => wholeNumber(text.replace(/^#/, "")),
     )
     .option("--auto-approve", "approve the plan without a person, on the record")
-    .addOption(new Option("--track <track>", "the stages to run").choices(Object.keys(TRACKS)))
+    .choice("--track <track>", "the stages to run", Object.keys(TRACKS))
     .option("--base <ref>", "start from this branch, tag or commit, not the current one")
-    .addOption(new Option("--after <id>", "start from another feature's result").conflicts("base"))
+    .exclusive("--after <id>", "start from another feature's result", "base")
     .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
-    .option("--json", "print the feature's status as JSON");
+    .json("print the feature's status as JSON");
   withTermFlags(adding, "For a quick task, each of which may be repeated:").action(add);
 
-  subcommand(queue, "list", "show the queue in order", "queue list").option("--json", "print JSON").action(
-    list,
-  );
+  queue.command("list")
+    .description("show the queue in order")
+    .example("queue list").json().action(
+      list,
+    );
 
-  subcommand(
-    queue,
-    "move",
-    "give a feature another place among the open ones",
-    "queue move add-order-cancellation 1",
-  )
+  queue.command("move")
+    .description("give a feature another place among the open ones")
+    .example("queue move add-order-cancellation 1")
     .argument("<id>")
     .argument("[position]", "counted from 1", wholeNumber, 1)
     .action(async (id: string, position: number) => {
@@ -74,20 +70,26 @@ export function addQueueCommands(program: Command): void {
       await list({});
     });
 
-  subcommand(queue, "pause", "let running steps finish, and start no more", "queue pause").action(
-    async () => {
-      await (await openHarness()).pauseQueue(true);
-      print(PAUSED);
-    },
-  );
+  queue.command("pause")
+    .description("let running steps finish, and start no more")
+    .example("queue pause").action(
+      async () => {
+        await (await openHarness()).pauseQueue(true);
+        print(PAUSED);
+      },
+    );
 
-  subcommand(queue, "prune", "free what closed features hold, and take them off the queue", "queue prune")
+  queue.command("prune")
+    .description("free what closed features hold, and take them off the queue")
+    .example("queue prune")
     .action(async () => print(describePruning(await (await openHarness()).prune())));
 
-  subcommand(queue, "resume", "end a pause", "queue resume").action(async () => {
-    await (await openHarness()).pauseQueue(false);
-    print("The queue is no longer paused");
-  });
+  queue.command("resume")
+    .description("end a pause")
+    .example("queue resume").action(async () => {
+      await (await openHarness()).pauseQueue(false);
+      print("The queue is no longer paused");
+    });
 }
 
 async function add(
@@ -96,16 +98,12 @@ async function add(
 ): Promise<void> {
   const harness = await openHarness();
   const quick = quickTermsOf(options);
-  if (options.file !== undefined) {
-    if (await isWorkList(options.file)) {
-      if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
-        const imported = await harness.queueWorkList(options.file, { ...options, quick });
-        return options.json ? printJson({ imported }) : imported.forEach(tellImported);
-      }
-      notice(
-        "note: The file is taken as one request. For a feature per item, give no --id, --branch, --issue or words",
-      );
+  if (options.file !== undefined && await isWorkList(options.file)) {
+    if (words.length === 0 && (options.id ?? options.branch ?? options.issue) === undefined) {
+      const imported = await harness.queueWorkList(options.file, { ...options, quick });
+      return options.json ? printJson({ imported }) : imported.forEach(tellImported);
     }
+    notice("note: The file is one request. For a feature per item, give no --id, --branch, --issue or words");
   }
   const issue = options.issue ? await readIssue(harness.root, options.issue) : undefined;
   const request = paragraphs([
@@ -116,12 +114,7 @@ async function add(
   ]);
   const feature = await harness.add(request, { ...options, quick });
   const { id } = feature;
-  if (checksOf(feature.facts()).length === 0) {
-    notice(
-      "warning: This project has no check that can be detected, so the feature will park once it is planned. " +
-        'Add {"checks": {"test": "<command>"}} to harness.config.json',
-    );
-  }
+  if (checksOf(feature.facts()).length === 0) warn(NO_CHECKS);
   const status = await harness.readStatus(id);
   report(options, status, () => `Queued ${id}`);
   if (!options.json) notice(`Next: ${status.next}`);

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import type { CastFlags } from "../../../agents/casting.ts";
 import { describeSpend } from "../../../core/budget.ts";
 import type { Outcome } from "../../../core/replay.ts";
@@ -12,45 +11,44 @@ import { notice, print, report, table } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
 import { addSpend } from "../../../views/metrics.ts";
 import { narrate } from "../../../views/narration.ts";
-import { dollars, subcommand } from "../../shared/options.ts";
+import { dollars } from "../../shared/options.ts";
+import type { Command, Json } from "../command.ts";
+import { confirm } from "../offer.ts";
 import { addCastFlags } from "./loop_flags.ts";
 
-interface RunFlags extends CastFlags {
+interface RunFlags extends CastFlags, Json {
   yes?: boolean;
   dryRun?: boolean;
   maxCost?: number;
-  json?: boolean;
 }
 
 const NO_CASES = "There is no case yet. Each failed review and each escalation becomes one";
 
-export function addRegressCommands(program: Command): void {
-  const regress = subcommand(program, "regress", "run past failures again, to test a change", "regress run");
-  subcommand(regress, "list [cases...]", "list the cases, or those of some features", "regress list")
-    .option("--json", "print JSON")
+export function addCommands(program: Command): void {
+  const regress = program.command("regress")
+    .description("run past failures again, to test a change")
+    .example("regress run");
+  regress.command("list [cases...]")
+    .description("list the cases, or those of some features")
+    .example("regress list")
+    .json()
     .action(list);
-  const replay = subcommand(
-    regress,
-    "run [cases...]",
-    "replay cases with today's prompts and providers; exits 1 if any got worse",
-    "regress run --yes --max-cost 5",
-    "regress run add-search/api.1 --reviewer codex",
-  )
+  const replay = regress.command("run [cases...]")
+    .description("replay cases with today's prompts and providers; exits 1 if any got worse")
+    .example("regress run --yes --max-cost 5")
+    .example("regress run add-search/api.1 --reviewer codex")
     .option("-y, --yes", "spend without asking")
     .option("--dry-run", "show the cost, and run nothing")
     .option("--max-cost <usd>", "stop once this run has spent so many dollars", dollars)
-    .option("--json", "print JSON");
+    .json();
   addCastFlags(replay).action(run);
-  subcommand(
-    regress,
-    "drop <cases...>",
-    "remove cases whose verdict was wrong",
-    "regress drop add-search/api.1",
-  )
+  regress.command("drop <cases...>")
+    .description("remove cases whose verdict was wrong")
+    .example("regress drop add-search/api.1")
     .action(drop);
 }
 
-async function list(names: string[], options: { json?: boolean }): Promise<void> {
+async function list(names: string[], options: Json): Promise<void> {
   const harness = await openHarness();
   const cases = await harness.withResolutions(await harness.selectCases(names));
   const heading = ["CASE", "CLASS", "ATTEMPTS", "RESOLUTION", "REPLAYS", "FINDING"];
@@ -81,7 +79,7 @@ async function run(names: string[], flags: RunFlags): Promise<void> {
   if (flags.maxCost && estimate.unknown_cost > 0) {
     notice("--max-cost cannot count calls whose cost is unknown");
   }
-  if (!flags.yes) (await import("../offer.ts")).confirm();
+  if (!flags.yes) confirm();
 
   using stop = interruption();
   const results = await harness.replayCases(cases, {
@@ -107,9 +105,8 @@ function rowOf({ id, failure_class, attempts, resolution, replay, verdict, park 
 
 function describeResults(cases: Case[], results: Replayed[]): string {
   const rows = results.map(({ id, comparison, outcome }, index) => {
-    const recorded = `${cases[index]?.kind === "review" ? "failed" : "escalated"} (${
-      cases[index]?.failure_class
-    })`;
+    const { kind, failure_class } = cases[index] ?? {};
+    const recorded = `${kind === "review" ? "failed" : "escalated"} (${failure_class})`;
     return [id, comparison, recorded, describeOutcome(outcome)];
   });
   const tally = [...Map.groupBy(results, ({ comparison }) => comparison)].map(([name, all]) =>

@@ -1,19 +1,22 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { report } from "../../../exec/system/output.ts";
-import { subcommand } from "../../shared/options.ts";
 import { describeReport } from "../../shared/report_text.ts";
+import type { Command } from "../command.ts";
 
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
 
-export function addReportCommand(program: Command): void {
-  subcommand(program, "report", "what needs you, and what has been finished", "report", "report --since 3d")
+export function addCommands(program: Command): void {
+  program.command("report")
+    .description("what needs you, and what has been finished")
+    .example("report")
+    .example("report --since 3d")
     .option(
       "--since <time>",
       "a date, or a span such as 8h (default: a day, and all that has yet to land)",
       time,
     )
-    .option("--json", "print JSON")
+    .json()
     .action(async (flags: { since?: Date; json?: boolean }) => {
       const result = await (await openHarness()).report(flags.since);
       report(flags, result, describeReport);

@@ -1,33 +1,32 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import type { Repository } from "../../../exec/git/repository.ts";
-import type { ScoreOptions } from "../../../tools/rules/score.ts";
-import { DEFAULT_FAIL_ON } from "../../../tools/rules/conditions.ts";
+import { report, warn } from "../../../exec/system/output.ts";
 import { RULES_FILE } from "../../../tools/project/has_rules.ts";
+import { DEFAULT_FAIL_ON } from "../../../tools/rules/conditions.ts";
+import type { ScoreOptions } from "../../../tools/rules/score.ts";
+import type { Command, Json } from "../command.ts";
 import { indexProgress } from "../index_progress.ts";
-import { notice, report } from "../../../exec/system/output.ts";
 
-interface Options {
+interface Options extends Json {
   against?: string;
   rules?: string;
   failOn?: string;
-  json?: boolean;
 }
 
-export function addRulesCommands(program: Command): void {
+export function addCommands(program: Command): void {
   program.command("check").description("check the code against the architecture rules")
     .option("--against <ref>", "report only what is new since this branch or commit")
     .option("--rules <file>", `the rules file (default: ${RULES_FILE})`)
-    .option("--json", "print JSON")
-    .addHelpText("after", "\nExample:\n  agent-harness check --against main")
+    .json()
+    .example("check --against main")
     .action(check);
   program.command("score").description("print a scorecard of the change: violations, duplication and size")
     .option("--against <ref>", "the branch or commit that the change started from (default: HEAD)")
     .option("--fail-on <conditions>", "exit 1 if any of these holds")
     .option("--rules <file>", `the rules file (default: ${RULES_FILE})`)
-    .option("--json", "print JSON")
-    .addHelpText("after", `\nExample:\n  agent-harness score --against main --fail-on "${DEFAULT_FAIL_ON}"`)
+    .json()
+    .example(`score --against main --fail-on "${DEFAULT_FAIL_ON}"`)
     .action(score);
 }
 
@@ -39,7 +38,7 @@ async function check(options: Options): Promise<void> {
       hint: "Write one, or name another file: agent-harness check --rules FILE",
     });
   }
-  for (const warning of result.warnings) notice(`warning: ${warning}`);
+  warn(...result.warnings);
   report(options, result, renderCheck);
   if (result.violations.length > 0) Deno.exitCode = 1;
 }
@@ -47,7 +46,7 @@ async function check(options: Options): Promise<void> {
 async function score(options: Options): Promise<void> {
   const { renderScorecard, scoreChange } = await import("../../../tools/rules/score.ts");
   const card = await scoreChange(...await locate(options));
-  for (const warning of card.warnings) notice(`warning: ${warning}`);
+  warn(...card.warnings);
   report(options, card, renderScorecard);
   if (card.outcome === "fail") Deno.exitCode = 1;
 }

@@ -1,10 +1,8 @@
 // The commands that only look: `status` and `validate`.
-import type { Command } from "commander";
 import { chainFolder, describeProblem } from "../../../core/chain.ts";
 import { HarnessError } from "../../../core/error.ts";
 import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import { report } from "../../../exec/system/output.ts";
-import { subcommand } from "../../shared/options.ts";
 import {
   featureDetail,
   featureOutcome,
@@ -13,34 +11,25 @@ import {
   paragraphs,
   PAUSED,
 } from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 
-interface Json {
-  json?: boolean;
-}
-
-export function addStatusCommands(program: Command): void {
-  subcommand(
-    program,
-    "status [id]",
-    "show every feature, or one in full",
-    "status",
-    "status add-order-cancellation",
-  )
+export function addCommands(program: Command): void {
+  program.command("status [id]")
+    .description("show every feature, or one in full")
+    .example("status")
+    .example("status add-order-cancellation")
     .option("--diff", "print the feature's change, without its record")
-    .option("--json", "print JSON")
+    .json()
     .action(async (id: string | undefined, options: Json & { diff?: boolean }) => {
       const harness = await openHarness();
       if (options.diff) return await showChange(harness, id, options);
       await (id === undefined ? showAll(harness, options) : showOne(harness, id, options));
     });
 
-  subcommand(
-    program,
-    "validate [id]",
-    "run the requirements gate on a feature's documents, or on all",
-    "validate",
-  )
-    .option("--json", "print JSON")
+  program.command("validate [id]")
+    .description("list what keeps a feature's documents from approval, or every feature's")
+    .example("validate")
+    .json()
     .action(validate);
 }
 
@@ -61,15 +50,8 @@ async function showOne(harness: Harness, id: string, options: Json): Promise<voi
   const status = await harness.readStatus(id);
   const difference = await (await harness.look(id)).difference();
   const { paused } = await harness.readListing(id);
-  report(
-    options,
-    { ...status, difference },
-    () =>
-      paragraphs([
-        featureDetail(status, difference),
-        status.status === "pending" && paused && PAUSED,
-      ]),
-  );
+  const pause = status.status === "pending" && paused && PAUSED;
+  report(options, { ...status, difference }, () => paragraphs([featureDetail(status, difference), pause]));
 }
 
 async function showChange(harness: Harness, id: string | undefined, options: Json): Promise<void> {

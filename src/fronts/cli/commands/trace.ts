@@ -1,30 +1,28 @@
-import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
-import { notice, report } from "../../../exec/system/output.ts";
-import { totalOf } from "../../../views/traces/parcels.ts";
+import { notice, report, warn } from "../../../exec/system/output.ts";
 import { destinationsOf } from "../../../views/traces/destinations.ts";
-import { subcommand } from "../../shared/options.ts";
+import { totalOf } from "../../../views/traces/parcels.ts";
+import type { Command } from "../command.ts";
 
 const WIDTH = 120;
 
-export function addTraceCommands(program: Command): void {
-  const trace = subcommand(
-    program,
-    "trace",
-    "see where a feature's time and tokens went",
-    "trace add-search",
-  );
+export function addCommands(program: Command): void {
+  const trace = program.command("trace")
+    .description("see where a feature's time and tokens went")
+    .example("trace add-search");
   trace.command("show <id>", { isDefault: true })
     .description("draw a feature, or those of a Claude Code session")
-    .addHelpText("after", "\nExample:\n  agent-harness trace show add-search")
+    .example("trace show add-search")
     .option("--tools", "give each tool call a row")
-    .option("--json", "print the spans and scores as JSON")
+    .json("print the spans and scores as JSON")
     .action(show);
-  subcommand(trace, "export [dir]", "send the backlog to Langfuse or an OTLP collector", "trace export")
+  trace.command("export [dir]")
+    .description("send the backlog to Langfuse or an OTLP collector")
+    .example("trace export")
     .option("--dry-run", "count the backlog, and send nothing")
     .option("--follow", "keep exporting until stdin closes")
-    .option("--json", "print JSON")
+    .json()
     .action(exportBacklog);
 }
 
@@ -33,11 +31,8 @@ async function show(id: string, options: { tools?: boolean; json?: boolean }): P
   const { traceLines } = await import("../../../views/text/trace.ts");
   const traces = await (await openHarness()).findTraces(id);
   const width = Deno.stdout.isTerminal() ? Deno.consoleSize().columns : WIDTH;
-  report(
-    options,
-    { traces },
-    () => plainText(stack(...traces.map((it) => traceLines(it, width, options.tools)))),
-  );
+  const draw = (): string => plainText(stack(...traces.map((it) => traceLines(it, width, options.tools))));
+  report(options, { traces }, draw);
 }
 
 async function exportBacklog(
@@ -65,7 +60,7 @@ async function exportBacklog(
       : exporter.flush((seconds) => notice(`Waiting ${seconds} s for ${to.label}`));
   }));
   report(options, { destinations: reports, faults }, () => reports.map(describeExport).join("\n"));
-  for (const text of [...faults, ...reports.flatMap(({ notes }) => notes)]) notice(`warning: ${text}`);
+  warn(...faults, ...reports.flatMap(({ notes }) => notes));
   if (!options.dryRun && reports.some(({ waiting }) => totalOf(waiting) > 0)) Deno.exitCode = 1;
 }
 

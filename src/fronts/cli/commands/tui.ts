@@ -1,27 +1,25 @@
 // The commands that open the terminal UI. Ink is loaded only once there is a terminal to draw on.
-import type { Command } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
 import { notice } from "../../../exec/system/output.ts";
 import { interruption } from "../../../exec/system/signals.ts";
-import { subcommand } from "../../shared/options.ts";
 import type { UiOpening } from "../../shared/screens.ts";
+import type { Command } from "../command.ts";
 import type { Fronts } from "../fronts.ts";
 import { isInteractive } from "../terminal.ts";
 
-export function addTuiCommands(program: Command, fronts: Fronts): void {
-  subcommand(program, "tui", "open the terminal UI, as the bare command does", "tui").action(() => {
-    assertTerminal("The terminal UI", "agent-harness status");
-    return show(fronts);
-  });
+export function addCommands(program: Command, fronts: Fronts): void {
+  program.command("tui")
+    .description("open the terminal UI, as the bare command does")
+    .example("tui").action(() => {
+      assertTerminal("The terminal UI", "agent-harness status");
+      return show(fronts);
+    });
 
-  subcommand(
-    program,
-    "interview [idea...]",
-    "turn an idea into requirements, one question at a time, and queue it",
-    'interview "let customers cancel an order"',
-    "interview --resume let-customers-cancel-an-order",
-  )
+  program.command("interview [idea...]")
+    .description("turn an idea into requirements, one question at a time, and queue it")
+    .example('interview "let customers cancel an order"')
+    .example("interview --resume let-customers-cancel-an-order")
     .option("--resume <id>", "go on with an unfinished interview")
     .action(async (words: string[], { resume }: { resume?: string }) => {
       if (resume !== undefined && words.length > 0) {

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { HarnessError } from "../../../core/error.ts";
 import { oneLine, plural } from "../../../core/text.ts";
 import { describeChange } from "../../../core/version.ts";
@@ -7,35 +6,24 @@ import { type Harness, openHarness } from "../../../engine/harness/harness.ts";
 import type { VersionStatus } from "../../../engine/in_place/version_actions.ts";
 import { report, table } from "../../../exec/system/output.ts";
 import type { Level } from "../../../tools/versioning/impact.ts";
-import { subcommand } from "../../shared/options.ts";
 import { paragraphs } from "../../shared/status_text.ts";
+import type { Command, Json } from "../command.ts";
 
-interface Flags {
-  json?: boolean;
+interface Flags extends Json {
   level?: Level;
   who?: string;
 }
 
-export function addVersionCommands(program: Command): void {
-  const version = subcommand(
-    program,
-    "version",
-    "see and steer a feature's version and dependency changes",
-    "version status add-order-cancellation",
-  );
+export function addCommands(program: Command): void {
+  const version = program.command("version")
+    .description("see and steer a feature's version and dependency changes")
+    .example("version status add-order-cancellation");
   const verb = (usage: string, description: string, more = ""): Command =>
-    subcommand(version, usage, description, `version ${usage.split(" ")[0]} add-order-cancellation${more}`)
-      .option("--json", "print JSON");
+    version.command(usage).description(description).json()
+      .example(`version ${usage.split(" ")[0]} add-order-cancellation${more}`);
 
-  verb("status [id]", "show the version, the dependency changes and the history").action(
-    async (id, flags: Flags) => {
-      report(
-        flags,
-        await look(id),
-        (status) => paragraphs([describeVersion(status), describeChanges(status), describeHistory(status)]),
-      );
-    },
-  );
+  verb("status [id]", "show the version, the dependency changes and the history")
+    .action(async (id, flags: Flags) => report(flags, await look(id), describeAll));
 
   verb("baseline [id]", "list the dependencies of the base commit").action(async (id, flags: Flags) => {
     const feature = await take(id);
@@ -44,9 +32,8 @@ export function addVersionCommands(program: Command): void {
     report(flags, dependencies, () => table(Object.entries(dependencies)) || "The base has no dependencies");
   });
 
-  verb("deps [id]", "compare the dependencies with the base commit's").action(async (id, flags: Flags) => {
-    report(flags, await look(id), describeChanges);
-  });
+  verb("deps [id]", "compare the dependencies with the base commit's")
+    .action(async (id, flags: Flags) => report(flags, await look(id), describeChanges));
 
   verb("ack-deps [id]", "accept the major dependency changes, on the record")
     .option("--who <name>", "who accepts them; by default git's user.name")
@@ -63,25 +50,15 @@ export function addVersionCommands(program: Command): void {
       );
     });
 
-  verb(
-    "bump [id]",
-    "set the version and add to the changelog; repeating it changes nothing",
-    " --level patch",
-  )
-    .addOption(
-      new Option("--level <level>", "instead of the plan's VERSION-IMPACT").choices([
-        "major",
-        "minor",
-        "patch",
-      ]),
-    )
+  verb("bump [id]", "set the version and add to the changelog, once", " --level patch")
+    .choice("--level <level>", "instead of the plan's VERSION-IMPACT", ["major", "minor", "patch"])
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
       await feature.bumpNow(flags.level);
       report(flags, await feature.recordedVersionStatus(), describeVersion);
     });
 
-  verb("snapshot <id> <milestone>", "record the hashes of the chain in its history", " demoed")
+  verb("snapshot <id> <milestone>", "record the hashes of its documents in its history", " demoed")
     .action(async (id, milestone: string, flags: Flags) => {
       const feature = await take(id);
       await feature.snapshotNow(oneLine(milestone));
@@ -106,6 +83,10 @@ async function named(harness: Harness, given?: string): Promise<string> {
   throw new HarnessError("usage", "No feature is active here, so name one", {
     hint: "List them with: agent-harness status",
   });
+}
+
+function describeAll(status: VersionStatus): string {
+  return paragraphs([describeVersion(status), describeChanges(status), describeHistory(status)]);
 }
 
 function describeVersion({ previous, code_version, level, skipped }: VersionStatus): string {

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { HarnessError } from "../../../core/error.ts";
 import { GRADES } from "../../../core/grades.ts";
-import { describeLanding, describeRelease } from "../../../views/text/landing.ts";
+import { describeLanding, describeRelease, describeUndoing } from "../../../views/text/landing.ts";
 import { describeReport } from "../../shared/report_text.ts";
 import { describePruning } from "../../shared/status_text.ts";
 import { describeVerification } from "../../shared/verify_text.ts";
@@ -124,14 +124,9 @@ const harnessUndoLanding = tool({
   async run({ thread_id }, context) {
     const { harness, host: { signal, progress: onProgress } } = context;
     const { id } = await harness.look(thread_id);
-    return await onlyIfWanted(
-      context,
-      `Take ${id} back from the branch that it landed on?`,
-      async ({ by }) => {
-        const { onto, commit } = await harness.undoLanding(id, { by, signal, onProgress });
-        return { done: true, text: `Took ${id} back from ${onto}, in ${commit.slice(0, 7)}` };
-      },
-    );
+    return await onlyIfWanted(context, `Take ${id} back from its branch?`, async ({ by }) => (
+      { done: true, text: describeUndoing(id, await harness.undoLanding(id, { by, signal, onProgress })) }
+    ));
   },
 });
 

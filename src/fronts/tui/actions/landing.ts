@@ -1,7 +1,7 @@
 // Landing committed features, taking one back, and freeing what closed ones hold.
 import { plural } from "../../../core/text.ts";
 import type { Card } from "../../../engine/harness/board.ts";
-import { describeLanding, describeRelease } from "../../../views/text/landing.ts";
+import { describeLanding, describeRelease, describeUndoing } from "../../../views/text/landing.ts";
 import { describePruning } from "../../shared/status_text.ts";
 import { Choice } from "../choice.ts";
 import type { Ui } from "../ui.ts";
@@ -58,8 +58,7 @@ export function undoLanding(ui: Ui, { id, status }: Card): void {
   confirm(ui, `Take ${id} back from ${status.landed}?`, text, () =>
     ui.whileOpen(async (signal) => {
       const onProgress = (message: string): void => ui.say(message, "faint");
-      const { onto, commit } = await ui.harness.undoLanding(id, { signal, onProgress });
-      ui.say(`Took ${id} back from ${onto}, in ${commit.slice(0, 7)}`);
+      ui.say(describeUndoing(id, await ui.harness.undoLanding(id, { signal, onProgress })));
     }));
 }
 
