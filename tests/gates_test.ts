@@ -88,8 +88,8 @@ Deno.test("before the review, commits and a person's commands are stopped", asyn
       assert.equal((await session.ask(`true && agent-harness ${words}`)).decision, "ask", words);
     }
     project.configure({ loop: { auto_approve: true } });
-    assertAllowed(await session.ask("agent-harness approve f"));
-    assert.equal((await session.ask("agent-harness approve f --budget 9999999")).decision, "ask");
+    // It would also confirm a change or raise a budget. `next` signs a plan by itself.
+    assert.equal((await session.ask("agent-harness approve f")).decision, "ask");
   });
   await t.step("the dispatch gates apply however a specialist is dispatched", async () => {
     for (

@@ -84,7 +84,8 @@ export function bypassesIn(entries: readonly Entry[]): Bypass[] {
         return [bypass("major_dependency", `Acknowledged ${entry.changes.join(", ")}`)];
       case "parked":
         tripped = entry.park.reasons.filter((reason) =>
-          /^(retry_cap|zero_retry_class|repeat_finding|too_many|footprint|burndown|unreviewed)/.test(reason)
+          /^(denied_command|retry_cap|zero_retry_class|repeat_finding|too_many|footprint|burndown|unreviewed)/
+            .test(reason)
         );
         return [];
       case "resumed":

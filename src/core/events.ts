@@ -83,6 +83,25 @@ const dependencyChangeSchema = z.object({
   severity: z.enum(["major", "minor", "patch", "unknown"]),
 });
 
+/** A role, a person, or a kind of evidence. A later release may have more, so any name is read. */
+type Judge =
+  | "developer"
+  | "footprint"
+  | "guard"
+  | "checks"
+  | "proofs"
+  | "hollow"
+  | "expectations"
+  | "whole"
+  | "landing"
+  | "review"
+  | "task_review"
+  | "security"
+  | "commit_hook"
+  | "person"
+  | "waiver"
+  | "import";
+
 const hashes = z.record(text, text);
 /** `relayed` is set if a host passed the decision on, so that the harness did not hear it from the person. */
 const decider = { by: text, relayed: z.boolean().optional() };
@@ -227,6 +246,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** Set if the task's work is whole, and needs no developer once the request is granted. */
     finished: z.boolean().optional(),
   }),
+  event("amendment_refused", { by: text }),
   /** What an agent says of its own work. It gates nothing. */
   event("noted", { text }),
   /** The project skills that an agent was given for a quick task that it does by itself, with no call. */
@@ -270,24 +290,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** The end of an attempt. A pass names the feature's tree with this task's work in it. */
   event("judged", {
     ...attempt,
-    source: z.enum([
-      "developer",
-      "footprint",
-      "guard",
-      "checks",
-      "proofs",
-      "hollow",
-      "expectations",
-      "whole",
-      "landing",
-      "review",
-      "task_review",
-      "security",
-      "commit_hook",
-      "person",
-      "waiver",
-      "import",
-    ]),
+    source: text as z.ZodType<Judge>,
     changeset: text,
     verdict: verdictSchema,
     accepted: text.optional(),
@@ -314,6 +317,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     previous: text.nullable(),
     version: text.nullable(),
     skipped: text.optional(),
+    /** As the changelog was given it. */
+    title: text.optional(),
     changes: z.array(dependencyChangeSchema),
   }),
   event("baselined", { dependencies: hashes }),
@@ -321,7 +326,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("milestone", { name: text, artifacts: hashes }),
 
   event("parked", { park: askSchema, answers: z.number() }),
-  event("resumed", { by: text, answered: z.boolean() }),
+  /** `keeps_request` is set if an amendment waits that the feature was not parked for. */
+  event("resumed", { by: text, answered: z.boolean(), keeps_request: z.boolean().optional() }),
   /** The surroundings failed, not the feature: the next run simply tries again. */
   event("stalled", { message: text }),
   /** With no commit, `reason` says why, and the task's work goes into the next one. */

@@ -38,8 +38,8 @@ export interface Progress {
   isWithdrawn?: boolean;
   /** A plan has been approved since the version was settled, and may name another level. */
   isVersionStale?: boolean;
-  /** A rejection that the planner has yet to act on. */
-  rejection?: { feedback: string };
+  /** The feedback that the planner has yet to act on. */
+  rejection?: string;
   confirmations: EntryOf<"confirmation">[];
   /** The phases that lifecycle scripts have seen start, and not yet end. */
   phases: Phase[];
@@ -49,9 +49,11 @@ export interface Progress {
   /** The latest run on the whole change. */
   final?: EntryOf<"checked">;
   tester: TesterProgress;
-  /** A person's notes, and whether a developer has yet to be given the last. */
+  /** A person's notes, and whether a developer has yet to act on the last. */
   revisions: EntryOf<"revised">[];
   isRevisionDue?: boolean;
+  /** The roles for which a person has had words since their last call began, so that its reply does not answer those. */
+  untold: Set<Role>;
   dismissed: Finding[];
   /** The commit on which a reopened feature goes on. */
   reopened?: EntryOf<"reopened">;
@@ -142,6 +144,7 @@ export function startProgress(opened: EntryOf<"opened">, base: EntryOf<"based">)
     milestones: [],
     tester: { joined: NO_TESTS },
     revisions: [],
+    untold: new Set(),
     dismissed: [],
     flaky: new Set(),
     stillRed: [],
@@ -206,7 +209,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "call_started":
       progress.calls.set(entry.call, { started: entry, usage: null });
       if (entry.task) progress.sinceResume.dispatched = true;
-      if (entry.role === "developer") progress.isRevisionDue = false;
+      progress.untold.delete(entry.role);
       break;
     case "call_used":
     case "call_ended":
@@ -215,7 +218,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "drafted":
       forgetRefusals(progress, entry.role);
       progress.sinceResume.answered = false;
-      if (entry.role === "planner") progress.rejection = undefined;
+      if (entry.role === "planner" && !progress.untold.has("planner")) progress.rejection = undefined;
       if (entry.role === "architect") discuss(progress, entry);
       break;
     case "discussed":
@@ -241,7 +244,7 @@ export function apply(progress: Progress, entry: Entry): void {
       if (entry.attempt_limit) progress.sinceResume.attemptLimit = entry.attempt_limit;
       break;
     case "rejected":
-      Object.assign(progress, { rejection: entry, isWithdrawn: true });
+      reject(progress, entry.feedback);
       break;
     case "activated":
     case "cleared":
@@ -251,7 +254,8 @@ export function apply(progress: Progress, entry: Entry): void {
       progress.request = entry;
       break;
     case "amended":
-      progress.amendments.push(entry);
+    case "amendment_refused":
+      if (entry.type === "amended") progress.amendments.push(entry);
       progress.request = undefined;
       break;
     case "versioned":
@@ -291,6 +295,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "revised":
       progress.revisions.push(entry);
       progress.isRevisionDue = true;
+      progress.untold.add("developer");
       voidFinalChecks(progress);
       break;
     case "dismissed":
@@ -343,7 +348,7 @@ export function apply(progress: Progress, entry: Entry): void {
     case "resumed":
       progress.parked = undefined;
       progress.resumedAt = entry.at;
-      progress.request = undefined;
+      if (!entry.keeps_request) progress.request = undefined;
       progress.sinceResume = cleanSlate(entry.answered);
       if (!progress.baseline?.passed) progress.baseline = undefined;
       break;
@@ -380,7 +385,10 @@ function updateCall(progress: Progress, entry: EntryOf<"call_used" | "call_ended
   const call = progress.calls.get(entry.call);
   if (!call) return;
   call.usage = entry.usage ?? call.usage;
-  if (entry.type === "call_ended") call.ended = entry;
+  if (entry.type !== "call_ended") return;
+  call.ended = entry;
+  const hasFinished = call.started.role === "developer" && ["replied", "failed"].includes(entry.outcome);
+  if (hasFinished && !progress.untold.has("developer")) progress.isRevisionDue = false;
 }
 
 function forgetRefusals(progress: Progress, role: Role, task?: string): void {
@@ -402,13 +410,19 @@ export function isSamePhase(a: Phase, b: Phase): boolean {
 function discuss(progress: Progress, turn: Progress["discussion"][number]): void {
   progress.discussion.push(turn);
   if (turn.type === "signed_off") progress.signedOff.push(turn.hash);
-  if (turn.type !== "discussed") progress.objection = undefined;
-  else if (turn.revise) {
-    Object.assign(progress, { objection: turn, signedOff: [], isWithdrawn: true });
-    progress.rejection = {
-      feedback: `It has to follow the architecture, as revised after this: ${turn.text}`,
-    };
+  if (turn.type === "discussed" && turn.revise) {
+    Object.assign(progress, { objection: turn, signedOff: [] });
+    progress.untold.add("architect");
+    reject(progress, `It has to follow the architecture, as revised after this: ${turn.text}`);
+  } else if (turn.type === "signed_off" || turn.type === "drafted" && !progress.untold.has("architect")) {
+    progress.objection = undefined;
   }
+}
+
+function reject(progress: Progress, feedback: string): void {
+  progress.rejection = [progress.rejection, feedback].filter(Boolean).join("\n\n");
+  progress.isWithdrawn = true;
+  progress.untold.add("planner");
 }
 
 /** Finished tasks that it does not touch are kept, but evidence about the whole holds only for what was signed at the time. */

@@ -46,7 +46,14 @@ export const MAIN_QUEUE = "_queue";
 export const EMPTY_QUEUE: Queue = { paused: false, features: [] };
 
 export function queueEventsIn(lines: readonly string[]): QueueEvent[] {
-  return lines.flatMap((line) => queueEventSchema.safeParse(JSON.parse(line)).data ?? []);
+  return lines.flatMap((line) => {
+    try {
+      return queueEventSchema.safeParse(JSON.parse(line)).data ?? [];
+    } catch {
+      // A damaged line loses nothing that the feature's own journal does not have.
+      return [];
+    }
+  });
 }
 
 export function queueAfter(queue: Queue, events: readonly QueueEvent[]): Queue {
@@ -79,7 +86,9 @@ export function editsBetween(before: Queue, after: Queue, isStarted: (id: string
     );
   const expected = new Set([...old.keys(), ...ids].filter((id) => ids.has(id)));
   return [
-    ...listed.map((entry): QueueEvent => ({ type: "listed", entry })),
+    ...listed.map((entry): QueueEvent => (
+      { type: "listed", entry: isStarted(entry.id) ? { ...entry, status: "pending" } : entry }
+    )),
     ...[...old.keys()].filter((id) => !ids.has(id)).map((id): QueueEvent => ({ type: "removed", id })),
     ...String([...expected]) === String([...ids])
       ? []

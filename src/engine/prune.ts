@@ -4,6 +4,7 @@ import { isOpenEntry } from "../core/queue.ts";
 import { isFeatureId } from "../core/feature_id.ts";
 import { pin } from "../exec/git/commit.ts";
 import { remove } from "../exec/system/files.ts";
+import { tidyUp } from "./closing.ts";
 import { openFeature } from "./feature/feature.ts";
 import type { Project } from "./feature/project.ts";
 import { readQueue, removeFromQueue } from "./feature/queue.ts";
@@ -13,13 +14,14 @@ const SCRATCH = ["objects", "leftovers", "live", "refused", "guards"];
 /** Returns those that have left the queue. */
 export async function prune(project: Project): Promise<string[]> {
   const { features } = await readQueue(project);
-  // One that the queue still calls open has yet to be tidied, which saves an abandoned one's work.
-  const isListedOpen = (id: string): boolean =>
-    features.some((entry) => entry.id === id && isOpenEntry(entry));
-  for (const id of (await project.store.list()).filter((id) => isFeatureId(id) && !isListedOpen(id))) {
+  const listedOpen = new Set(features.filter(isOpenEntry).map(({ id }) => id));
+  for (const id of (await project.store.list()).filter(isFeatureId)) {
     const feature = await openFeature(project, id);
+    if (!feature.facts().progress.closed) continue;
     await using lease = await feature.lease();
     if (!lease || !(await feature.refresh()).facts().progress.closed) continue;
+    // Whoever was to tidy it, and so save an abandoned one's work, has died.
+    if (listedOpen.has(id) || feature.snapshots.exist) await tidyUp(feature);
     for (const name of SCRATCH) remove(join(feature.dir, name));
     await pin(project.repository.root, id);
     await project.team?.forget(feature);

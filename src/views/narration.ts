@@ -75,6 +75,8 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
       return `amendment ${entry.version} by ${entry.by}: ${oneLine(entry.reason, 200)}`;
     case "amendment_requested":
       return `an amendment waits for a person: it ${oneLine(entry.loosens.join(", "), 200)}`;
+    case "amendment_refused":
+      return `amendment refused by ${entry.by}`;
     case "versioned":
       return entry.version
         ? `version ${entry.previous} to ${entry.version}`
@@ -104,10 +106,12 @@ export function narrate(entry: Entry, { id, progress }: Facts): string | undefin
     }
     case "judged":
       return about(entry.task) + judgement(entry);
-    case "rewritten":
-      return `changed after its review (${entry.by}), so the final stages run again: ${
-        oneLine(entry.files.join(", "), 200)
-      }`;
+    case "rewritten": {
+      const files = oneLine(entry.files.join(", "), 200);
+      return entry.by === "plan"
+        ? `taken back, since the new plan does not cover it: ${files}`
+        : `changed after its review (${entry.by}), so the final stages run again: ${files}`;
+    }
     case "scripts_ran":
       return entry.results.map(({ name, passed, outcome, output }) =>
         passed

@@ -11,7 +11,9 @@ import {
   plannedTasks,
   setupOf,
   signedChecks,
+  tasksIn,
 } from "../facts.ts";
+import { taskProgress } from "../progress.ts";
 import { describeProof, proofFor } from "../proofs.ts";
 import { problemsOf } from "../requirements.ts";
 import { describeScope } from "../terms.ts";
@@ -37,6 +39,9 @@ function needsApproval(facts: Facts): Ask {
   const lapsed = lapsedParts(facts).join(", ");
   const { architecture } = facts.chain;
   const [tasks, setup] = [plannedTasks(facts), setupOf(facts)];
+  const isDropped = (id: string): boolean =>
+    taskProgress(facts.progress, id).done && tasksIn(facts, id).length === 0 &&
+    id in (facts.progress.approval?.tasks ?? {});
   return ask(facts, "plan", [lapsed ? "approval_lapsed" : "needs_approval"], {
     question: lapsed
       ? `Do you approve the changes to: ${lapsed}? Finished tasks are kept.`
@@ -45,6 +50,9 @@ function needsApproval(facts: Facts): Ask {
     evidence: [
       ...architecture ? [`architecture: ${oneLine(architecture.recommendation, 300)}`] : [],
       ...tasks.map((task) => `task ${task.id}: ${describeScope(task)}`),
+      ...[...facts.progress.tasks.keys()].filter(isDropped).map((id) =>
+        `task ${id} has left the plan: its changes outside these footprints are taken back`
+      ),
       ...signedChecks(facts).map((check) => `check ${check.name}: ${check.command}`),
       ...setup ? [`set-up: ${setup.command}`] : [],
       ...(facts.chain.discovery?.criteria ?? []).map(({ id }) =>

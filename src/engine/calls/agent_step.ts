@@ -53,7 +53,7 @@ export async function runAgentStep(
 
   if (finished) fallbacks.answered(player);
   if (outcome.kind === "unusable") throw new Halt("operational", outcome.reason, { hint: outcome.hint });
-  if (outcome.kind === "limited") await fallbacks.limited(player, outcome);
+  if (outcome.kind === "limited" && !await fallbacks.after(player, outcome)) await fallbacks.announceWait();
 }
 
 /** The dispatch gates, and a workspace that the developer can run the checks in. Parks the feature if not. */

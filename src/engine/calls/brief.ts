@@ -83,7 +83,7 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
     ["Earlier plan", quote(plan?.text)],
     ["Earlier contracts", files(Object.entries(contracts))],
     ["Finished tasks", list(finished)],
-    progress.rejection ? ["Why a person rejected it", progress.rejection.feedback] : faults("plan.md"),
+    progress.rejection ? ["Why a person rejected it", progress.rejection] : faults("plan.md"),
   ];
   return [...background, design(facts), checks(facts), ...plan ? revision : []];
 }

@@ -34,27 +34,29 @@ export class Fallbacks {
     this.#limits.lifted(this.#limitOf(player));
   }
 
-  async limited(player: Player, limit: { reason: string; resetAt?: number }): Promise<void> {
+  /** Notes the limit that `player` has met, and returns who can go on in its place. */
+  async after(player: Player, limit: { reason: string; resetAt?: number }): Promise<Player | undefined> {
     this.#limits.hit(this.#limitOf(player), limit, this.feature.project.config);
     const { team } = this.feature.project;
     if (team) await this.#limits.share(this.#limitOf(player), team.limits);
     const next = this.#players.find((other) =>
       other !== player && !this.#limits.isWaiting(this.#limitOf(other))
     );
-    if (!next) return await this.#announceWait();
+    if (!next) return undefined;
     const change = `${this.#limitOf(player)} is limited, so ${
       this.#limitOf(next)
     } plays the ${this.step.role}`;
     await this.feature.record({ type: "warned", message: `${change}: ${limit.reason}` });
+    return next;
   }
 
   async wait(signal: AbortSignal): Promise<void> {
     // The limit may have been met by another feature, or by a role that could go on without this provider.
-    if (this.feature.facts().progress.holdUp?.type !== "waiting") await this.#announceWait();
+    if (this.feature.facts().progress.holdUp?.type !== "waiting") await this.announceWait();
     await this.#limits.wait(this.#limitNames, signal);
   }
 
-  async #announceWait(): Promise<void> {
+  async announceWait(): Promise<void> {
     await this.feature.record({
       type: "waiting",
       ...this.#limits.outlook(this.#limitNames, this.feature.project.config),

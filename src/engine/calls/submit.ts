@@ -93,10 +93,12 @@ export async function submit(
   }
 
   if (step.kind === "draft") {
-    const problems = await storeDraft(feature, step.role, reply);
-    if (problems.length > 0) return await refuse(problems);
-    const text = step.role === "architect" ? feature.facts().chain.architecture?.text : undefined;
-    return void await feature.record(...ended, { type: "drafted", role: step.role, text });
+    const problems = await storeDraft(feature, step.role, reply, ({ chain }) => [...ended, {
+      type: "drafted",
+      role: step.role,
+      text: step.role === "architect" ? chain.architecture?.text : undefined,
+    }]);
+    return problems.length > 0 ? await refuse(problems) : undefined;
   }
   const claimed = verdictIn(reply);
   if (claimed.problems) return await refuse(claimed.problems);

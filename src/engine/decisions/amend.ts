@@ -1,4 +1,6 @@
 // A versioned change to an approved plan. One that stays within the accepted terms needs nobody's signature.
+import type { EntryOf } from "../../core/events.ts";
+import type { DocumentEdits } from "../../store/document_files.ts";
 import { assertStorable } from "../../store/documents.ts";
 import { NO_TEST_CHANGES, parsePlan } from "../../core/documents/plan.ts";
 import { withChecks, withLists } from "../../core/documents/plan_edits.ts";
@@ -14,7 +16,7 @@ import { currentUser } from "../feature/project.ts";
 import { type QuickTerms, withNamedChecks } from "../quick_plan.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import { schedule } from "../schedule.ts";
-import { approvalProblems } from "./approval.ts";
+import { amended, approvalProblems, assertUnchanged } from "./approval.ts";
 import { assertOpen, usableText } from "./decide.ts";
 import { signedText, signingOf } from "./signing.ts";
 
@@ -43,16 +45,10 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
   const { by = currentUser(feature.project) } = amendment;
   const reason = usableText(amendment.reason, `agent-harness amend ${id} "<what changes, and why>"`);
   const facts = feature.facts();
-  assertOpen(facts);
-  const { approval, signed, amendments } = facts.progress;
-  if (!facts.chain.plan || !approval || !signed || !isApproved(facts)) {
-    throw new HarnessError("refusal", `Feature ${id} has no approval in force to amend`, {
-      hint: `Edit ${chainFolder(id)}${DRAFTS.planner}, then a person runs: agent-harness approve ${id}`,
-    });
-  }
+  const { current, signed } = amendable(facts);
   const plan = amendedPlan(
     facts,
-    amendment.plan === undefined ? facts.chain.plan : parsePlan(amendment.plan),
+    amendment.plan === undefined ? current : parsePlan(amendment.plan),
     amendment,
   );
   assertStorable(DRAFTS.planner, plan.text);
@@ -74,31 +70,27 @@ export async function amend(feature: Feature, amendment: Amendment): Promise<Ame
     return { version: null, loosens };
   }
 
-  const version = amendments.length + 1;
-  const { budget, budget_chosen, max_cost_usd, forced, auto } = approval;
-  await feature.writeDocuments(() => [[DRAFTS.planner, plan.text]]);
-  await feature.update(async (now) =>
-    // If anything else has changed meanwhile, the approval lapses instead.
-    now.chain.plan?.text !== plan.text ||
-      ["discovery", "contracts"].some((part) => now.signature[part] !== facts.signature[part])
-      ? []
-      : [
-        { type: "amended", by, reason, loosens, version },
-        {
-          ...await signingOf(feature, now),
-          by: approval.by,
-          auto,
-          budget,
-          budget_chosen,
-          max_cost_usd,
-          forced,
-          amendment: version,
-        },
-      ]
-  );
+  const edits: DocumentEdits = [[DRAFTS.planner, plan.text]];
+  const { progress } = await feature.update(async (now) => {
+    assertUnchanged(now, facts.signature);
+    const entry = amended(now.progress, { by, reason, loosens });
+    const { v: _, at: _at, ...carried } = amendable(now).approval;
+    const signing = await signingOf(feature, feature.factsWith(edits));
+    return [...await feature.asEvents(edits), entry, { ...carried, ...signing, amendment: entry.version }];
+  });
+  const version = progress.amendments.length;
   await schedule(feature);
   await markMilestone(feature, `amended ${version}`);
   return { version, loosens };
+}
+
+function amendable(facts: Facts): Record<"approval" | "signed", EntryOf<"approved">> & { current: Plan } {
+  const { id, chain: { plan: current }, progress: { approval, signed } } = facts;
+  assertOpen(facts);
+  if (current && approval && signed && isApproved(facts)) return { current, approval, signed };
+  throw new HarnessError("refusal", `Feature ${id} has no approval in force to amend`, {
+    hint: `Edit ${chainFolder(id)}${DRAFTS.planner}, then a person runs: agent-harness approve ${id}`,
+  });
 }
 
 function amendedPlan(facts: Facts, plan: Plan, amendment: Amendment): Plan {

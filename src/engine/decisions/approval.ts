@@ -1,24 +1,26 @@
 // Signing a plan, and sending it back.
 import { defaultBudget } from "../../core/budget.ts";
-import { chainFolder, describeProblem, DRAFTS, type Problem } from "../../core/chain.ts";
+import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "../../core/chain.ts";
+import { parsePlan } from "../../core/documents/plan.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event, EventOf } from "../../core/events.ts";
-import { checksOf, currentGraph, type Facts, pendingRequest } from "../../core/facts.ts";
+import { checksOf, currentGraph, type Facts, isApproved, pendingRequest } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
-import { taskProgress } from "../../core/progress.ts";
+import { type Progress, taskProgress } from "../../core/progress.ts";
 import { proofProblems } from "../../core/proofs.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
 import { noChecks } from "../../core/stages/approval.ts";
+import { mayChange } from "../../core/writer.ts";
+import type { DocumentEdits } from "../../store/document_files.ts";
 import { allProofProblems } from "../evidence/proofs.ts";
 import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import { currentUser } from "../feature/project.ts";
 import { syncQueue } from "../feature/queue.ts";
 import { schedule } from "../schedule.ts";
-import { assertOpen, decide, type Decider, resumption, usableText, workAgain } from "./decide.ts";
-import { addAnswer } from "./decisions.ts";
+import { addAnswer, assertOpen, decide, type Decider, resumption, usableText, workAgain } from "./decide.ts";
 import { baselineDependencies } from "./dependencies.ts";
-import { offeredSignature, signingOf } from "./signing.ts";
+import { asRequested, offeredSignature, signedText, signingOf } from "./signing.ts";
 
 export interface ApproveOptions extends Decider {
   budget?: number;
@@ -33,52 +35,72 @@ export interface ApproveOptions extends Decider {
 
 export async function approvePlan(feature: Feature, options: ApproveOptions = {}): Promise<Facts> {
   const { auto = false, by = auto ? "auto-approve" : currentUser(feature.project) } = options;
-  assertUnchanged(feature.facts(), options.shown);
-  const granted = auto ? [] : await grantRequest(feature, by);
-  const { signature } = feature.facts();
-  overriddenProblems(feature.facts(), options.force, await allProofProblems(feature, feature.facts()));
-  if (!currentGraph(feature.facts())) await schedule(feature);
-  await feature.update(async (facts): Promise<Event[]> => {
-    assertUnchanged(facts, signature);
+  const { force, relayed } = options;
+  const shown = { ...offeredSignature(feature.facts()), ...options.shown };
+  const offered = auto ? feature.facts() : asRequested(feature.facts());
+  assertUnchanged(feature.facts(), shown);
+  overriddenProblems(offered, force, await allProofProblems(feature, offered));
+  const approved = await feature.update(async (now): Promise<Event[]> => {
+    assertUnchanged(now, shown);
+    // A person has sent it back since the loop looked.
+    if (auto && now.progress.rejection) return [];
+    const request = auto ? undefined : pendingRequest(now);
+    const edits: DocumentEdits = request ? [[DRAFTS.planner, request.plan]] : [];
+    const facts = feature.factsWith(edits);
+    const { progress } = facts;
     const approval: EventOf<"approved"> = {
+      forced: overriddenProblems(facts, force),
       ...await signingOf(feature, facts),
       by,
-      relayed: options.relayed,
+      relayed,
       auto,
       ...options.budget === undefined
         ? defaultBudget(facts, auto)
         : { budget: options.budget, budget_chosen: true },
-      max_cost_usd: options.maxCostUsd ?? facts.progress.approval?.max_cost_usd ?? null,
-      forced: overriddenProblems(facts, options.force),
+      max_cost_usd: options.maxCostUsd ?? progress.approval?.max_cost_usd ?? null,
     };
+    const waiting = request?.task && taskProgress(progress, request.task).work
+      ? [workAgain(progress, request.task, request.finished === true)]
+      : [];
     return [
+      ...await feature.asEvents(edits),
+      ...request ? [amended(progress, { ...request, by })] : [],
+      ...await disownedWork(feature, facts),
       approval,
-      ...facts.progress.parked || granted.length > 0 ? resumption(facts, by) : [],
-      ...granted,
+      ...progress.parked || waiting.length > 0 ? resumption(facts, by) : [],
+      ...waiting,
     ];
   });
+  if (!isApproved(approved)) return approved;
+  if (!currentGraph(approved)) await schedule(feature);
   await baselineDependencies(feature);
   await markMilestone(feature, "approved");
   await syncQueue(feature);
   return feature.facts();
 }
 
-/** Puts in place the plan that a pending amendment asks for. Returns what follows once that is signed. */
-async function grantRequest(feature: Feature, by: string): Promise<Event[]> {
-  const facts = feature.facts();
-  const request = pendingRequest(facts);
-  if (!request) return [];
-  const { plan, reason, loosens, task, finished } = request;
-  await feature.writeDocuments(() => [[DRAFTS.planner, plan]]);
-  await feature.record({
-    type: "amended",
-    by,
-    reason,
-    loosens,
-    version: facts.progress.amendments.length + 1,
-  });
-  const hasWorked = task && taskProgress(facts.progress, task).work;
-  return hasWorked ? [workAgain(facts.progress, task, finished === true)] : [];
+export function amended(
+  { amendments }: Progress,
+  { by, reason, loosens }: Omit<EventOf<"amended">, "type" | "version">,
+): EventOf<"amended"> {
+  return { type: "amended", by, reason, loosens, version: amendments.length + 1 };
+}
+
+/** Takes back the finished work that the last plan allowed and this one does not, since nobody has approved that. */
+async function disownedWork(feature: Feature, facts: Facts): Promise<Event[]> {
+  const { approval, accepted, base, tester } = facts.progress;
+  if (!approval || accepted === base.tree || approval.signature.plan === facts.signature.plan) return [];
+  const before = {
+    ...facts,
+    chain: { ...facts.chain, plan: parsePlan(await signedText(feature, approval, "plan")) },
+  };
+  const reversal = (await feature.snapshots.changes(accepted, base.tree)).filter(({ path }) =>
+    mayChange(before, INTEGRATION, path) && !mayChange(facts, INTEGRATION, path) &&
+    !tester.joined.files.some((file) => file.path === path)
+  );
+  if (reversal.length === 0) return [];
+  const tree = await feature.snapshots.overlay(accepted, reversal);
+  return [{ type: "rewritten", tree, by: "plan", files: reversal.map(({ path }) => path) }];
 }
 
 export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
@@ -96,7 +118,7 @@ export async function rejectPlan(feature: Feature, feedback: string, decider: De
   const request = pendingRequest(feature.facts());
   if (request) await addAnswer(feature, request.reason, `No. ${text}`);
   await decide(feature, decider, (facts, { by }) => {
-    if (request) return resumption(facts, by);
+    if (request) return request.task ? resumption(facts, by) : [{ type: "amendment_refused", by }];
     if (facts.progress.opened.track === "quick") {
       throw new HarnessError("refusal", `Feature ${facts.id} is a quick task, which has no planner`, {
         hint: `Change its terms with agent-harness amend, or close it: agent-harness abandon ${facts.id}`,

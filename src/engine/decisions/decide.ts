@@ -1,9 +1,12 @@
 // What all of a person's decisions have in common.
+import { DRAFTS } from "../../core/chain.ts";
+import { appendAnswer } from "../../core/documents/discovery.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { HarnessError } from "../../core/error.ts";
 import { sentBack } from "../../core/stages/integration.ts";
 import { isAnswered } from "../../core/stages/stage.ts";
 import { type Progress, taskProgress } from "../../core/progress.ts";
+import type { DocumentEdits } from "../../store/document_files.ts";
 import { syncQueue } from "../feature/queue.ts";
 import type { Event } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
@@ -33,6 +36,16 @@ export async function decide(
   return feature.facts();
 }
 
+/** Adds an answer to discovery.md, where every later agent finds it. */
+export function answerEdits(feature: Feature, question: string, answer: string): DocumentEdits {
+  const discovery = feature.documents().get(DRAFTS.interviewer) ?? "";
+  return [[DRAFTS.interviewer, appendAnswer(discovery, question, answer)]];
+}
+
+export async function addAnswer(feature: Feature, question: string, answer: string): Promise<void> {
+  await feature.update(() => feature.asEvents(answerEdits(feature, question, answer)));
+}
+
 /** A task's last work as its next attempt, which needs no developer if it is `submitted`. */
 export function workAgain(progress: Progress, task: string, submitted: boolean): Event {
   const { work, attempts } = taskProgress(progress, task);
@@ -46,7 +59,8 @@ export function resumption(facts: Facts, by: string): Event[] {
   const answered = parked ? (chain.discovery?.answers.length ?? 0) > parked.answers : isAnswered(facts);
   // A drafter that gave no usable reply has yet to act on the earlier answer.
   const owed = sinceResume.answered && sinceResume.refusedReplies.some(({ task }) => task === undefined);
-  const resumed: Event = { type: "resumed", by, answered: answered || owed };
+  const keeps_request = progress.request && !progress.request.task || undefined;
+  const resumed: Event = { type: "resumed", by, answered: answered || owed, keeps_request };
   // An answer to a refused commit, or to a major dependency change, is work for a developer.
   const detail = sinceResume.commitRefusal
     ? `The repository's commit hook refused the change:\n${sinceResume.commitRefusal.output}`

@@ -1,6 +1,4 @@
 // What a person does with a feature that waits for them: answer it, requeue it or give it up.
-import { DRAFTS } from "../../core/chain.ts";
-import { appendAnswer } from "../../core/documents/discovery.ts";
 import { HarnessError } from "../../core/error.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { hasWork } from "../../core/progress.ts";
@@ -12,8 +10,7 @@ import { activeRoot } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
 import { pinHooks } from "../feature/pinned_hooks.ts";
 import { currentUser } from "../feature/project.ts";
-import { syncQueue } from "../feature/queue.ts";
-import { assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
+import { addAnswer, assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
 
 /** Adds the answer to discovery.md, where every later agent finds it, and requeues the feature. */
 export async function answer(feature: Feature, text: string, { by }: Decider = {}): Promise<void> {
@@ -40,12 +37,6 @@ export async function answer(feature: Feature, text: string, { by }: Decider = {
   await requeue(feature, { by });
 }
 
-export async function addAnswer(feature: Feature, question: string, answer: string): Promise<void> {
-  await feature.writeDocuments((documents) => [
-    [DRAFTS.interviewer, appendAnswer(documents.get(DRAFTS.interviewer) ?? "", question, answer)],
-  ]);
-}
-
 /** Resets the breaker. Finished tasks and spend stay. Until there is work, the base follows its branch. */
 export async function requeue(
   feature: Feature,
@@ -67,7 +58,7 @@ export async function requeue(
   await decide(feature, decider, (facts, { by }) => [...rebased, ...resumption(facts, by)]);
 }
 
-/** Closes the feature for good. A loop that is running it stops its agents and tidies up. */
+/** Closes the feature for good. Whoever is running it stops its agents and tidies up, or else the next loop does. */
 export async function abandon(feature: Feature, { by = currentUser(feature.project) } = {}): Promise<void> {
   await feature.update((facts) => {
     const { closed, pullRequest, landed } = facts.progress;
@@ -77,5 +68,4 @@ export async function abandon(feature: Feature, { by = currentUser(feature.proje
   });
   await using lease = await feature.lease();
   if (lease) await tidyUp(feature);
-  else await syncQueue(feature);
 }

@@ -8,8 +8,7 @@ import { taskProgress } from "../../core/progress.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, errorsOf, type Finding, isAmong } from "../../core/verdict.ts";
 import type { Feature } from "../feature/feature.ts";
-import { decide, type Decider, resumption, workAgain } from "./decide.ts";
-import { addAnswer } from "./decisions.ts";
+import { addAnswer, decide, type Decider, resumption, workAgain } from "./decide.ts";
 
 /** Work that has no other finding against it is judged again as it is, with no developer. */
 export async function dismiss(

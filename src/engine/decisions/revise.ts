@@ -10,12 +10,18 @@ import { featureIds } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { currentUser } from "../feature/project.ts";
-import { syncQueue } from "../feature/queue.ts";
 import { reopen } from "../landing/reopen.ts";
 import { destinationOf, recordAt } from "../landing/route.ts";
 import { startFeature } from "../start.ts";
-import { assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
-import { addAnswer } from "./decisions.ts";
+import {
+  addAnswer,
+  answerEdits,
+  assertOpen,
+  decide,
+  type Decider,
+  resumption,
+  usableText,
+} from "./decide.ts";
 import { signingOf } from "./signing.ts";
 import { reject } from "./yes_or_no.ts";
 
@@ -41,9 +47,7 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
       onto !== feature.branch && await tipOf(home, onto) && await recordAt(home, id, onto);
     if (hasLanded) return { how: "follow-up", feature: await followUp(feature, text, onto) };
     await using _lease = await awaitLease(project, id);
-    await reopen(await feature.refresh(), { by }, revised);
-    await addCriterion(feature, text);
-    await syncQueue(feature);
+    await reopen(await feature.refresh(), { by }, revised, ...await asCriterion(feature, text));
     return { how: "reopened", feature: id };
   }
 
@@ -60,16 +64,21 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
 }
 
 /** Whoever words a criterion has accepted it, so the approval is carried over to it, and to nothing else. */
-async function addCriterion(feature: Feature, text: string): Promise<void> {
+async function asCriterion(feature: Feature, text: string): Promise<Event[]> {
   const { chain: { discovery }, progress: { approval, amendments }, signature } = feature.facts();
-  if (!discovery || !approval || approval.signature.discovery !== signature.discovery) return;
+  if (!discovery || !approval || approval.signature.discovery !== signature.discovery) return [];
   const next = Math.max(0, ...discovery.criteria.map(({ id }) => Number(id.slice(2)))) + 1;
-  await addAnswer(feature, "What else should hold?", `AC${next}: ${oneLine(text, CRITERION_LENGTH)}`);
+  const edits = answerEdits(
+    feature,
+    "What else should hold?",
+    `AC${next}: ${oneLine(text, CRITERION_LENGTH)}`,
+  );
   const { v: _, at: _at, ...carried } = approval;
-  await feature.update(async (facts) => {
-    const { signature: { discovery = "" } } = await signingOf(feature, facts);
-    return [{ ...carried, signature: { ...approval.signature, discovery }, amendment: amendments.length }];
-  });
+  const { signature: { discovery: hash = "" } } = await signingOf(feature, feature.factsWith(edits));
+  return [
+    ...await feature.asEvents(edits),
+    { ...carried, signature: { ...approval.signature, discovery: hash }, amendment: amendments.length },
+  ];
 }
 
 async function followUp(feature: Feature, text: string, onto: string): Promise<string> {

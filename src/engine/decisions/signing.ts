@@ -23,10 +23,13 @@ type Signing = Pick<
 
 /** The part of an approval that says what is signed. The signed texts are kept, for showing later changes. */
 export async function signingOf(feature: Feature, facts: Facts): Promise<Signing> {
+  const plan = facts.chain.plan?.text ?? "";
+  // The hash is of the file's bytes. A plan that is stored with its approval has no file yet.
+  const isOnDisk = plan === feature.facts().chain.plan?.text;
   for (const text of Object.values(signedParts(facts))) await feature.project.store.putBlob(feature.id, text);
   return {
     type: "approved",
-    plan_hash: sha256(Deno.readFileSync(join(feature.folder, DRAFTS.planner))),
+    plan_hash: sha256(isOnDisk ? Deno.readFileSync(join(feature.folder, DRAFTS.planner)) : plan),
     signature: facts.signature,
     relaxed: relaxations(facts),
     checks: checksOf(facts),

@@ -1,6 +1,8 @@
 // What yes and no mean, by the kind of question that is open. With any other, they are about the plan.
 import type { AskKind } from "../../core/asks/ask.ts";
+import { HarnessError } from "../../core/error.ts";
 import { isApproved } from "../../core/facts.ts";
+import { hint, RUN } from "../../core/hint.ts";
 import { openAsk } from "../../core/next_step.ts";
 import { type Decider, usableText } from "./decide.ts";
 import { acknowledgeDependencies } from "./dependencies.ts";
@@ -13,6 +15,8 @@ import { answer } from "./decisions.ts";
 export interface YesOptions extends ApproveOptions {
   /** The change that the person was shown. A yes is refused if it is no longer that. */
   changeset?: string;
+  /** What they were asked about. A yes is refused if another question has come first. */
+  subject?: AskKind;
 }
 
 interface Meaning {
@@ -38,8 +42,13 @@ export type Subject = keyof typeof MEANINGS;
 
 /** Returns what it said yes to. */
 export async function approve(feature: Feature, options: YesOptions = {}): Promise<Subject> {
-  assertUnchanged(feature.facts(), options.shown);
+  assertUnchanged((await feature.refresh()).facts(), options.shown);
   const subject = subjectOf(feature);
+  if (options.subject && options.subject !== subject) {
+    throw new HarnessError("refusal", `Feature ${feature.id} now asks about its ${subject}`, {
+      hint: hint`Look again: ${RUN.status(feature.id)}`,
+    });
+  }
   await MEANINGS[subject].yes(feature, options);
   return subject;
 }

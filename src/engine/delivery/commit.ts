@@ -4,6 +4,7 @@ import { chainFolder } from "../../core/chain.ts";
 import { commitMessages } from "../../core/commit_message.ts";
 import { HarnessError } from "../../core/error.ts";
 import { commitGate } from "../../core/gates.ts";
+import { commitOf } from "../../core/progress.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { remove } from "../../exec/system/files.ts";
@@ -61,8 +62,7 @@ export async function commitFeature(feature: Feature, workspaces: Workspaces): P
     await feature.record({ type: "commit_refused", output: hooked.refusal });
   } else {
     // The record's bytes are signed, so whatever a hook made of them is left aside.
-    await moveBranch(feature, await makeCommit(feature, { ...hooked, tree }, signal));
-    await noticeCommit(feature);
+    await closeWith(feature, await makeCommit(feature, { ...hooked, tree }, signal), changeset);
   }
 }
 
@@ -82,8 +82,18 @@ export async function noticeCommit(feature: Feature): Promise<boolean> {
   // The last task's commit may hold the reviewed tree too, but not the chain.
   const earlier = [facts.progress.base, ...facts.progress.taskCommits.made];
   if (!commit || earlier.some((each) => each.commit === commit)) return false;
-  if (commitGate(facts, await feature.snapshots.treeWithout(commit, feature.ownPaths))) return false;
-  await feature.record({ type: "committed", commit });
+  return await closeWith(feature, commit, await feature.snapshots.treeWithout(commit, feature.ownPaths));
+}
+
+/** Hooks and a signer take time, in which a person may have objected. So the gate is asked as the branch moves. */
+async function closeWith(feature: Feature, commit: string, changeset: string): Promise<boolean> {
+  if (commitGate(feature.facts(), changeset)) return false;
+  const { progress } = await feature.update(async (facts) => {
+    if (facts.progress.closed || commitGate(facts, changeset)) return [];
+    await moveBranch(feature, commit);
+    return [{ type: "committed", commit }];
+  });
+  if (commitOf(progress) !== commit) return false;
   await notify(feature, "committed");
   await tidyUp(feature);
   return true;

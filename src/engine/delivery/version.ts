@@ -1,13 +1,9 @@
 // The version stage. A bump is always worked out on the tree without the earlier one, so repeating it changes nothing.
-import { join } from "node:path";
-import { z } from "zod";
 import { titleOfChange } from "../../core/commit_message.ts";
-import type { EntryOf, EventOf } from "../../core/events.ts";
+import type { EventOf } from "../../core/events.ts";
 import type { Facts } from "../../core/facts.ts";
-import type { Tree } from "../../core/tree.ts";
 import { NO_BUMP } from "../../core/version.ts";
 import type { Snapshots } from "../../exec/git/snapshots.ts";
-import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { type BumpOptions, planBump, undoBump } from "../../tools/versioning/bump.ts";
 import { type Level, versionImpact } from "../../tools/versioning/impact.ts";
 import { changesIn } from "../decisions/dependencies.ts";
@@ -16,10 +12,7 @@ import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";
 import type { Checkout } from "../workspaces/checkout.ts";
 
-type Settled = Pick<EventOf<"versioned">, "tree" | "previous" | "version" | "skipped">;
-
-const texts = z.record(z.string(), z.string());
-const bumpSchema = z.object({ before: texts, after: texts });
+type Settled = Pick<EventOf<"versioned">, "tree" | "previous" | "version" | "skipped" | "title">;
 
 export interface VersionOptions {
   /** Outranks the plan's VERSION-IMPACT, now and later. */
@@ -37,16 +30,18 @@ export async function settleVersion(feature: Feature, options: VersionOptions = 
   const chosen = options.level ?? (last?.level_chosen ? last.level : undefined);
   const level = chosen ?? versionImpact(facts.chain.plan?.text ?? "");
   const changes = await changesIn(feature, accepted);
-  const unbumped = await withoutBump(feature, snapshots, accepted, last);
+  const unbumped = await withoutBump(facts, snapshots, accepted);
   // A formatter may have been over the entry since, and writing it again would set the two against each other.
   const stands = unbumped !== accepted && last?.level === level &&
     JSON.stringify(last.changes) === JSON.stringify(changes);
-  const settled = stands ? { tree: accepted, previous: last.previous, version: last.version } : await bump(
-    feature,
-    facts,
-    unbumped,
-    bumpOptions((await committable(feature)).facts, { level, changes, at: last?.at }),
-  );
+  const settled = stands
+    ? { tree: accepted, previous: last.previous, version: last.version, title: last.title }
+    : await bump(
+      feature,
+      facts,
+      unbumped,
+      bumpOptions((await committable(feature)).facts, { level, changes, at: last?.at }),
+    );
 
   const edits = await snapshots.changes(accepted, settled.tree);
   await options.checkout?.take(edits);
@@ -68,29 +63,23 @@ export function bumpOptions(
   return { level, changes, feature: facts.id, title: titleOfChange(facts), date: at };
 }
 
-/** The tree with the version and the changelog as they were before `bumped`. Other edits to those files stay. */
-export async function withoutBump(
-  feature: Feature,
-  snapshots: Snapshots,
-  tree: string,
-  bumped: EntryOf<"versioned"> | undefined,
-): Promise<string> {
-  const kept = bumped?.version && readText(bumpPath(feature, bumped.version));
-  if (!kept) return tree;
-  const { before, after } = bumpSchema.parse(JSON.parse(kept));
-  const now = await snapshots.tree(tree);
-  return await snapshots.edit(
-    tree,
-    await undoBump(now, { before: over(now, before), after: over(now, after) }),
-  );
+/** The tree without the feature's bump, which is worked out again on its base. Other edits to those files stay. */
+export async function withoutBump(facts: Facts, snapshots: Snapshots, tree: string): Promise<string> {
+  const { base, version: bumped } = facts.progress;
+  if (!bumped?.version) return tree;
+  const before = await snapshots.tree(base.commit);
+  const options = bumpOptions(facts, bumped);
+  const planned = await planBump(before, { ...options, title: bumped.title ?? options.title });
+  if ("skipped" in planned) return tree;
+  const after = await snapshots.tree(await snapshots.edit(base.commit, planned.edits));
+  return await snapshots.edit(tree, await undoBump(await snapshots.tree(tree), { before, after }));
 }
 
 async function bump(feature: Feature, facts: Facts, tree: string, options: BumpOptions): Promise<Settled> {
   const { snapshots } = feature;
   const skip = (skipped: string): Settled => ({ tree, previous: null, version: null, skipped });
   if (!facts.config.versioning.require_code_bump) return skip(NO_BUMP);
-  const files = await snapshots.tree(tree);
-  const planned = await planBump(files, options);
+  const planned = await planBump(await snapshots.tree(tree), options);
   if ("skipped" in planned) return skip(planned.skipped);
   const onBase = await planBump(await snapshots.tree(facts.progress.base.tree), options);
   if ("skipped" in onBase || onBase.previous !== planned.previous) {
@@ -98,23 +87,5 @@ async function bump(feature: Feature, facts: Facts, tree: string, options: BumpO
   }
 
   const { previous, version, edits } = planned;
-  // Kept outside the snapshots, since `land` needs it after those are pruned.
-  const before = await files.read([...edits.keys()]);
-  writeAtomic(
-    bumpPath(feature, version),
-    JSON.stringify({ before: Object.fromEntries(before), after: Object.fromEntries(edits) }),
-  );
-  return { tree: await snapshots.edit(tree, edits), previous, version };
-}
-
-function bumpPath({ dir }: Feature, version: string): string {
-  return join(dir, `bump-${version}.json`);
-}
-
-function over(tree: Tree, texts: Record<string, string>): Tree {
-  return {
-    paths: tree.paths,
-    read: async (paths) =>
-      new Map([...await tree.read(paths)].map(([path, text]) => [path, texts[path] ?? text])),
-  };
+  return { tree: await snapshots.edit(tree, edits), previous, version, title: options.title };
 }

@@ -126,7 +126,7 @@ export class Feature {
   /** Starts the journal, unless another process just has. The documents are those in its folder. */
   async create(events: readonly Event[], documents = readDocuments(this.folder)): Promise<void> {
     writeAtomic(join(this.dir, "home"), this.home);
-    const entries = stamp([...events, ...await this.#asEvents([...documents])]);
+    const entries = stamp([...events, ...await this.asEvents([...documents])]);
     [this.#entries, this.#documents, this.#facts] = [[], undefined, undefined];
     await this.project.team?.send(this, entries);
     const isFirst = await this.project.store.append(
@@ -179,8 +179,19 @@ export class Feature {
     });
   }
 
-  async writeDocuments(edit: (documents: Documents) => DocumentEdits): Promise<void> {
-    await this.update(() => this.#asEvents(edit(this.documents())));
+  /** The lines that make these edits, for `update` to record with whatever rests on them. */
+  asEvents(edits: DocumentEdits): Promise<Event[]> {
+    for (const [name, text = ""] of edits) assertStorable(name, text);
+    return Promise.all(edits.map(async ([name, text]): Promise<Event> => ({
+      type: "document",
+      name,
+      blob: text === undefined ? null : await this.project.store.putBlob(this.id, text),
+    })));
+  }
+
+  /** The facts as these edits would leave them. */
+  factsWith(edits: DocumentEdits): Facts {
+    return this.#factsFor(withEdits(this.documents(), edits));
   }
 
   /** Puts redacted copies in the documents' place, for a commit made by hand. They do not count as edits. */
@@ -219,7 +230,7 @@ export class Feature {
   async #takeInEdits(): Promise<void> {
     do {
       await this.#readJournal();
-    } while (!await this.#append(await this.#asEvents(this.#edits())));
+    } while (!await this.#append(await this.asEvents(this.#edits())));
     this.#see(this.#stored);
     this.#writeFiles();
   }
@@ -233,15 +244,6 @@ export class Feature {
 
   #writeFiles(overruled: string[] = []): void {
     if (!this.facts().progress.closed) this.#files.write(this.#stored, overruled);
-  }
-
-  #asEvents(edits: DocumentEdits): Promise<Event[]> {
-    for (const [name, text = ""] of edits) assertStorable(name, text);
-    return Promise.all(edits.map(async ([name, text]): Promise<Event> => ({
-      type: "document",
-      name,
-      blob: text === undefined ? null : await this.project.store.putBlob(this.id, text),
-    })));
   }
 
   async #append(events: Event[]): Promise<boolean> {
@@ -285,8 +287,12 @@ export class Feature {
   #see(documents: Documents): void {
     if (this.#documents && sameDocuments(this.#documents, documents)) return;
     this.#documents = documents;
+    this.#facts = this.#factsFor(documents);
+  }
+
+  #factsFor(documents: Documents): Facts {
     const facts = { ...this.facts(), chain: parseChain(documents) };
-    this.#facts = { ...facts, signature: signatureOf(signedParts(facts)) };
+    return { ...facts, signature: signatureOf(signedParts(facts)) };
   }
 }
 

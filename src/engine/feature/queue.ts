@@ -49,8 +49,8 @@ export function queueStatusOf({ closed, parked, landed }: Progress): QueueEntry[
   return parked ? "parked" : "pending";
 }
 
-/** Notes where the feature stands, and adds it to the queue if it is not there. */
-export async function syncQueue(feature: Feature): Promise<void> {
+/** Notes where the feature stands, or the `status` that it is about to have, and adds it to the queue if it is not there. */
+export async function syncQueue(feature: Feature, status?: QueueEntry["status"]): Promise<void> {
   const { id, project, home } = feature;
   const place = { ...project, repository: { ...project.repository, root: home } };
   await updateQueue(place, async ({ features }) => {
@@ -61,7 +61,7 @@ export async function syncQueue(feature: Feature): Promise<void> {
     const known = features.find((entry) => entry.id === id);
     const entry: QueueEntry = {
       ...known ?? { id, description, auto_approve, queuedAt: at },
-      status: queueStatusOf(progress),
+      status: status ?? queueStatusOf(progress),
       requeuedAt: resumedAt ?? known?.requeuedAt,
       lastTokens: spendOf(progress).tokens || undefined,
       error: holdUp?.type === "stalled" ? holdUp.message : undefined,
@@ -143,7 +143,8 @@ async function editsOf(project: Project, { position }: Stored): Promise<QueueEve
   // A team has no such file: each clone's would be out of date.
   if (project.team) return [];
   const file = queueFile(project);
-  const edited = position === 0 ? { before: EMPTY_QUEUE, after: file.read() } : file.edited();
+  if (position === 0) return editsBetween(EMPTY_QUEUE, file.read(), () => false);
+  const edited = file.edited();
   if (!edited) return [];
   const started = new Set(await project.store.list());
   return editsBetween(edited.before, edited.after, (id) => started.has(id));

@@ -34,7 +34,9 @@ async function importCheckpoints(project: Project, path: string): Promise<Import
   const request = requestOf(file);
   const unchanged = { source, feature: null, changed: false, notes: [], next: null };
 
-  const earlier = await earlierImport(project, file.branch, request);
+  const started = new Set(await project.store.list());
+  const run = (await featureIds(project)).filter((id) => started.has(id) || wasRunElsewhere(project, id));
+  const earlier = await earlierImport(project, run, file.branch, request);
   if (earlier) {
     const { id, progress: { closed } } = earlier;
     const notes = closed ? [] : [`Later edits of the file are not read: make them in ${chainFolder(id)}`];
@@ -47,7 +49,7 @@ async function importCheckpoints(project: Project, path: string): Promise<Import
 
   const documents = documentsOf(file, [...ALWAYS_FORBIDDEN, ...isAbsolute(source) ? [] : [source]]);
   const feature = await startFeature(project, request, {
-    id: freeId(project, file.branch, documents),
+    id: freeId(project, run, file.branch, documents),
     branch: file.branch,
     commitPerTask: true,
     // Code that was built and never approved may be what fails.
@@ -89,8 +91,13 @@ async function readFile({ repository }: Project, path: string, source: string): 
 }
 
 /** An abandoned one does not count, so that a plan can be started afresh. */
-async function earlierImport(project: Project, branch: string, request: string): Promise<Facts | undefined> {
-  for (const id of (await featureIds(project)).filter((id) => wasRun(project, id))) {
+async function earlierImport(
+  project: Project,
+  run: string[],
+  branch: string,
+  request: string,
+): Promise<Facts | undefined> {
+  for (const id of run) {
     const facts = await readFacts(project, id);
     const { opened, closed } = facts.progress;
     if (opened.branch === branch && opened.description === request && closed?.type !== "abandoned") {
@@ -100,18 +107,14 @@ async function earlierImport(project: Project, branch: string, request: string):
 }
 
 /** A folder is in the way unless it holds what an interrupted import of the same plan wrote. */
-function freeId(project: Project, branch: string, documents: Record<string, string>): string {
+function freeId(project: Project, run: string[], branch: string, documents: Record<string, string>): string {
   return idFor(branch.replace(/^.*\//, ""), (id) => {
     const folder = join(project.repository.root, chainFolder(id));
-    return wasRun(project, id) ||
+    return run.includes(id) ||
       listFolder(folder).some(({ name, isFile }) =>
         !isFile || readText(join(folder, name)) !== documents[name]
       );
   });
-}
-
-function wasRun(project: Project, id: string): boolean {
-  return new Feature(project, id).exists || wasRunElsewhere(project, id);
 }
 
 /** A built checkpoint goes straight to its checks and review, so nobody is paid to build it again. */

@@ -6,6 +6,7 @@ import { hint, RUN } from "../../core/hint.ts";
 import { taskProgress } from "../../core/progress.ts";
 import { listFolder } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
+import { tidyUp } from "../closing.ts";
 import { noticeCommit } from "../delivery/commit.ts";
 import { type Binding, markedBinding, readBinding, removeBinding, writeBinding } from "../feature/binding.ts";
 import { Feature, featuresDir, openFeature } from "../feature/feature.ts";
@@ -35,6 +36,7 @@ export class Active implements Disposable {
     const isReviewed = taskProgress(progress, INTEGRATION).done;
     if (progress.closed || isReviewed && !await feature.isLeased() && await noticeCommit(feature)) {
       removeBinding(binding);
+      if (progress.closed?.type === "abandoned" && !await feature.isLeased()) await tidyUp(feature);
       return { closed: feature };
     }
     undo.move();

@@ -37,7 +37,7 @@ export async function ruleOnCommands(
     ...commands.flatMap(writtenPaths).flatMap((file) => pathWithin(guard.root, file) ?? [])
       .map((path) => ruleOnControlFile(guard, use, path)),
     ...use.by === "subagent" ? commands.map((command) => ruleOnSubagent(guard, use, command)) : [],
-    ...await Promise.all(commands.map((command) => ruleOnHarness(guard, use, command))),
+    ...commands.map((command) => ruleOnHarness(guard, use, command)),
   ].filter((ruling) => ruling !== undefined);
   return rulings.find(({ decision }) => decision === "refused") ??
     await ruleOnShipping(guard, use, commands, shipping) ?? rulings[0];
@@ -101,11 +101,11 @@ async function ruleOnShipping(
   });
 }
 
-async function ruleOnHarness(
+function ruleOnHarness(
   guard: Guard | Binding,
   { by }: ToolCall,
   command: ReadCommand,
-): Promise<Ruling | undefined> {
+): Ruling | undefined {
   const words = command.args.map(({ value }) => value);
   if (command.program !== "agent-harness" || words.includes("--help") || words.includes("-h")) {
     return undefined;
@@ -127,25 +127,13 @@ async function ruleOnHarness(
       "A reply counts only from the subagent that was dispatched for it, and its hook hands it in";
     return refused({ rule: "verdict", evidence, next: RUN.next });
   }
-  const isPlainApproval = words.filter((word) => word !== "--json").join(" ") === `approve ${guard.feature}`;
-  if (!isPersons || isPlainApproval && await isApprovalWaived(guard)) return undefined;
+  if (!isPersons) return undefined;
   return {
     decision: "asked",
     rule: "person",
     evidence: `\`${spelt}\` is a person's decision`,
     next: "the user allows it here, or runs it in a terminal",
   };
-}
-
-/** Auto-approval is of the plan. It does not stand in for a sign-off that the user asked for. */
-async function isApprovalWaived({ root, feature }: Guard): Promise<boolean> {
-  const [{ openProject }, { readFacts }, { isArchitectureDue }] = await Promise.all([
-    import("../feature/project.ts"),
-    import("../catalog.ts"),
-    import("../decisions/architecture.ts"),
-  ]);
-  const facts = await readFacts(await openProject(root), feature);
-  return (facts.progress.opened.auto_approve || facts.config.loop.auto_approve) && !isArchitectureDue(facts);
 }
 
 function spell({ program, args }: ReadCommand): string {

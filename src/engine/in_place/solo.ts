@@ -176,8 +176,8 @@ async function closeUncommitted({ feature, dir }: Checkout, changeset: string): 
 async function commitSolo(feature: Feature, workspaces: Required<Workspaces>): Promise<void> {
   await enterBranch(feature, workspaces.checkout.dir);
   await commitFeature(feature, workspaces);
-  const { closed, sinceResume: { commitRefusal } } = feature.facts().progress;
-  if (closed) return;
+  const { closed, isRevisionDue, sinceResume: { commitRefusal } } = feature.facts().progress;
+  if (closed || isRevisionDue) return;
   throw refusal(
     "commit",
     [`The repository's commit hook ${commitRefusal ? `refused:\n${commitRefusal.output}` : "rewrote files"}`],

@@ -11,8 +11,9 @@ import { settleVersion } from "../delivery/version.ts";
 import { activeRoot, runningCalls } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
 import { snapshotHistory } from "../feature/milestones.ts";
+import { Checkout } from "../workspaces/checkout.ts";
 import { workedTree } from "../workspaces/trees.ts";
-import { Active, leaseOf } from "./active.ts";
+import { Active, leaseOf, lockBinding } from "./active.ts";
 import { absorbDrift } from "./drift.ts";
 
 export interface VersionStatus {
@@ -54,8 +55,10 @@ export async function liveVersionStatus(feature: Feature): Promise<VersionStatus
 }
 
 export async function currentTree(feature: Feature): Promise<string> {
-  using active = await activeHere(feature);
-  return active ? await (await active.checkout()).snapshot() : await workedTree(feature);
+  const { root } = feature.project.repository;
+  if (activeRoot(feature.dir) !== root) return await workedTree(feature);
+  using _held = await lockBinding(feature);
+  return await (await Checkout.open(feature, root)).snapshot();
 }
 
 /** Runs the version stage now. A feature that is closed has had its bump, and keeps it. */

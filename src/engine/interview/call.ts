@@ -7,6 +7,7 @@ import { roleSettings } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import { confinementOf } from "../../exec/runner.ts";
 import { type Brief, callAgent, providerOf } from "../calls/call.ts";
+import { Fallbacks } from "../calls/fallbacks.ts";
 import { runContext } from "../calls/run_context.ts";
 import { takeOver } from "../claim.ts";
 import type { Feature } from "../feature/feature.ts";
@@ -40,17 +41,18 @@ export async function callInterviewer(feature: Feature, prompt: string, stop: Ab
     instructions: `${instructions}\n${bodyOf(SKILLS["discovery-interview"])}`,
     prompt,
   };
-  const { outcome, ended } = await callAgent(
-    feature,
-    brief,
-    roleSettings(project.config, role),
-    clone,
-    runContext(),
-  );
-  await feature.record(ended);
-  if (outcome.kind === "replied") return outcome.reply;
-  assertAffordable(feature);
-  throw failureOf(outcome);
+  const context = runContext();
+  const fallbacks = new Fallbacks(feature, brief.step, context);
+  for (let player = await fallbacks.firstFree() ?? roleSettings(project.config, role);;) {
+    const { outcome, ended } = await callAgent(feature, brief, player, clone, context);
+    await feature.record(ended);
+    if (outcome.kind === "replied") return outcome.reply;
+    assertAffordable(feature);
+    // A person is waiting, so a limit that no fallback gets round is not waited out.
+    const next = outcome.kind === "limited" && await fallbacks.after(player, outcome);
+    if (!next) throw failureOf(outcome);
+    player = next;
+  }
 }
 
 function assertAffordable(feature: Feature): void {

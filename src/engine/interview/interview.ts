@@ -92,7 +92,8 @@ export class Interview {
 
   get document(): string {
     const title = oneLine(titleOf(this.feature.facts().progress.opened.description));
-    return readText(this.documentPath) ?? `# Discovery: ${title}\n`;
+    return readText(this.documentPath) ?? this.feature.documents().get(DRAFTS.interviewer) ??
+      `# Discovery: ${title}\n`;
   }
 
   /** What the requirements gate still misses. */
@@ -196,7 +197,10 @@ export class Interview {
   }
 
   async #save(document?: string): Promise<void> {
-    if (document !== undefined) await this.feature.writeDocuments(() => [[DRAFTS.interviewer, document]]);
+    const { feature } = this;
+    if (document !== undefined) {
+      await feature.update(() => feature.asEvents([[DRAFTS.interviewer, document]]));
+    }
     writeAtomic(this.#path, formatJson({ v: FORMAT_VERSION, ...this.#state }));
   }
 

@@ -29,7 +29,6 @@ export async function mend(
 ): Promise<void> {
   await using _lease = await awaitLease(feature.project, feature.id, signal);
   await reopen(await feature.refresh(), { ...mending, onto });
-  await syncQueue(feature);
 }
 
 /** The caller holds the lease. What a person has committed to the branch is taken in. */
@@ -83,6 +82,8 @@ export async function reopen(
       });
     } else changeset = tree;
   }
+  // First, since no loop looks at a feature that the queue calls done.
+  await syncQueue(feature, "pending");
   await feature.update(({ progress }) => [
     ...events,
     ...objections.length > 0 ? [sentBack(progress, "landing", objections, changeset)] : [],

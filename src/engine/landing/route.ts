@@ -79,10 +79,9 @@ export async function withOwnChange(
   { reversed = false, start = feature.facts().progress.base.commit }: { reversed?: boolean; start?: string } =
     {},
 ): Promise<Merged & { wasBumped: boolean }> {
-  const { version } = feature.facts().progress;
   const [before = "", own = "", ours = ""] =
     (await store.git(["rev-parse", ...[start, commit, onto].map((each) => `${each}^{tree}`)])).split("\n");
-  const after = await withoutBump(feature, store, own, version);
+  const after = await withoutBump(feature.facts(), store, own);
   const trees = reversed ? { base: after, ours, theirs: before } : { base: before, ours, theirs: after };
   return { ...await mergeTrees(store, trees, [branch, feature.id]), wasBumped: after !== own };
 }

@@ -87,7 +87,7 @@ async function landedElsewhere(feature: Feature, wanted?: string): Promise<Route
   });
 }
 
-/** Such a commit may hold other work too. And only the clone that made a feature's bump can leave it in place. */
+/** Such a commit may hold other work too, or a bump that has to stay. */
 async function takesBackOnly(
   { store }: Branch,
   feature: Feature,

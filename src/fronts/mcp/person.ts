@@ -5,6 +5,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { openAsk } from "../../core/next_step.ts";
 import type { Decider } from "../../engine/decisions/decide.ts";
+import { offeredSignature } from "../../engine/harness/pure.ts";
 import type { FeatureHandle } from "../../engine/harness/feature_handle.ts";
 import { usableText } from "../../engine/harness/pure.ts";
 import { authorName } from "../../exec/git/author.ts";
@@ -27,7 +28,7 @@ export async function passOn(context: Context, feature: FeatureHandle, relayed: 
 export async function decide(context: Context, feature: FeatureHandle, relayed?: Choice): Promise<boolean> {
   const { host, harness } = context;
   const facts = feature.facts();
-  const { accepted } = facts.progress;
+  const seen = { shown: offeredSignature(facts), changeset: facts.progress.accepted };
   const question = openQuestion(facts);
   const choices = choicesFor(question);
   if (relayed && !choices.includes(relayed.decision)) {
@@ -54,7 +55,7 @@ export async function decide(context: Context, feature: FeatureHandle, relayed?:
     usableText(text, "Nothing was decided. Ask the user what they want, and call again with their words");
   }
   if (decision === "approve") {
-    await feature.approve({ ...decider, shown: facts.signature, changeset: accepted });
+    await feature.approve({ ...decider, ...seen });
   } else if (decision === "reject" && question.kind === "confirmation") await feature.reject(text, decider);
   else {
     const redBase = decision === "red_base";

@@ -7,7 +7,9 @@ import { isArchitectureDue } from "../../engine/harness/pure.ts";
 export function waitOf(facts: Facts): { at: string; park: Ask } | undefined {
   const { parked, closed } = facts.progress;
   const request = closed ? undefined : pendingRequest(facts);
-  return parked ?? (request && { at: request.at, park: needsAmendment(facts, request) });
+  return request && !(request.task && parked)
+    ? { at: request.at, park: needsAmendment(facts, request) }
+    : parked;
 }
 
 /** Whether the approval screen is about the architecture alone, since no plan follows from it yet. */
@@ -17,7 +19,7 @@ export function isAboutArchitecture(facts: Facts): boolean {
 }
 
 /** Which verdict on its finished change a feature waits for, if any. */
-export function verdictDue({ progress: { parked } }: Facts): "confirmation" | "dependencies" | undefined {
-  const kind = parked?.park.kind;
+export function verdictDue(facts: Facts): "confirmation" | "dependencies" | undefined {
+  const kind = waitOf(facts)?.park.kind;
   return kind === "confirmation" || kind === "dependencies" ? kind : undefined;
 }

@@ -15,7 +15,8 @@ export function acceptChange(ui: Ui, card: Card): void {
   // Held now, so that a change which comes while the dialog is open is not accepted unread.
   const changeset = ui.inspection?.shown ?? facts.progress.accepted;
   const changes = awaitingAcknowledgement(facts);
-  const [title, text, done] = verdictDue(facts) === "dependencies"
+  const subject = verdictDue(facts) ?? "confirmation";
+  const [title, text, done] = subject === "dependencies"
     ? [
       `Accept ${plural(changes.length, "major dependency change")}?`,
       changes.join("\n"),
@@ -24,7 +25,7 @@ export function acceptChange(ui: Ui, card: Card): void {
     : [`Confirm ${id}?`, `Exactly this change is then committed to ${status.branch}.`, `Confirmed ${id}`];
   confirm(ui, title, text, async () => {
     try {
-      await decide(ui, id, done, (feature) => feature.approve({ changeset }));
+      await decide(ui, id, done, (feature) => feature.approve({ changeset, subject }));
     } catch (error) {
       await ui.board.read(id);
       openChange(ui, ui.board.card(id) ?? card);
