@@ -6,6 +6,7 @@ import { HarnessError } from "../../core/error.ts";
 import type { Event, EventOf } from "../../core/events.ts";
 import { checksOf, currentGraph, type Facts, isApproved, pendingRequest } from "../../core/facts.ts";
 import { hint, RUN } from "../../core/hint.ts";
+import { nextSteps } from "../../core/next_step.ts";
 import { type Progress, taskProgress } from "../../core/progress.ts";
 import { proofProblems } from "../../core/proofs.ts";
 import { isForceable, problemsOf } from "../../core/requirements.ts";
@@ -37,13 +38,16 @@ export async function approvePlan(feature: Feature, options: ApproveOptions = {}
   const { auto = false, by = auto ? "auto-approve" : currentUser(feature.project) } = options;
   const { force, relayed } = options;
   const shown = { ...offeredSignature(feature.facts()), ...options.shown };
-  const offered = auto ? feature.facts() : asRequested(feature.facts());
-  assertUnchanged(feature.facts(), shown);
-  overriddenProblems(offered, force, await allProofProblems(feature, offered));
+  if (!auto) {
+    const offered = asRequested(feature.facts());
+    overriddenProblems(offered, force, await allProofProblems(feature, offered));
+  }
   const approved = await feature.update(async (now): Promise<Event[]> => {
+    // A person may have had their say since the loop looked.
+    if (auto && (changedSince(now, shown).length > 0 || nextSteps(now).steps[0]?.kind !== "auto_approve")) {
+      return [];
+    }
     assertUnchanged(now, shown);
-    // A person has sent it back since the loop looked.
-    if (auto && now.progress.rejection) return [];
     const request = auto ? undefined : pendingRequest(now);
     const edits: DocumentEdits = request ? [[DRAFTS.planner, request.plan]] : [];
     const facts = feature.factsWith(edits);
@@ -103,12 +107,16 @@ async function disownedWork(feature: Feature, facts: Facts): Promise<Event[]> {
   return [{ type: "rewritten", tree, by: "plan", files: reversal.map(({ path }) => path) }];
 }
 
+function changedSince(facts: Facts, shown: Facts["signature"]): string[] {
+  const signature = offeredSignature(facts);
+  return Object.keys(shown).filter((part) => shown[part] !== signature[part]);
+}
+
 export function assertUnchanged(facts: Facts, shown: Facts["signature"] = {}): void {
-  const [{ id }, signature] = [facts, offeredSignature(facts)];
-  const changed = Object.keys(shown).filter((part) => shown[part] !== signature[part]);
+  const changed = changedSince(facts, shown);
   if (changed.length === 0) return;
   throw new HarnessError("refusal", `Changed while you were deciding: ${changed.join(", ")}`, {
-    hint: hint`Look again: ${RUN.status(id)}`,
+    hint: hint`Look again: ${RUN.status(facts.id)}`,
   });
 }
 
