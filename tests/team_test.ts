@@ -69,6 +69,9 @@ Deno.test(
     const [approver, worker] = [await clone(), await clone()];
     assert.equal((await approver.status()).status, "parked");
     assert.equal(approver.read("specs/f/plan.md"), first.read("specs/f/plan.md"));
+    const { base } = await approver.status();
+    await approver.run("requeue", "f");
+    assert.deepEqual((await approver.status()).base, base, "A clone that is behind leaves the base alone");
     await approver.run("approve", "f");
     Object.assign(worker.env, traces.env);
     await worker.loopUntilDone();

@@ -84,9 +84,11 @@ export class Cluster implements AsyncDisposable {
   }
 
   /** Queues auto-approved features, and returns their ids. */
-  async queue(count: number): Promise<string[]> {
+  async queue(count: number, ...flags: string[]): Promise<string[]> {
     const ids = Array.from({ length: count }, (_, n) => `f${n + 1}`);
-    for (const id of ids) await this.run("person", "queue", "add", `add ${id}`, "--id", id, "--auto-approve");
+    for (const id of ids) {
+      await this.run("person", "queue", "add", `add ${id}`, "--id", id, "--auto-approve", ...flags);
+    }
     return ids;
   }
 

@@ -77,6 +77,8 @@ export interface Progress {
   resumedAt?: string;
   /** A quick task is being done in place, by an agent that the harness neither starts nor pays. */
   solo?: boolean;
+  /** Set while a checkout holds it, on whichever machine. */
+  activated?: EntryOf<"activated">;
   /** Why nothing is happening, if the last entry says so. */
   holdUp?: EntryOf<"waiting" | "stalled">;
   closed?: EntryOf<"committed" | "completed" | "abandoned">;
@@ -248,6 +250,7 @@ export function apply(progress: Progress, entry: Entry): void {
       break;
     case "activated":
     case "cleared":
+      progress.activated = entry.type === "activated" ? entry : undefined;
       progress.solo = entry.type === "activated" && entry.solo;
       break;
     case "amendment_requested":
@@ -305,6 +308,7 @@ export function apply(progress: Progress, entry: Entry): void {
       Object.assign(progress, {
         reopened: entry,
         closed: undefined,
+        activated: undefined,
         undone: undefined,
         accepted: entry.tree,
         lastGreen: undefined,

@@ -15,6 +15,8 @@ import { keepCases } from "./feature/cases.ts";
 import type { Feature } from "./feature/feature.ts";
 import { syncQueue } from "./feature/queue.ts";
 import { workedTree } from "./workspaces/trees.ts";
+import { knownSecrets } from "../tools/secrets/known_secrets.ts";
+import { redact } from "../tools/secrets/redact.ts";
 
 export const ABANDONED_PATCH = "abandoned.patch";
 
@@ -72,4 +74,9 @@ async function keepWork(feature: Feature, facts: Facts): Promise<void> {
   const tree = await workedTree(feature);
   if (tree === base.tree) return;
   await feature.snapshots.savePatch(base.tree, tree, join(feature.folder, ABANDONED_PATCH));
+  const { id, project, snapshots } = feature;
+  await project.team?.keepPatch(
+    id,
+    await redact(await snapshots.patch(base.tree, tree), knownSecrets(project)),
+  );
 }

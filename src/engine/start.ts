@@ -69,7 +69,7 @@ export async function startFeature(
     : await startingPointOn(project, branch, options);
 
   using _held = await awaitLock(join(project.repository.stateDir, "start.lock"));
-  queueFile(project).assertRoomFor(description);
+  if (!project.team) queueFile(project).assertRoomFor(description);
   if (branch) await assertUnclaimed(project, branch);
   const feature = new Feature(project, await chooseId(project, description, options));
   const { track = "standard", autoApprove: auto_approve = false, after, issue, redBase = false } = options;
@@ -140,7 +140,7 @@ async function chooseId(
   const refs = branch
     ? []
     : (await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feature"]))
-      .split("\n");
+      .split("\n").concat(await project.team?.branches.named("feature") ?? []);
   if (refs.includes("feature")) {
     throw new HarnessError(
       "operational",

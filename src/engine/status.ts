@@ -71,6 +71,8 @@ export interface Summary {
   updatedAt: string;
   /** The checkout in which it was opened. */
   home: string;
+  /** In a team, the checkout that holds it. */
+  activeIn?: string;
 }
 
 type Errors = { id: string; message: string }[];
@@ -129,7 +131,7 @@ export async function statusesOf(project: Project, summaries: Summary[]): Promis
 async function readSummary(project: Project, id: string): Promise<Summary> {
   const feature = await readFeature(project, id);
   if (project.team && feature.facts().progress.parked) await feature.showDocuments();
-  return summaryOf(feature.facts(), feature.home);
+  return { ...summaryOf(feature.facts(), feature.home), activeIn: project.team && feature.activeIn };
 }
 
 function summaryOf(facts: Facts, home: string): Summary {
@@ -139,13 +141,16 @@ function summaryOf(facts: Facts, home: string): Summary {
 
 async function statusIn(
   project: Project,
-  { status, status: { id }, mayRun, home }: Summary,
+  { status, status: { id }, mayRun, home, activeIn }: Summary,
   { queued, head }: Pick<Circumstances, "queued" | "head">,
 ): Promise<FeatureStatus> {
   const dir = `${featuresDir(project)}/${id}`;
+  const worker = mayRun
+    ? await project.team?.workerOf({ id, dir }, activeRoot(dir) ? undefined : activeIn)
+    : undefined;
   return under(status, {
-    worker: mayRun ? await project.team?.workerOf({ id, dir }) : undefined,
-    running: mayRun && await project.store.isLeased(id),
+    worker,
+    running: project.team ? !!worker : mayRun && await project.store.isLeased(id),
     inPlace: mayRun && activeRoot(dir) !== undefined,
     queued,
     merged: status.status === "done" && !status.landed && isInCheckout(home, id),

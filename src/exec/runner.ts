@@ -1,6 +1,6 @@
 // The one way to start an agent, a set-up, a check or a hook: under a policy, supervised, and cleaned up after.
 import { join } from "node:path";
-import { type Config, storeVariable } from "../core/config.ts";
+import type { Config } from "../core/config.ts";
 import { HarnessError } from "../core/error.ts";
 import { addressVariable } from "../core/notice.ts";
 import type { Repository } from "./git/repository.ts";
@@ -61,9 +61,6 @@ export function createRunner(project: { repository: Repository; config: Config }
   const { network } = project.config.sandbox;
 
   async function run({ policy, ...job }: Job): Promise<ProcessResult> {
-    // Whoever has the team's database can run commands on every worker.
-    const database = storeVariable(project.config);
-    if (database) job.env = { ...job.env, [database]: undefined };
     if (policy.kind === "user") return await runProcess({ ...job, processRegistry });
     // With the address of the notices, an agent or its code could post there in its own words.
     const address = addressVariable(project.config);

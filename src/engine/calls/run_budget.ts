@@ -2,7 +2,7 @@
 
 export interface Share {
   dollars: number;
-  /** `dollars`, less what other loops have spent since it was taken. They had no share of their own here. */
+  /** `dollars`, less its part of what other loops have spent since it was taken. They had no share of their own here. */
   left(): number;
   /** `exhausted` says that the call was stopped for want of money. */
   settle(cost: number, exhausted: boolean): void;
@@ -29,9 +29,9 @@ export class RunBudget {
   take(): Share {
     const promised = [...this.#shares].reduce((sum, { dollars }) => sum + dollars, 0);
     const left = this.limit === Infinity ? Infinity : this.#left - promised;
-    const elsewhere = this.spentElsewhere;
+    const [elsewhere, whole] = [this.spentElsewhere, this.#left];
     const share: Share = {
-      left: () => share.dollars - Math.max(0, this.spentElsewhere - elsewhere),
+      left: () => whole > 0 ? share.dollars * Math.min(1, 1 - (this.spentElsewhere - elsewhere) / whole) : 0,
       dollars: Math.max(0, left) / Math.max(1, this.parallel - this.#shares.size),
       settle: (cost, exhausted) => {
         this.#shares.delete(share);

@@ -17,7 +17,7 @@ import { mayChange } from "../../core/writer.ts";
 import { writeAtomic } from "../../exec/system/files.ts";
 import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redact } from "../../tools/secrets/redact.ts";
-import { secretsIn } from "../evidence/secrets.ts";
+import { secretsIn } from "../../tools/secrets/in_change.ts";
 import { keepCases } from "../feature/cases.ts";
 import type { Feature } from "../feature/feature.ts";
 import { markMilestone } from "../feature/milestones.ts";

@@ -10,7 +10,7 @@ import { oneLine } from "../../core/text.ts";
 import { isToolOutput } from "../../core/tool_output.ts";
 import { controlGate } from "../../core/write_gates.ts";
 import type { Change } from "../../exec/git/snapshots.ts";
-import { secretsIn } from "../evidence/secrets.ts";
+import { secretsIn } from "../../tools/secrets/in_change.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { Assignment } from "./assignment.ts";
 

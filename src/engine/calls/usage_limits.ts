@@ -29,10 +29,11 @@ export class UsageLimits {
     if (resetAt && resetAt > now) wait.until = resetAt;
   }
 
-  /** Tells a team's other workers of the wait. */
+  /** Tells a team's other workers of the wait. They try for themselves before long, since a limit can be raised. */
   async share(provider: string, team: SharedLimits): Promise<void> {
     const reason = this.#waits.get(provider)?.reason ?? "";
-    await team.put(provider, { seconds: this.#timeLeft(provider) / 1000, reason });
+    const seconds = Math.min(this.#timeLeft(provider) / 1000, LONGEST_BACKOFF_SECONDS);
+    await team.put(provider, { seconds, reason });
   }
 
   /** Takes on the waits that they have met. */

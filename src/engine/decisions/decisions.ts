@@ -2,6 +2,7 @@
 import { HarnessError } from "../../core/error.ts";
 import { hint, RUN } from "../../core/hint.ts";
 import { hasWork } from "../../core/progress.ts";
+import { isAncestor } from "../../exec/git/commit.ts";
 import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redact } from "../../tools/secrets/redact.ts";
 import { tidyUp } from "../closing.ts";
@@ -44,17 +45,24 @@ export async function requeue(
 ): Promise<void> {
   const facts = feature.facts();
   assertOpen(facts);
-  const { base, parked } = facts.progress;
+  const { base, parked, activated } = facts.progress;
+  const { team } = feature.project;
   const movable = parked && !hasWork(facts.progress);
   // A base branch that has been deleted leaves the recorded commit in force.
   const latest = movable ? await resolveBase(feature.project, base.ref).catch(() => base) : base;
-  const { ref, commit, detected } = latest;
+  // A teammate's clone may be behind the one that queued it.
+  const isBehind = team && !await isAncestor(feature.home, base.commit, latest.commit);
+  const { ref, commit, detected } = isBehind ? base : latest;
   const rebased = commit !== base.commit || (redBase && !base.red)
     ? [await basedOn(feature, { ref, commit, detected }, redBase || base.red)]
     : [];
   // The person may have mended the very script that halted it.
   const wasHalted = parked?.park.kind === "script";
   if (wasHalted && activeRoot(feature.dir)) pinHooks(feature.dir, feature.project.config);
+  // The checkout that holds it may be gone, with its machine.
+  if (team && activated && !parked && !activeRoot(feature.dir)) {
+    await feature.record({ type: "cleared", by: decider.by ?? currentUser(feature.project) });
+  }
   await decide(feature, decider, (facts, { by }) => [...rebased, ...resumption(facts, by)]);
 }
 

@@ -9,6 +9,7 @@ import { lastCommitOf } from "../../core/task_commits.ts";
 import { isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { remove } from "../../exec/system/files.ts";
 import { tidyUp } from "../closing.ts";
+import { activeRoot } from "../feature/binding.ts";
 import { committable } from "../feature/committable.ts";
 import type { Feature } from "../feature/feature.ts";
 import { notify } from "../lifecycle.ts";
@@ -95,6 +96,7 @@ async function closeWith(feature: Feature, commit: string, changeset: string): P
   });
   if (commitOf(progress) !== commit) return false;
   await notify(feature, "committed");
-  await tidyUp(feature);
+  // A loop does that itself, once it has noted what is to follow.
+  if (activeRoot(feature.dir)) await tidyUp(feature);
   return true;
 }

@@ -3,7 +3,7 @@ import { TestProject } from "../../../tests/support/project.ts";
 import { githubToken, noise, privateKey } from "../../../tests/support/secrets.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
 import { openProject } from "../feature/project.ts";
-import { secretsIn } from "./secrets.ts";
+import { secretsIn } from "../../tools/secrets/in_change.ts";
 
 Deno.test("secretsIn finds what a change adds, and passes by fixtures and what the base had", async () => {
   await using repo = await TestProject.create({

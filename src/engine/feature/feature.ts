@@ -24,6 +24,7 @@ import { ledgerPaths } from "../../store/queue_file.ts";
 import type { Lease } from "../../store/store.ts";
 import { ViewWriter } from "../../views/view_writer.ts";
 import { calibrationOf } from "./calibration.ts";
+import { activeRoot } from "./binding.ts";
 import type { Project } from "./project.ts";
 
 /** What a call spent and wrote counts even if the feature was abandoned under it. */
@@ -214,6 +215,13 @@ export class Feature {
 
   isLeased(): Promise<boolean> {
     return this.project.store.isLeased(this.id);
+  }
+
+  /** The checkout in which it is active. Of one on another machine, only the journal tells. */
+  get activeIn(): string | undefined {
+    const { activated, closed } = this.facts().progress;
+    const isElsewhere = this.project.team && activated && !closed;
+    return activeRoot(this.dir) ?? (isElsewhere ? `the checkout of ${activated.by}` : undefined);
   }
 
   /** Where a running agent or check shows what it is doing. */

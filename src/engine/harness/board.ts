@@ -145,9 +145,12 @@ export class Board implements Disposable {
       const inPlace = activeRoot(feature.dir) !== undefined;
       const merged = facts.progress.closed && isInCheckout(feature.home, id);
       if (this.project.team && facts.progress.parked) await feature.showDocuments();
+      const worker = facts.progress.closed
+        ? undefined
+        : await this.project.team?.workerOf(feature, inPlace ? undefined : feature.activeIn);
       const status = statusFrom(facts, {
-        worker: running ? await this.project.team?.workerOf(feature) : undefined,
-        running,
+        worker,
+        running: running || !!worker,
         inPlace,
         merged,
         queued: this.#queued.has(id),
@@ -213,7 +216,9 @@ export class Board implements Disposable {
     const dir = this.#features.get(id)?.dir;
     if (dir !== undefined && activeRoot(dir) !== activeIn) return true;
     if (dir !== undefined && worker) {
-      return JSON.stringify(await this.project.team?.workerOf({ id, dir })) !== JSON.stringify(worker);
+      const elsewhere = activeIn ? undefined : this.#features.get(id)?.activeIn;
+      return JSON.stringify(await this.project.team?.workerOf({ id, dir }, elsewhere)) !==
+        JSON.stringify(worker);
     }
     return !activeIn && status === "running" && !await this.project.store.isLeased(id);
   }

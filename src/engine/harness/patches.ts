@@ -40,7 +40,10 @@ export async function patchSoFar(feature: Feature): Promise<string> {
       .join("");
   }
   if (closed?.type === "completed") return "It was done in place, and not committed. See: git diff";
-  if (closed) return `This feature is closed. What is left of it is in ${chainFolder(id)}`;
+  if (closed) {
+    return await feature.project.team?.patchOf(id) ??
+      `This feature is closed. What is left of it is in ${chainFolder(id)}`;
+  }
   const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
   return await feature.snapshots.patch(
     base.tree,

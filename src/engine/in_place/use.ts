@@ -11,14 +11,7 @@ import { handOver } from "../../views/traces/background.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { assertOpen } from "../decisions/decide.ts";
-import {
-  activeRoot,
-  type Binding,
-  inPlaceDir,
-  type OpenCall,
-  removeBinding,
-  writeBinding,
-} from "../feature/binding.ts";
+import { type Binding, inPlaceDir, type OpenCall, removeBinding, writeBinding } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
 import { pinHooks } from "../feature/pinned_hooks.ts";
 import { currentUser, type Project } from "../feature/project.ts";
@@ -157,10 +150,12 @@ async function useAgain(active: Active, session: string | undefined): Promise<Us
 async function assertFree(feature: Feature): Promise<void> {
   const { id } = feature;
   assertOpen(feature.facts());
-  const elsewhere = activeRoot(feature.dir);
+  const elsewhere = feature.activeIn;
   if (elsewhere) {
     throw new HarnessError("refusal", `Feature ${id} is active in ${elsewhere}`, {
-      hint: "A person runs there: agent-harness clear",
+      hint: `A person runs there: agent-harness clear${
+        feature.project.team ? `. If it is gone: agent-harness requeue ${id}` : ""
+      }`,
     });
   }
   if (await takeOver(feature)) return;

@@ -1,5 +1,6 @@
 // The stage that makes a batch's commits, aside from the branch and in the style that was asked for.
 import { withOwnChange } from "./route.ts";
+import { isAncestor } from "../../exec/git/commit.ts";
 import { askGit, git } from "../../exec/git/git.ts";
 import { log } from "../../exec/git/history.ts";
 import type { Batch, Candidate } from "./batch.ts";
@@ -49,6 +50,9 @@ async function mergesAlone(
   head: string,
 ): Promise<boolean> {
   const bases = feature.entries().flatMap((entry) => entry.type === "based" ? [entry.commit] : []);
-  return await askGit(home, ["merge-base", head, commit]) === feature.facts().progress.base.commit &&
-    !(await log(home, [`${head}..${commit}`])).some(({ id }) => bases.includes(id));
+  // One by one, since git reads a range by its commits' dates, and clocks may disagree.
+  for (const base of bases) {
+    if (await isAncestor(home, base, commit) && !await isAncestor(home, base, head)) return false;
+  }
+  return await askGit(home, ["merge-base", head, commit]) === feature.facts().progress.base.commit;
 }

@@ -27,7 +27,8 @@ export async function publish(feature: Feature, signal: AbortSignal): Promise<bo
   if (!unpublished(feature)) return false;
   using _held = await awaitLock(join(feature.dir, "publish.lock"));
   const { team } = feature.project;
-  await using _turn = team && await awaitLease(feature.project, `_publish/${feature.id}`, signal);
+  const turn = `_publish/${feature.id}`;
+  await using _turn = team && await awaitLease(feature.project, turn, signal);
   const commit = unpublished(await feature.refresh());
   if (!commit) return true;
   await team?.catchUp(feature);
@@ -46,6 +47,7 @@ export async function publish(feature: Feature, signal: AbortSignal): Promise<bo
   }
   const { pushRemote, ...destination } = await remoteRoute(feature);
   const ref = `refs/heads/${branch}`;
+  await team?.store.assertHeld(turn);
   try {
     await remoteGit(project, home, ["push", "--set-upstream", "--", pushRemote, `${ref}:${ref}`], signal);
   } catch (error) {
@@ -60,6 +62,7 @@ export async function publish(feature: Feature, signal: AbortSignal): Promise<bo
   }
   const { facts, entries } = await committable(feature);
   const page = renderOutcome(outcomeOf(facts, entries));
+  await team?.store.assertHeld(turn);
   const url = await openPullRequest(home, {
     head: branch,
     ...destination,
@@ -70,6 +73,7 @@ export async function publish(feature: Feature, signal: AbortSignal): Promise<bo
       ...opened.issue ? [`Closes #${opened.issue}`] : [],
     ].join("\n\n"),
   });
+  await team?.store.assertHeld(turn);
   await feature.record({ type: "pull_request", url });
   return true;
 }

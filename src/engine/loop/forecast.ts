@@ -3,8 +3,7 @@ import { predecessorGone } from "../../core/asks/hold_ups.ts";
 import type { Facts } from "../../core/facts.ts";
 import { type Next, nextSteps } from "../../core/next_step.ts";
 import { readFacts } from "../catalog.ts";
-import { Feature } from "../feature/feature.ts";
-import { activeRoot } from "../feature/binding.ts";
+import { openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { awaitedFeature } from "../status.ts";
 import { pendingIds } from "./intake.ts";
@@ -33,9 +32,9 @@ export async function forecast(
 }
 
 async function obstacleTo(project: Project, facts: Facts, overrides: Overrides): Promise<Partial<Forecast>> {
-  const feature = new Feature(project, facts.id);
+  const feature = await openFeature(project, facts.id);
   if (await feature.isLeased()) return held("another process is running it");
-  const checkout = activeRoot(feature.dir);
+  const checkout = feature.exists && feature.activeIn;
   if (checkout) return held(`it is active in ${checkout}`);
   const other = awaitedFeature(facts);
   if (other) {

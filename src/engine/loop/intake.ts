@@ -4,7 +4,6 @@ import { CONFIG_FILE, loadConfig, withPolicyFiles } from "../../tools/project/co
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { Feature, openFeature } from "../feature/feature.ts";
-import { activeRoot } from "../feature/binding.ts";
 import type { Project } from "../feature/project.ts";
 import { queueStatusOf, readQueue, syncQueue } from "../feature/queue.ts";
 import { sizeOf } from "../../exec/system/files.ts";
@@ -44,9 +43,12 @@ export function withLatestConfig(project: Project): Project {
   return { ...project, config: { ...config, store: project.config.store } };
 }
 
-/** The `wanted` features in the order in which to try them. In a team, only those that pg-boss hands this worker. */
-export async function* offers({ team }: Project, wanted: string[]): AsyncGenerator<Offer> {
-  if (!team) return yield* wanted.map((id) => ({ id }));
+/**
+ * The `wanted` features in the order in which to try them. In a team, only those that pg-boss hands this worker,
+ * unless they are `named`: to reach one job, all before it would have to be held.
+ */
+export async function* offers({ team }: Project, wanted: string[], named = false): AsyncGenerator<Offer> {
+  if (!team || named) return yield* wanted.map((id) => ({ id }));
   // A job that went back at once would be the next one handed out.
   const passedOver = new Set<AsyncDisposable>();
   try {
@@ -67,18 +69,11 @@ export async function claim(project: Project, { id, keep }: Offer): Promise<Clai
   const lease = undo.use(await project.store.lease(id));
   if (!lease) return undefined;
   const feature = await takeFeature(project, id);
-  if (isInPlace(feature) || !await takeOver(feature)) return undefined;
+  if (feature.activeIn || !await takeOver(feature)) return undefined;
   undo.use(await project.team?.shareOutput(feature));
   // The job goes back last, so that whoever gets it finds the lease free.
   const held = new AsyncDisposableStack();
   held.use(keep?.());
   held.use(undo.move());
   return { feature, lease: Object.assign(held, { lost: lease.lost }) };
-}
-
-/** Of a checkout on another machine, only the journal tells. */
-function isInPlace(feature: Feature): boolean {
-  const last = feature.entries().findLast(({ type }) => type === "activated" || type === "cleared");
-  return activeRoot(feature.dir) !== undefined ||
-    !!feature.project.team && last?.type === "activated" && !feature.facts().progress.closed;
 }

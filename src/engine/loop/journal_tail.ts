@@ -9,10 +9,11 @@ export class JournalTail implements Disposable {
   readonly #watch: Disposable;
   #isAllChanged = true;
 
-  constructor(private readonly store: Store, onChange?: () => void) {
+  /** `onQueue` hears of what may have changed the queue. */
+  constructor(private readonly store: Store, onQueue?: () => void) {
     this.#watch = store.watch((journal) => {
       this.touch(journal);
-      onChange?.();
+      if (journal === undefined || !isFeatureId(journal)) onQueue?.();
     });
   }
 

@@ -2,6 +2,7 @@
 import { addAbortListener } from "node:events";
 import { messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
+import { isFeatureId } from "../../core/feature_id.ts";
 import type { Facts } from "../../core/facts.ts";
 import { isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { plural } from "../../core/text.ts";
@@ -118,7 +119,7 @@ class Loop {
 
   async run(): Promise<LoopResult> {
     using _stop = addAbortListener(this.#stop, () => this.#wake());
-    using _watch = this.project.store.watch(() => this.#wake());
+    using _watch = this.project.store.watch((journal) => this.#concerns(journal) && this.#wake());
     await this.#preflight();
     while (true) {
       const woken = Promise.withResolvers<void>();
@@ -150,9 +151,16 @@ class Loop {
     return this.#result;
   }
 
+  /** Another loop's feature matters at once only for what it spends. */
+  #concerns(journal?: string): boolean {
+    return journal === undefined || !isFeatureId(journal) || this.options.maxCostUsd !== undefined ||
+      this.#runs.values().some(({ feature }) => feature.id === journal);
+  }
+
   async #preflight(): Promise<void> {
     const { project, options, watcher } = this;
-    const queued = (await this.#candidates()).slice(0, options.once ? 1 : undefined);
+    // Most of a team's queue is for other workers.
+    const queued = (await this.#candidates()).slice(0, options.once || project.team ? 1 : undefined);
     if (queued.length === 0) return;
     const fault = await queueFault(project, queued, options) ??
       (watcher?.isMachineSound ? undefined : await machineFault(project, options));
@@ -195,23 +203,26 @@ class Loop {
     return steps.filter((step) => !isAgentStep(step));
   }
 
+  get #only(): string | undefined {
+    return this.options.only ?? (this.options.once ? this.#result.features[0] : undefined);
+  }
+
   /** The pending features that this run is not working on, and has not given up on. */
   async #candidates(): Promise<string[]> {
-    const { features, errors } = this.#result;
     const taken = [
-      ...errors.map(({ feature }) => feature),
+      ...this.#result.errors.map(({ feature }) => feature),
       ...this.#arrived,
       ...this.#runs.values().map((run) => run.feature.id),
     ];
-    const only = this.options.only ?? (this.options.once ? features[0] : undefined);
     return (await this.#tolerantly(() => pendingIds(this.project)) ?? [])
-      .filter((id) => !taken.includes(id) && !this.watcher?.isSetBack(id) && (only ?? id) === id);
+      .filter((id) => !taken.includes(id) && !this.watcher?.isSetBack(id) && (this.#only ?? id) === id);
   }
 
   async #takeMore(): Promise<void> {
     const { features } = this.#result;
     const hasRoom = (): boolean => this.#steps.size < this.#parallel && !this.#stop.aborted;
-    for await (const offer of offers(this.project, hasRoom() ? await this.#candidates() : [])) {
+    const wanted = hasRoom() ? await this.#candidates() : [];
+    for await (const offer of offers(this.project, wanted, this.#only !== undefined)) {
       const { id } = offer;
       if (!hasRoom()) return;
       if (this.#context.budget.isEmpty) return void (this.#result.ending = "max_cost");

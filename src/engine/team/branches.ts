@@ -4,9 +4,10 @@ import { HarnessError, messageOf } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { lastCommitOf } from "../../core/task_commits.ts";
 import { shellWord } from "../../core/text.ts";
-import { advanceBranch, checkoutOf, isAncestor, tipOf } from "../../exec/git/commit.ts";
+import { advanceBranch, checkoutOf, currentBranch, isAncestor, tipOf } from "../../exec/git/commit.ts";
 import { askGit, git } from "../../exec/git/git.ts";
 import { LeaseLost } from "../../store/store.ts";
+import { CONFIG_FILE } from "../../tools/project/config.ts";
 import { Fence } from "./fence.ts";
 import { type RefUpdate, type Remote, retrying, TEAM_REFS } from "./remote.ts";
 
@@ -46,11 +47,30 @@ export class Branches {
         } && git push`,
       });
     }
-    const { ok, stderr } = await this.#advance(branch, own, theirs);
-    if (ok) return;
-    throw new HarnessError("refusal", `Cannot bring ${branch} up to ${remote}. Git says: ${stderr.trim()}`, {
-      hint: "Commit or stash what is in the way, then run the command again",
-    });
+    await this.#bringUp(branch, own, theirs);
+  }
+
+  /** Throws if the remote has changes to the config or the rules that this checkout has yet to pull. */
+  async assertPolicyIsCurrent(): Promise<void> {
+    const branch = await currentBranch(this.root);
+    const theirs = branch && await this.remote.fetchBranch(branch);
+    const changed = theirs &&
+      await askGit(this.root, ["diff", "--name-only", `HEAD...${theirs}`, "--", CONFIG_FILE, ".harness"]);
+    if (!changed) return;
+    throw new HarnessError(
+      "operational",
+      `${this.root} has an older ${changed.split("\n")[0]} than the team`,
+      {
+        hint: "Run there: git pull",
+      },
+    );
+  }
+
+  /** The names of the remote's branches at or under `folder`. */
+  async named(folder: string): Promise<string[]> {
+    return (await this.remote.list(`refs/heads/${folder}`, `refs/heads/${folder}/*`)).map((ref) =>
+      ref.replace("refs/heads/", "")
+    );
   }
 
   /** Moves the remote's branch, if it is still at `from`. This clone's follows if it can. */
@@ -86,19 +106,30 @@ export class Branches {
     const wanted = isTheirs ? pushed : last;
     let own = await tipOf(root, branch);
     if (own && !await isAncestor(root, own, wanted)) {
-      if (!await this.#isDisposable(branch, own, last)) return;
+      if (!await this.#isDisposable(branch, own, last)) {
+        const isStale = reopened && await isAncestor(root, reopened.commit, own) &&
+          !await isAncestor(root, last, own);
+        if (!isStale) return;
+        throw new HarnessError(
+          "refusal",
+          `${branch} has commits here, and lacks the latest revision of ${id}`,
+          {
+            hint: `Merge the two, on that branch: git merge ${last.slice(0, 12)}`,
+          },
+        );
+      }
       await git(root, ["update-ref", "-d", `refs/heads/${branch}`, own]);
       own = undefined;
     }
-    if (wanted !== own && wanted !== base.commit) await this.#advance(branch, own, wanted);
+    if (wanted !== own && wanted !== base.commit) await this.#bringUp(branch, own, wanted);
   }
 
   /** The push of a committed feature's branch, unless the remote is known to have its commit. */
-  async resultOf({ id, progress: { closed, opened, reopened } }: Facts): Promise<RefUpdate[]> {
+  async resultOf({ id, progress: { closed, opened } }: Facts): Promise<RefUpdate[]> {
     const [branch, to] = [branchOf(id, opened.branch), closed?.type === "committed" && closed.commit];
     if (!to) return [];
     const { root } = this;
-    const [remote, pushed] = [await this.remote.name, reopened && await this.remote.fetchBranch(branch)];
+    const [remote, pushed] = [await this.remote.name, await this.remote.fetchBranch(branch)];
     if (await isAncestor(root, to, `refs/remotes/${remote}/${branch}`)) return [];
     if (!pushed || await isAncestor(root, pushed, to)) return [{ ref: `refs/heads/${branch}`, to }];
     const word = shellWord(branch);
@@ -113,6 +144,15 @@ export class Branches {
     if (await checkoutOf(this.root, branch)) return false;
     const log = ["log", "-g", "-1", "--no-show-signature", "--format=%gs", `refs/heads/${branch}`, "--"];
     return own === last || await askGit(this.root, log) === OWN_COMMIT;
+  }
+
+  async #bringUp(branch: string, from: string | undefined, to: string): Promise<void> {
+    const { ok, stderr } = await this.#advance(branch, from, to);
+    // Another process may have done the same.
+    if (ok || await tipOf(this.root, branch) === to) return;
+    throw new HarnessError("refusal", `Cannot bring ${branch} up to the team's. Git says: ${stderr.trim()}`, {
+      hint: "Commit or stash what is in the way, then run the command again",
+    });
   }
 
   #advance(branch: string, from: string | undefined, to: string): ReturnType<typeof advanceBranch> {

@@ -22,6 +22,7 @@ import { filesUnder, readDocuments } from "../../store/documents.ts";
 import { FileStore } from "../../store/file_store.ts";
 import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
 import { queueFile } from "../../store/queue_file.ts";
+import { runningLoops } from "../presence.ts";
 import type { Remote } from "./remote.ts";
 import type { SharedQueue } from "./shared_queue.ts";
 import { SharedTrees } from "./shared_trees.ts";
@@ -43,6 +44,17 @@ export async function moveIn(move: Move): Promise<void> {
   const key = `moved/${readText(path)}`;
   if ((await store.notes([key])).size > 0) return;
 
+  // It would go on building from the files what the team builds too.
+  const [loop] = runningLoops(move);
+  if (loop) {
+    throw new HarnessError(
+      "operational",
+      "Cannot move to the team's store while a loop runs on this clone's files",
+      {
+        hint: `Stop it, then run the command again: kill ${loop}`,
+      },
+    );
+  }
   const files = new FileStore(stateDir);
   const journals = await files.list();
   // First, or another clone would export the features' traces again.
@@ -60,18 +72,21 @@ export async function moveIn(move: Move): Promise<void> {
   await store.putNotes(new Map([[key, true]]));
 }
 
-async function moveFeature({ repository, store, remote }: Move, files: FileStore, id: string): Promise<void> {
+async function moveFeature(move: Move, files: FileStore, id: string): Promise<void> {
+  const { repository, store, remote } = move;
   const dir = join(repository.stateDir, "features", id);
   await using lease = await files.lease(id);
   if (!lease) {
     throw new HarnessError("operational", `Cannot move ${id} to the team's store while it is running`, {
-      hint: "Stop the loop that began before store.url was set, then run the command again",
+      hint: "Wait for the command that began before store.url was set, then run the command again",
     });
   }
   const lines = await files.read(id);
-  const [first] = await store.read(id);
-  if (first === lines[0]) return;
-  if (first !== undefined) {
+  const stored = await store.read(id);
+  // Since a move that was cut short, either journal may have gone on.
+  const isStart = stored.length < lines.length && stored.every((line, index) => line === lines[index]);
+  if (!isStart && stored[0] === lines[0]) return;
+  if (!isStart) {
     throw new HarnessError("operational", `The team has another feature that is also named ${id}`, {
       hint: `Move this clone's out of the way, and queue it again under another id: ${dir}`,
     });
@@ -84,9 +99,9 @@ async function moveFeature({ repository, store, remote }: Move, files: FileStore
     lines.push(JSON.stringify(stamp([{ type: "document", name, blob: await store.putBlob(id, text) }])[0]));
   }
   if (await holdsUnsharedWork(repository, entries)) {
-    await new SharedTrees({ id, dir, entries: () => entries }, repository, remote, store).claim();
+    await new SharedTrees({ id, dir, entries: () => entries }, move, remote, store).claim();
   }
-  await store.append(id, 0, lines);
+  await store.append(id, stored.length, lines.slice(stored.length));
 }
 
 async function holdsUnsharedWork({ root }: Repository, entries: Entry[]): Promise<boolean> {

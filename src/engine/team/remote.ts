@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../core/documents/signature.ts";
 import { HarnessError } from "../../core/error.ts";
-import { askGit, git } from "../../exec/git/git.ts";
+import { git } from "../../exec/git/git.ts";
 import type { Repository } from "../../exec/git/repository.ts";
-import { Snapshots } from "../../exec/git/snapshots.ts";
+import { DRAFTER, Snapshots } from "../../exec/git/snapshots.ts";
 import { readText, writeAtomic } from "../../exec/system/files.ts";
 import { awaitLock } from "../../exec/system/lock.ts";
 import { LeaseLost } from "../../store/store.ts";
@@ -15,11 +15,7 @@ const IDENTITY_REF = `${TEAM_REFS}/team`;
 
 /** A transfer that hangs would hold its feature for good. */
 const NO_STALL = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"];
-
-const HARNESS = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((who) => [
-  [`GIT_${who}_NAME`, "agent-harness"],
-  [`GIT_${who}_EMAIL`, "agent-harness@localhost"],
-]));
+const TRANSFER_MS = 600_000;
 
 export interface RefUpdate {
   ref: string;
@@ -71,12 +67,18 @@ export class Remote {
     const name = await this.name;
     using _turn = await awaitLock(join(stateDir, "fetch.lock"));
     try {
-      await this.objects.git([...NO_STALL, "fetch", ...options.split(" "), "--", name, `+${ref}:${local}`]);
+      await transfer(this.objects, ["fetch", ...options.split(" "), "--", name, `+${ref}:${local}`]);
     } catch (error) {
-      if (await askGit(root, [...NO_STALL, "ls-remote", "--", name, ref]) === "") return undefined;
+      if ((await this.list(ref).catch(() => [ref])).length === 0) return undefined;
       throw error;
     }
     return await git(root, ["rev-parse", local]);
+  }
+
+  /** The remote's refs that match. */
+  async list(...patterns: string[]): Promise<string[]> {
+    const listing = await transfer(this.objects, ["ls-remote", "--", await this.name, ...patterns]);
+    return listing.split("\n").flatMap((line) => line.split("\t")[1] ?? []);
   }
 
   /** Into its remote-tracking branch. */
@@ -86,8 +88,7 @@ export class Remote {
 
   /** Makes all of the updates or none. */
   async push(updates: RefUpdate[], objects = this.objects): Promise<void> {
-    await objects.git([
-      ...NO_STALL,
+    await transfer(objects, [
       ..."push --quiet --atomic --no-follow-tags --no-signed --recurse-submodules=no".split(" "),
       ...updates.flatMap(({ ref, from }) => from === undefined ? [] : [`--force-with-lease=${ref}:${from}`]),
       "--",
@@ -100,7 +101,7 @@ export class Remote {
   async bundle(parents: string[], lines: string[], objects = this.objects): Promise<string> {
     const tree = await objects.git(["mktree"], { input: lines.map((line) => `${line}\n`).join("") });
     const options = ["--no-gpg-sign", "-m", crypto.randomUUID(), ...parents.flatMap((id) => ["-p", id])];
-    return await objects.git(["commit-tree", ...options, tree], { env: HARNESS });
+    return await objects.git(["commit-tree", ...options, tree], { env: DRAFTER });
   }
 
   /** Names the repository in the database. It is kept on the remote, whose address has many spellings. */
@@ -112,7 +113,16 @@ export class Remote {
     const [knownFor, known] = readText(path)?.split(" ") ?? [];
     if (known && knownFor === fingerprint) return known;
 
-    const identity = (await this.fetch(IDENTITY_REF) ?? await this.#makeIdentity()).slice(0, 24);
+    const found = await this.fetch(IDENTITY_REF);
+    // A new team would start with an empty queue, and build again what this clone's files call pending.
+    if (known && !found) {
+      throw new HarnessError("operational", `The remote has changed, and the new one lacks ${IDENTITY_REF}`, {
+        hint:
+          `If the repository has moved: git fetch <old url> '+${TEAM_REFS}/*:refs/moved/*' && git push ${await this
+            .name} 'refs/moved/*:${TEAM_REFS}/*'. To start a new team, delete ${path}`,
+      });
+    }
+    const identity = (found ?? await this.#makeIdentity()).slice(0, 24);
     writeAtomic(path, `${fingerprint} ${identity}`);
     return identity;
   }
@@ -127,4 +137,16 @@ export class Remote {
       return await this.fetch(IDENTITY_REF) ?? await Promise.reject(error);
     }
   }
+}
+
+function transfer(objects: Snapshots, args: string[]): Promise<string> {
+  const signal = AbortSignal.timeout(TRANSFER_MS);
+  return new Promise((resolve, reject) => {
+    // Git's ssh may outlive it, and keep its output open.
+    signal.onabort = () =>
+      reject(new HarnessError("operational", `git ${args[0]} has not ended in ${TRANSFER_MS / 1000} s`));
+    objects.git([...NO_STALL, ...args], { signal }).then(resolve, reject).finally(() =>
+      signal.onabort = null
+    );
+  });
 }

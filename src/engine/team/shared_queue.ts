@@ -75,6 +75,10 @@ export class SharedQueue {
 
   #open(): Promise<Jobs> {
     return this.#jobs ??= Promise.all([import("../../store/postgres/jobs.ts"), this.store.open()])
-      .then(([{ Jobs }, scope]) => Jobs.open(scope, this.leaseSeconds));
+      .then(([{ Jobs }, scope]) => Jobs.open(scope, this.leaseSeconds))
+      .catch((error: unknown) => {
+        this.#jobs = undefined;
+        throw error;
+      });
   }
 }

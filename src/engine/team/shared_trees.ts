@@ -1,9 +1,11 @@
 // Keeps the git objects that a feature's journal names on the remote, under one ref, which is also its fence.
 import { join } from "node:path";
-import type { Event } from "../../core/events.ts";
+import type { Config } from "../../core/config.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { Snapshots } from "../../exec/git/snapshots.ts";
 import type { PostgresStore } from "../../store/postgres/postgres_store.ts";
+import { secretsIn } from "../../tools/secrets/in_change.ts";
 import { Fence } from "./fence.ts";
 import { type RefUpdate, type Remote, retrying, TEAM_REFS } from "./remote.ts";
 
@@ -21,24 +23,29 @@ export interface Journal {
 export class SharedTrees {
   readonly #fence: Fence;
   readonly #objects: Snapshots;
+  /** The trees that are known to add no secret. */
+  readonly #clean = new Set<string>();
   /** How many of the journal's entries have their objects here. */
   #received = 0;
   #receiving: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly journal: Journal,
-    repository: Repository,
+    private readonly project: { repository: Repository; config: Config },
     private readonly remote: Remote,
     private readonly store: Pick<PostgresStore, "assertHeld" | "hasTaken">,
   ) {
     this.#fence = new Fence(`${TEAM_REFS}/work/${journal.id}`, remote, () => store.assertHeld(journal.id));
-    this.#objects = new Snapshots(repository, join(journal.dir, "objects"));
+    this.#objects = new Snapshots(project.repository, join(journal.dir, "objects"));
   }
 
   /** Call it before appending `events`, so that no journal names what another machine cannot get. */
   async send(events: readonly Event[]): Promise<void> {
+    const entries = this.journal.entries();
+    // What was pushed before it was committed has since left the remote.
+    const pushed = entries.slice(entries.findLastIndex(({ type }) => type === "reopened") + 1);
     const named = objectsIn(events);
-    const isNews = named.size > 0 && !named.isSubsetOf(objectsIn(this.journal.entries()));
+    const isNews = named.size > 0 && !named.isSubsetOf(objectsIn(pushed));
     if (isNews || events.some(({ type }) => type === "reopened")) await this.claim(events);
   }
 
@@ -46,11 +53,17 @@ export class SharedTrees {
   claim(events: readonly Event[] = []): Promise<void> {
     return this.#push(
       async (tip) => {
-        const found = await this.#look(objectsIn([...this.journal.entries(), ...events]), this.#objects);
+        const all = [...this.journal.entries(), ...events];
+        const found = await this.#look(objectsIn(all), this.#objects);
         const commits = found.filter(({ type }) => type === "commit").map(({ id }) => id);
-        const lines = found.flatMap(({ id, type }) =>
-          MODES[type] ? `${MODES[type]} ${type} ${id}\t${id}` : []
+        const bases = all.filter((event) => event.type === "based").filter(({ commit }) =>
+          commits.includes(commit)
         );
+        const lines: string[] = [];
+        for (const { id, type } of found) {
+          if (type === "tree" && await this.#addsSecret(id, bases)) continue;
+          if (MODES[type]) lines.push(`${MODES[type]} ${type} ${id}\t${id}`);
+        }
         return await this.remote.bundle([...tip ? [tip] : [], ...commits], lines, this.#objects);
       },
       [],
@@ -83,6 +96,17 @@ export class SharedTrees {
   /** Fetches the work in progress, and says whether the remote still has any. */
   async isOpen(): Promise<boolean> {
     return await this.#fence.fetch() !== "";
+  }
+
+  /** An agent's work is masked when it is handed in. A checkout's, or what was refused before the move, is not. */
+  async #addsSecret(tree: string, bases: EventOf<"based">[]): Promise<boolean> {
+    const place = { project: this.project, snapshots: this.#objects };
+    // A tree is judged by the base that it was made on, which may be any of them.
+    for (const base of bases.toReversed()) {
+      if (this.#clean.has(tree) || tree === base.tree) return false;
+      if ((await secretsIn(place, { from: base.commit, to: tree })).length === 0) this.#clean.add(tree);
+    }
+    return !this.#clean.has(tree);
   }
 
   #push(...move: Parameters<Fence["move"]>): Promise<void> {

@@ -4,10 +4,11 @@ import { branchOf } from "../../core/chain.ts";
 import type { Config } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Event } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
+import { type Facts, lapsedParts } from "../../core/facts.ts";
 import { askGit } from "../../exec/git/git.ts";
 import type { Repository } from "../../exec/git/repository.ts";
 import { notice } from "../../exec/system/output.ts";
+import { withhold } from "../../exec/system/self.ts";
 import { Database } from "../../store/postgres/database.ts";
 import { PostgresStore, type Scope, type StoreOptions } from "../../store/postgres/postgres_store.ts";
 import { migrate } from "../../store/postgres/schema.ts";
@@ -31,6 +32,7 @@ export interface Worker {
 
 const RECENT_LINES = 5;
 const runnerKey = (id: string): string => `runner/${id}`;
+const patchKey = (id: string): string => `patch/${id}`;
 
 /** A process may open its project many times, and should not connect for each. */
 const teams = new Map<string, Team>();
@@ -51,6 +53,7 @@ export class Team {
   readonly #remote: Remote;
   readonly #options: StoreOptions;
   readonly #trees = new WeakMap<Journal, SharedTrees>();
+  readonly #url: string | undefined;
   #scope: Promise<Scope> | undefined;
 
   constructor(
@@ -58,10 +61,13 @@ export class Team {
     private readonly config: Config,
     private readonly variable: string,
   ) {
+    // Whoever has it can run commands on every worker.
+    this.#url = withhold(variable);
     // The other half of `store.lease` is for another worker to notice, and to take the feature.
     this.#options = {
       holder: `${Deno.hostname()}:${repository.commonDir.replace(/\/\.git$/, "")}`,
       leaseSeconds: config.store.lease / 2,
+      graceSeconds: config.store.lease / 6,
     };
     this.store = new PostgresStore(() =>
       this.#scope ??= this.#open().catch((error: unknown) => {
@@ -114,8 +120,12 @@ export class Team {
 
   /** For whoever has just taken the lease: shuts the last holder out of the remote. */
   async takeOver(feature: Feature): Promise<void> {
+    // A newer release may have changed the tables since this process connected.
+    await migrate((await this.store.open()).database);
     await this.receive(feature);
     if (feature.facts().progress.closed) return;
+    // To an older config a person's approval has lapsed, and it would be asked for again, or replaced.
+    if (lapsedParts(feature.facts()).length > 0) await this.branches.assertPolicyIsCurrent();
     await this.#treesOf(feature).claim();
     await this.store.putNotes(new Map([[runnerKey(feature.id), this.#options.holder]]));
     await this.#follow(feature);
@@ -131,6 +141,16 @@ export class Team {
   async close(feature: Feature): Promise<void> {
     await this.receive(feature);
     await this.#treesOf(feature).close(await this.branches.resultOf(feature.facts()));
+  }
+
+  /** An abandoned feature's work is wanted on another machine than the one that tidies it up. */
+  async keepPatch(id: string, patch: string): Promise<void> {
+    await this.store.putNotes(new Map([[patchKey(id), await this.store.putBlob(id, patch)]]));
+  }
+
+  async patchOf(id: string): Promise<string | undefined> {
+    const hash = (await this.store.notes([patchKey(id)])).get(patchKey(id));
+    return typeof hash === "string" ? await this.store.getBlob(id, hash) : undefined;
   }
 
   /** Frees what this clone has fetched of a closed feature. */
@@ -150,9 +170,10 @@ export class Team {
   }
 
   /** Also brings this clone's copy of that worker's live logs up to date. */
-  async workerOf({ id, dir }: Pick<Journal, "id" | "dir">): Promise<Worker | undefined> {
+  async workerOf({ id, dir }: Pick<Journal, "id" | "dir">, elsewhere?: string): Promise<Worker | undefined> {
     const found = await this.store.holderOf(id);
-    if (!found) return undefined;
+    // A checkout holds no lease between two actions.
+    if (!found) return elsewhere ? { name: elsewhere, output: [] } : undefined;
     const { holder: name, output } = found;
     if (name !== this.#options.holder) (await import("./live_output.ts")).showLogs(join(dir, "live"), output);
     const latest = Object.values(output).findLast(Boolean) ?? "";
@@ -165,7 +186,12 @@ export class Team {
 
   #treesOf(feature: Journal): SharedTrees {
     const trees = this.#trees.get(feature) ??
-      new SharedTrees(feature, this.repository, this.#remote, this.store);
+      new SharedTrees(
+        feature,
+        { repository: this.repository, config: this.config },
+        this.#remote,
+        this.store,
+      );
     this.#trees.set(feature, trees);
     return trees;
   }
@@ -173,7 +199,7 @@ export class Team {
   async #open(): Promise<Scope> {
     const { repository, config, variable } = this;
     const remote = this.#remote;
-    const url = Deno.env.get(variable);
+    const url = this.#url;
     if (!url) {
       throw new HarnessError("usage", `store.url names ${variable}, which is not set`, {
         hint: `Set it to the team's database: export ${variable}=postgres://user:password@host/database`,

@@ -4,6 +4,7 @@ import { HarnessError } from "../../core/error.ts";
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -62,6 +63,7 @@ function spawn(cwd: string, args: string[], options: GitOptions): Deno.ChildProc
       stdin: options.input === undefined ? "null" : "piped",
       stdout: "piped",
       stderr: "piped",
+      signal: options.signal,
     }).spawn();
   } catch (cause) {
     if (!(cause instanceof Deno.errors.NotFound)) throw cause;

@@ -42,10 +42,11 @@ interface Where {
   index?: string;
   input?: string;
   env?: Record<string, string>;
+  signal?: AbortSignal;
 }
 
 /** So that a draft needs no identity. */
-const DRAFTER = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((who) => [
+export const DRAFTER = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((who) => [
   [`GIT_${who}_NAME`, "agent-harness"],
   [`GIT_${who}_EMAIL`, "agent-harness@localhost"],
 ]));
@@ -64,11 +65,12 @@ export class Snapshots {
   ) {}
 
   /** Runs git where it can see and add to these snapshots. */
-  async git(args: string[], { cwd, workTree, index, input, env }: Where = {}): Promise<string> {
+  async git(args: string[], { cwd, workTree, index, input, env, signal }: Where = {}): Promise<string> {
     await this.fetch?.();
     const settings = [...SETTINGS, ...workTree ? ELSEWHERE : []].flatMap((setting) => ["-c", setting]);
     return await git(workTree ?? cwd ?? this.repository.root, [...settings, ...args], {
       input,
+      signal,
       env: {
         ...this.#environment(),
         ...index && { GIT_INDEX_FILE: index },

@@ -45,3 +45,14 @@ export function restoreEnvironment(): void {
     else Deno.env.set(name, saved);
   }
 }
+
+/** Variables that this process has taken out of its environment. Only another copy of itself is given them. */
+export const withheld: Record<string, string> = {};
+
+/** Keeps a variable from every child, such as git and the hooks that it runs. Returns its value. */
+export function withhold(name: string): string | undefined {
+  const value = Deno.env.get(name);
+  if (value !== undefined) withheld[name] = value;
+  Deno.env.delete(name);
+  return withheld[name];
+}

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Board } from "../../engine/harness/board.ts";
 import type { Harness } from "../../engine/harness/harness.ts";
 import { stampOf, unlessMissing } from "../../exec/system/files.ts";
-import { selfCommand } from "../../exec/system/self.ts";
+import { selfCommand, withheld } from "../../exec/system/self.ts";
 import { tail } from "./live_logs.ts";
 
 export class LoopControl {
@@ -34,7 +34,8 @@ export class LoopControl {
     const args = [...first, "loop", "--watch", ...flags];
     Deno.mkdirSync(stateDir, { recursive: true });
     const log = openSync(this.#log, "w");
-    const child = spawn(program, args, { cwd: root, detached: true, stdio: ["ignore", log, log] });
+    const env = { ...Deno.env.toObject(), ...withheld };
+    const child = spawn(program, args, { cwd: root, env, detached: true, stdio: ["ignore", log, log] });
     closeSync(log);
     const ended = new Promise<number | null | Error>((resolve) =>
       child.once("error", resolve).once("exit", resolve)

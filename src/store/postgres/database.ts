@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { HarnessError, messageOf } from "../../core/error.ts";
+import { expandHome } from "../../exec/places.ts";
+import { exists } from "../../exec/system/files.ts";
 
 export interface Queryable {
   query<Row extends object>(sql: string, values?: unknown[]): Promise<Row[]>;
@@ -42,18 +44,19 @@ export class Database implements Queryable, AsyncDisposable {
   }
 
   static async connect(address: string, options: DatabaseOptions): Promise<Database> {
-    const urls = urlsToTry(address, options.source);
-    for (let url = urls.shift(); true; url = urls.shift()) {
-      const database = new Database(url ?? "", options);
-      try {
-        await database.query("select");
-        database.#patientUntil = Infinity;
-        return database;
-      } catch (error) {
-        await database[Symbol.asyncDispose]();
-        if (urls.length === 0 || !/\bSSL\b|encryption/.test(messageOf(error))) throw error;
-      }
-    }
+    const [first, fallback] = urlsToTry(address, options.source);
+    const connect = async (url: string): Promise<Database> => {
+      await using undo = new AsyncDisposableStack();
+      const database = undo.use(new Database(url, options));
+      await database.query("select");
+      database.#patientUntil = Infinity;
+      undo.move();
+      return database;
+    };
+    return await connect(first).catch((error: unknown) => {
+      if (fallback && /\bSSL\b|encryption/.test(messageOf(error))) return connect(fallback);
+      throw error;
+    });
   }
 
   /** It may run twice, if the answer to the first try is lost. */
@@ -140,9 +143,18 @@ export class Database implements Queryable, AsyncDisposable {
 }
 
 /** `sslmode` means what it does to libpq. The driver has no modes that fall back, so those are two URLs. */
-function urlsToTry(address: string, source: string): string[] {
+function urlsToTry(address: string, source: string): [first: string, fallback?: string] {
   const url = URL.parse(address.trim());
-  const mode = url?.searchParams.get("sslmode") ?? Deno.env.get("PGSSLMODE") ?? "prefer";
+  const setting = (name: string): string | undefined =>
+    url?.searchParams.get(name) ?? Deno.env.get(`PG${name.toUpperCase()}`);
+  const usual = expandHome("~/.postgresql/root.crt");
+  const trusted = setting("sslrootcert") ?? (exists(usual) ? usual : undefined);
+  const implied = trusted === "system"
+    ? "verify-full"
+    : url?.searchParams.get("ssl") === "true"
+    ? "require"
+    : "prefer";
+  const mode = setting("sslmode") ?? implied;
   if (!url || !/^postgres(ql)?:$/.test(url.protocol) || !SSL_MODES.includes(mode)) {
     throw new HarnessError("usage", `${source} is not a PostgreSQL URL`, {
       hint: `Write it as postgres://user:password@host/database?sslmode=MODE, with one of ${
@@ -150,12 +162,12 @@ function urlsToTry(address: string, source: string): string[] {
       }`,
     });
   }
-  const modes = { prefer: ["prefer", "disable"], allow: ["disable", "prefer"] }[mode] ?? [mode];
-  return modes.map((sslmode) => {
-    url.searchParams.set("sslmode", sslmode);
-    url.searchParams.set("uselibpqcompat", "true");
-    return url.href;
-  });
+  for (const name of ["ssl", "sslrootcert"]) url.searchParams.delete(name);
+  if (trusted && trusted !== "system") url.searchParams.set("sslrootcert", trusted);
+  url.searchParams.set("uselibpqcompat", "true");
+  const withMode = (sslmode: string): string => (url.searchParams.set("sslmode", sslmode), url.href);
+  if (mode === "allow") return [withMode("disable"), withMode("prefer")];
+  return [withMode(mode), mode === "prefer" ? withMode("disable") : undefined];
 }
 
 /** Whether the same request may well succeed later. */

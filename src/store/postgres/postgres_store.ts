@@ -22,6 +22,8 @@ export interface StoreOptions {
   holder: string;
   /** How long a lease outlasts its last renewal. */
   leaseSeconds: number;
+  /** For so long after the server has started, a lease that has run out is left to its holder. */
+  graceSeconds?: number;
 }
 
 /** A busy team writes often, and each call of a listener sets off a round of reads. */
@@ -136,14 +138,15 @@ export class PostgresStore implements Store {
   /** One that has run out stays its holder's until another takes it, so an outage alone costs nobody theirs. */
   async lease(name: string): Promise<Lease | undefined> {
     if (this.#held.has(name)) return undefined;
-    const { holder, leaseSeconds } = this.options;
+    const { holder, leaseSeconds, graceSeconds = 0 } = this.options;
     const [token, lost] = [crypto.randomUUID(), new AbortController()];
     const isTaken = await this.#finds(
       `insert into agent_harness.leases values ($1, $2, $3, $4, now() + make_interval(secs => $5))
        on conflict (repository, name) do update
        set token = $3, holder = $4, expires = excluded.expires, output = default
-       where leases.expires < now() or leases.token = $3 returning 1`,
-      [name, token, holder, leaseSeconds],
+       where greatest(leases.expires, pg_postmaster_start_time() + make_interval(secs => $6)) < now()
+         or leases.token = $3 returning 1`,
+      [name, token, holder, leaseSeconds, graceSeconds],
     );
     if (!isTaken) return undefined;
     this.#held.set(name, { token, lost });

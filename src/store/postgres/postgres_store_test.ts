@@ -72,7 +72,7 @@ test("knows an append for its own when the first answer was lost", async (a) => 
   assert.deepEqual(await a.read("f"), ["one", "two"]);
 });
 
-test("waits out a restart, with its lease and its watch", async (a, b) => {
+test("waits out a restart, with its lease and its watch", async (a, b, database) => {
   await using _lease = await a.lease("f");
   const heard = [];
   using _watch = b.watch((journal) => heard.push(journal));
@@ -83,6 +83,10 @@ test("waits out a restart, with its lease and its watch", async (a, b) => {
   assert.ok(await appended);
   while (heard.length < 2) await sleep(20);
   assert.equal((await b.holderOf("f")).holder, "a");
+
+  await database.query("update agent_harness.leases set expires = now()");
+  const rival = new PostgresStore(b.open, { holder: "c", leaseSeconds: 600, graceSeconds: 600 });
+  assert.equal(await rival.lease("f"), undefined);
 });
 
 test(
@@ -123,11 +127,13 @@ Deno.test("A connection follows sslmode", options, async () => {
   };
   const trusting = `sslrootcert=${server.folder}/data/server.crt`;
   assert.equal(await usesTls("sslmode=disable"), false);
-  for (const query of ["", "sslmode=require", `sslmode=verify-ca&${trusting}`]) {
+  for (const query of ["", "ssl=true", "sslmode=require", `sslmode=verify-ca&${trusting}`]) {
     assert.ok(await usesTls(query), query);
   }
   assert.ok(await usesTls(`sslmode=verify-full&${trusting}`, "localhost"));
-  await assert.rejects(usesTls("sslmode=verify-full", "localhost"), /certificate/i);
+  for (const query of ["sslmode=verify-full", "sslrootcert=system"]) {
+    await assert.rejects(usesTls(query, "localhost"), /certificate/i);
+  }
   await assert.rejects(usesTls(`sslmode=verify-full&${trusting}`), /certificate|cert's/i);
 });
 

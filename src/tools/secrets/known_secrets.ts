@@ -3,12 +3,14 @@ import { basename, join } from "node:path";
 import type { Config } from "../../core/config.ts";
 import { addressVariable } from "../../core/notice.ts";
 import { listFolder, readText, unlessMissing } from "../../exec/system/files.ts";
+import { withheld } from "../../exec/system/self.ts";
 
 const SECRET_NAME =
   /secret|token|passw(?:or)?d|passphrase|credential|(?:api|access|private)key|(?:^|[_.-])(?:key|pass|pat|auth|dsn)$/i;
 /** A name, a separator and a value, as in a line of dotenv, YAML, INI, TOML or JSON. */
 const SETTING = /["']?([\w.-]{1,100})["']?[ \t]*[:=][ \t]*(?:"([^"]*)"|'([^']*)'|([^\s{[].*?)(?:\s#|$))/g;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/@]+)@/;
+const QUERY_PASSWORD = /[?&]password=([^\s&]+)/;
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/-]{20,}={0,2}$/i;
 
 /** What a service on a developer's machine comes with. */
@@ -25,8 +27,13 @@ const LARGEST_FILE = 65_536;
 
 /** With no project, those of the environment alone. */
 export function knownSecrets(project?: { repository: { root: string }; config: Config }): string[] {
-  const inEnvironment = Object.entries(Deno.env.toObject())
-    .flatMap(([name, value]) => [SECRET_NAME.test(name) ? value : "", URL_PASSWORD.exec(value)?.[1] ?? ""]);
+  const inEnvironment = Object.entries({ ...Deno.env.toObject(), ...withheld })
+    .flatMap((
+      [name, value],
+    ) => [
+      SECRET_NAME.test(name) ? value : "",
+      (URL_PASSWORD.exec(value) ?? QUERY_PASSWORD.exec(value))?.[1] ?? "",
+    ]);
   const inFiles = (project?.config.workspace.copy ?? []).flatMap((entry) =>
     filesAt(join(project?.repository.root ?? "", entry)).take(MOST_FILES).flatMap(secretsInFile).toArray()
   );

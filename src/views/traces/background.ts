@@ -1,6 +1,6 @@
 // Starts the exporter as a process of its own, so that nothing a server does can reach the pipeline or a hook.
 import type { Config } from "../../core/config.ts";
-import { selfCommand } from "../../exec/system/self.ts";
+import { selfCommand, withheld } from "../../exec/system/self.ts";
 import { destinationsOf } from "./destinations.ts";
 
 let isExporting = false;
@@ -34,7 +34,7 @@ function startExporter(
   try {
     const child = new Deno.Command(program, {
       args,
-      env,
+      env: { ...withheld, ...env },
       stdin,
       stdout: "null",
       stderr: "null",
