@@ -59,23 +59,26 @@ export function describeTrip(trip: Trip): string {
   return `${trip.signal}:${"task" in trip ? trip.task : trip.detail}`;
 }
 
-/** Signals that are past their warning mark. */
-export function warningsOf(facts: Facts): string[] {
-  const { burndown, footprint_violations } = facts.config.circuit_breaker;
+/** By signal, those that are past their warning mark. */
+export function warningsOf(facts: Facts): Map<Trip["signal"], string> {
+  const { burndown, footprint_violations: { warn, halt } } = facts.config.circuit_breaker;
   const { strays } = facts.progress.sinceResume;
   const [spend, allowance] = [spendOf(facts.progress), allowanceOf(facts)];
-  return [
-    ...strays > 0 && strays >= footprint_violations.warn
-      ? [`${plural(strays, "write")} outside a footprint; the breaker trips at ${footprint_violations.halt}`]
-      : [],
-    ...percentSpent(spend, allowance) >= burndown.warn_pct
-      ? [
-        `Past ${burndown.warn_pct}% of the budget of ${describeAllowance(allowance)}: ${
-          describeSpend(spend)
-        }`,
-      ]
-      : [],
-  ];
+  const warnings = new Map<Trip["signal"], string>();
+  if (strays > 0 && strays >= warn) {
+    warnings.set(
+      "footprint_violations",
+      `${plural(strays, "write")} outside a footprint; the breaker trips at ${halt}`,
+    );
+  }
+  if (percentSpent(spend, allowance) >= burndown.warn_pct) {
+    const budget = describeAllowance(allowance);
+    warnings.set(
+      "burndown",
+      `Past ${burndown.warn_pct}% of the budget of ${budget}: ${describeSpend(spend)}`,
+    );
+  }
+  return warnings;
 }
 
 /** Why this task may not be tried again, if it may not. */

@@ -47,8 +47,9 @@ export async function report(project: Project, since?: Date): Promise<Report> {
     summaries.filter(({ updatedAt }) => updatedAt >= start).map(({ status }) => status.id),
   );
   const unclosed = features.filter(({ status }) => status !== "done" && status !== "abandoned");
-  const needs_you = unclosed.filter(({ question, hold_up, status }) =>
-    question || status === "pending" && hold_up && !hold_up.startsWith("Waiting")
+  const stalled = new Set(summaries.filter(({ isStalled }) => isStalled).map(({ status }) => status.id));
+  const needs_you = unclosed.filter(({ id, question, status }) =>
+    question || status === "pending" && stalled.has(id)
   );
   using scratch = scratchFolder(project.repository);
   const store = new Snapshots(project.repository, join(scratch.dir, "objects"));

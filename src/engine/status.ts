@@ -7,7 +7,7 @@ import { HarnessError } from "../core/error.ts";
 import { currentGraph, type Facts, isApproved, plannedTasks } from "../core/facts.ts";
 import { type Graded, gradesOf } from "../core/grades.ts";
 import { type Next, nextSteps, openAsk } from "../core/next_step.ts";
-import { type Progress, taskProgress } from "../core/progress.ts";
+import { commitOf, type Progress, taskProgress, unlandedCommit } from "../core/progress.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../exec/git/commit.ts";
 import { onlyInQueue, readFeature } from "./catalog.ts";
@@ -68,6 +68,8 @@ export interface Summary {
   status: FeatureStatus;
   /** False once it is closed, and while it is only a line in the queue. */
   mayRun: boolean;
+  /** Its `hold_up` does not end by itself. */
+  isStalled: boolean;
   updatedAt: string;
   /** The checkout in which it was opened. */
   home: string;
@@ -135,8 +137,14 @@ async function readSummary(project: Project, id: string): Promise<Summary> {
 }
 
 function summaryOf(facts: Facts, home: string): Summary {
-  const { closed, updatedAt } = facts.progress;
-  return { status: plainStatus(facts), mayRun: !closed, updatedAt, home };
+  const { closed, holdUp, updatedAt } = facts.progress;
+  return {
+    status: plainStatus(facts),
+    mayRun: !closed,
+    isStalled: holdUp?.type === "stalled",
+    updatedAt,
+    home,
+  };
 }
 
 async function statusIn(
@@ -189,7 +197,7 @@ function plainStatus(facts: Facts): FeatureStatus {
     stage,
     base: { ref: base.ref, commit: base.commit },
     branch: branchOf(id, opened.branch),
-    commit: closed?.type === "committed" ? closed.commit : null,
+    commit: commitOf(progress),
     landed: progress.landed?.onto ?? null,
     pull_request: progress.pullRequest?.url ?? null,
     approved: closed ? progress.approval !== undefined : isApproved(facts),
@@ -197,7 +205,7 @@ function plainStatus(facts: Facts): FeatureStatus {
     tasks: tasksOf(facts),
     health: reasons.length > 0 ? "tripped" : "ok",
     health_reasons: reasons,
-    warnings: [...closed ? [] : warningsOf(facts), ...caveatsOf(progress)],
+    warnings: [...closed ? [] : warningsOf(facts).values(), ...caveatsOf(progress)],
     spend: spendOf(progress),
     budget: allowanceOf(facts),
     question,
@@ -241,10 +249,8 @@ function tasksOf(facts: Facts): FeatureStatus["tasks"] {
   }));
 }
 
-function landingCommand(
-  { id, progress: { closed, imported, landed, undone, pullRequest } }: Facts,
-): string | null {
-  if (closed?.type !== "committed" || !closed.commit || landed || undone || pullRequest?.url) return null;
+function landingCommand({ id, progress, progress: { imported } }: Facts): string | null {
+  if (!unlandedCommit(progress)) return null;
   // The carried files are still in the checkout, uncommitted, where they would stop the merge.
   return `${imported?.carried.length ? "git stash --include-untracked, then " : ""}agent-harness land ${id}`;
 }

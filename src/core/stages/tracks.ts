@@ -13,6 +13,7 @@ import { security } from "./security.ts";
 import { tasks } from "./tasks.ts";
 import { version } from "./version.ts";
 
+/** In the order that every track keeps. */
 export const STAGES = {
   discovery,
   research,

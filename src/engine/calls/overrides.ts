@@ -2,7 +2,7 @@
 import type { CastFlags } from "../../agents/casting.ts";
 import type { Facts } from "../../core/facts.ts";
 import { nextSteps } from "../../core/next_step.ts";
-import { type StageName, TRACKS } from "../../core/stages/tracks.ts";
+import { type StageName, STAGES } from "../../core/stages/tracks.ts";
 import type { Feature } from "../feature/feature.ts";
 import { currentUser } from "../feature/project.ts";
 
@@ -15,12 +15,10 @@ export interface Overrides extends CastFlags {
   until?: StageName;
 }
 
-/** The longest track holds the stages of the others, in the same order. */
-const STAGE_ORDER: readonly StageName[] = Object.values<readonly StageName[]>(TRACKS)
-  .reduce((longest, track) => track.length > longest.length ? track : longest);
+const STAGE_ORDER = Object.keys(STAGES);
 
 export function comesAfter(stage: string, until: StageName | undefined): boolean {
-  return until !== undefined && STAGE_ORDER.findIndex((name) => name === stage) > STAGE_ORDER.indexOf(until);
+  return until !== undefined && STAGE_ORDER.indexOf(stage) > STAGE_ORDER.indexOf(until);
 }
 
 export function isPastUntil(facts: Facts, { until }: Overrides): boolean {

@@ -1,6 +1,4 @@
 // What a feature does to the project's dependencies, against its base commit.
-import { HarnessError } from "../../core/error.ts";
-import type { Tree } from "../../core/tree.ts";
 import { isVersioned, unacknowledged } from "../../core/version.ts";
 import {
   type Dependencies,
@@ -16,17 +14,14 @@ import type { Feature } from "../feature/feature.ts";
 export async function baselineDependencies(feature: Feature): Promise<void> {
   const facts = feature.facts();
   if (!isVersioned(facts) || facts.progress.dependencies) return;
-  const base = await feature.snapshots.tree(facts.progress.base.tree);
-  await feature.record({ type: "baselined", dependencies: await read(feature, base, []) });
+  await feature.record({ type: "baselined", dependencies: await read(feature, facts.progress.base.tree) });
 }
 
 export async function changesIn(feature: Feature, tree: string): Promise<DependencyChange[]> {
-  const { snapshots } = feature;
   const base = feature.facts().progress.base.tree;
-  const changed = (await snapshots.changes(base, tree)).map(({ path }) => path);
+  const changed = (await feature.snapshots.changes(base, tree)).map(({ path }) => path);
   if (manifestsAmong(changed, feature.project.config.versioning.manifests).length === 0) return [];
-  const before = await read(feature, await snapshots.tree(base), []);
-  return dependencyChanges(before, await read(feature, await snapshots.tree(tree), changed));
+  return dependencyChanges(await read(feature, base), await read(feature, tree, changed));
 }
 
 /** Returns what it acknowledged: the major changes in `tree` that were not yet. */
@@ -45,14 +40,10 @@ export async function acknowledgeDependencies(
   return changes;
 }
 
-/** A manifest that does not parse, such as a template, is passed over unless the feature has changed it. */
-async function read(feature: Feature, tree: Tree, changed: string[]): Promise<Dependencies> {
-  try {
-    return await readDependencies(tree, feature.project.config.versioning.manifests);
-  } catch (error) {
-    const culprit = error instanceof HarnessError &&
-      tree.paths.find((path) => error.message.startsWith(`${path}:`) || error.message.includes(` ${path}:`));
-    if (!culprit || changed.includes(culprit)) throw error;
-    return await read(feature, { ...tree, paths: tree.paths.filter((path) => path !== culprit) }, changed);
-  }
+async function read(
+  { snapshots, project }: Feature,
+  tree: string,
+  changed?: string[],
+): Promise<Dependencies> {
+  return await readDependencies(await snapshots.tree(tree), project.config.versioning.manifests, changed);
 }

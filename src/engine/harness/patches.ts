@@ -7,7 +7,7 @@ import { exists } from "../../exec/system/files.ts";
 import { ABANDONED_PATCH } from "../closing.ts";
 import { assertOpen } from "../decisions/decide.ts";
 import type { Feature } from "../feature/feature.ts";
-import { workOf } from "../workspaces/trees.ts";
+import { workedTree } from "../workspaces/trees.ts";
 
 /** The work that has passed, with the tree that it makes. */
 export async function acceptedPatch(feature: Feature): Promise<{ changeset: string; patch: string }> {
@@ -20,7 +20,7 @@ export async function acceptedPatch(feature: Feature): Promise<{ changeset: stri
 export async function patchSoFar(feature: Feature): Promise<string> {
   const facts = feature.facts();
   const { id } = facts;
-  const { base, accepted, tasks, closed } = facts.progress;
+  const { base, closed } = facts.progress;
   const commit = commitOf(facts.progress);
   if (commit) {
     await feature.project.team?.receive(feature);
@@ -44,11 +44,7 @@ export async function patchSoFar(feature: Feature): Promise<string> {
     return await feature.project.team?.patchOf(id) ??
       `This feature is closed. What is left of it is in ${chainFolder(id)}`;
   }
-  const unfinished = await Promise.all(tasks.keys().map((task) => workOf(feature, facts, task)));
-  return await feature.snapshots.patch(
-    base.tree,
-    await feature.snapshots.overlay(accepted, unfinished.flat()),
-  );
+  return await feature.snapshots.patch(base.tree, await workedTree(feature));
 }
 
 /** The file in its folder that holds an abandoned feature's work, if it had any. */

@@ -113,7 +113,7 @@ export async function judgeWave(active: Active): Promise<void> {
     assignment,
     commands: ending?.tools?.flatMap(({ command }) => command ?? []),
   }));
-  const known = new Set(warningsOf(feature.facts()));
+  const known = warningsOf(feature.facts());
   const checkout = await active.checkout();
   const trees = await shareOut(checkout, authors);
   for (const [index, { call, assignment, ending }] of wave.entries()) {
@@ -130,7 +130,10 @@ export async function judgeWave(active: Active): Promise<void> {
   active.update({ calls: [] });
   for (const { call } of calls) remove(recordPath(active, call));
   await feature.update((facts) =>
-    warningsOf(facts).filter((it) => !known.has(it)).map((message) => ({ type: "warned", message }))
+    [...warningsOf(facts)].filter(([kind]) => !known.has(kind)).map(([, message]) => ({
+      type: "warned",
+      message,
+    }))
   );
 }
 

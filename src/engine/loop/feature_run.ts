@@ -91,8 +91,7 @@ export class FeatureRun implements AsyncDisposable {
 
   /** Each kind of warning is given once; its figures move with every call. */
   async #warn(): Promise<void> {
-    for (const message of warningsOf(this.feature.facts())) {
-      const kind = message.replace(/:.*/, "");
+    for (const [kind, message] of warningsOf(this.feature.facts())) {
       if (!this.#warned.has(kind)) await this.feature.record({ type: "warned", message });
       this.#warned.add(kind);
     }

@@ -31,13 +31,22 @@ export function manifestsAmong(paths: readonly string[], names: readonly string[
   return paths.filter((path) => READABLE.test(fileName(path)) && !FOREIGN.test(path) && isNamed(path));
 }
 
-/** Throws a HarnessError for a manifest that does not parse. */
-export async function readDependencies(tree: Tree, manifestNames: readonly string[]): Promise<Dependencies> {
+/** A manifest that does not parse, such as a template, is passed over. If it is among `changed`, that is an error. */
+export async function readDependencies(
+  tree: Tree,
+  manifestNames: readonly string[],
+  changed: readonly string[] = [],
+): Promise<Dependencies> {
   const texts = await tree.read(manifestsAmong(tree.paths, manifestNames));
-  const manifests = new Map(
-    [...texts].filter(([file]) => /\.(?:jsonc?|toml)$/.test(file))
-      .map(([file, text]) => [file, readDocument(file, text).data]),
-  );
+  const manifests = new Map<string, unknown>();
+  for (const [file, text] of texts) {
+    try {
+      if (/\.(?:jsonc?|toml)$/.test(file)) manifests.set(file, readDocument(file, text).data);
+    } catch (error) {
+      if (changed.includes(file)) throw error;
+      texts.delete(file);
+    }
+  }
   const entries = [...texts].flatMap(([file, text]) =>
     [...Map.groupBy(requirementsOf(file, text, manifests), ([name]) => name)].map(([name, found]) =>
       // A package that is listed twice, say as a peer and for development, may be had in either version.

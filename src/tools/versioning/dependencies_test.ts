@@ -55,12 +55,14 @@ Deno.test("every kind of manifest is read, however it is saved", async () => {
   assert.deepEqual(await readDependencies(treeOf(PROJECT), []), {});
 });
 
-Deno.test("a manifest that does not parse is named", async () => {
+Deno.test("a manifest that does not parse is named, if the feature has changed it", async () => {
   await assert.rejects(
-    readDependencies(treeOf({ "a/package.json": "{\n]" }), MANIFESTS),
+    readDependencies(treeOf({ "a/package.json": "{\n]" }), MANIFESTS, ["a/package.json"]),
     /Cannot read a\/package.json: .* line 2/,
   );
-  await assert.rejects(readDependencies(treeOf({ "Cargo.toml": "[a" }), MANIFESTS), /Cannot read Cargo.toml/);
+  const template = treeOf({ "Cargo.toml": "[a" });
+  await assert.rejects(readDependencies(template, MANIFESTS, ["Cargo.toml"]), /Cannot read Cargo.toml/);
+  assert.deepEqual(await readDependencies(template, MANIFESTS), {});
 });
 
 Deno.test("changes are sorted by name, with null for a missing side", () => {
