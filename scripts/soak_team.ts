@@ -31,11 +31,11 @@ const start = performance.now();
 const dice = new Dice(options.seed, "team");
 await using cluster = await Cluster.create({ agentSeconds: 0, lease: LEASE });
 const base = await git(cluster.remote, ["rev-parse", "main"]);
+if (FAKETIME) cluster.skews.set("person", "+5h").set("worker1", "+26h").set("worker2", "-26h");
+else notice("SKIPPED: skewed clocks, which need Debian's faketime");
 const ids = await cluster.queue(options.features);
 const names = Array.from({ length: options.workers }, (_, n) => `worker${n + 1}`);
 for (const name of names) await cluster.clone(name);
-if (FAKETIME) cluster.skews.set("worker1", "+26h").set("worker2", "-26h");
-else notice("SKIPPED: skewed clocks, which need Debian's faketime");
 const workers = new Map(names.map((name) => [name, cluster.startWorker(name, "--land")]));
 
 const FAULTS: Record<string, (name: string, worker: Deno.ChildProcess) => Promise<void>> = {

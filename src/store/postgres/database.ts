@@ -24,7 +24,7 @@ const SETTINGS: pg.PoolConfig = {
   application_name: "agent-harness",
   max: 3,
   allowExitOnIdle: true,
-  connectionTimeoutMillis: 5000,
+  connectionTimeoutMillis: FIRST_CONTACT_MS,
   // A connection that the network has dropped never says so.
   query_timeout: 30_000,
 };
@@ -116,7 +116,7 @@ export class Database implements Queryable, AsyncDisposable {
 
   async #patiently<T>(attempt: () => Promise<T>): Promise<T> {
     const { source, onNotice } = this.options;
-    while (true) {
+    for (let tries = 1; true; tries++) {
       try {
         const result = await attempt();
         if (this.#isAway) onNotice?.("The team's database is back");
@@ -125,7 +125,8 @@ export class Database implements Queryable, AsyncDisposable {
       } catch (error) {
         if (error instanceof HarnessError) throw error;
         const reason = messageOf(error) || codeOf(error);
-        if (!isOutage(error) || performance.now() > this.#patientUntil) {
+        // A process that was asleep has had no real first try.
+        if (!isOutage(error) || tries > 1 && performance.now() > this.#patientUntil) {
           const failure = new HarnessError("operational", `Cannot use the database at ${source}: ${reason}`, {
             hint: `Check ${source}, and that its user may create a schema in that database`,
           });

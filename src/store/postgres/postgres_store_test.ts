@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 import { PASSWORD, POSTGRES, Postgres } from "../../../scripts/team/postgres.ts";
 import { testStore } from "../../../tests/support/store_contract.ts";
 import { LeaseLost } from "../store.ts";
@@ -150,4 +151,15 @@ Deno.test("A wrong URL gets an error that does not show it", options, async () =
     assert.match(error.message, expected);
     assert.ok(!Deno.inspect(error).includes(PASSWORD));
   }
+});
+
+Deno.test("A first connection that times out is tried again", options, async () => {
+  const { prototype } = pg.Pool;
+  const { now } = performance;
+  prototype.query = () => {
+    delete prototype.query;
+    performance.now = () => now.call(performance) + 60_000;
+    return Promise.reject(new Error("Connection terminated due to connection timeout"));
+  };
+  await using _database = await connect().finally(() => performance.now = now);
 });
