@@ -13,6 +13,7 @@ import {
   plannedTasks,
   setupOf,
 } from "../../core/facts.ts";
+import { unlessMissing } from "../../exec/system/files.ts";
 import { substanceOf } from "../calls/slice.ts";
 import type { Feature } from "../feature/feature.ts";
 
@@ -24,12 +25,14 @@ type Signing = Pick<
 /** The part of an approval that says what is signed. The signed texts are kept, for showing later changes. */
 export async function signingOf(feature: Feature, facts: Facts): Promise<Signing> {
   const plan = facts.chain.plan?.text ?? "";
-  // The hash is of the file's bytes. A plan that is stored with its approval has no file yet.
-  const isOnDisk = plan === feature.facts().chain.plan?.text;
+  // The hash is of the file's bytes. A plan that is stored with its approval has no file yet, and a closed
+  // feature's may be on another machine.
+  const bytes = plan === feature.facts().chain.plan?.text &&
+    unlessMissing(() => Deno.readFileSync(join(feature.folder, DRAFTS.planner)));
   for (const text of Object.values(signedParts(facts))) await feature.project.store.putBlob(feature.id, text);
   return {
     type: "approved",
-    plan_hash: sha256(isOnDisk ? Deno.readFileSync(join(feature.folder, DRAFTS.planner)) : plan),
+    plan_hash: sha256(bytes || plan),
     signature: facts.signature,
     relaxed: relaxations(facts),
     checks: checksOf(facts),
