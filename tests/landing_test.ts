@@ -176,12 +176,12 @@ Deno.test("a repair may not give up the proof of a feature that has landed", asy
   assert.match(project.read("src/calc.js"), /double/);
 });
 
-Deno.test("a dismissed finding costs no developer, and a refused subject is mended", async () => {
+Deno.test("a dismissed finding costs no developer, and a refused message is mended", async () => {
   await using project = await TestEngine.create({
     onDisk: true,
     script: { reviewer: () => fail("Needs a comma") },
   });
-  project.gitHook("commit-msg", 'grep -q "^feat: " "$1"');
+  project.gitHook("commit-msg", 'grep -q "^feat: " "$1" && grep -q ^Signed-off-by: "$1"');
   await project.queuePlanned();
   assert.match((await project.loopUntilParked()).evidence.at(-1), /answer f --dismiss F1$/);
   const developers = () => project.agent.callsOf("developer").length;

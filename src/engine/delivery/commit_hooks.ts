@@ -20,10 +20,12 @@ export interface Draft {
 export type Hooked = Draft & { refusal?: string };
 
 const HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+/** A refusal that speaks of it, or says nothing. */
+const MAY_WANT_SIGN_OFF = /sign(?:ed)?.?off|\bDCO\b|^\s*$/i;
 
 /**
  * A hook that tidies files fails once it has, so it gets a second run. A commit-msg hook is offered the other
- * `messages`. Neither happens unless the tree that the hooks have left `isAcceptable`.
+ * `messages`, and a sign-off. Neither happens unless the tree that the hooks have left `isAcceptable`.
  */
 export async function runCommitHooks(
   owner: Owner,
@@ -40,9 +42,13 @@ export async function runCommitHooks(
   if (hooked.tree !== draft.tree && await mayPass()) {
     hooked = await runOnce(owner, hooks, { ...draft, tree: hooked.tree }, workspaces);
   }
-  for (const message of isExecutable(join(hooks, "commit-msg")) ? messages : []) {
+  for (const message of isExecutable(join(hooks, "commit-msg")) ? [draft.message, ...messages] : []) {
     if (!await mayPass()) break;
-    const mended = await runOnce(owner, hooks, { ...draft, tree: hooked.tree, message }, workspaces);
+    const offer = { ...draft, tree: hooked.tree, message };
+    let mended = message === draft.message ? hooked : await runOnce(owner, hooks, offer, workspaces);
+    if (mended.refusal !== undefined && MAY_WANT_SIGN_OFF.test(mended.refusal)) {
+      mended = await runOnce(owner, hooks, offer, workspaces, ["--signoff"]);
+    }
     if (mended.refusal === undefined) return mended;
   }
   return hooked;
@@ -53,6 +59,7 @@ async function runOnce(
   hooks: string,
   draft: Draft,
   { clones, signal }: Workspaces,
+  more: string[] = [],
 ): Promise<Hooked> {
   using room = clones.borrow(owner, { signal });
   const { tree, parents: [head, merged], message } = draft;
@@ -60,7 +67,7 @@ async function runOnce(
   await room.show(tree, { head });
   if (merged) Deno.writeTextFileSync(join(room.dir, ".git/MERGE_HEAD"), `${merged}\n`);
   const flags = ["--quiet", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
-  const command = ["git", "-c", `core.hooksPath=${hooks}`, "commit", ...flags];
+  const command = ["git", "-c", `core.hooksPath=${hooks}`, "commit", ...flags, ...more];
   const { ending, exitCode, output } = await runProjectCommand(
     owner,
     { name: "commit", command, timeout: DEFAULT_CHECK_TIMEOUT },
