@@ -153,9 +153,9 @@ for (const [provider, expected] of Object.entries(PROVIDERS)) {
   Deno.test(`${provider}: a limit in dollars is counted, or the CLI is not started`, async () => {
     const request = { model: "house", maxCostUsd: 5 };
     const prices = { house: { input: 1, output: 10, cache_read: 0 } };
-    const [input, output, , own] = expected.usage;
+    const [input, output] = expected.usage;
     const priced = await replay(recording("success"), 0, { request: { ...request, prices } });
-    assert.equal(priced.usage.cost_usd, own ?? (input + 10 * output) / 1e6);
+    assert.equal(priced.usage.cost_usd, (input + 10 * output) / 1e6);
     if (provider === "claude") return;
     const unpriced = await replay(recording("success"), 0, { request });
     assert.match(describe(unpriced), /^unusable: .*"prices": \{"house"/);

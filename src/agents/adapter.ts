@@ -10,13 +10,13 @@ export interface Adapter {
   /** The roles that the CLI has no way to confine, if any. They need the sandbox, or unrestricted mode. */
   cannotConfine?: "writers" | "readers";
   /** What the CLI itself needs of the sandbox: its state, less its settings, and its model's API. */
-  needs(): Pick<Policy, "writable" | "readable" | "hidden" | "hosts">;
+  needs(checkout: string): Pick<Policy, "writable" | "readable" | "hidden" | "hosts">;
   /** Set if the CLI always gives dollars, and stops itself at `maxCostUsd`. */
   countsDollars?: true;
   /** Set if `launch` passes on the role's `replySchema`. */
   structuresReplies?: true;
   /** The environment variables that are set, and from which it takes its key for this model. */
-  keys?(model: string | undefined): string[];
+  keys?(model: string | undefined, checkout: string): string[];
   launch(request: CallRequest, context: LaunchContext): Launch;
   /** Makes the reader of one call's events. */
   reader(): (event: unknown) => Report[];

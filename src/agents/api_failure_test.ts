@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { apiFailure } from "./api_failure.ts";
+import { claudeReader } from "./claude/events.ts";
 
 Deno.test("apiFailure goes by the status, and by the words only where the status misleads or is missing", () => {
   for (
@@ -18,7 +19,30 @@ Deno.test("apiFailure goes by the status, and by the words only where the status
       ["429: Your project has exceeded its monthly spending cap.", "unusable"],
       ["You hit your spend cap set by the owner of your workspace.", "unusable"],
       ["Your workspace is out of credits.", "unusable"],
+      ["429 You exceeded your current quota. Read the docs: https://platform.openai.com/docs", "unusable"],
       ["", "failed"],
     ] as const
   ) assert.equal(apiFailure(message, "Sign in").kind, kind, message);
+});
+
+Deno.test("an empty account stops Claude Code and a plan's limit is waited for, whatever the status", () => {
+  for (
+    const [result, kind] of [
+      ["You’re out of usage credits", "unusable"],
+      ["You're out of extra usage", "unusable"],
+      ["Your org is out of usage · add funds to continue", "unusable"],
+      ["Your seat type doesn't include usage", "unusable"],
+      ["Your usage allocation has been disabled by your admin", "unusable"],
+      ["Your group's usage limit is set to $0", "unusable"],
+      ["This model requires usage credits", "unusable"],
+      ["You've hit your monthly spend limit", "unusable"],
+      ["Insufficient balance or no resource package", "unusable"],
+      ["You've hit your limit · resets 3pm", "limited"],
+    ]
+  ) {
+    for (const api_error_status of [400, 429]) {
+      const { outcome } = claudeReader()({ type: "result", is_error: true, result, api_error_status }).at(-1);
+      assert.deepEqual([outcome.kind, !!outcome.ofAccount], [kind, kind === "unusable"], result);
+    }
+  }
 });

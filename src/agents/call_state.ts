@@ -2,9 +2,9 @@ import { REPLY_LIMIT, REPLY_TOO_LONG } from "../core/limits.ts";
 import type { Usage } from "../core/usage.ts";
 import type { Report } from "./adapter.ts";
 import { tidy } from "./agent_process.ts";
-import { costOf, type PriceList } from "./prices.ts";
+import { costOf, ownPrice, type PriceList } from "./prices.ts";
 import type { CallOutcome, CallRequest, CallResult } from "./provider.ts";
-import { UsageMeter } from "./usage_meter.ts";
+import { estimateTokens, UsageMeter } from "./usage_meter.ts";
 
 /** How long a CLI may take to exit after its result. */
 const EXIT_GRACE_MS = 5000;
@@ -21,6 +21,8 @@ export class CallState implements Disposable {
   #grace: ReturnType<typeof setTimeout> | undefined;
   #model: string | undefined;
   #announced = "null";
+  #toolCalls = 0;
+  #hasWorked = false;
   #openTools = 0;
   #toolDeadline = 0;
 
@@ -40,6 +42,7 @@ export class CallState implements Disposable {
   }
 
   take(report: Report): void {
+    this.#hasWorked ||= report.type === "working" || report.type === "words" || report.type === "tool";
     switch (report.type) {
       case "message_usage":
         this.#meter.message(report.id, report.tokens);
@@ -59,6 +62,7 @@ export class CallState implements Disposable {
       case "tool_ended":
         return void (this.#openTools = Math.max(0, this.#openTools - 1));
       case "tool":
+        this.#toolCalls++;
         this.#openTools++;
         this.#toolDeadline = performance.now() + (this.#request.commandTimeout ?? 0) * 1000;
         return this.#request.onEvent({ type: "tool", name: tidy(report.name), detail: tidy(report.detail) });
@@ -81,9 +85,14 @@ export class CallState implements Disposable {
     const outcome = said?.kind === "replied" && said.reply.length > REPLY_LIMIT
       ? REPLY_TOO_LONG
       : said ?? fallback;
+    // Some CLIs give their tokens only at the end, and a limit must also see a call that never gets there.
+    const { maxCostUsd, instructions, prompt } = this.#request;
+    const isEstimated = this.#hasWorked && this.#meter.usage === null && maxCostUsd !== undefined;
+    if (isEstimated) this.#meter.total(estimateTokens(instructions + prompt, this.#toolCalls));
     return {
       outcome,
       usage: this.#usage,
+      ...isEstimated && { isEstimated },
       deniedCommands: [...this.#denied],
       ...this.#model && { model: this.#model },
     };
@@ -93,11 +102,15 @@ export class CallState implements Disposable {
     clearTimeout(this.#grace);
   }
 
-  /** The CLI's own dollars count once it gives them. Until then, and if it never does, the tokens are priced. */
+  /** A price in the config comes first, then the CLI's own dollars, then the built-in list. */
   get #usage(): Usage | null {
     const { usage } = this.#meter;
-    if (usage === null || usage.cost_usd !== null) return usage;
-    const price = this.#priceOf(this.#model, this.#request.model);
+    const { prices, model, maxCostUsd } = this.#request;
+    const own = ownPrice(prices, this.#model) ?? ownPrice(prices, model);
+    if (usage === null || usage.cost_usd !== null && !own) return usage;
+    // Only Claude Code starts under a limit with no price, and it gives no dollars if it is cut short.
+    const price = this.#priceOf(this.#model, model) ??
+      (maxCostUsd === undefined ? undefined : this.#priceOf("sonnet"));
     return price ? { ...usage, cost_usd: costOf(usage, price) } : usage;
   }
 

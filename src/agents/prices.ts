@@ -28,11 +28,15 @@ export async function loadPrices(configured: Prices = {}): Promise<PriceList> {
     return newest ? lookUp(newest) : undefined;
   }
 
-  const own = new Map(Object.entries(configured));
-  const sources = [(name: string) => own.get(name) ?? own.get(bare(name)), listed, newestOfFamily];
+  const sources = [(name: string) => ownPrice(configured, name), listed, newestOfFamily];
   return (...names) =>
     sources.values().flatMap((source) => names.map((name) => name ? source(name) : undefined))
       .find((price) => price !== undefined);
+}
+
+export function ownPrice(configured: Prices = {}, name = ""): Price | undefined {
+  const own = new Map(Object.entries(configured));
+  return own.get(name) ?? own.get(bare(name));
 }
 
 export function costOf(tokens: Tokens, price: Price): number {

@@ -83,6 +83,8 @@ export interface CallResult {
   outcome: CallOutcome;
   /** Null when the provider reports none. */
   usage: Usage | null;
+  /** Set if `usage` is a guess, made for a limit in dollars because the CLI worked and reported none. */
+  isEstimated?: true;
   /** The model that answered first, if the CLI says. */
   model?: string;
   /** Shell commands that the CLI refused to run. */

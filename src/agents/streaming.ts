@@ -10,7 +10,7 @@ import { CallState } from "./call_state.ts";
 import { mayWrite } from "./casting.ts";
 import { jsonLines } from "./json_lines.ts";
 import { namingKey } from "./keys.ts";
-import { loadPrices, noPrice, type PriceList } from "./prices.ts";
+import { loadPrices, noPrice, ownPrice, type PriceList } from "./prices.ts";
 import type { CallRequest, CallResult, Provider } from "./provider.ts";
 import { plainReply } from "./structured_reply.ts";
 
@@ -47,8 +47,10 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
       };
       try {
         const unrestricted = isUnrestricted(adapter, write);
-        const launch = adapter.launch(request, { checkout, confined, unrestricted, file });
-        const needs = adapter.needs();
+        // At a price of the user's own, the CLI's count of dollars is not the one that the limit goes by.
+        const maxCostUsd = ownPrice(request.prices, model) ? undefined : request.maxCostUsd;
+        const launch = adapter.launch({ ...request, maxCostUsd }, { checkout, confined, unrestricted, file });
+        const needs = adapter.needs(checkout);
         const readable = [...needs.readable ?? [], scratch, ...write ? [] : [request.cwd]];
         const result = await drive(adapter, launch, { kind: "agent", ...needs, readable }, request, priceOf);
         const { outcome } = result;
@@ -56,7 +58,7 @@ export function streamingProvider(adapter: Adapter, checkout: string): Provider 
           ...result,
           outcome: outcome.kind === "replied" && adapter.structuresReplies
             ? { ...outcome, reply: plainReply(role, outcome.reply) }
-            : namingKey(outcome, () => adapter.keys?.(model) ?? []),
+            : namingKey(outcome, () => adapter.keys?.(model, checkout) ?? []),
         };
       } finally {
         remove(scratch);

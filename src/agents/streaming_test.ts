@@ -119,3 +119,31 @@ Deno.test("a call that times out costs what it has streamed", async () => {
     0.004,
   ]);
 });
+
+Deno.test("under a limit in dollars, a call that has worked is never free", async () => {
+  using rig = new AgentRig();
+  const request = { model: "house", maxCostUsd: 5, prices: { house: { input: 1, output: 10 } } };
+  const codex = (event: object): Promise<Called> => {
+    rig.program("codex", `echo '${JSON.stringify(event)}'; exit 1`);
+    return rig.call({ provider: "codex", request });
+  };
+  const worked = await codex({ type: "item.started", item: { type: "command_execution", command: "ls" } });
+  assert.deepEqual([worked.isEstimated, worked.usage.cost_usd.toFixed(2)], [true, "0.04"]);
+  assert.equal((await codex({ type: "turn.failed", error: { message: "429" } })).usage, null);
+  const message = { id: "m", model: "unlisted", usage: { input_tokens: 3000 } };
+  assert.ok((await play(rig, [{ type: "assistant", message }], { maxCostUsd: 5 })).usage.cost_usd > 0);
+});
+
+Deno.test("a price in the config counts instead of the CLI's dollars, and of its limit", async () => {
+  using rig = new AgentRig();
+  const { usage } = await play(
+    rig,
+    ['case "$*" in *max-budget*) exit;; esac', {
+      ...RESULT,
+      total_cost_usd: 9,
+      usage: { input_tokens: 3000 },
+    }],
+    { model: "house", maxCostUsd: 5, prices: { house: { input: 1, output: 10 } } },
+  );
+  assert.equal(usage?.cost_usd, 0.003);
+});

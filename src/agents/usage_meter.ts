@@ -33,6 +33,20 @@ export class UsageMeter {
   }
 }
 
+/** Round guesses, in tokens: a CLI's own prompt, and what each turn adds in tool results and in the model's output. */
+const GUESS = { system: 10_000, input: 2000, output: 1000 };
+
+/** For a call that has reported none. Each tool call is a turn, which reads all before it from the cache. */
+export function estimateTokens(prompt: string, toolCalls: number): Tokens {
+  const opening = GUESS.system + Math.ceil(prompt.length / 4);
+  return {
+    input: opening + toolCalls * GUESS.input,
+    output: (toolCalls + 1) * GUESS.output,
+    cache_read: toolCalls * (opening + (toolCalls - 1) * (GUESS.input + GUESS.output) / 2),
+    cache_write: 0,
+  };
+}
+
 export function sumTokens(readings: Tokens[]): Tokens {
   return readings.reduce((sum, reading) => combine(sum, reading, (a, b) => a + b), NO_TOKENS);
 }

@@ -5,7 +5,7 @@ import type { CallRequest } from "../provider.ts";
 import { replySchema } from "../structured_reply.ts";
 import { claudeReader } from "./events.ts";
 import { claudeRules } from "./rules.ts";
-import { claudeFolder, userSettings } from "./user_settings.ts";
+import { claudeFolder, credentialSource, userSettings } from "./user_settings.ts";
 
 export const claude: Adapter = {
   name: "claude",
@@ -13,7 +13,7 @@ export const claude: Adapter = {
   installHint: "Install or update Claude Code: npm install -g @anthropic-ai/claude-code",
   countsDollars: true,
   structuresReplies: true,
-  keys,
+  keys: (_model, checkout) => credentialSource(checkout),
   needs,
   launch,
   reader: claudeReader,
@@ -47,27 +47,20 @@ const GRANT_REQUESTS = [{
   }],
 }];
 
-function keys(): string[] {
-  const { env } = userSettings();
-  return ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"]
-    .filter((name) => env[name] ?? Deno.env.get(name)).slice(0, 1)
-    .map((name) => env[name] ? `${name}, under "env" in ${claudeFolder()}/settings.json` : name);
-}
-
-function needs(): ReturnType<Adapter["needs"]> {
+function needs(checkout: string): ReturnType<Adapter["needs"]> {
   const settings = "settings.json .claude.json CLAUDE.md agents commands hooks local plugins rules skills";
   return {
     ...stateFolder(claudeFolder(), settings),
-    hosts: apiHosts(ANTHROPIC_HOSTS, endpointsIn(userSettings().env)),
+    hosts: apiHosts(ANTHROPIC_HOSTS, endpointsIn(userSettings(checkout).env)),
   };
 }
 
 function settingsFor(
   { guard, permissions, commandTimeout = 0 }: CallRequest,
   allow: string[],
-  confined: boolean,
+  { checkout, confined }: LaunchContext,
 ): object {
-  const user = userSettings();
+  const user = userSettings(checkout);
   const [command, ...args] = guard?.command ?? [];
   // With `args` there is no shell to quote for. Without `onFailure`, a hook that cannot start lets the call through.
   const gate = { type: "command", command, args, onFailure: "block" };
@@ -91,10 +84,10 @@ function settingsFor(
 }
 
 function launch(request: CallRequest, context: LaunchContext): Launch {
-  const { confined, unrestricted, file } = context;
+  const { unrestricted, file } = context;
   const { model, maxCostUsd } = request;
   const { mode, tools, allow, deny, mcp } = claudeRules(request.permissions, request.cwd, context);
-  const settings = settingsFor(request, allow, confined);
+  const settings = settingsFor(request, allow, context);
   const args = [
     "--print",
     "--verbose",

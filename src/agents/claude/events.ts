@@ -1,27 +1,24 @@
 // Reads Claude Code's stream-json events. Errors are told by their fields, never by what a model says.
 import type { Report } from "../adapter.ts";
 import { tidy } from "../agent_process.ts";
-import { CAP_HINT, MODEL_HINT, SPEND_CAP } from "../api_failure.ts";
+import { apiFailure } from "../api_failure.ts";
 import { readerOf } from "../event_fields.ts";
 import type { CallOutcome } from "../provider.ts";
 import { sumTokens } from "../usage_meter.ts";
 import { type ClaudeEvent, eventSchema, type ResultEvent } from "./schema.ts";
 
 const SIGN_IN_HINT = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY";
-const CREDIT_HINT = "Add credit to the account that Claude Code uses";
 
-/** What a person must do, by the CLI's name for the error or by its HTTP status. */
-const REMEDIES = new Map<string | number | undefined, string>([
-  ["authentication_failed", SIGN_IN_HINT],
-  ["oauth_org_not_allowed", SIGN_IN_HINT],
-  ["billing_error", CREDIT_HINT],
-  ["model_not_found", MODEL_HINT],
-  [401, SIGN_IN_HINT],
-  [402, CREDIT_HINT],
-  [403, SIGN_IN_HINT],
-  [404, MODEL_HINT],
+/** The CLI's name for an error says more than the status that came with it, if any did. */
+const STATUSES = new Map<string | undefined, number>([
+  ["authentication_failed", 401],
+  ["oauth_org_not_allowed", 401],
+  ["billing_error", 402],
+  ["model_not_found", 404],
+  ["rate_limit", 429],
+  ["server_error", 500],
+  ["overloaded", 529],
 ]);
-const PASSING_ERRORS = new Set<string | undefined>(["rate_limit", "overloaded", "server_error"]);
 
 /** The CLI retries a bad key for three minutes. It gets one retry, in which it may refresh a login. */
 const HOPELESS_FROM_ATTEMPT = 2;
@@ -130,12 +127,8 @@ function conclude(
     : { kind: "failed", reason: tidy(reason) };
 }
 
-function classify(text: string, error?: string, status?: number, resetAt?: number): CallOutcome {
-  const reason = tidy(text);
-  if (resetAt !== undefined) return { kind: "limited", reason, resetAt };
-  const hint = SPEND_CAP.test(text) ? CAP_HINT : REMEDIES.get(error) ?? REMEDIES.get(status);
-  if (hint) return { kind: "unusable", reason, hint, ofAccount: hint !== MODEL_HINT };
-  // With no status, the API could not be reached.
-  const passing = status === undefined ? (error ?? "unknown") === "unknown" : status === 429 || status >= 500;
-  return { kind: passing || PASSING_ERRORS.has(error) ? "limited" : "failed", reason };
+function classify(text: string, error = "unknown", status?: number, resetAt?: number): CallOutcome {
+  if (resetAt !== undefined) return { kind: "limited", reason: tidy(text), resetAt };
+  // With neither a name nor a status, the API could not be reached.
+  return apiFailure(text, SIGN_IN_HINT, STATUSES.get(error) ?? status ?? (error === "unknown" ? 503 : 400));
 }

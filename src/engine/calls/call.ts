@@ -2,7 +2,7 @@
 import { mayWrite, type Player } from "../../agents/casting.ts";
 import type { CallResult, Provider } from "../../agents/provider.ts";
 import { createProvider } from "../../agents/providers.ts";
-import { allowanceOf, isOverBudget, spendOf } from "../../core/budget.ts";
+import { allowanceOf, formatCost, isOverBudget, spendOf } from "../../core/budget.ts";
 import { roleSettings } from "../../core/config.ts";
 import type { EventOf } from "../../core/events.ts";
 import { checksOf, commandsOf, type Facts, setupOf } from "../../core/facts.ts";
@@ -35,7 +35,7 @@ export async function callAgent(
 ): Promise<Called> {
   const { project, project: { config } } = feature;
   await overrideLog.record(feature, provider);
-  const share = budget.take();
+  using share = budget.take();
   const call = await recordCallStart(feature, { role, task, attempt, provider, model, skills });
   const facts = feature.facts();
   const maxCostUsd = Math.min(share.dollars, dollarsLeft(facts));
@@ -82,6 +82,12 @@ export async function callAgent(
   if (outcome.kind === "replied") callTrail?.reply(outcome.reply);
   const overBudget = usage !== null && isOverBudget(await feature.note({ type: "call_used", call, usage }));
   share.settle(usage?.cost_usd ?? 0, outcome.kind === "stopped" && !signal.aborted && !overBudget);
+  if (result.isEstimated) {
+    const cost = formatCost(usage?.cost_usd ?? 0);
+    const message =
+      `${provider} reported no usage for the ${role}'s call, so it counts as an estimated ${cost}`;
+    await feature.record({ type: "warned", message });
+  }
   return {
     ...result,
     ended: { type: "call_ended", call, outcome: outcome.kind, usage, model: result.model },

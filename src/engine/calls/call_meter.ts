@@ -16,7 +16,7 @@ export function meterCall(
   feature: Feature,
   call: string,
   logName: string,
-  dollars = (): number => Infinity,
+  dollars: () => number,
 ): CallMeter {
   const log = feature.liveLog(logName);
   writeAtomic(log, "");

@@ -1,6 +1,7 @@
 // The dollars that one run may spend: `--max-cost`.
 
-export interface Share {
+/** What is left of it goes back when it is disposed of, also if its call throws. */
+export interface Share extends Disposable {
   dollars: number;
   /** `dollars`, less its part of what other loops have spent since it was taken. They had no share of their own here. */
   left(): number;
@@ -38,6 +39,7 @@ export class RunBudget {
         this.#spent += cost;
         this.#exhausted ||= exhausted;
       },
+      [Symbol.dispose]: () => void this.#shares.delete(share),
     };
     this.#shares.add(share);
     return share;
