@@ -71,6 +71,19 @@ Deno.test("TypeScript: a tsconfig extends a file of any name, or what a workspac
   }, Object.keys(parents).map((app) => `${app}/cart.ts -> shop/price.ts`));
 });
 
+Deno.test("TypeScript: ${configDir} is the folder of the config in use, and SvelteKit's $lib is known", async () => {
+  await assertEdges({
+    "presets/web.json": {
+      compilerOptions: { baseUrl: "${configDir}/lib", paths: { "@/*": ["${configDir}/src/*"] } },
+    },
+    "web/tsconfig.json": { extends: "../presets/web.json" },
+    "web/main.ts": 'import "@/a"; import "b";',
+    "kit/tsconfig.json": { extends: "./.svelte-kit/tsconfig.json" },
+    "kit/main.ts": 'import "$lib/c";',
+    ...{ "web/src/a.ts": "", "web/lib/b.ts": "", "kit/src/lib/c.ts": "" },
+  }, ["web/main.ts -> web/src/a.ts", "web/main.ts -> web/lib/b.ts", "kit/main.ts -> kit/src/lib/c.ts"]);
+});
+
 Deno.test("TypeScript: workspace packages lead to their source", async () => {
   await assertEdges(
     {

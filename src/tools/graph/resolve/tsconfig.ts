@@ -18,13 +18,20 @@ const schema = z.object({
   }).catch({}),
 });
 
+const CONFIG_DIR = "${configDir}";
+/** SvelteKit generates this config, which is ignored and so is never read. */
+const SVELTE_KIT = {
+  config: ".svelte-kit/tsconfig.json",
+  patterns: { "$lib": ["src/lib"], "$lib/*": ["src/lib/*"] },
+};
+
 /** Folders are relative to the repository. */
 export interface CompilerOptions {
   baseUrl?: string;
   outDir?: string;
   rootDir?: string;
   rootDirs?: string[];
-  paths?: { folder: string; patterns: Record<string, string[]> };
+  paths?: { folder: string; configDir: string; patterns: Record<string, string[]> };
 }
 
 /** The files that the project's configs extend, and that are not among its manifests yet. */
@@ -42,6 +49,13 @@ export function unreadConfigs(project: Project): string[] {
 
 function locate(project: Project, target: string): string | undefined {
   return [target, `${target}.json`, joinPath(target, "tsconfig.json")].find((each) => project.has(each));
+}
+
+/** `configDir` is the folder of the config in use, which extends the one that has `path`. */
+function pathFrom(folder: string, configDir: string, path: string): string {
+  return path.startsWith(CONFIG_DIR)
+    ? joinPath(configDir, path.replace(CONFIG_DIR, "."))
+    : joinPath(folder, path);
 }
 
 function parentConfig(
@@ -70,8 +84,8 @@ export function compilerOptionsFinder(
   const load = (file: string | undefined, within: string[]): CompilerOptions => {
     const config = file && !within.includes(file) && readJsonManifest(project, file, schema);
     if (!config) return {};
-    const folder = folderOf(file);
-    const here = (relative: string): string => joinPath(folder, relative);
+    const [folder, configDir] = [folderOf(file), folderOf(within[0] ?? file)];
+    const here = (relative: string): string => pathFrom(folder, configDir, relative);
     // Vite and Nx keep the real options in referenced configs beside an empty one.
     const siblings = config.references.map(({ path }) => locate(project, here(path)))
       .filter((each) => each !== undefined && folderOf(each) === folder).reverse();
@@ -79,10 +93,12 @@ export function compilerOptionsFinder(
     const { paths, rootDirs, ...folders } = config.compilerOptions;
     return Object.assign(
       {},
+      config.extends.some((name) => name.endsWith(SVELTE_KIT.config)) &&
+        { paths: { folder, configDir, patterns: SVELTE_KIT.patterns } },
       ...[...siblings, ...parents].map((other) => load(other, [...within, file])),
       ...Object.entries(folders).map(([key, value]) => value !== undefined && { [key]: here(value) }),
       rootDirs && { rootDirs: rootDirs.map(here) },
-      paths && { paths: { folder, patterns: paths } },
+      paths && { paths: { folder, configDir, patterns: paths } },
     );
   };
 
@@ -109,7 +125,8 @@ export function mappedPaths({ paths, baseUrl }: CompilerOptions, specifier: stri
     const star = specifier.slice(prefix.length, specifier.length - suffix.length);
     return [{ weight: prefix.length, targets: targets.map((target) => target.replace("*", () => star)) }];
   }).sort((a, b) => b.weight - a.weight);
-  return [...best?.targets.map((target) => joinPath(baseUrl ?? paths.folder, target)) ?? [], ...fallback];
+  const mapped = best?.targets.map((target) => pathFrom(baseUrl ?? paths.folder, paths.configDir, target));
+  return [...mapped ?? [], ...fallback];
 }
 
 /** The same path under each of `rootDirs`, which the compiler lays over one another. */
