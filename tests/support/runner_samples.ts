@@ -171,12 +171,17 @@ export function writeFiles(top: string, files: Record<string, string>): void {
 }
 
 /** Plans a run in a new checkout, whose path has a space and a quote in it. */
-export function planIn(files: Record<string, string>, command: string, select?: Selection) {
+export function planIn(
+  files: Record<string, string>,
+  command: string,
+  select?: Selection,
+  keepGoing = false,
+) {
   const top = Deno.realPathSync(Deno.makeTempDirSync());
   const [dir, reports] = [join(top, "the shop"), join(top, "it's reports")];
   for (const folder of [dir, reports]) Deno.mkdirSync(folder);
   writeFiles(dir, files);
-  const plan = planTestRun(command, { dir, reports, select });
+  const plan = planTestRun(command, { dir, reports, select, keepGoing });
   return {
     ...plan,
     top,

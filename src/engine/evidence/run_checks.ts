@@ -104,7 +104,8 @@ async function runOnce(room: Clone, { changeset, checks, log }: RunOptions): Pro
     results.push({ ...result, command: check.command, output: result.output.replaceAll(`${copy.dir}/`, "") });
   }
   for (const check of checks.filter(({ validator }) => !validator)) {
-    const run = await runTests(room, check, { log, env, readable });
+    // An old failure must not hide the steps behind it.
+    const run = await runTests(room, check, { log, env, readable, keepGoing: facts.progress.base.red });
     results.push(judged(facts, check, run));
     if (run.tests) reports.set(check.name, run.tests);
   }
@@ -133,7 +134,7 @@ function judged({ progress: { base, baseline } }: Facts, check: Check, run: Test
   }
   const old =
     base.red && baseline?.results.find(({ command }) => command === check.command)?.tests?.failing || [];
-  if (failing.length > 0 && failing.every((id) => old.includes(id))) {
+  if (run.failsByTestsAlone && failing.every((id) => old.includes(id))) {
     const outcome = `passed, but for ${plural(failing.length, "test")} that the base fails too`;
     return { ...result, tests, passed: true, outcome, output: "" };
   }

@@ -11,11 +11,15 @@ export interface TestRun extends CommandResult {
   /** Undefined with no report, when the exit code decides. */
   tests: TestResult[] | undefined;
   narrowed: boolean;
+  /** With `keepGoing`: every step ran, and nothing but tests failed. */
+  failsByTestsAlone: boolean;
 }
 
 export interface TestRunOptions {
   log: string;
   select?: Selection;
+  /** Runs the steps that follow a runner that fails. */
+  keepGoing?: boolean;
   env?: Record<string, string>;
   readable?: string[];
 }
@@ -23,13 +27,13 @@ export interface TestRunOptions {
 export async function runTests(
   room: Clone,
   check: Check,
-  { log, select, env, readable }: TestRunOptions,
+  { log, select, keepGoing, env, readable }: TestRunOptions,
 ): Promise<TestRun> {
   const { owner, dir, use: { signal } } = room;
   // Not in a temporary folder, where a developer in another sandbox could read the tester's results.
   using scratch = scratchFolder(owner.project.repository);
   const reports = scratch.dir;
-  const plan = planTestRun(check.command, { dir, reports, select });
+  const plan = planTestRun(check.command, { dir, reports, select, keepGoing });
   const result = await runProjectCommand(owner, { ...check, command: plan.command }, {
     cwd: dir,
     policy: { kind: "check", workspace: dir, readable, writable: [reports] },
@@ -37,8 +41,11 @@ export async function runTests(
     log,
     signal,
   });
+  const failed = result.ending === "exited" && result.exitCode === 0 ? plan.failedRunners(result.text) : [];
   return {
     ...result,
+    ...failed.length > 0 && { exitCode: 1 },
+    failsByTestsAlone: failed.length > 0 && failed.every((tests) => tests.some(hasFailed)),
     tests: result.ending === "exited" ? plan.read(result.text) : undefined,
     narrowed: plan.narrowed,
   };

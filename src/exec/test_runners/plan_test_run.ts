@@ -2,10 +2,11 @@
 import { isAbsolute, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { normalizeText, printable } from "../../core/text.ts";
+import { exists } from "../system/files.ts";
 import { failureMessage } from "./failure_message.ts";
-import { rewriteCommand } from "./rewrite_command.ts";
+import { rewriteCommand, type Step } from "./rewrite_command.ts";
 import { scriptShell } from "./scripts.ts";
-import type { Plan, Selection, TestResult } from "./test_runner.ts";
+import type { Selection, TestResult } from "./test_runner.ts";
 import { checkedOut, isWithin, type Tree } from "./tree.ts";
 
 export interface TestRunOptions {
@@ -14,6 +15,8 @@ export interface TestRunOptions {
   /** An empty folder outside it, for this one run. The command writes there, and runs a script from there. */
   reports: string;
   select?: Selection;
+  /** The steps after a runner that fails still run, and only they decide the exit code. */
+  keepGoing?: boolean;
 }
 
 export interface TestRun {
@@ -27,19 +30,21 @@ export interface TestRun {
    * It looks at the checkout, so call it before that holds another tree.
    */
   read(output: string): TestResult[] | undefined;
+  /** With `keepGoing`, what each runner that failed has reported. */
+  failedRunners(output: string): TestResult[][];
 }
 
 export function planTestRun(command: string, options: TestRunOptions): TestRun {
-  const { reports, select } = options;
+  const { reports, select, keepGoing } = options;
   const dir = Deno.realPathSync(options.dir);
   const tree = checkedOut(dir);
-  const plans: Plan[] = [];
+  const plans: Step[] = [];
   let [count, hasUnknown] = [0, false];
   const rewritten = rewriteCommand(command, {
     tree,
     testsOnly: select !== undefined,
     unknown: () => hasUnknown = true,
-    runner(runner, call): Plan | undefined {
+    runner(runner, call): Step | undefined {
       const files = select?.files.filter((file) => runner.files.test(file) && isWithin(call.cwd, file)) ?? [];
       if (select && files.length === 0) return undefined;
       const prefix = join(reports, String(++count));
@@ -47,8 +52,9 @@ export function planTestRun(command: string, options: TestRunOptions): TestRun {
       const stops = (at: number): boolean => runner.stopsEarly?.test(call.args[at]?.value ?? "") === true;
       const args = call.args.filter(({ value }, at) => !stops(at) && !(stops(at - 1) && /^\d+$/.test(value)));
       const plan = runner.plan({ ...call, args, dir, scratch, select: select && { ...select, files } });
-      if (plan) plans.push(plan);
-      return plan;
+      const step = plan && { ...plan, failed: keepGoing ? scratch("failed") : undefined };
+      if (step) plans.push(step);
+      return step;
     },
     saveShell(scripts): string {
       const path = join(reports, `${++count}_shell`);
@@ -63,6 +69,9 @@ export function planTestRun(command: string, options: TestRunOptions): TestRun {
     // Python takes a file of the same size and second for unchanged, and trees follow one another quickly.
     env: select ? { PYTHONDONTWRITEBYTECODE: "1" } : {},
     narrowed: select !== undefined,
+    failedRunners: (raw) =>
+      plans.filter(({ failed }) => failed && exists(failed))
+        .map((plan) => plan.read(printable(normalizeText(raw))) ?? []),
     read(raw): TestResult[] | undefined {
       const output = printable(normalizeText(raw));
       const reported = plans.map((plan) => plan.read(output));

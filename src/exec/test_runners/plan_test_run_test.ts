@@ -158,3 +158,17 @@ Deno.test("a check that stops at its first failure still reports every test", as
   const { code, told } = await run(files, "deno test --fail-fast");
   assert.deepEqual([code, told], [1, ["a_test.js failed", "a_test.js failed"]]);
 });
+
+Deno.test("with keepGoing, a runner that fails hides neither the next runner nor the next step", async () => {
+  const files = {
+    "package.json": scripts({
+      test: "node --test a.js && node --test b.js && node --test --no-such && exit 3",
+    }),
+    "a.js": test("a", "throw 1"),
+    "b.js": test("b"),
+  };
+  using plan = planIn(files, "npm test", undefined, true);
+  const { code, results, output } = await plan.run();
+  assert.deepEqual([code, results.map(({ status }) => status)], [3, ["failed", "passed"]]);
+  assert.deepEqual(plan.failedRunners(output).map(({ length }) => length), [1, 0]);
+});

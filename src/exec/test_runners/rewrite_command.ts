@@ -8,12 +8,17 @@ import { type Script, scriptCall } from "./scripts.ts";
 import type { Call, Plan, TestRunner } from "./test_runner.ts";
 import type { Tree } from "./tree.ts";
 
+export interface Step extends Plan {
+  /** If set, the runner's failure makes this file, and does not stop the command. */
+  failed?: string;
+}
+
 export interface Rewriter {
   tree: Tree;
   /** Leaves out what judges the code in other ways than by its tests: linters, coverage, and post-scripts. */
   testsOnly: boolean;
   /** With no plan, the runner is left out. */
-  runner(runner: TestRunner, call: Call): Plan | undefined;
+  runner(runner: TestRunner, call: Call): Step | undefined;
   /** Told of each step that is kept as it is, and may run tests of its own. */
   unknown(): void;
   /** Returns the path of a shell that runs these scripts. */
@@ -107,7 +112,9 @@ function rewriteStep(step: Command, cwd: string, rewriter: Rewriter, within: str
       const args = rest.slice(length);
       if (length === 0 || runner.runsTests?.(args.map(({ value }) => value)) === false) continue;
       const plan = rewriter.runner(runner, { program: rest.slice(0, length), args, cwd, tree });
-      return plan ? teed([...head, ...plan.words].join(" "), plan.tee) : LEFT_OUT;
+      if (!plan) return LEFT_OUT;
+      const run = teed([...head, ...plan.words].join(" "), plan.tee);
+      return plan.failed ? `( ${run} || echo 1 > ${shellWord(plan.failed)} )` : run;
     }
 
     const call = scriptCall(rest, cwd, tree);
