@@ -1,5 +1,6 @@
 // What is the user's own: their files under specs/, their uncommitted documents, their fork and their `nohup`.
 import assert from "node:assert/strict";
+import { assertRequestIsReadable } from "../src/engine/feature/named_documents.ts";
 import { routeOf } from "../src/exec/git/remotes.ts";
 import { TestProject } from "./support/project.ts";
 
@@ -16,14 +17,39 @@ Deno.test("an id is refused if its folder is someone else's, here or only on the
   await project.queuePlanned();
 });
 
-Deno.test("a request may name only documents that are committed", async () => {
-  await using project = await TestProject.create({ files: { ".gitignore": "notes/\n", "clean.md": "a\n" } });
-  for (const path of ["docs/my brief.md", "notes/é.txt", "README.md"]) {
-    project.write(path, "New\n");
-    const { code, stderr } = await project.try("queue", "add", `Do as ./${path} says.`);
-    assert.ok(code !== 0 && stderr.includes(`names ${path.replace("é.txt", "")}`), stderr);
-  }
-  await project.run("queue", "add", "Write new.md as `clean.md` says");
+Deno.test("a request may name only documents that agents will see, and any ordinary file", async () => {
+  const files = { ".gitignore": "notes/\ndist/\nkey.json\n", "docs/clean.md": "a\n", "app.ts": "a\n" };
+  await using project = await TestProject.create({ files: { ...files, "package.json": "{}" } });
+  await project.git("branch", "old");
+  project.write("docs/later.md", "New\n");
+  project.write("later.ts", "New\n");
+  await project.git("add", "docs", "later.ts");
+  await project.git("commit", "-qm", "Later");
+  const written = "docs/my brief.md,notes/é.txt,README.md,api/a.proto,ideas/new/one.md,app.ts,package.json," +
+    ".env,key.json,dist/index.html,dist/README.md,lib/x/CHANGELOG.md,lib/x/index.ts,lib/x/clean.md,todo";
+  for (const path of written.split(",")) project.write(path, "{ }\n");
+  const opened = { repository: { root: project.root }, config: { workspace: { copy: [] } } };
+  const refusal = (request: string) =>
+    assertRequestIsReadable(opened, request, "old", []).then(() => "", (e) => `${e.message} ${e.hint}`);
+  for (
+    const [request, said] of [
+      ["Do as ./docs/my brief.md says.", /git add -- 'docs\/my brief.md' /],
+      [`See ${project.root}/notes/é.txt`, /é\.txt.*workspace\.copy/],
+      ["As in `README.md`:12", /git add -- README.md /],
+      ["按照api/a.proto实现", /names api\/a\.proto,/],
+      ["As described in ideas/new/.", /names ideas\/new\/one\.md,/],
+      ["See one.md", /names ideas\/new\/one\.md,/],
+      ["See docs/later.md", /on the base/],
+      ["Write new.md in docs/ as clean.md says, and add a CHANGELOG.md and an index.ts", /^$/],
+      ["Make app.ts read .env and key.json, add later.ts and a todo script to package.json", /^$/],
+      ["Build dist/index.html into dist/, as https://example.com/README.md says", /^$/],
+    ]
+  ) assert.match(await refusal(request), said, request);
+
+  assert.match((await project.try("queue", "add", "See one.md")).stderr, /names ideas/);
+  await project.queue();
+  assert.match((await project.try("revise", "f", "See one.md")).stderr, /cannot see ideas/);
+  await project.run("revise", "f", "Say so in README.md and docs/later.md");
 });
 
 Deno.test("a branch goes to the fork by git's order, and its pull request to the repository that is tracked", async () => {

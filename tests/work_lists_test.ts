@@ -39,3 +39,18 @@ Deno.test("queue add --file makes a feature of each task, or one request if it i
   await rig.ok("queue", "add", "--file", "tasks.json", "--id", "whole");
   assert.deepEqual(await queued(rig), ["lend", "remind", "whole"]);
 });
+
+Deno.test("an import points to spec-kit's design, which must be committed, and goes on to the next source", async () => {
+  using rig = await committed({ "README.md": "Library\n" });
+  rig.write("specs/1-fines/spec.md", "# Feature Specification: Fines\n### Acceptance Scenarios\n1. It fines");
+  rig.write("specs/1-fines/contracts/api.yaml", "{}\n");
+  rig.write("specs/2-loans/spec.md", "# Feature Specification: Loans\nAs specs/2-loans/spec.md says.\n");
+  assert.match(
+    (await rig.run(["agent-harness", "import"])).stderr,
+    /git add -- specs\/1-fines\/contracts\/api\.yaml/,
+  );
+  assert.deepEqual(await queued(rig), ["loans"]);
+  await rig.run(["sh", "-c", "git add specs/1-fines && git commit -qm design"]);
+  await rig.ok("import");
+  assert.match(rig.read("specs/fines/discovery.md"), /specs\/1-fines\/contracts\/api\.yaml/);
+});

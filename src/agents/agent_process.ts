@@ -76,6 +76,11 @@ export function wholePrompt({ instructions, prompt }: CallRequest): string {
   return `${instructions}\n\n${prompt}`;
 }
 
+/** For a CLI that reads a leading slash as a command, even with commands disabled. */
+export function notACommand(prompt: string): string {
+  return prompt.replace(/^\s*\//, "Prompt:\n$&");
+}
+
 /** An agent's words as one short line that is safe to show. */
 export function tidy(text: string): string {
   return oneLine(printable(text), LINE_LIMIT);

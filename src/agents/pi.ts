@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { exists } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
+import { notACommand } from "./agent_process.ts";
 import { apiFailure } from "./api_failure.ts";
 import { count, optionalNumber, optionalText, readerOf, subject, text } from "./event_fields.ts";
 import { vendorKeys } from "./keys.ts";
@@ -57,8 +58,7 @@ function launch(request: CallRequest, { unrestricted, file }: LaunchContext): La
     ...write && guard ? ["--extension", file("guard.js", guardExtension(guard.command))] : [],
     ...model === undefined ? [] : ["--model", model],
   ];
-  // A leading slash would be read as a command.
-  return { args, stdin: prompt.replace(/^\s*\//, "Prompt:\n$&") };
+  return { args, stdin: notACommand(prompt) };
 }
 
 const message = z.object({

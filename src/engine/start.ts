@@ -22,9 +22,10 @@ import { assertUnclaimed, type StartingPoint, startingPointOn } from "./delivery
 import { basedOn, resolveBase } from "./feature/base.ts";
 import { recordedInCheckout } from "./feature/elsewhere.ts";
 import { Feature } from "./feature/feature.ts";
+import { assertRequestIsReadable } from "./feature/named_documents.ts";
 import { currentUser, type Project } from "./feature/project.ts";
 import { readQueue, syncQueue } from "./feature/queue.ts";
-import { assertDocumentsAreCommitted, assertFolderIsFree } from "./feature/users_files.ts";
+import { assertFolderIsFree } from "./feature/users_files.ts";
 import { quickPlan, type QuickTerms } from "./quick_plan.ts";
 
 export interface StartOptions {
@@ -42,8 +43,8 @@ export interface StartOptions {
   commitPerTask?: boolean;
   /** Documents by name, and what had been done elsewhere by the time of the base, whose tree is given. */
   prepared?: { documents: Record<string, string>; history(tree: string): Event[] };
-  /** Its agents work in the checkout, and so see what is not committed. */
-  inPlace?: boolean;
+  /** Its agents see the files that the request names, as when they work in the checkout. */
+  isReadable?: boolean;
   /** Lets the checks fail on the base. */
   redBase?: boolean;
   /** Opens the feature parked, so that no loop can take it first. */
@@ -82,11 +83,7 @@ export async function startFeature(
   const documents = Object.entries({ ...plan && { [DRAFTS.planner]: plan }, ...prepared?.documents });
   for (const [name, text] of documents) assertStorable(name, text);
   await assertFolderIsFree(project, feature.id, base.commit, documents.map(([name]) => name));
-  // An imported request names the file that it came from, and holds its text already.
-  if (!options.inPlace && !("prepared" in options)) {
-    const carried = [...feature.ownPaths, ...project.config.workspace.copy];
-    await assertDocumentsAreCommitted(project, description, carried);
-  }
+  if (!options.isReadable) await assertRequestIsReadable(project, description, base.commit, feature.ownPaths);
   // A base on the predecessor's branch is the sign that the wait is over, and it has not even begun.
   const isPremature = after && base.ref === branchOf(after, predecessor?.progress.opened.branch);
   const based = await basedOn(feature, isPremature ? { ...base, ref: base.commit } : base, redBase);

@@ -25,27 +25,38 @@ interface Task {
   serves: string[];
 }
 
-const STORIES = /\b(?:User Stor(?:y|ies) |US-?)\d+(?:(?:,? and |, | ?[&+/] ?)\d+)*\b/gi;
+const STORIES = /\b(?:User Stor(?:y|ies) |US-?)\d+[a-z]?(?:(?:,? and |, | ?[&+/] ?)\d+[a-z]?)*\b/gi;
 /** A translated spec keeps the number and the priority. */
-const STORY_HEADING = /^\W*User Story (\d+)|^\D*(\d+) [–—-] .*\bP\d[)）]/i;
+const STORY_HEADING = /^\W*User Story (\d+(?:[a-z]\b|\.\d+)?)|^\D*(\d+[a-z]?) [–—-] .*\bP\d[)）]/i;
 const TASK = /^\s*[-*+] \[(.)\] \W*(T\d+\w*)[*:]*\s+(.*)/;
+/** Counts only in a file that has no list of tasks. */
+const TASK_HEADING = /^#{2,6} (?:(?:[-*+] )?\[(.)\] )?\W*(?:Task )?(T\d+\w*)[*:.]*\s+(.*)/;
 const LIST_ITEM = /^(?=(?:\d+[.)]|[-*+]) )/m;
 
 export function isSpecKit(text: string): boolean {
-  return /^# Feature Specification\b|^#{2,4} User Story \d+\b.*\(Priority|^[-*] \[.\] \W*T\d{3}/m.test(
+  return /^# Feature Specification\b|^#{2,4} User Story \d.*\(Priority|^[-*] \[.\] \W*T\d{3}/m.test(
     normalizeText(text),
   );
 }
 
-/** Either text may be empty. `folder` is the name of the one that holds them. */
-export function readSpecKit(specText: string, tasksText: string, folder: string): WorkList {
+/** Either text may be empty. `folder` is the name of the one that holds them, beside the paths in `design`. */
+export function readSpecKit(
+  specText: string,
+  tasksText: string,
+  folder: string,
+  design: string[] = [],
+): WorkList {
   const [spec, tasks] = [documentOf(specText), documentOf(tasksText)];
   const sections = spec.sections.filter(({ title }) => STORY_HEADING.test(title));
   const stories = sections.map((section) => storyOf(spec, section));
   const listed = tasksIn(tasks);
   const planned = plannedItems(listed, stories);
-  const unplanned = stories.filter(({ key }) => !listed.some(({ serves }) => serves.includes(key)));
+  const unplanned = stories.filter((story) => !isServed(story, listed));
   const name = `spec-kit's feature ${folder}`;
+  const pointer = labelled("Its design, to be followed", design.map((path) => `- ${path}`).join("\n"));
+  const notes = listed.length === 0 && tasksText.trim()
+    ? ["No task such as `- [ ] T001` was found in tasks.md, so nothing counts as done"]
+    : [];
   if (planned.length + stories.length === 0) {
     const title = spec.sections[0]?.title.replace(/^Feature Specification:\s*/, "") || folder;
     const whole = {
@@ -55,15 +66,15 @@ export function readSpecKit(specText: string, tasksText: string, folder: string)
       criteria: scenariosIn(textWithout(spec, [])),
       state: "open",
     } as const;
-    return { name, context: "", items: inSequence([whole]), notes: [] };
+    return { name, context: pointer, items: inSequence([whole]), notes };
   }
   // Tasks that name no story at all cover the stories among them.
   const isByStory = planned.length === 0 || unplanned.length < stories.length;
   return {
     name,
-    context: textWithout(spec, isByStory ? sections : []),
+    context: joined(textWithout(spec, isByStory ? sections : []), pointer),
     items: inSequence([...planned, ...isByStory ? unplanned : []]),
-    notes: [],
+    notes,
   };
 }
 
@@ -75,7 +86,7 @@ function documentOf(text: string): Outline {
 function storyOf(spec: Outline, { title, start, end }: Section): Item {
   const body = textOf(spec, { start: start + 1, end }).replace(/\n-{3,}$/, "");
   return {
-    key: `US${Number(STORY_HEADING.exec(title)?.slice(1).join(""))}`,
+    key: keyOf(STORY_HEADING.exec(title)?.slice(1).join("") ?? ""),
     title: plainTitle(title),
     body,
     criteria: scenariosIn(body),
@@ -94,15 +105,25 @@ function scenariosIn(text: string): string[] {
 }
 
 function storiesIn(text: string): string[] {
-  return (text.match(STORIES)?.join().match(/\d+/g) ?? []).map((number) => `US${Number(number)}`);
+  return (text.match(STORIES)?.join().match(/\d+[a-z]?/gi) ?? []).map(keyOf);
+}
+
+function keyOf(number: string): string {
+  return `US${number.replace(/^0+\B/, "").toLowerCase()}`;
+}
+
+/** A task for story 2 is one for 2a and 2b. */
+function isServed({ key }: Item, tasks: Task[]): boolean {
+  return tasks.some(({ serves }) => serves.includes(key) || serves.includes(key.replace(/[a-z]$|\..*/, "")));
 }
 
 function tasksIn(document: Outline): Task[] {
   const { lines, sections, fences } = document;
+  const pattern = lines.some((line, at) => TASK.test(line) && !within(fences, at)) ? TASK : TASK_HEADING;
   return lines.flatMap((line, at) => {
-    const [, mark = "", id, text = ""] = TASK.exec(line) ?? [];
+    const [, mark = "", id, text = ""] = pattern.exec(line) ?? [];
     if (!id || within(fences, at)) return [];
-    let end = at + 1;
+    let end = sections.find(({ start }) => start === at)?.end ?? at + 1;
     while (/^\s+\S/.test(lines[end] ?? "") && !TASK.test(lines[end] ?? "")) end++;
     const around = sections.filter((it) => it.level > 1 && it.start < at && at < it.end).map(({ title }) =>
       title
@@ -116,7 +137,7 @@ function tasksIn(document: Outline): Task[] {
       text,
       phase,
       serves,
-      isDone: /x/i.test(mark),
+      isDone: /x/i.test(mark) || !mark && /[✅✓✔]/.test(line),
       source: textOf(document, { start: at, end }),
     }];
   });
@@ -131,8 +152,8 @@ function plannedItems(tasks: Task[], stories: Item[]): Item[] {
     const later = groups.slice(index + 1).flatMap(([, others]) => others).filter(({ phase }) =>
       !/polish/i.test(phase)
     );
-    const served = stories.filter(({ key }) => its.some(({ serves }) => serves.includes(key)));
-    const ended = served.filter(({ key }) => !later.some(({ serves }) => serves.includes(key)));
+    const served = stories.filter((story) => isServed(story, its));
+    const ended = served.filter((story) => !isServed(story, later));
     const named = storiesIn(group);
     const own = named.length === 1 ? ended.find(({ key }) => key === named[0]) : undefined;
     const heading = isFlat && named.length === 0
@@ -152,6 +173,9 @@ function plannedItems(tasks: Task[], stories: Item[]): Item[] {
 }
 
 function plainTitle(heading: string): string {
-  return heading.replace(/^\W*Phase [\w.]+\s*[:–—-]\s*/i, "").replace(/^\W*User Story \d+\s*[:–—-]\s*/i, "")
+  return heading.replace(/^\W*Phase [\w.]+\s*[:–—-]\s*/i, "").replace(
+    /^\W*User Story \d[\w.]*\s*[:–—-]\s*/i,
+    "",
+  )
     .replace(/\s*\((?:Priority\b[^)]*|P\d)\).*/i, "") || heading;
 }

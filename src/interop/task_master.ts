@@ -3,23 +3,29 @@ import { z } from "zod";
 import { ignoringNulls, parseJson, salvageJson } from "../core/documents/json_file.ts";
 import { normalizeText, oneLine } from "../core/text.ts";
 import { joined, labelled } from "./work_documents.ts";
-import { CORRECT_IT, criteriaSchema, type WorkItem, type WorkList } from "./work_list.ts";
+import {
+  CORRECT_IT,
+  criteriaSchema,
+  keySchema,
+  prioritySchema,
+  type WorkItem,
+  type WorkList,
+} from "./work_list.ts";
 
-const id = z.union([z.string(), z.number()]).transform(String);
-const word = z.string().trim().toLowerCase().default("");
+const MEDIUM = 2;
 const fields = {
   title: z.string().trim().min(1),
   description: z.string().default(""),
   details: z.string().default(""),
   testStrategy: z.string().default(""),
-  status: word,
+  status: z.string().trim().toLowerCase().default(""),
+  dependencies: z.array(keySchema).default([]),
 };
-const subtaskSchema = z.object(fields);
+const subtaskSchema = z.object({ ...fields, dependencies: fields.dependencies.catch([]) });
 const taskSchema = z.object({
   ...fields,
-  id,
-  priority: word,
-  dependencies: z.array(id).default([]),
+  id: keySchema,
+  priority: prioritySchema.catch(MEDIUM),
   acceptanceCriteria: criteriaSchema.catch([]),
   subtasks: z.array(ignoringNulls(subtaskSchema)).default([]),
 });
@@ -31,13 +37,14 @@ const looksLikeList = z.object({
   ),
 });
 
-const PRIORITIES: Record<string, number> = { critical: -2, high: -1, low: 1 };
 const STATES = new Map<string, WorkItem["state"]>([
   ["done", "done"],
   ["completed", "done"],
   ["cancelled", "cancelled"],
   ["deferred", "held"],
 ]);
+/** Written already, or waiting for someone. As a subtask, it is still a part of what its task must do. */
+const WAITING = ["review", "blocked"];
 
 export function isTaskMaster(data: unknown): boolean {
   return looksLikeList.safeParse(data).success || tagsOf(data).length > 0;
@@ -57,7 +64,7 @@ export function readTaskMaster(json: string, source: string, state = ""): WorkLi
     // Task Master itself moves a plain list under this tag.
     name: `Task Master's list ${tag ?? "master"}`,
     context: "",
-    items: tasks.toSorted((a, b) => (PRIORITIES[a.priority] ?? 0) - (PRIORITIES[b.priority] ?? 0)).map(
+    items: tasks.toSorted((a, b) => a.priority - b.priority).map(
       itemOf,
     ),
     notes: others.length === 0 ? [] : [
@@ -79,14 +86,18 @@ function itemOf(task: z.infer<typeof taskSchema>): WorkItem {
     if (state) return state === "done" ? [`- [x] ${step.title}`] : [];
     return [`- [ ] ${joined(step.title, bodyOf(step)).replace(/\n+/g, "\n  ")}`];
   });
+  // "3.2" is a subtask of task 3. To a subtask, a plain number is one of its own task.
+  const ofSubtasks = task.subtasks.filter(({ status }) => !STATES.has(status))
+    .flatMap(({ dependencies }) => dependencies).filter((it) => it.includes("."));
   return {
     key: task.id,
     title: task.title,
     body: joined(bodyOf(task), labelled("Subtasks", steps.join("\n"))),
     criteria: task.acceptanceCriteria,
-    state: STATES.get(task.status) ?? "open",
-    // "3.2" is a subtask of task 3.
-    needs: task.dependencies.map((it) => it.replace(/\..*/, "")).filter((it) => it !== task.id),
+    state: STATES.get(task.status) ?? (WAITING.includes(task.status) ? "held" : "open"),
+    needs: [...task.dependencies, ...ofSubtasks].map((it) => it.replace(/\..*/, "")).filter((it) =>
+      it !== task.id
+    ),
   };
 }
 

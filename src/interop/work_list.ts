@@ -29,6 +29,17 @@ export interface WorkList {
 export const criteriaSchema = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))])
   .default([]).transform((lines) => lines.map((it) => it.replace(/^\s*[-*] /, "")).filter((it) => it.trim()));
 
+/** A rank, the most urgent first. Some write `P1` or `high`. */
+export const prioritySchema = z.union([
+  z.number(),
+  z.string().transform((priority) => {
+    const word = ["critical", "high", "medium", "low"].indexOf(priority.trim().toLowerCase());
+    return word >= 0 ? word : Number(/\d+/.exec(priority)?.[0]);
+  }).pipe(z.number()),
+]);
+
+export const keySchema = z.union([z.string(), z.number()]).transform(String);
+
 export const CORRECT_IT = "Correct the file, then run the command again";
 
 /** For a list that is simply worked from the top. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseDiscovery } from "../core/documents/discovery.ts";
-import { readRalph } from "./ralph.ts";
+import { isRalph, readRalph } from "./ralph.ts";
 import { readSpecKit } from "./spec_kit.ts";
 import { isTaskMaster, readTaskMaster } from "./task_master.ts";
 import { discoveryOf, requestOf } from "./work_documents.ts";
@@ -140,4 +140,38 @@ Deno.test("either of spec-kit's files will do alone", () => {
     "a",
   ).items;
   assert.deepEqual([whole.title, whole.criteria], ["Loans", ["It lends"]]);
+});
+
+Deno.test("ralph's forks are read, and a story comes after those that it depends on", () => {
+  const stories = [{ id: "a", title: "A", passes: false, dependsOn: ["b"] }, {
+    id: "b",
+    title: "B",
+    passes: false,
+  }];
+  for (const data of [stories, { stories }]) {
+    assert.ok(isRalph(data));
+    assert.deepEqual(orderOf(readRalph(JSON.stringify(data), "prd.json")), ["b", "a<b"]);
+  }
+  assert.equal(isRalph([{ title: "A book" }]), false);
+});
+
+Deno.test("a task in review or blocked is not built, and a subtask's needs are its task's", () => {
+  const list = tasks(
+    task(1, [], { status: "review" }),
+    task(2, [], { status: "blocked" }),
+    task(3),
+    task(4, [], { priority: 1, subtasks: [{ title: "Part", dependencies: [1, "3.2"] }] }),
+  );
+  assert.deepEqual(orderOf(list), ["3", "4<3"]);
+});
+
+Deno.test("spec-kit's tasks may be headings, and its stories 2a and 2b", () => {
+  const headings = "### T001: A ✅\n### - [x] T002 B\n### T003: C\nIn blue";
+  const { items } = readSpecKit("", headings, "a");
+  assert.deepEqual(items.map(({ state }) => state), ["done", "done", "open"]);
+  assert.match(items[2].body, /In blue/);
+  assert.match(readSpecKit(SPEC, "| 1 | Lend | done |", "a").notes[0], /No task/);
+  const split = SPEC.replace("Story 1", "Story 2a").replace("Story 2 ", "Story 2b ");
+  assert.deepEqual(orderOf(readSpecKit(split, "- [x] T001 [US2a] A\n- [ ] T002 [US2b] B", "a")), ["US2b"]);
+  assert.deepEqual(orderOf(readSpecKit(split, "- [x] T001 [US2] A", "a")), []);
 });

@@ -1,5 +1,6 @@
 // Claude Code in print mode: the command line of one call.
 import type { Adapter, Launch, LaunchContext } from "../adapter.ts";
+import { notACommand } from "../agent_process.ts";
 import { ANTHROPIC_HOSTS, apiHosts, endpointsIn, stateFolder } from "../needs.ts";
 import type { CallRequest } from "../provider.ts";
 import { replySchema } from "../structured_reply.ts";
@@ -112,8 +113,7 @@ function launch(request: CallRequest, context: LaunchContext): Launch {
   if (model !== undefined) args.push(`--model=${model}`);
   // The CLI refuses a budget of zero.
   if (maxCostUsd !== undefined) args.push(`--max-budget-usd=${Math.max(maxCostUsd, 0.0001).toFixed(4)}`);
-  // A leading slash would be read as a command, even with commands disabled.
-  const content = request.prompt.replace(/^\s*\//, "Prompt:\n$&");
+  const content = notACommand(request.prompt);
   // Without the last field, the CLI attaches any file that the prompt names as `@path`.
   const message = { type: "user", message: { role: "user", content }, client_composed: true };
   return { args, stdin: `${JSON.stringify(message)}\n`, env: ENVIRONMENT };

@@ -10,6 +10,7 @@ import { basedOn, resolveBase } from "../feature/base.ts";
 import { activeRoot } from "../feature/binding.ts";
 import type { Feature } from "../feature/feature.ts";
 import { pinHooks } from "../feature/pinned_hooks.ts";
+import { assertNoteIsReadable } from "../feature/named_documents.ts";
 import { currentUser } from "../feature/project.ts";
 import { addAnswer, assertOpen, decide, type Decider, resumption, usableText } from "./decide.ts";
 
@@ -33,6 +34,7 @@ export async function answer(feature: Feature, text: string, { by }: Decider = {
       hint: park.next,
     });
   }
+  await assertNoteIsReadable(feature, answer, true);
   // The question may quote a finding or a check, and is cut short there, which would hide a secret in it.
   await addAnswer(feature, await redact(park.question, knownSecrets(feature.project)), answer);
   await requeue(feature, { by });

@@ -9,6 +9,7 @@ import { tipOf } from "../../exec/git/commit.ts";
 import { featureIds } from "../catalog.ts";
 import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
+import { assertNoteIsReadable } from "../feature/named_documents.ts";
 import { currentUser } from "../feature/project.ts";
 import { reopen } from "../landing/reopen.ts";
 import { destinationOf, recordAt } from "../landing/route.ts";
@@ -40,6 +41,7 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
   const revised: Event = { type: "revised", by, relayed, text };
   const facts = (await feature.refresh()).facts();
   const { closed, landed } = facts.progress;
+  await assertNoteIsReadable(feature, text);
 
   if (closed?.type === "committed") {
     const onto = await destinationOf(project, facts);

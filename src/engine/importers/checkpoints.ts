@@ -1,25 +1,25 @@
 // Makes a feature of agent-loop's plan_checkpoints.json. That tool commits as it goes, so its branch is the base.
-import { isAbsolute, join, relative } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { documentsOf, type Link, linksOf, requestOf } from "../../interop/checkpoint_chain.ts";
 import { type CheckpointFile, parseCheckpointFile } from "../../interop/checkpoint_file.ts";
 import { chainFolder, DRAFTS } from "../../core/chain.ts";
 import { roleSettings } from "../../core/config.ts";
 import { HarnessError } from "../../core/error.ts";
+import { covers } from "../../core/footprint.ts";
 import type { Event } from "../../core/events.ts";
-import type { Facts } from "../../core/facts.ts";
 import { idFor } from "../../core/feature_id.ts";
 import { FILE_LIMITS } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import { PASS } from "../../core/verdict.ts";
-import { git } from "../../exec/git/git.ts";
-import { exists, listFolder, readLimited, readText, unlessMissing } from "../../exec/system/files.ts";
-import { featureIds, readFacts, wasRunElsewhere } from "../catalog.ts";
+import { askGit, git } from "../../exec/git/git.ts";
+import { listFolder, readLimited, readText, unlessMissing } from "../../exec/system/files.ts";
+import { wasRunElsewhere } from "../catalog.ts";
 import { branchProblem } from "../delivery/chosen_branch.ts";
 import { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { ALWAYS_FORBIDDEN } from "../quick_plan.ts";
 import { startFeature } from "../start.ts";
-import type { Imported, Importer } from "./importer.ts";
+import { type Imported, type Importer, knownFeatures, sourceOf } from "./importer.ts";
 
 export const checkpointImporter: Importer = {
   usualPath: "plan_checkpoints.json",
@@ -28,15 +28,14 @@ export const checkpointImporter: Importer = {
 };
 
 async function importCheckpoints(project: Project, path: string): Promise<Imported> {
-  const inside = relative(project.repository.root, path);
-  const source = inside.startsWith("../") ? path : inside;
+  const source = sourceOf(project, path);
   const file = await readFile(project, path, source);
   const request = requestOf(file);
   const unchanged = { source, feature: null, changed: false, notes: [], next: null };
 
-  const started = new Set(await project.store.list());
-  const run = (await featureIds(project)).filter((id) => started.has(id) || wasRunElsewhere(project, id));
-  const earlier = await earlierImport(project, run, file.branch, request);
+  const earlier = (await knownFeatures(project)).find(({ progress: { opened } }) =>
+    opened.branch === file.branch && opened.description === request
+  );
   if (earlier) {
     const { id, progress: { closed } } = earlier;
     const notes = closed ? [] : [`Later edits of the file are not read: make them in ${chainFolder(id)}`];
@@ -48,10 +47,13 @@ async function importCheckpoints(project: Project, path: string): Promise<Import
   }
 
   const documents = documentsOf(file, [...ALWAYS_FORBIDDEN, ...isAbsolute(source) ? [] : [source]]);
+  const started = await project.store.list();
   const feature = await startFeature(project, request, {
-    id: freeId(project, run, file.branch, documents),
+    id: freeId(project, started, file.branch, documents),
     branch: file.branch,
     commitPerTask: true,
+    // What that tool would run is taken as it is, with a note on what agents cannot see.
+    isReadable: true,
     // Code that was built and never approved may be what fails.
     redBase: file.checkpoints.some(({ status, attempts }) =>
       status === "built" || (status === "pending" && attempts > 0)
@@ -90,27 +92,16 @@ async function readFile({ repository }: Project, path: string, source: string): 
   });
 }
 
-/** An abandoned one does not count, so that a plan can be started afresh. */
-async function earlierImport(
-  project: Project,
-  run: string[],
-  branch: string,
-  request: string,
-): Promise<Facts | undefined> {
-  for (const id of run) {
-    const facts = await readFacts(project, id);
-    const { opened, closed } = facts.progress;
-    if (opened.branch === branch && opened.description === request && closed?.type !== "abandoned") {
-      return facts;
-    }
-  }
-}
-
 /** A folder is in the way unless it holds what an interrupted import of the same plan wrote. */
-function freeId(project: Project, run: string[], branch: string, documents: Record<string, string>): string {
+function freeId(
+  project: Project,
+  started: string[],
+  branch: string,
+  documents: Record<string, string>,
+): string {
   return idFor(branch.replace(/^.*\//, ""), (id) => {
     const folder = join(project.repository.root, chainFolder(id));
-    return run.includes(id) ||
+    return started.includes(id) || wasRunElsewhere(project, id) ||
       listFolder(folder).some(({ name, isFile }) =>
         !isFile || readText(join(folder, name)) !== documents[name]
       );
@@ -138,8 +129,9 @@ async function caveats(feature: Feature, file: CheckpointFile, source: string): 
     `There is no branch ${file.branch}, so the work so far is taken to be on ${base.ref}`,
     dirty.split("\n").some((path) => path && path !== source) &&
     "Uncommitted changes are not part of the feature",
-    file.plan_file && !exists(join(home, file.plan_file)) &&
-    `plan_file: There is no ${file.plan_file} in this checkout`,
+    file.plan_file && !covers(config.workspace.copy, file.plan_file) &&
+    !await askGit(home, ["ls-tree", base.commit, "--", file.plan_file]) &&
+    `plan_file: Agents will not see ${file.plan_file}, which is not committed on ${base.ref}`,
     ...roles.map((role) =>
       `The ${role} is ${roleSettings(config, role).provider}, with the model ${file.models?.[role]}. ` +
       `For another CLI: agent-harness loop --${role} <provider>`

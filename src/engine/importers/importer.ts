@@ -1,3 +1,6 @@
+import { relative, resolve } from "node:path";
+import type { Facts } from "../../core/facts.ts";
+import { featureIds, readFacts } from "../catalog.ts";
 import type { Project } from "../feature/project.ts";
 
 /** Takes over the files of one other tool. Running it a second time changes nothing. */
@@ -21,4 +24,21 @@ export interface Imported {
   notes: string[];
   /** The command that goes on from here. */
   next: string | null;
+}
+
+/** A path as messages give it: from the top of the repository, if it is inside. */
+export function sourceOf({ repository }: Project, path: string): string {
+  const inside = relative(repository.root, resolve(path));
+  return inside.startsWith("../") ? resolve(path) : inside;
+}
+
+/** An abandoned one does not count, so that it can be imported afresh. */
+export async function knownFeatures(project: Project): Promise<Facts[]> {
+  const known: Facts[] = [];
+  for (const id of await featureIds(project)) {
+    // `status` reports a feature that cannot be read.
+    const facts = await readFacts(project, id).catch(() => undefined);
+    if (facts && facts.progress.closed?.type !== "abandoned") known.push(facts);
+  }
+  return known;
 }

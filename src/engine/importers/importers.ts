@@ -1,6 +1,6 @@
 // Finds what other tools have left in a repository, and hands each find to its importer.
 import { join, resolve } from "node:path";
-import { HarnessError } from "../../core/error.ts";
+import { describeError, HarnessError } from "../../core/error.ts";
 import { exists } from "../../exec/system/files.ts";
 import type { Project } from "../feature/project.ts";
 import { checkpointImporter } from "./checkpoints.ts";
@@ -32,5 +32,15 @@ export async function* importFrom(project: Project, path?: string): AsyncGenerat
     }))
   );
   if (found.length === 0) throw new HarnessError("usage", `Nothing to import in ${path ?? start}`, { hint });
-  for (const { importer, path } of found) yield* await importer.run(project, path);
+  // One that cannot be read does not keep the others out.
+  const faults: HarnessError[] = [];
+  for (const { importer, path } of found) {
+    yield* await importer.run(project, path).catch((error: unknown) => {
+      if (!(error instanceof HarnessError)) throw error;
+      faults.push(error);
+      return [];
+    });
+  }
+  if (faults.length > 1) throw new HarnessError("usage", faults.map(describeError).join("\n"));
+  if (faults[0]) throw faults[0];
 }

@@ -1,5 +1,5 @@
 // Queues the open work of ralph, Task Master or spec-kit: a feature for each item. Their files are only read.
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { salvageJson } from "../../core/documents/json_file.ts";
 import { branchOf, DRAFTS } from "../../core/chain.ts";
 import type { Facts } from "../../core/facts.ts";
@@ -13,11 +13,12 @@ import { isTaskMaster, readTaskMaster } from "../../interop/task_master.ts";
 import { discoveryOf, openingOf, requestOf } from "../../interop/work_documents.ts";
 import { buildOrder, type WorkItem, type WorkList } from "../../interop/work_list.ts";
 import { listFolder, readLimited, unlessMissing } from "../../exec/system/files.ts";
-import { featureIds, readFacts } from "../catalog.ts";
+import { resolveBase } from "../feature/base.ts";
+import { assertRequestIsReadable } from "../feature/named_documents.ts";
 import type { Project } from "../feature/project.ts";
 import { startFeature, type StartOptions } from "../start.ts";
 import { checkpointImporter } from "./checkpoints.ts";
-import type { Imported, Importer } from "./importer.ts";
+import { type Imported, type Importer, knownFeatures, sourceOf } from "./importer.ts";
 
 const LIMIT: FileLimit = { bytes: 20_000_000, remedy: "Take the finished work out of it" };
 const USUAL_FILES = [
@@ -27,6 +28,7 @@ const USUAL_FILES = [
   "tasks/tasks.json",
 ];
 const SPEC_KIT_FILES = ["spec.md", "tasks.md"];
+const RALPH_LOG = "progress.txt";
 
 export const workListImporter: Importer = {
   usualPath: "prd.json, .taskmaster/tasks/tasks.json, specs/*/spec.md",
@@ -53,8 +55,7 @@ export async function queueWorkList(
   path: string,
   options: StartOptions = {},
 ): Promise<Imported[]> {
-  const inside = relative(project.repository.root, resolve(path));
-  const source = inside.startsWith("../") ? path : inside;
+  const source = sourceOf(project, path);
   const list = readerOf(resolve(path))?.(source);
   if (!list) throw new HarnessError("usage", `${source} holds no list of work`);
   const steps = buildOrder(list, source);
@@ -67,12 +68,19 @@ export async function queueWorkList(
   }
 
   const known = await knownFeatures(project);
+  const earlierOf = (item: WorkItem): Facts | undefined =>
+    known.find(({ progress }) => progress.opened.description.startsWith(openingOf(list, item)));
+  // All at once, since an item starts from the one before it, and would miss what is committed in between.
+  const requests = steps.filter(({ item }) => !earlierOf(item)).map(({ item }) => requestOf(list, item));
+  const folder = isFile(resolve(path)) ? dirname(source) : source;
+  const read = [basename(source), ...SPEC_KIT_FILES, RALPH_LOG].map((name) => join(folder, name));
+  const { commit } = await resolveBase(project, options.base);
+  await assertRequestIsReadable(project, requests.join("\n"), commit, read);
+
   const starts = new Map<WorkItem | undefined, string | undefined>([[undefined, options.after]]);
   const imported: Imported[] = [];
   for (const { item, after } of steps) {
-    const earlier = known.find(({ progress }) =>
-      progress.opened.description.startsWith(openingOf(list, item))
-    );
+    const earlier = earlierOf(item);
     const id = earlier?.id ?? await queueItem(project, list, item, { ...options, after: starts.get(after) });
     starts.set(item, !earlier || await canStartFrom(project, earlier) ? id : starts.get(after));
     const summary = `${oneLine(item.key)} ${earlier ? "was imported already, as" : "is queued as"} ${id}`;
@@ -88,7 +96,11 @@ export async function queueWorkList(
     notes: [
       ...list.notes,
       ...left.length > 0
-        ? [`Left out, as cancelled, deferred or waiting for one that is: ${oneLine(left.join(", "), 300)}`]
+        ? [
+          `Left out, as cancelled, deferred, blocked, in review or waiting for one that is: ${
+            oneLine(left.join(", "), 300)
+          }`,
+        ]
         : [],
     ],
     next: imported.some(({ changed }) => changed) ? "agent-harness loop" : null,
@@ -105,18 +117,7 @@ async function queueItem(
   const prepared = discovery
     ? { documents: { [DRAFTS.interviewer]: discovery }, history: () => [] }
     : undefined;
-  return (await startFeature(project, requestOf(list, item), { ...options, prepared })).id;
-}
-
-/** An abandoned one does not count, so that an item can be started afresh. */
-async function knownFeatures(project: Project): Promise<Facts[]> {
-  const known: Facts[] = [];
-  for (const id of await featureIds(project)) {
-    // `status` reports a feature that cannot be read.
-    const facts = await readFacts(project, id).catch(() => undefined);
-    if (facts && facts.progress.closed?.type !== "abandoned") known.push(facts);
-  }
-  return known;
+  return (await startFeature(project, requestOf(list, item), { ...options, prepared, isReadable: true })).id;
 }
 
 /** Not once it is finished and merged, or its branch is gone. */
@@ -133,14 +134,29 @@ function readerOf(path: string): ((source: string) => WorkList) | undefined {
     const state = (): string => textAt(join(dirname(path), "../state.json"));
     return isTaskMaster(data) ? (source) => readTaskMaster(json, source, state()) : undefined;
   }
-  const isFile = SPEC_KIT_FILES.includes(basename(path));
-  const folder = isFile ? dirname(path) : path;
+  const isNamed = SPEC_KIT_FILES.includes(basename(path));
+  const folder = isNamed ? dirname(path) : path;
   const [spec = "", tasks = ""] = SPEC_KIT_FILES.map((name) => textAt(join(folder, name)));
-  const isOurs = (isFile ? [textAt(path)] : [spec, tasks]).some(isSpecKit);
-  return isOurs ? () => readSpecKit(spec, tasks, basename(folder)) : undefined;
+  if (!(isNamed ? [textAt(path)] : [spec, tasks]).some(isSpecKit)) return undefined;
+  return (source) => {
+    const design = designIn(folder).map((name) => join(isNamed ? dirname(source) : source, name));
+    return readSpecKit(spec, tasks, basename(folder), design);
+  };
+}
+
+/** The plan, the data model, the contracts and the like. */
+function designIn(folder: string): string[] {
+  const documents = listFolder(folder).map(({ name }) => name)
+    .filter((name) => name.endsWith(".md") && !SPEC_KIT_FILES.includes(name));
+  const contracts = listFolder(join(folder, "contracts")).filter(({ name }) => !name.startsWith("."));
+  return [...documents.sort(), ...contracts.map(({ name }) => `contracts/${name}`).sort()];
 }
 
 /** A pipe is left unread, for whoever takes it as a request. */
 function textAt(path: string): string {
-  return unlessMissing(() => Deno.statSync(path))?.isFile ? readLimited(path, LIMIT, path) ?? "" : "";
+  return isFile(path) ? readLimited(path, LIMIT, path) ?? "" : "";
+}
+
+function isFile(path: string): boolean {
+  return unlessMissing(() => Deno.statSync(path))?.isFile ?? false;
 }

@@ -52,7 +52,7 @@ export async function useNew(
   }
   return await use(
     project,
-    (await startFeature(project, request, { ...options, inPlace: true })).id,
+    (await startFeature(project, request, { ...options, isReadable: true })).id,
     session,
   );
 }
