@@ -16,7 +16,7 @@ import { rulesFor } from "./sandbox/rules.ts";
 
 export type { Policy };
 
-export interface Job extends Omit<ProcessOptions, "processRegistry"> {
+export interface Job extends Omit<ProcessOptions, "processRegistry" | "isSessionLeader"> {
   policy: Policy;
 }
 
@@ -88,6 +88,7 @@ export function createRunner(project: { repository: Repository; config: Config }
       ...job,
       command: [...found.prefix(rules, { isCutOff: !!gateway }), ...gateway?.prefix ?? [], ...job.command],
       env: { ...env, ...toolVariables(env), ...gateway?.env },
+      isSessionLeader: found.isSessionLeader,
       processRegistry,
     });
     // A tool seldom says why a connection failed.

@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import type { CheckResult } from "../../core/events.ts";
 import { isToolOutput } from "../../core/tool_output.ts";
 import { workspaceEnvironment } from "../../exec/environment.ts";
-import { type GitFolder, readGitFolder } from "../../exec/workspaces/git_folder.ts";
+import { type GitFolder, gitFolders, readGitFolder } from "../../exec/workspaces/git_folder.ts";
 import { SetupCache } from "../../exec/workspaces/setup_cache.ts";
 import { SUBMODULE } from "../../exec/workspaces/setup_inputs.ts";
 import type { Slot } from "../../exec/workspaces/slots.ts";
 import { SuppliedFiles, type Supply, walk } from "../../exec/workspaces/supplied_files.ts";
 import { copyIndex, WorkingFiles } from "../../exec/git/working_files.ts";
-import { exists, remove, unlessMissing } from "../../exec/system/files.ts";
+import { exists, listFolder, remove, unlessMissing } from "../../exec/system/files.ts";
 import { setUp } from "./setup.ts";
 import { leftOutOf, type Owner, type Workspace } from "./workspace.ts";
 
@@ -139,9 +139,11 @@ export class Clone implements Workspace, Disposable {
       this.#gitFolder ??= readGitFolder(this.owner.project.repository),
       this.#headFor(isDevelopers ? base.tree : tree, head),
     ]);
-    const folders = this.#submodules.map((path) => [path, { kind: "folder" }] as const);
+    const folders = [...gitFolders(branch), ...this.#submodules].map((path) =>
+      [path, { kind: "folder" }] as const
+    );
     this.supplied.place(
-      new Map([[".git", { kind: "folder" }], ...folders, ...supply]),
+      new Map([...folders, ...supply]),
       [".git", ...untracked],
       (path) =>
         isDevelopers && this.#isWarm && isToolOutput(path) && !path.startsWith(".git/") &&
@@ -161,8 +163,9 @@ export class Clone implements Workspace, Disposable {
     const known = exists(this.#objects) && !head ? this.#draft : undefined;
     if (known?.tree === tree && known.parent === parent) return known.commit;
     this.#draft = undefined;
-    remove(this.#objects);
-    Deno.mkdirSync(this.#objects);
+    const packs = join(this.#objects, "pack");
+    Deno.mkdirSync(packs, { recursive: true });
+    for (const { name } of listFolder(packs)) remove(join(packs, name));
     if (head) return await snapshots.copyTo(this.#objects, tree, head).then(() => head);
     const commit = tree === baseTree ? parent : await snapshots.draftCommit(tree, parent);
     if (commit !== parent) await snapshots.copyTo(this.#objects, commit, parent);

@@ -2,7 +2,7 @@
 import type { Config } from "../../core/config.ts";
 import { messageOf } from "../../core/error.ts";
 import { oneLine } from "../../core/text.ts";
-import { findExecutable } from "../system/executable.ts";
+import { findExecutable, isExecutable } from "../system/executable.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { Rule } from "./rules.ts";
 import { seatbeltArguments } from "./seatbelt.ts";
@@ -10,6 +10,8 @@ import { seatbeltArguments } from "./seatbelt.ts";
 export interface Sandbox {
   /** What goes before a command to run it under these rules. One that is cut off reaches no other machine. */
   prefix(rules: Rule[], options?: { isCutOff: boolean }): string[];
+  /** Whether the prefix starts a session. */
+  isSessionLeader: boolean;
 }
 
 export interface NoSandbox {
@@ -72,5 +74,9 @@ function probe(): Sandbox | NoSandbox {
   } catch (error) {
     return cannotStart(messageOf(error));
   }
-  return { prefix: (rules, options) => [program, ...system.render(rules, options)] };
+  const setsid = ["/usr/bin/setsid"].filter(isExecutable);
+  return {
+    prefix: (rules, options) => [...setsid, program, ...system.render(rules, options)],
+    isSessionLeader: setsid.length > 0,
+  };
 }

@@ -8,7 +8,9 @@ export function readText(path: string): string | undefined {
 
 /** As `readText`, but a file past the limit is refused unread. */
 export function readLimited(path: string, limit: FileLimit, name = path): string | undefined {
-  assertFits(name, sizeOf(path), limit);
+  const size = unlessMissing(() => Deno.statSync(path).size);
+  if (size === undefined) return undefined;
+  assertFits(name, size, limit);
   return readText(path);
 }
 

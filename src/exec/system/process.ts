@@ -17,6 +17,8 @@ export interface ProcessOptions {
   idleTimeout?: number;
   /** While this holds, silence is expected. */
   isBusy?(): boolean;
+  /** Set if the command starts a session by itself. To start one for it takes a copy of this whole process. */
+  isSessionLeader?: boolean;
   /** The folder that `endOrphans` reads. */
   processRegistry: string;
   signal: AbortSignal;
@@ -86,7 +88,10 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   }
 }
 
-function spawn({ command, cwd, env, stdin }: ProcessOptions, marker: string): Deno.ChildProcess {
+function spawn(
+  { command, cwd, env, stdin, isSessionLeader }: ProcessOptions,
+  marker: string,
+): Deno.ChildProcess {
   const [program = "", ...args] = command;
   const variables = Object.entries({ ...Deno.env.toObject(), PWD: cwd, ...env, [marker]: "1" });
   try {
@@ -96,7 +101,7 @@ function spawn({ command, cwd, env, stdin }: ProcessOptions, marker: string): De
       clearEnv: true,
       env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
       // Windows has no group to lead, and would open a console for each of the child's children.
-      detached: !IS_WINDOWS,
+      detached: !IS_WINDOWS && !isSessionLeader,
       stdin: stdin === undefined ? "null" : "piped",
       stdout: "piped",
       stderr: "piped",

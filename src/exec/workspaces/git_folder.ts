@@ -5,7 +5,7 @@ import { isAbsolute, join } from "node:path";
 import { gitPath } from "../git/commit.ts";
 import { git, splitNul } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
-import { exists, listFolder, writeAtomic } from "../system/files.ts";
+import { exists, listFolder } from "../system/files.ts";
 
 /** What ties a config to its own repository, or lets it reach a server. */
 const NOT_INHERITED =
@@ -16,6 +16,16 @@ const COPIED = ["shallow", "info/attributes", "info/exclude", "git-crypt"];
 export interface GitFolder {
   /** `objects` is a folder of those that the user's repository lacks. */
   write(dir: string, head: { branch: string; commit: string; objects: string }): void;
+}
+
+/** The folders that `write` needs, outermost first. To remove and make them for each step would be slow. */
+export function gitFolders(branch: string): string[] {
+  const refs = `.git/refs/heads/${branch}`;
+  return [
+    ...refs.matchAll(/\//g).map(({ index }) => refs.slice(0, index)),
+    ".git/objects",
+    ".git/objects/info",
+  ];
 }
 
 export async function readGitFolder({ root, commonDir }: Repository): Promise<GitFolder> {
@@ -61,7 +71,9 @@ export async function readGitFolder({ root, commonDir }: Repository): Promise<Gi
         "objects/info/alternates": `${join(commonDir, "objects")}\n${objects}\n`,
         [`refs/heads/${branch}`]: `${commit}\n`,
       };
-      for (const [name, text] of Object.entries(files)) writeAtomic(join(dir, ".git", name), text);
+      for (const [name, text] of Object.entries(files)) {
+        Deno.writeTextFileSync(join(dir, ".git", name), text, { createNew: true });
+      }
       for (const [path, name] of copies) {
         if (exists(path)) cpSync(path, join(dir, ".git", name), { recursive: true, dereference: true });
       }
