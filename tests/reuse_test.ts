@@ -1,7 +1,5 @@
 // What is kept to save time has to lapse with whatever it followed from.
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { initialised, started } from "./support/client_session.ts";
 import { TestEngine } from "./support/engine.ts";
 import { TestProject } from "./support/project.ts";
@@ -67,23 +65,30 @@ Deno.test("a failure is never reused, and ends the trust in a base that had pass
   await project.loopUntilDone("c");
 });
 
-Deno.test("a long listing follows a new entry, an edited document and the config", async () => {
+Deno.test("a listing reads kept summaries until an entry, a document or the config changes, and writes none", async () => {
   await using project = await TestProject.create();
-  await project.queuePlanned();
-  const features = join(project.root, ".git/agent-harness/features");
-  for (let n = 0; n < 60; n++) cpSync(join(features, "f"), join(features, `f${n}`), { recursive: true });
-  const listed = async () => JSON.parse((await project.run("status", "--json")).stdout).features;
-  const first = await listed();
-  assert.ok(project.has(".git/agent-harness/cache/statuses.json"));
-  assert.deepEqual(await listed(), first);
+  const ids = ["a", "b", "c", "d"];
+  const fileOf = (id: string): string => `.git/agent-harness/features/${id}/summary.json`;
+  for (const id of ids) {
+    await project.queuePlanned(plan("a"), id);
+    project.write(fileOf(id), project.read(fileOf(id)).replace(/"description":"/, "$&Kept: "));
+  }
+  const kept = async (): Promise<string[]> => {
+    const { features } = JSON.parse((await project.run("status", "--json")).stdout);
+    assert.equal(features.length, ids.length);
+    return ids.filter((_, n) => features[n].description.startsWith("Kept: "));
+  };
+  assert.deepEqual(await kept(), ids);
 
-  await project.run("abandon", "f0");
-  project.write("specs/f/plan.md", plan("a", "b"));
-  const [edited, abandoned] = await listed();
-  assert.deepEqual([edited.tasks.length, abandoned.status], [2, "abandoned"]);
+  const before = project.read(fileOf("a"));
+  await project.run("abandon", "a");
+  project.write(fileOf("a"), before);
+  project.write("specs/b/plan.md", plan("a", "b"));
+  project.write(fileOf("c"), "{");
+  assert.deepEqual(await kept(), ["d"]);
   project.configure({ budgets: { per_task_default: 7 } });
-  const { difference: _, ...alone } = await project.status("f1");
-  assert.deepEqual((await listed()).find(({ id }) => id === "f1"), alone);
+  assert.deepEqual(await kept(), []);
+  assert.equal(project.read(fileOf("c")), "{");
 });
 
 Deno.test("a line written into the queue's file is listed as it is shown alone", async () => {

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { isFeatureId } from "./feature_id.ts";
 import { MAX_REQUEST_LENGTH } from "./limits.ts";
+import type { Progress } from "./progress.ts";
 
 export const queueEntrySchema = z.looseObject({
   id: z.string().refine(isFeatureId, "Not a usable feature id"),
@@ -95,6 +96,11 @@ export function editsBetween(before: Queue, after: Queue, isStarted: (id: string
       : [{ type: "ordered", ids: [...ids] } satisfies QueueEvent],
     ...before.paused === after.paused ? [] : [{ type: "paused", paused: after.paused } as const],
   ];
+}
+
+export function queueStatusOf({ closed, parked, landed }: Progress): QueueEntry["status"] {
+  if (closed) return closed.type === "abandoned" && !landed ? "abandoned" : "done";
+  return parked ? "parked" : "pending";
 }
 
 export function isOpenEntry({ status }: QueueEntry): boolean {

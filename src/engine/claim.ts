@@ -11,7 +11,7 @@ import { reconcileTaskCommits } from "./delivery/task_commit.ts";
 import { basedOn, resolveBase } from "./feature/base.ts";
 import type { Feature } from "./feature/feature.ts";
 import { park } from "./park.ts";
-import { awaitedFeature } from "./status.ts";
+import { awaitedFeature } from "./feature/summary.ts";
 
 /** False if the feature has to wait for another. Calls that an earlier run left open are closed. */
 export async function takeOver(feature: Feature): Promise<boolean> {

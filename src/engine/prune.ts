@@ -24,6 +24,8 @@ export async function prune(project: Project): Promise<string[]> {
     if (listedOpen.has(id) || feature.snapshots.exist) await tidyUp(feature);
     for (const name of SCRATCH) remove(join(feature.dir, name));
     await pin(project.repository.root, id);
+    // One that an earlier release closed gains its summary.
+    await feature.record();
     await project.team?.forget(feature);
   }
   const closed = (await readQueue(project)).features.filter((entry) => !isOpenEntry(entry)).map(({ id }) =>

@@ -3,6 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { formatJournal, JOURNAL_FILE, stamp } from "../../../src/core/documents/journal.ts";
 import { MAIN_QUEUE } from "../../../src/core/queue.ts";
+import { Feature } from "../../../src/engine/feature/feature.ts";
 import { openProject } from "../../../src/engine/feature/project.ts";
 import { pauseQueue } from "../../../src/engine/feature/queue.ts";
 import { git } from "../../../src/exec/git/git.ts";
@@ -72,8 +73,11 @@ export async function multiply(
   status: "pending" | "done",
 ): Promise<void> {
   const ids = Array.from({ length: count }, (_, n) => `${id}-${n}`);
+  const project = await openProject(root);
   for (const copy of ids) {
     cpSync(join(stateDir, "features", id), join(stateDir, "features", copy), { recursive: true });
+    // This writes the files that follow from its journal.
+    await new Feature(project, copy).record();
   }
   const events = ids.flatMap((copy) =>
     [...new Set(["pending", status])].map((status) => ({
@@ -85,7 +89,7 @@ export async function multiply(
     append: true,
   });
   // This writes the queue's file.
-  await pauseQueue(await openProject(root), false);
+  await pauseQueue(project, false);
   if (status === "pending") return;
   const input = ids.map((copy) => `create refs/heads/feature/${copy} refs/heads/feature/${id}\n`).join("");
   await git(root, ["update-ref", "--stdin"], { input });

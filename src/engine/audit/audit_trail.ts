@@ -10,7 +10,7 @@ import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redactDeep } from "../../tools/secrets/redact.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
-import { queueStatusOf } from "../feature/queue.ts";
+import { queueStatusOf } from "../../core/queue.ts";
 import { type AuditLevel, auditLevel } from "./level.ts";
 import { commitLogs, logBranchOf } from "./log_branch.ts";
 import { appendEvent, createLog, type LogEvent } from "./run_log.ts";

@@ -25,6 +25,7 @@ import type { Lease } from "../../store/store.ts";
 import { ViewWriter } from "../../views/view_writer.ts";
 import { calibrationOf } from "./calibration.ts";
 import { activeRoot } from "./binding.ts";
+import { keepSummary } from "./kept_summary.ts";
 import type { Project } from "./project.ts";
 
 /** What a call spent and wrote counts even if the feature was abandoned under it. */
@@ -165,6 +166,7 @@ export class Feature {
       if (written.length > 0) this.#writeFiles(written);
       this.#see(this.#stored);
       if (!this.facts().progress.closed) this.#views.write(this.facts());
+      if (!this.project.team) await keepSummary(this, this.facts(), () => this.#isCurrent());
     });
     if (events.some((event) => event.type === "landed" && event.commit)) {
       await this.project.onLanded?.(this.id);
@@ -241,6 +243,11 @@ export class Feature {
     } while (!await this.#append(await this.asEvents(this.#edits())));
     this.#see(this.#stored);
     this.#writeFiles();
+  }
+
+  async #isCurrent(): Promise<boolean> {
+    return (await this.project.store.read(this.id, this.#position)).length === 0 &&
+      this.#edits().length === 0;
   }
 
   #edits(): DocumentEdits {

@@ -5,7 +5,6 @@ import { ledgerPaths, questionsFile, queueFile } from "../../store/queue_file.ts
 import { sha256 } from "../../core/documents/signature.ts";
 import { spendOf } from "../../core/budget.ts";
 import { HarnessError } from "../../core/error.ts";
-import type { Progress } from "../../core/progress.ts";
 import {
   editsBetween,
   EMPTY_QUEUE,
@@ -17,6 +16,7 @@ import {
   type QueueEntry,
   type QueueEvent,
   queueEventsIn,
+  queueStatusOf,
 } from "../../core/queue.ts";
 import { exclude } from "../../exec/git/exclude.ts";
 import type { Store } from "../../store/store.ts";
@@ -42,11 +42,6 @@ export async function readListing(project: Project, id: string): Promise<Listing
   if (project.team) return await project.team.queue.listing(id);
   const { paused, features } = await readQueue(project);
   return { paused, status: features.find((entry) => entry.id === id)?.status };
-}
-
-export function queueStatusOf({ closed, parked, landed }: Progress): QueueEntry["status"] {
-  if (closed) return closed.type === "abandoned" && !landed ? "abandoned" : "done";
-  return parked ? "parked" : "pending";
 }
 
 /** Notes where the feature stands, or the `status` that it is about to have, and adds it to the queue if it is not there. */

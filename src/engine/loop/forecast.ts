@@ -5,7 +5,7 @@ import { type Next, nextSteps } from "../../core/next_step.ts";
 import { readFacts } from "../catalog.ts";
 import { openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
-import { awaitedFeature } from "../status.ts";
+import { awaitedFeature } from "../feature/summary.ts";
 import { pendingIds } from "./intake.ts";
 import { isPastUntil, type Overrides } from "../calls/overrides.ts";
 

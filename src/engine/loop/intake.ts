@@ -1,11 +1,12 @@
 // Takes features from the queue, one lease each, so that two loops never run the same one.
 import { join } from "node:path";
+import { queueStatusOf } from "../../core/queue.ts";
 import { CONFIG_FILE, loadConfig, withPolicyFiles } from "../../tools/project/config.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { Feature, openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
-import { queueStatusOf, readQueue, syncQueue } from "../feature/queue.ts";
+import { readQueue, syncQueue } from "../feature/queue.ts";
 import { sizeOf } from "../../exec/system/files.ts";
 import type { Lease } from "../../store/store.ts";
 
