@@ -61,7 +61,6 @@ export class Team {
     private readonly config: Config,
     private readonly variable: string,
   ) {
-    // Whoever has it can run commands on every worker.
     this.#url = withhold(variable);
     // The other half of `store.lease` is for another worker to notice, and to take the feature.
     this.#options = {

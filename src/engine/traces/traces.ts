@@ -8,7 +8,7 @@ import { featureIds, readFeature } from "../catalog.ts";
 import { Feature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 
-export interface Traced {
+interface Traced {
   trace: Trace;
   facts: Facts;
   entries: readonly Entry[];

@@ -128,7 +128,9 @@ export class Database implements Queryable, AsyncDisposable {
         // A process that was asleep has had no real first try.
         if (!isOutage(error) || tries > 1 && performance.now() > this.#patientUntil) {
           const failure = new HarnessError("operational", `Cannot use the database at ${source}: ${reason}`, {
-            hint: `Check ${source}, and that its user may create a schema in that database`,
+            hint: /certificate/i.test(reason)
+              ? `Name the server as its certificate does, and add sslrootcert=<its authority's file> to ${source}`
+              : `Check ${source}, and that its user may create a schema in that database`,
           });
           // pg-boss tells errors apart by their code.
           throw Object.assign(failure, { code: codeOf(error) });
@@ -160,7 +162,7 @@ function urlsToTry(address: string, source: string): [first: string, fallback?: 
     throw new HarnessError("usage", `${source} is not a PostgreSQL URL`, {
       hint: `Write it as postgres://user:password@host/database?sslmode=MODE, with one of ${
         SSL_MODES.join(", ")
-      }`,
+      }. Percent-encode any / ? or # in the password`,
     });
   }
   for (const name of ["ssl", "sslrootcert"]) url.searchParams.delete(name);

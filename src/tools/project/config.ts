@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { type Config, configSchema } from "../../core/config.ts";
+import { type Config, configSchema, storeVariable } from "../../core/config.ts";
 import { FILE_LIMITS } from "../../core/limits.ts";
 import { normalizeText } from "../../core/text.ts";
 import { hasRules, RULES_FILE } from "./has_rules.ts";
 import { readLimited } from "../../exec/system/files.ts";
+import { withhold } from "../../exec/system/self.ts";
 import { parseJson } from "../../core/documents/json_file.ts";
 import { readScripts } from "./scripts.ts";
 
@@ -13,6 +14,8 @@ export const CONFIG_FILE = "harness.config.json";
 export function loadConfig(root: string): Config {
   const text = readLimited(join(root, CONFIG_FILE), FILE_LIMITS.config, CONFIG_FILE) ?? "";
   const config = parseJson(text, configSchema, CONFIG_FILE, "Correct the file, then run the command again");
+  // Whoever has a team's database can run commands on every worker. A shell exports it in every repository.
+  for (const name of ["HARNESS_DATABASE_URL", storeVariable(config)]) if (name) withhold(name);
   return withPolicyFiles(root, config);
 }
 
