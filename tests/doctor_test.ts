@@ -110,6 +110,12 @@ Deno.test("doctor finds a program that the set-up or a check starts, unless the 
   assert.deepEqual(await faultsWith("vendor/bin/unit", "absent-manager install"), ["program_missing"]);
   rig.write("../bin/pip", "#!/bin/sh\n", 0o755);
   assert.deepEqual(await faultsWith("absent-runner", "pip install -e ."), []);
+  assert.deepEqual(await faultsWith("bun test", "pip install -e ."), ["program_missing"]);
+  rig.write(
+    "harness.config.json",
+    JSON.stringify({ checks: { test: "true" }, workspace: { copy: [".env"] } }),
+  );
+  assert.deepEqual(await faults(rig), ["copy_missing"]);
 });
 
 Deno.test("doctor finds an old git or agent, a broken agent, and a missing identity", async () => {
@@ -124,9 +130,9 @@ Deno.test("doctor finds an old git or agent, a broken agent, and a missing ident
   assert.deepEqual(await faults(rig), ["identity_missing", "provider_broken"]);
 });
 
-Deno.test("doctor misses the default agent once work is queued", async () => {
+Deno.test("doctor misses a check and the default agent once work is queued", async () => {
   using rig = new InstallRig({ "specs/_queue.json": '{"features": [{"id": "a", "description": "A"}]}' });
-  assert.deepEqual(await faults(rig), ["provider_missing"]);
+  assert.deepEqual(await faults(rig), ["checks_missing", "provider_missing"]);
 });
 
 Deno.test("doctor finds a list of hosts that cannot be enforced, and a queue that cannot be read", async () => {

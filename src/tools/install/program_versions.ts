@@ -11,6 +11,9 @@ const OLDEST_GIT = "2.31.0";
 /** By program: the oldest version that is known to work. One that is not listed has no known limit. */
 const OLDEST_AGENTS: Record<string, { version: string; hint: string }> = {
   claude: { version: "2.1.243", hint: "Upgrade it: claude update" },
+  // Before it, `codex exec` passed over the hooks that carry the gates.
+  codex: { version: "0.138.0", hint: "Upgrade it: npm i -g @openai/codex" },
+  gemini: { version: "0.39.1", hint: "Upgrade it: npm i -g @google/gemini-cli" },
   pi: { version: "0.75.0", hint: "Under Node 22.19 or later, run: npm i -g @earendil-works/pi-coding-agent" },
 };
 

@@ -41,10 +41,12 @@ export function addCommands(program: Command): void {
 
 async function storeFindings({ root, repository }: Site): Promise<Finding[]> {
   const harness = repository && await openHarness(root).catch(() => undefined);
-  if (!harness) return [];
+  if (!repository || !harness) return [];
   const { url } = harness.config.store;
   try {
     await harness.readQueue();
+    const { accessSync, constants, existsSync } = await import("node:fs");
+    accessSync(existsSync(repository.stateDir) ? repository.stateDir : repository.commonDir, constants.W_OK);
     return url ? [info("store", "The team's database answers")] : [];
   } catch (cause) {
     return [error(url ? "store_unreachable" : "store_invalid", messageOf(cause), explained(cause)?.hint)];

@@ -14,6 +14,7 @@ import { assertHostsCanHold, confinementOf } from "../../../exec/runner.ts";
 import { assertIdentity } from "../../../exec/git/commit.ts";
 import { commandWords } from "../../../exec/shell/words.ts";
 import { isExecutable, isPath } from "../../../exec/system/executable.ts";
+import { exists } from "../../../exec/system/files.ts";
 import { detectAt, withSource } from "../detected.ts";
 import { agentVersion, gitVersion } from "../program_versions.ts";
 import type { Site } from "../site.ts";
@@ -27,6 +28,10 @@ const BUILTINS = new Set(
 const FINDS_ITS_OWN = /\bPATH=|\bcommand -v\b|\bwhich\b|\(\)\s*\{|(?:^|[;&|(]\s*)(?:\.|source|eval)\s/m;
 const ADDS_PROGRAMS =
   /\b(?:pip3?|pipx|go|cargo|gem|mise|asdf|tool) install\b|\buv sync\b|\bcorepack\b|\s(?:-g|--global)\b/;
+/** An install step brings one of these only if it names it, or is a manager of toolchains. */
+const TOOLCHAINS =
+  /^(?:node|npm|pnpm|yarn|bun|deno|go|cargo|c?make|ctest|just|task|bundle|composer|dotnet|java|mvn|gradle)$/;
+const BRINGS_TOOLCHAINS = /^(?:corepack|mise|asdf)$/;
 
 export async function* checkGit({ root, mode, repository }: Site): AsyncIterable<Finding> {
   if (mode === "plugin") return;
@@ -41,14 +46,13 @@ export async function checkIdentity({ root, mode, repository }: Site): Promise<F
 
 /** Only `loop` starts agent CLIs, so the default one is missed only once there is work for it. */
 export async function* checkProviders(site: Site): AsyncIterable<Finding> {
-  const { root, repository } = site;
   const config = configIfValid(site);
   if (!config) return;
   const parts = ROLES.flatMap((role) => playersOf(config, role).map(({ provider }) => ({ role, provider })));
   for (const [name, its] of Map.groupBy(parts, ({ provider }) => provider)) {
     let code = "provider_missing";
     try {
-      const provider = createProvider(name, config.providers, root);
+      const provider = createProvider(name, config.providers, site.root);
       provider.assertAvailable();
       code = "provider_outdated";
       const { said, fault } = await agentVersion(provider);
@@ -63,7 +67,7 @@ export async function* checkProviders(site: Site): AsyncIterable<Finding> {
         Object.values(config.roles).some((role) =>
           role && (role.provider === name || role.fallback?.provider === name)
         ) ||
-        (repository && queueFile({ repository, config }).read().features.some(isOpenEntry));
+        hasWork(site, config);
       yield (isNeeded ? warning : info)(code, cause.message, cause.hint);
     }
   }
@@ -83,7 +87,12 @@ export async function* checkCommands(site: Site): AsyncIterable<Finding> {
   for (const step of setup) yield info("setup", `Each workspace first runs: ${withSource(step)}`);
   if (checks.length === 0) {
     const hint = `Add "checks" to ${CONFIG_FILE}`;
-    yield info("checks_missing", "Found no check, and a feature cannot complete without one", hint);
+    const message = "Found no check, and a feature cannot complete without one";
+    yield (hasWork(site, config) ? warning : info)("checks_missing", message, hint);
+  }
+  for (const entry of config.workspace.copy.filter((it) => !exists(resolve(site.root, it)))) {
+    const hint = `Make it, or take it out of workspace.copy in ${CONFIG_FILE}`;
+    yield error("copy_missing", `Cannot find ${oneLine(entry)}, which each workspace is to get`, hint);
   }
 
   const users = [
@@ -106,19 +115,24 @@ export async function* checkCommands(site: Site): AsyncIterable<Finding> {
 /** Leaves out any that `setup`, or an earlier part of the script, may bring. */
 function missingPrograms(script: string, root: string, setup: string): string[] {
   if (FINDS_ITS_OWN.test(script)) return [];
-  const commands = commandWords(script);
+  const usesJava = /\b(?:mvnw?|gradlew?)\b/.test(script) && !Deno.env.get("JAVA_HOME");
+  const commands = [...usesJava ? [["java"]] : [], ...commandWords(script)];
   const programs = commands.flatMap(([program = ""], index) => {
     const before = [setup, ...commands.slice(0, index).map((words) => words.join(" "))].join("\n").trim();
-    const mayCome = isPath(program) ? before !== "" : ADDS_PROGRAMS.test(before) && !isToolchain(program);
+    const isNamed = before.split(/[\s@='"]+/).some((word) =>
+      word === program || BRINGS_TOOLCHAINS.test(word)
+    );
+    const mayCome = isPath(program)
+      ? before !== ""
+      : ADDS_PROGRAMS.test(before) && (isNamed || !TOOLCHAINS.test(program));
     if (mayCome || BUILTINS.has(program) || /[$`~*]/.test(program)) return [];
     return isExecutable(isPath(program) ? resolve(root, program) : program) ? [] : [program];
   });
   return [...new Set(programs)];
 }
 
-/** No package manager's install step brings one of these. */
-function isToolchain(program: string): boolean {
-  return /^(?:node|npm|go|cargo|make|bundle|composer|dotnet|mvn|gradle)$/.test(program);
+function hasWork({ repository }: Site, config: Config): boolean {
+  return !!repository && queueFile({ repository, config }).read().features.some(isOpenEntry);
 }
 
 /** A run starts without a sandbox too, unless it is held to a list of hosts. */

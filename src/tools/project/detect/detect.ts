@@ -1,5 +1,8 @@
 // Finds a project's checks and set-up. Its scripts come first, then its task runner, its CI, and the usual command.
+import { shellWord } from "../../../core/text.ts";
 import type { Tree } from "../../../core/tree.ts";
+import { fileName, folderOf } from "../../graph/paths.ts";
+import { at } from "../data.ts";
 import { ciCommands } from "./ci.ts";
 import { cmake } from "./cmake.ts";
 import { deno } from "./deno.ts";
@@ -36,9 +39,48 @@ const TOOLCHAINS: Record<string, Toolchain> = {
   cmake,
 };
 
-/** Where two toolchains have a check of one name, the later is named like `test-go`. */
+const MANIFEST_BELOW =
+  /^(?:[^/.][^/]*\/){1,2}(?:package\.json|deno\.jsonc?|pyproject\.toml|(?:setup|manage)\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json|CMakeLists\.txt|[^/]+\.slnx?)$/;
+const NO_PROJECT =
+  /(?:^|\/)(?:docs?|website|examples?|samples?|demos?|templates?|bench(?:marks?)?|tools|scripts|e2e)\//i;
+/** More than these are a collection, of which nobody runs all for one change. */
+const MOST_FOLDERS = 8;
+
+/** Where the top has no tests, each folder that has some counts too, with checks named like `test-backend`. */
 export async function detectProject(tree: Tree): Promise<Detection> {
   const files = await ProjectFiles.of(tree);
+  const { checks, setup } = detectIn(files);
+  for (const [folder, found] of checks.test ? [] : projectsBelow(files)) {
+    const moved = (it: Command): Command => ({
+      command: `(cd ${shellWord(folder)} && ${it.command})`,
+      source: `${folder}/${it.source}`,
+    });
+    for (const [name, check] of entriesOf(found.checks)) {
+      checks[`${name}-${folder.replace(/\W+/g, "-")}`] = moved(check);
+    }
+    setup.push(...found.setup.map(moved));
+  }
+  return { checks, setup };
+}
+
+function projectsBelow(files: ProjectFiles): [string, Detection][] {
+  // These are parts of the project at the top, and do not stand alone.
+  const parts = {
+    "package.json": files.first("pnpm-workspace.yaml") ?? at(files.data("package.json"), "workspaces"),
+    "CMakeLists.txt": files.first("CMakeLists.txt"),
+  };
+  const manifests = files.matching(MANIFEST_BELOW).filter((it) =>
+    !NO_PROJECT.test(it) && !at(parts, fileName(it))
+  );
+  const folders = new Set(manifests.map(folderOf));
+  const tested = [...folders].map((folder): [string, Detection] => [folder, detectIn(files.within(folder))])
+    .filter(([, { checks }]) => checks.test);
+  const outermost = tested.filter(([folder]) => !tested.some(([other]) => folderOf(folder) === other));
+  return outermost.length > MOST_FOLDERS ? [] : outermost;
+}
+
+/** Where two toolchains have a check of one name, the later is named like `test-go`. */
+function detectIn(files: ProjectFiles): Detection {
   const inCi = ciCommands(files);
   const { checks, setup }: Detection = { checks: {}, setup: [] };
   const shared = new Set<string>();

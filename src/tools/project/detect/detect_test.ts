@@ -68,7 +68,7 @@ Deno.test("detectProject() tells pytest from unittest, in the project's environm
   assert.deepEqual(
     await detect({ "pyproject.toml": "[tool.pytest.ini_options]\n[tool.ruff.lint]\n" }, "uv.lock"),
     {
-      checks: { test: "uv run python -m pytest", lint: "uv run python -m ruff check ." },
+      checks: { test: "uv run --frozen python -m pytest", lint: "uv run --frozen python -m ruff check ." },
       setup: "uv sync --frozen",
     },
   );
@@ -218,7 +218,7 @@ Deno.test("detectProject() installs the extras and groups that hold the tools", 
   assert.deepEqual(
     (await detect({ "pyproject.toml": "[tool.pytest]\n[tool.ruff]", "uv.lock": 'name = "shelf"' })).checks,
     {
-      test: "uv run --with pytest python -m pytest",
+      test: "uv run --frozen --with pytest python -m pytest",
     },
   );
 });
@@ -312,4 +312,72 @@ Deno.test("detectProject() takes CI's command only if it would run here too, and
     workflow([{ run }, { run: "go test -race ./..." }]),
   ];
   for (const files of unusable) assert.equal(await testOf(files), "go test ./...", JSON.stringify(files));
+});
+
+Deno.test("detectProject() looks into the folders, where the top has no tests", async () => {
+  const web = npmPackage()["package.json"];
+  const files = {
+    ...npmPackage({ scripts: { lint: "eslint ." }, devDependencies: {} }),
+    "back end/manage.py": "import django",
+    "back end/uv.lock": "",
+    "back end/pyproject.toml": "",
+    "apps/web/package.json": web,
+    "examples/web/package.json": web,
+  };
+  assert.deepEqual(await detect(files, "apps/web/package-lock.json"), {
+    checks: {
+      lint: "npm run lint",
+      "test-back-end": "(cd 'back end' && uv run --frozen python manage.py test)",
+      "test-apps-web": "(cd apps/web && npm test)",
+    },
+    setup: "(cd 'back end' && uv sync --frozen) && (cd apps/web && npm ci)",
+  });
+  assert.deepEqual((await detect({ ...files, ...npmPackage() })).checks, { test: "npm test" });
+  assert.equal((await detect({}, "go.work", "api/go.mod")).checks["test-api"], "(cd api && go test ./...)");
+});
+
+Deno.test("detectProject() runs the tests of a workspace's members", async () => {
+  const files = {
+    ...npmPackage({ scripts: {}, workspaces: ["packages/*"] }),
+    "packages/a/package.json": npmPackage()["package.json"],
+  };
+  assert.equal(await testOf(files), "npm test --workspaces --if-present");
+  assert.equal(await testOf(files, "pnpm-lock.yaml", "pnpm-workspace.yaml"), "pnpm -r run test");
+  const watching = npmPackage({ scripts: { test: "jest --watch" } })["package.json"];
+  assert.deepEqual((await detect({ ...files, "packages/b/package.json": watching })).checks, {});
+});
+
+Deno.test("detectProject() knows the less usual layouts of each toolchain", async () => {
+  const composer = (manifest) => ({ "composer.json": JSON.stringify(manifest), "phpunit.xml": "" });
+  const django = { "manage.py": "import django" };
+  const ci = (line) => ({ ".gitlab-ci.yml": `unit: {script: [${line}]}` });
+  const cases: [Record<string, string>, RegExp][] = [
+    [npmPackage({ scripts: { test: "ng test" } }), /"npm test -- --watch=false"/],
+    [npmPackage({ scripts: { lint: "prettier --check .", prettier: "prettier --write ." } }), /run lint/],
+    [
+      { ...django, "pyproject.toml": '[tool.x]\na = "PT" # pytest', "requirements.txt": "pytest" },
+      /py test"/,
+    ],
+    [{ ...django, ...ci("python manage.py test --settings=ci") }, /python3 manage.py test --settings=ci/],
+    [{ ...django, Pipfile: "", "Pipfile.lock": "" }, /pipenv run python manage.*pipenv sync --dev/],
+    [{ ...django, "pyproject.toml": "[tool.poetry.dependencies]" }, /poetry install/],
+    [{ ...django, "uv.lock": "", ...ci("uv sync --all-extras") }, /uv sync --frozen --all-extras/],
+    [{ "tox.ini": "[testenv]\ncommands = python runtests.py" }, /pip install tox/],
+    [{ "A.sln": "", "src/Services/B/B.Tests.Unit/B.Tests.Unit.csproj": "" }, /"dotnet test"/],
+    [{ "A.sln": "", "compose.dcproj": "" }, /dotnet restore A.sln/],
+    [{ "CMakeLists.txt": "", "test/CMakeLists.txt": "enable_testing()" }, /--test-dir build\/test /],
+    [{
+      "CMakeLists.txt": "project(My_Lib)\ncmake_dependent_option(${PROJECT_NAME}_BUILD_TESTS ON)",
+      "cmake/Testing.cmake": "enable_testing()",
+    }, /-DMy_Lib_BUILD_TESTS=ON .*--test-dir build /],
+    [composer({ "require-dev": { "symfony/phpunit-bridge": "7" } }), /"vendor\/bin\/simple-phpunit"/],
+    [composer({ config: { "bin-dir": "bin/" } }), /"bin\/phpunit"/],
+    [{ ...composer({}), artisan: "", ".env.example": "" }, /key:generate/],
+    [
+      { ...composer({ scripts: { test: "tools/unit/vendor/bin/unit" } }), "tools/unit/composer.json": "" },
+      /install --no-interaction --working-dir=tools\/unit"/,
+    ],
+    [{ Gemfile: "", "config/application.rb": "", "config/database.yml.example": "" }, /prepare.* cp config/],
+  ];
+  for (const [files, expected] of cases) assert.match(JSON.stringify(await detect(files)), expected);
 });

@@ -7,12 +7,12 @@ const TEST_PROJECT =
 
 export function dotnet(files: ProjectFiles): Found | undefined {
   const projects = files.matching(/\.(?:cs|fs|vb)proj$/);
-  const tests = projects.filter((path) => TEST_PROJECT.test(files.text(path)) || /Tests?\.\w+$/.test(path));
-  const atTop = files.matching(/^[^/]+\.(?:slnx?|(?:cs|fs|vb)proj)$/);
+  const tests = projects.filter((path) => TEST_PROJECT.test(files.text(path)) || /Tests?\.[^/]+$/.test(path));
+  const atTop = files.matching(/^[^/]+\.(?:sln[xf]?|\w*proj)$/);
   const solutions = files.matching(/^(?:src\/)?[^/]+\.slnx?$/).sort((a, b) => a.length - b.length);
   // Further down, a project may be only a sample, or a binding of a library in another language.
   const own = (tests.length > 0 ? tests : projects).filter((path) =>
-    atTop.length > 0 || /^(?:(?:src|tests?)\/|[^/]+\/[^/]+$)/i.test(path)
+    projects.some((it) => !it.includes("/")) || /^(?:(?:src|tests?)\/|[^/]+\/[^/]+$)/i.test(path)
   );
   const targets = solutions.length > 0 ? solutions.slice(0, 1) : own;
   // `dotnet` finds a file by itself only if it is the one at the top.

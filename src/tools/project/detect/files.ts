@@ -7,17 +7,18 @@ import type { Tree } from "../../../core/tree.ts";
 import { FOREIGN } from "../data.ts";
 
 /** Nothing further down, in folders, has a say in how the project is checked. */
-export const DEPTH = 3;
+export const DEPTH = 5;
 
+/** Each counts from the top, and from a folder that may hold a project of its own. */
 const READ = [
   /^(?:package\.json|deno\.jsonc?|composer\.json|CMakePresets\.json|Gemfile|Rakefile|[^/]+\.gemspec)$/,
-  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|(?:uv|poetry)\.lock|\.?pytest\.ini)$/,
+  /^(?:pyproject\.toml|Pipfile|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|(?:uv|poetry)\.lock|\.?pytest\.ini)$/,
   /^(?:[^/]+\/)?(?:manage|[^/]+\/settings)\.py$/,
   /^(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/,
   /^(?:(?:GNU)?makefile|\.?justfile|taskfile(?:\.dist)?\.ya?ml)$/i,
   /^(?:\.github\/workflows\/[^/]+\.ya?ml|\.gitlab-ci\.yml)$/,
   /^(?:(?:scripts?|bin|ci|tools)\/)?(?:run[-_]?)?tests?(?:\.sh)?$/,
-  /^(?:[^/]+\/)?CMakeLists\.txt$|\.(?:cs|fs|vb)proj$/,
+  /^(?:[^/]+\/)?CMakeLists\.txt$|^cmake\/[^/]+\.cmake$|\.(?:cs|fs|vb)proj$/,
 ];
 
 export class ProjectFiles {
@@ -25,7 +26,17 @@ export class ProjectFiles {
 
   static async of(tree: Tree): Promise<ProjectFiles> {
     const paths = tree.paths.filter((path) => path.split("/").length <= DEPTH + 1 && !FOREIGN.test(path));
-    return new ProjectFiles(paths, await tree.read(paths.filter((path) => READ.some((it) => it.test(path)))));
+    const isRead = (path: string): boolean =>
+      [0, 1, 2].map((depth) => path.split("/").slice(depth).join("/"))
+        .some((rest) => READ.some((it) => it.test(rest)));
+    return new ProjectFiles(paths, await tree.read(paths.filter(isRead)));
+  }
+
+  /** As seen from a folder one or two down. */
+  within(folder: string): ProjectFiles {
+    const paths = this.paths.filter((path) => path.startsWith(`${folder}/`));
+    const rest = (path: string): string => path.slice(folder.length + 1);
+    return new ProjectFiles(paths.map(rest), new Map(paths.map((path) => [rest(path), this.text(path)])));
   }
 
   /** The first of these that is there. A folder is named with a closing "/". */

@@ -1,6 +1,6 @@
 import { at, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
-import { scriptChecks, scriptsIn } from "./scripts.ts";
+import { scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
 import { type Command, type Found, inferred } from "./toolchain.ts";
 
 const MANIFEST = "package.json";
@@ -25,9 +25,43 @@ export function node(files: ProjectFiles): Found | undefined {
   const managers = Object.keys(MANAGERS) as Manager[];
   const manager = managers.find((name) => declaredManager(manifest).startsWith(`${name}@`)) ??
     managers.find((name) => files.first(...MANAGERS[name].lockfiles)) ?? "npm";
-  const checks = scriptChecks(scriptsIn(table.parse(at(manifest, "scripts"))), `${manager} run`, MANIFEST);
+  const scripts = scriptsOf(manifest);
+  const checks = scriptChecks(scripts, `${manager} run`, MANIFEST);
   if (checks.test?.command === "npm run test") checks.test.command = "npm test";
+  // Angular's runner watches unless it is told not to.
+  if (checks.test?.command.endsWith(" test") && /^ng test(?!.*watch)/.test(scripts.get("test") ?? "")) {
+    checks.test.command += `${manager === "npm" ? " --" : ""} --watch=false`;
+  }
+  checks.test ??= membersTests(files, manifest, manager);
   return { checks, setup: setupOf(files, manifest, manager) };
+}
+
+/** Every member's `test` script, if each of them only checks. */
+function membersTests(files: ProjectFiles, manifest: unknown, manager: Manager): Command | undefined {
+  const members = files.matching(/^(?:[^/]+\/){1,2}package\.json$/)
+    .map((path) => scriptsOf(files.data(path))).filter((scripts) => scripts.has("test"));
+  const isCheck = (scripts: Scripts): boolean =>
+    scriptChecks(scripts, "run", MANIFEST).test?.command === "run test";
+  if (members.length === 0 || !members.every(isCheck)) return undefined;
+  if (manager === "pnpm") return inferred("pnpm -r run test", files.first("pnpm-workspace.yaml"));
+  // The first Yarn cannot pass over a member that has no such script.
+  const command = manager === "bun"
+    ? "bun run --filter '*' test"
+    : isNewYarn(files, manifest)
+    ? "yarn workspaces foreach --all run test"
+    : "npm test --workspaces --if-present";
+  // The second would run the top's own script too.
+  const isWanted = at(manifest, "workspaces") &&
+    !(command.startsWith("yarn") && scriptsOf(manifest).has("test"));
+  return isWanted ? inferred(command, MANIFEST) : undefined;
+}
+
+function scriptsOf(manifest: unknown): Scripts {
+  return scriptsIn(table.parse(at(manifest, "scripts")));
+}
+
+function isNewYarn(files: ProjectFiles, manifest: unknown): boolean {
+  return !!files.first(".yarnrc.yml") || /^yarn@(?![01]\.)/.test(declaredManager(manifest));
 }
 
 function declaredManager(manifest: unknown): string {
@@ -41,9 +75,7 @@ function setupOf(files: ProjectFiles, manifest: unknown, manager: Manager): Comm
   if (!hasPackages && !at(manifest, "workspaces") && !files.first("pnpm-workspace.yaml")) return undefined;
   const { lockfiles, locked, bare } = MANAGERS[manager];
   const lockfile = files.first(...lockfiles);
-  if (
-    manager === "yarn" && (files.first(".yarnrc.yml") || /^yarn@(?![01]\.)/.test(declaredManager(manifest)))
-  ) {
+  if (manager === "yarn" && isNewYarn(files, manifest)) {
     // From version 2, Yarn cannot install without writing a lockfile.
     return inferred("yarn install --immutable", lockfile);
   }

@@ -8,8 +8,8 @@ import { onlyChecks } from "./scripts.ts";
 import { type Command, type Found, type InCi, inferred } from "./toolchain.ts";
 
 const MANIFESTS =
-  /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt)$/;
-const LAUNCHER = /(?:(?:uv|poetry|pdm) run (?:--[\w-]+ )*|uvx )?(?:python3? -m )?/.source;
+  /^(?:pyproject\.toml|Pipfile|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt)$/;
+const LAUNCHER = /(?:(?:uv|poetry|pdm) run (?:--[\w-]+ )*|uvx )?(?:python3? (?:-m )?|\.\/)?/.source;
 /** pytest's options that need a plugin. */
 const PLUGINS = {
   "--cov": "pytest-cov",
@@ -22,7 +22,7 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
   const manifests = files.matching(MANIFESTS);
   if (manifests.length === 0 && files.matching(/^[^/]+\.py$/).length === 0) return undefined;
   const saying = (pattern: RegExp): string | undefined =>
-    manifests.find((it) => pattern.test(files.text(it)));
+    manifests.find((it) => pattern.test(files.text(it).replace(/(?:^|\s)#.*/gm, "")));
   const stated = (tool: string): Command | undefined => {
     const pattern = new RegExp(`^${LAUNCHER}(?=${tool}(?: |$))`);
     const found = inTox(files, pattern, tool) ?? inCi(pattern);
@@ -35,8 +35,10 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
   const tool = (name: string, usual: string, source: string | undefined): Command | undefined =>
     source ? stated(name) ?? inferred(usual, source) : undefined;
 
+  const manage = manageScript(files);
+  // Without its plugin or settings of its own, pytest does not start Django.
   const pytest = files.first("pytest.ini", ".pytest.ini", "conftest.py", "tests/conftest.py") ??
-    saying(/\bpytest\b/);
+    saying(manage ? /\bpytest[-_]django\b|^\[(?:tool[.:])?pytest/m : /\bpytest\b/);
   const mypy = files.first("mypy.ini", ".mypy.ini") ?? saying(/\[(?:tool\.)?mypy\]/);
   const modules = {
     test: tool("pytest", "pytest", pytest) ?? stated("pytest"),
@@ -50,16 +52,16 @@ export function python(files: ProjectFiles, inCi: InCi): Found | undefined {
   const tools = Object.values(modules).flatMap((it) => it?.command.split(" ")[0] ?? []);
   const options = manifests.flatMap((path) => files.text(path).match(/^addopts\b.*(?:\n[ \t].*)*/m) ?? []);
   const plugins = modules.test ? pluginsFor([modules.test.command, ...options].join(" ")) : [];
-  const { interpreter, setup, lacks } = pythonEnvironment(files, [...tools, ...plugins]);
+  const unit = stated("unittest") ?? unittest(files, manifests);
+  const needsTox = !modules.test && !manage && !unit && !!toxCommands(files) &&
+    onlyChecks(toxCommands(files));
+  const wanted = [...tools, ...plugins, ...needsTox ? ["tox"] : []];
+  const { interpreter, setup, lacks } = pythonEnvironment(files, wanted, inCi);
   const run = (it: Command | undefined): Command | undefined =>
     it && { ...it, command: `${interpreter} -m ${it.command}` };
-  const test = run(modules.test) ?? django(files, interpreter) ??
-    run(stated("unittest") ?? unittest(files, manifests));
   const checks = {
-    test: test ??
-      (files.setting("tox.ini", "testenv", "commands") && onlyChecks(toxCommands(files))
-        ? inferred("tox -e py", "tox.ini")
-        : undefined),
+    test: run(modules.test) ?? django(files, manage, interpreter, stated("manage.py test")) ?? run(unit) ??
+      (needsTox ? inferred("tox -e py", "tox.ini") : undefined),
     lint: lacks("ruff") ? undefined : run(modules.lint),
     typecheck: lacks("mypy") ? undefined : run(modules.typecheck),
   };
@@ -99,10 +101,18 @@ function inTox(files: ProjectFiles, pattern: RegExp, tool: string): Command | un
   return isPlain && onlyChecks(line) ? inferred(line, "tox.ini") : undefined;
 }
 
-function django(files: ProjectFiles, interpreter: string): Command | undefined {
-  const [manage] = files.matching(/^(?:[^/]+\/)?manage\.py$/)
+function manageScript(files: ProjectFiles): string | undefined {
+  return files.matching(/^(?:[^/]+\/)?manage\.py$/)
     .filter((path) => /django/i.test(files.text(path)) && !/^(?:example|demo|sample)/.test(path))
-    .sort((a, b) => a.length - b.length);
+    .sort((a, b) => a.length - b.length)[0];
+}
+
+function django(
+  files: ProjectFiles,
+  manage: string | undefined,
+  interpreter: string,
+  stated: Command | undefined,
+): Command | undefined {
   // Django looks for tests below the current folder.
   const folder = folderOf(manage ?? "");
   // With these storages no page renders until its files are collected. Those of django-storages would upload them.
@@ -112,9 +122,9 @@ function django(files: ProjectFiles, interpreter: string): Command | undefined {
   const steps = [
     folder && `cd ${shellWord(folder)}`,
     collects && `${interpreter} manage.py collectstatic --noinput`,
-    `${interpreter} manage.py test`,
+    `${interpreter} ${stated?.command ?? "manage.py test"}`,
   ];
-  return inferred(steps.filter(Boolean).join(" && "), manage);
+  return inferred(steps.filter(Boolean).join(" && "), manage && (stated?.source ?? manage));
 }
 
 function unittest(files: ProjectFiles, manifests: string[]): Command | undefined {

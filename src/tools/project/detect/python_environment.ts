@@ -1,9 +1,9 @@
-// How uv, Poetry or pip installs a Python project's dependencies, and the tools of its checks.
+// How uv, Poetry, Pipenv or pip installs a Python project's dependencies, and the tools of its checks.
 import { shellWord } from "../../../core/text.ts";
 import { at, list, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { holds, listsFor, PYPROJECT, requirementLists, type Requirements } from "./python_requirements.ts";
-import { type Command, inferred } from "./toolchain.ts";
+import { type Command, type InCi, inferred } from "./toolchain.ts";
 
 export interface PythonEnvironment {
   /** Starts Python in the project's environment. */
@@ -13,7 +13,7 @@ export interface PythonEnvironment {
   lacks(tool: string): boolean;
 }
 
-export function pythonEnvironment(files: ProjectFiles, tools: string[]): PythonEnvironment {
+export function pythonEnvironment(files: ProjectFiles, tools: string[], inCi: InCi): PythonEnvironment {
   const data = files.data(PYPROJECT);
   const lists = requirementLists(files);
   const inManifest = listsFor(tools, lists.filter(({ kind }) => kind === "extra" || kind === "group"));
@@ -31,13 +31,16 @@ export function pythonEnvironment(files: ProjectFiles, tools: string[]): PythonE
     const command = [
       lock ? "uv sync --frozen" : "uv sync",
       ...at(data, "tool", "uv", "workspace") ? ["--all-packages"] : [],
-      ...flags("--extra", extras),
+      ...inCi(/^uv (?:sync|run) .*--all-extras/) ? ["--all-extras"] : flags("--extra", extras),
       ...flags("--group", namesOf(inManifest, "group").filter((name) => !defaults.includes(name))),
     ].join(" ");
     const borrowed = tools.includes("pytest") && lacks("pytest") ? " --with pytest" : "";
-    return { interpreter: `uv run${borrowed} python`, setup: inferred(command, lock ?? PYPROJECT), lacks };
+    // It would otherwise rewrite a lockfile that is out of date.
+    const interpreter = `uv run${lock ? " --frozen" : ""}${borrowed} python`;
+    return { interpreter, setup: inferred(command, lock ?? PYPROJECT), lacks };
   }
-  if (files.first("poetry.lock")) {
+  const poetry = files.first("poetry.lock") ?? (at(data, "tool", "poetry", "dependencies") ? PYPROJECT : "");
+  if (poetry) {
     const optional = Object.entries(table.parse(at(data, "tool", "poetry", "group")))
       .filter(([, group]) => at(group, "optional") && tools.some((tool) => at(group, "dependencies", tool)));
     const command = [
@@ -47,9 +50,14 @@ export function pythonEnvironment(files: ProjectFiles, tools: string[]): PythonE
     ].join(" ");
     return {
       interpreter: "poetry run python",
-      setup: inferred(command, "poetry.lock"),
+      setup: inferred(command, poetry),
       lacks: (tool) => isMissingFrom("poetry.lock", tool),
     };
+  }
+  if (files.first("Pipfile") && lists.length === 0) {
+    const command = `pipenv ${files.first("Pipfile.lock") ? "sync" : "install"} --dev`;
+    const lacks = (tool: string): boolean => !files.text("Pipfile").includes(tool);
+    return { interpreter: "pipenv run python", setup: inferred(command, "Pipfile"), lacks };
   }
   return {
     interpreter: "python3",

@@ -56,7 +56,9 @@ export function scriptChecks(
 function withCalled(scripts: Scripts, name: string): string {
   const reached = new Set([name]);
   for (const each of reached) {
-    const words = scripts.get(each)?.replace(/(?<![\w:])npm:/g, "").match(/[\w:.*/-]+/g) ?? [];
+    // A word that starts a command and has options is a program, though a script may have its name.
+    const words = scripts.get(each)?.replace(/(?<![\w:])npm:|(?<=^|&& |\|\| |; )[\w-]+(?= -)/gm, "")
+      .match(/[\w:.*/-]+/g) ?? [];
     for (const other of scripts.keys()) {
       const isCalled = words.some((word) =>
         word === other || (/:\*+$/.test(word) && other.startsWith(word.replace(/\*+$/, "")))
