@@ -168,12 +168,16 @@ Deno.test("codex keeps keys from commands, and sockets too unless the role has t
   }
 });
 
-Deno.test("codex in its own sandbox writes to Go's cache, and not to the harness's", async () => {
+Deno.test("codex in its own sandbox writes to tool caches, but not to the harness's or to their settings", async () => {
   using rig = await repository();
-  const [go, ours] = ["go-build", "agent-harness"].map((name) => join(rig.home, ".cache", name));
-  for (const folder of [go, ours]) Deno.mkdirSync(folder, { recursive: true });
-  await attempt(CODEX, rig, [CODEX.shell(`touch ${go}/a ${ours}/a`)], { permissions: WRITER });
-  assert.deepEqual([exists(join(go, "a")), exists(join(ours, "a"))], [true, false]);
+  const folders = [".cache/go-build", ".gradle/caches", ".cache/agent-harness", ".gradle/init.d"]
+    .map((name) => join(rig.home, name));
+  for (const folder of folders) Deno.mkdirSync(folder, { recursive: true });
+  const files = folders.map((folder) => join(folder, "a"));
+  // Codex leaves TMPDIR writable, and the rig's is the home folder.
+  const tools = [CODEX.shell(`touch ${files.join(" ")}`)];
+  await attempt(CODEX, rig, tools, { permissions: WRITER }, { TMPDIR: rig.workspace });
+  assert.deepEqual(files.map(exists), [true, true, false, false]);
 });
 
 Deno.test("claude in auto mode runs any command but the denied ones, and says so if it is refused to root", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { shellWord } from "../core/text.ts";
 import { othersCaches } from "../exec/sandbox/caches.ts";
-import { isWithin } from "../exec/sandbox/rules.ts";
+import { isWithin } from "../exec/system/paths.ts";
 import { readText } from "../exec/system/files.ts";
 import type { Adapter, Launch, LaunchContext, Report } from "./adapter.ts";
 import { wholePrompt } from "./agent_process.ts";

@@ -1,6 +1,7 @@
 // Where tools keep what they download and build. Their programs and settings lie outside these folders.
 import { dirname, isAbsolute, join } from "node:path";
 import { exists, listFolder } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { cacheFolder, expandHome } from "../places.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -49,15 +50,16 @@ export function toolCaches(env: Environment): { common: string[]; present: strin
   return { common: common.filter((path) => isAbsolute(path)), present: rare.filter(exists) };
 }
 
-/** For a sandbox that cannot leave out a folder inside one: the caches that are there, without the harness's. */
+/** For a sandbox that cannot leave out a folder inside one: the caches that are there, less all that is protected. */
 export function othersCaches(env: Environment): string[] {
   const { common, present } = toolCaches(env);
-  const shared = dirname(cacheFolder());
-  const inShared = listFolder(shared).filter(({ isDirectory }) => isDirectory).map(({ name }) =>
-    join(shared, name)
-  );
-  return [...new Set([...common, ...present, ...inShared])]
-    .filter((path) => exists(path) && !`${cacheFolder()}/`.startsWith(`${path}/`));
+  const sealed = [cacheFolder(), ...toolSettings(env)];
+  const open = (path: string): string[] =>
+    sealed.some((it) => isWithin(it, path))
+      ? listFolder(path).filter(({ isDirectory }) => isDirectory).map(({ name }) => join(path, name))
+        .filter((it) => !sealed.includes(it)).flatMap(open)
+      : [path];
+  return [...new Set([...common, ...present].filter(exists).flatMap(open))];
 }
 
 /** What lies inside a cache, and is run or obeyed by the user's own builds. */

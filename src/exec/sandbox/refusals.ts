@@ -2,10 +2,10 @@
 import { dirname, join } from "node:path";
 import { printable } from "../../core/text.ts";
 import { exists } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath } from "../system/paths.ts";
 import { homeFolder } from "../system/platform.ts";
 import { cacheFolder, keysFolder } from "../places.ts";
-import { isWithin, logins } from "./rules.ts";
+import { logins } from "./rules.ts";
 
 const REFUSED_WRITE = Deno.build.os === "darwin"
   ? /operation not permitted|\bEPERM\b/i

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Config } from "../../core/config.ts";
 import type { Repository } from "../git/repository.ts";
 import { listFolder, readText } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath } from "../system/paths.ts";
 import { cacheFolder, expandHome, keysFolder, workspaceRoot } from "../places.ts";
 import type { Policy } from "../policy.ts";
 import { type Environment, temporaryFolders, toolCaches, toolSettings } from "./caches.ts";
@@ -69,10 +69,6 @@ export function foldersToPin(rules: Rule[]): string[] {
     dirname(path) === "/" ? [] : [...above(dirname(path)), dirname(path)];
   const folders = rules.filter(({ access }) => access !== "write").flatMap(({ path }) => above(path));
   return [...new Set(folders)].filter((folder) => accessTo(folder, rules) === "write");
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
 
 /** What would let a process push, or act on GitHub, as the user. */

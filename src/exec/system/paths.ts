@@ -26,3 +26,8 @@ export function checkoutAround(folder: string): string | undefined {
     if (dir === dirname(dir)) return undefined;
   }
 }
+
+/** By spelling alone. Both are absolute, or both count from the top, which is ".". */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "." || path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}

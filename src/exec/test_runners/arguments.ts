@@ -2,7 +2,8 @@
 import { join, relative } from "node:path";
 import picomatch from "picomatch";
 import { shellWord } from "../../core/text.ts";
-import { isWithin, type Tree } from "./tree.ts";
+import { isWithin } from "../system/paths.ts";
+import type { Tree } from "./tree.ts";
 
 export interface Arg {
   /** As written, and with its quotes taken off. */
@@ -61,7 +62,7 @@ export function covered(files: string[], selectors: Arg[], cwd: string): string[
   return files.filter((file) =>
     selectors.length === 0 || selectors.some(({ value }) => {
       const pattern = join(cwd, value.replace(/::.*|\/?\.\.\.$/, "")).replace(/\/$/, "");
-      return /[$`]/.test(value) || isWithin(pattern, file) || picomatch([pattern, `${pattern}/**`])(file);
+      return /[$`]/.test(value) || isWithin(file, pattern) || picomatch([pattern, `${pattern}/**`])(file);
     })
   );
 }

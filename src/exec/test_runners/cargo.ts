@@ -2,9 +2,10 @@
 import { dirname, join } from "node:path";
 import { printable, shellWord } from "../../core/text.ts";
 import { readText } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { hasOption, literal, splitSelectors, texts, valuesOf, without } from "./arguments.ts";
 import { ofFiles, type TestResult, type TestRunner } from "./test_runner.ts";
-import { foldersWith, isWithin, type Tree } from "./tree.ts";
+import { foldersWith, type Tree } from "./tree.ts";
 
 const TARGETS = "-p --package --exclude --test --bin --example --bench";
 const TARGET_FLAGS =
@@ -59,7 +60,7 @@ function crates(tree: Tree): { folder: string; name: string; manifest: string }[
 }
 
 function targetOf(tree: Tree, file: string): { crate: string; flags: string[]; module?: string } | undefined {
-  const crate = crates(tree).find(({ folder }) => isWithin(folder, file));
+  const crate = crates(tree).find(({ folder }) => isWithin(file, folder));
   if (!crate) return undefined;
   const path = crate.folder === "." ? file : file.slice(crate.folder.length + 1);
   const has = (path: string): boolean => tree.paths.includes(join(crate.folder, path));

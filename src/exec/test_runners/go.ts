@@ -13,9 +13,10 @@ import {
   withFilter,
   without,
 } from "./arguments.ts";
+import { isWithin } from "../system/paths.ts";
 import { parseJson } from "./reports.ts";
 import { ofFiles, type TestResult, type TestRunner } from "./test_runner.ts";
-import { foldersWith, isWithin, type Tree } from "./tree.ts";
+import { foldersWith, type Tree } from "./tree.ts";
 
 const VALUED = "-run -skip -bench -benchtime -count -cpu -timeout -tags -shuffle -mod -modfile -vet -exec " +
   "-o -ldflags -gcflags -covermode -coverpkg -coverprofile";
@@ -46,7 +47,7 @@ export const go: TestRunner = {
 
     const { selectors, options } = splitSelectors(args, VALUED);
     const moduleOf = (path: string) =>
-      foldersWith(tree, /^go\.mod$/).find((folder) => isWithin(folder, path));
+      foldersWith(tree, /^go\.mod$/).find((folder) => isWithin(path, folder));
     const files = covered(select.files, selectors.filter(({ value }) => /^[.$]/.test(value)), cwd)
       .filter((file) => file.endsWith("_test.go"))
       .filter((file) => moduleOf(file) === moduleOf(cwd) || tree.read(join(cwd, "go.work")) !== undefined);
@@ -77,7 +78,7 @@ function results(text: string, tree: Tree): TestResult[] {
     Action === "build-output" && !Output.startsWith("#")
   );
   return [...Map.groupBy(events, ({ Package }) => Package)].flatMap(([name, events]) => {
-    const module = modules.find((module) => isWithin(module.name, name));
+    const module = modules.find((module) => isWithin(name, module.name));
     const folder = module && join(module.folder, `.${name.slice(module.name.length)}`);
     const files = new Map(
       tree.paths.filter((path) => path.endsWith("_test.go") && dirname(path) === folder)

@@ -3,11 +3,12 @@ import { isAbsolute, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { normalizeText, printable } from "../../core/text.ts";
 import { exists } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { failureMessage } from "./failure_message.ts";
 import { rewriteCommand, type Step } from "./rewrite_command.ts";
 import { scriptShell } from "./scripts.ts";
 import type { Selection, TestResult } from "./test_runner.ts";
-import { checkedOut, isWithin, type Tree } from "./tree.ts";
+import { checkedOut, type Tree } from "./tree.ts";
 
 export interface TestRunOptions {
   /** The checkout, which already holds the tree that will be run. */
@@ -45,7 +46,7 @@ export function planTestRun(command: string, options: TestRunOptions): TestRun {
     testsOnly: select !== undefined,
     unknown: () => hasUnknown = true,
     runner(runner, call): Step | undefined {
-      const files = select?.files.filter((file) => runner.files.test(file) && isWithin(call.cwd, file)) ?? [];
+      const files = select?.files.filter((file) => runner.files.test(file) && isWithin(file, call.cwd)) ?? [];
       if (select && files.length === 0) return undefined;
       const prefix = join(reports, String(++count));
       const scratch = (name: string): string => `${prefix}_${name}`;

@@ -1,10 +1,11 @@
 // pytest.
 import { join } from "node:path";
 import { shellWord } from "../../core/text.ts";
+import { isWithin } from "../system/paths.ts";
 import { covered, hasOption, pathWord, splitSelectors, texts, withFilter } from "./arguments.ts";
 import { readJunit, reportOption } from "./reports.ts";
 import type { TestResult, TestRunner } from "./test_runner.ts";
-import { isWithin, moduleFinder } from "./tree.ts";
+import { moduleFinder } from "./tree.ts";
 
 const REPORT = "--junitxml --junit-xml";
 const VALUED = `${REPORT} -k -m -c -p -o -W -r -n --cov --cov-report --cov-config --ignore --ignore-glob ` +
@@ -42,7 +43,7 @@ export const pytest: TestRunner = {
     // Plugins bring options of their own, so a word is a selector only if it is a path.
     const selectors = splitSelectors(args, VALUED).selectors.filter(({ value }) => {
       const path = join(cwd, value).replace(/\/$/, "");
-      return /[*$]|::|\.py$/.test(value) || tree.paths.some((file) => isWithin(path, file));
+      return /[*$]|::|\.py$/.test(value) || tree.paths.some((file) => isWithin(file, path));
     });
     const targets = covered(select.files, selectors, cwd).flatMap((file) => {
       const ids = select.args.map((arg) => /^(.+?)(::.+)/s.exec(arg) ?? [])

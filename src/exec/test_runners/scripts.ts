@@ -4,8 +4,9 @@ import { basename, join } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { shellWord } from "../../core/text.ts";
+import { isWithin } from "../system/paths.ts";
 import { type Arg, hasOption, splitSelectors, texts, valuesOf } from "./arguments.ts";
-import { foldersWith, isWithin, type Tree } from "./tree.ts";
+import { foldersWith, type Tree } from "./tree.ts";
 
 export interface Script {
   name: string;
@@ -84,10 +85,10 @@ function packageScripts(program: string, args: Arg[], cwd: string, tree: Tree): 
   }
   // The package manager decides which of these run, so a few too many do no harm.
   const all = foldersWith(tree, /^package\.json$/).filter((folder) =>
-    isWithin(top, folder) && (folder !== top || hasOption(own, "--include-workspace-root"))
+    isWithin(folder, top) && (folder !== top || hasOption(own, "--include-workspace-root"))
   );
   const matches = named.map((word) =>
-    all.filter((folder) => isWithin(join(top, word), folder) || packageAt(folder, tree).name === word)
+    all.filter((folder) => isWithin(folder, join(top, word)) || packageAt(folder, tree).name === word)
   );
   const folders = matches.length > 0 && matches.every(({ length }) => length > 0)
     ? new Set(matches.flat())

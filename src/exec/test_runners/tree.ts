@@ -2,6 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { normalizeText } from "../../core/text.ts";
 import { listFolder, readText } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 
 export interface Tree {
   read(path: string): string | undefined;
@@ -33,10 +34,6 @@ export function checkedOut(dir: string): Tree {
   };
 }
 
-export function isWithin(folder: string, path: string): boolean {
-  return folder === "." || path === folder || path.startsWith(`${folder}/`);
-}
-
 /** The folders that hold a file of this name, deepest first. */
 export function foldersWith(tree: Tree, name: RegExp): string[] {
   const folders = tree.paths.filter((path) => name.test(basename(path))).map((path) => dirname(path));
@@ -53,7 +50,7 @@ export function moduleFinder(
   const files = new Map<string, string>();
   const paths = tree.paths.filter((path) => extension.test(path));
   // Later ones win: those under the folder, and of those the nearest.
-  const rank = (path: string): number => (isWithin(folder, path) ? 10_000 : 0) - path.length;
+  const rank = (path: string): number => (isWithin(path, folder) ? 10_000 : 0) - path.length;
   for (const path of paths.sort((a, b) => rank(a) - rank(b))) {
     const parts = path.replace(extension, "").split("/");
     parts.forEach((_, start) => files.set(parts.slice(start).join("."), path));

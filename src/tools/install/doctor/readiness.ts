@@ -131,8 +131,13 @@ function missingPrograms(script: string, root: string, setup: string): string[] 
   return [...new Set(programs)];
 }
 
+/** A queue that cannot be read is a finding of the store's. */
 function hasWork({ repository }: Site, config: Config): boolean {
-  return !!repository && queueFile({ repository, config }).read().features.some(isOpenEntry);
+  try {
+    return !!repository && queueFile({ repository, config }).read().features.some(isOpenEntry);
+  } catch {
+    return false;
+  }
 }
 
 /** A run starts without a sandbox too, unless it is held to a list of hosts. */
