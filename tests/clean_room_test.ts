@@ -1,6 +1,7 @@
 // What is committed was checked where no developer has been, and a run leaves the user's repository as it was.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { PIP_FALLBACK } from "../src/exec/environment.ts";
 import { TestEngine } from "./support/engine.ts";
 import { type Call, fail, PASS, plan } from "./support/scripted_agent.ts";
 
@@ -23,16 +24,21 @@ Deno.test("what no commit can carry goes back to the developer, who finds it the
       project,
       call.attempt === 1
         ? `mkdir -p src/lib src/widget src/out src/__pycache__ && cd src &&
-         touch a.txt lib/words.py widget/w.txt out/made __pycache__/a.pyc && git init -q widget`
-        : "mv src/lib src/library && rm -rf src/widget/.git",
+         touch a.txt lib/words.py widget/w.txt out/made __pycache__/a.pyc && git init -q widget &&
+         git init -q ../vendor/tool`
+        : "mv src/lib src/library && rm -rf src/widget/.git vendor",
     );
     return "Done.";
   };
-  await project.queuePlanned(SRC);
+  await project.queuePlanned(plan({ id: "a", footprint: ["src/", "vendor/"] }));
   await project.loopUntilDone();
 
   const { verdict } = project.journal().find(({ type }) => type === "judged");
-  assert.deepEqual(verdict.findings.map(({ file }) => file).sort(), ["src/lib/words.py", "src/widget/"]);
+  assert.deepEqual(verdict.findings.map(({ file }) => file).sort(), [
+    "src/lib/words.py",
+    "src/widget/",
+    "vendor/tool/",
+  ]);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/library/words.py", "src/widget/w.txt"]);
   assert.ok(project.has(".git/agent-harness/features/f/leftovers/a.1/src/lib/words.py"));
 });
@@ -189,4 +195,45 @@ Deno.test("parked work survives a rewritten base and gc, and a copy of the repos
   await project.loopUntilDone();
   assert.equal(project.agent.log().filter((call) => call === "developer:a").length, 1);
   assert.equal(await project.git("for-each-ref", "refs/agent-harness"), "");
+});
+
+Deno.test("what a developer has built never reaches the checks, and nor does the user's login", async () => {
+  await using project = await TestEngine.create({
+    files: {
+      ".gitignore": "dist/\nmade\n",
+      "words.txt": "old\n",
+      "check.sh": 'test ! -e dist && test -z "$GH_TOKEN"\n',
+    },
+    env: { GH_TOKEN: "made-up" },
+    config: { workspace: { setup: "cp words.txt made" } },
+  });
+  // The first attempt ends before any check, so the next set-up runs in the developer's clone.
+  project.agent.script.developer = ({ attempt, write }) => {
+    if (attempt > 1) return "Done.";
+    write("words.txt", "new\n");
+    write("dist/built.js", "");
+    return { stdout: "", exitCode: 1 };
+  };
+  await project.queuePlanned(plan({ id: "a", footprint: ["words.txt"] }));
+  await project.loopUntilDone();
+});
+
+Deno.test("a set-up is made again after a red base, and a change that it cannot install is sent back", async () => {
+  await using project = await TestEngine.create({
+    files: { ".gitignore": "made\n", "needs.txt": "real\n", "check.sh": "grep -q up made\n" },
+  });
+  const network = join(project.root, ".git/network");
+  const setup = `cat ${network} > made; (grep -q real needs.txt || echo ${PIP_FALLBACK})`;
+  project.configure({ workspace: { setup } });
+  await project.commitAll("Configure");
+  await project.queuePlanned(plan({ id: "a", footprint: ["needs.txt"] }));
+  assert.deepEqual((await project.loopUntilParked()).reasons, ["red_base"]);
+
+  Deno.writeTextFileSync(network, "up");
+  await project.feature().requeue();
+  project.agent.script.developer = (
+    { attempt, write },
+  ) => (write("needs.txt", attempt === 1 ? "made-up\n" : "real, and new\n"), "Done.");
+  await project.loopUntilDone();
+  assert.match(project.agent.callsOf("developer")[1].prompt, new RegExp(PIP_FALLBACK));
 });

@@ -16,11 +16,14 @@ export const LAYER = ".git/python";
 /** Is there if the set-up makes its own environment. Poetry would take an activated layer instead. */
 export const LAYER_IS_FALLBACK = `${LAYER}/fallback`;
 
-/** Each of these tells an installer to write somewhere other than the workspace. */
+/** What the detected set-up prints if pip has failed, and the user's own packages have to do. */
+export const PIP_FALLBACK = "Using your own packages";
+
+/** Each of these tells an installer or a build to write somewhere other than the workspace. */
 const DROPPED = [
   ["VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL"],
   ["UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON", "POETRY_ACTIVE", "PIPENV_ACTIVE", "PDM_PYTHON"],
-  ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_PYTHON"],
+  ["PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_PYTHON", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"],
 ].flat();
 
 const INSTALL_IN_PROJECT = {

@@ -4,7 +4,7 @@ import type { Config } from "../core/config.ts";
 import { realPath } from "./system/paths.ts";
 import { homeFolder } from "./system/platform.ts";
 
-const USER_FOLDER = `agent-harness-${Deno.uid() ?? "workspaces"}`;
+export const USER_FOLDER = `agent-harness-${Deno.uid() ?? "workspaces"}`;
 
 /** Holds every workspace. Many tools pass over whatever lies below a dot-folder, so the default has none. */
 export function workspaceRoot(checkout: string, { workspace }: Config): string {

@@ -65,8 +65,10 @@ export function createRunner(project: { repository: Repository; config: Config }
     // With the address of the notices, an agent or its code could post there in its own words.
     const address = addressVariable(project.config);
     if (address) job.env = { ...job.env, [address]: undefined };
-    const isAgent = policy.kind === "agent" || policy.kind === "custom_agent";
-    for (const name of isAgent ? LOGIN_VARIABLES : []) job.env = { [name]: undefined, ...job.env };
+    // Checks run what agents have written.
+    for (const name of policy.kind === "setup" ? [] : LOGIN_VARIABLES) {
+      job.env = { [name]: undefined, ...job.env };
+    }
     const found = findSandbox(project.config);
     assertHostsCanHold(project.config);
     if ("reason" in found) return await runProcess({ ...job, processRegistry });

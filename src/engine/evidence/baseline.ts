@@ -31,6 +31,7 @@ export async function checkBase(feature: Feature, clones: ClonePool, signal: Abo
   const results = (await withReports(feature, run)).map((result) => withRefusals(feature, result));
   // A project may start with no tests, so long as the change brings the first.
   const passed = results.every(({ passed, tests }) => passed || tests?.ran === 0);
+  if (!passed && !red) room.forgetSetup();
   await feature.record({
     type: "checked",
     changeset,

@@ -30,6 +30,8 @@ export class Clone implements Workspace, Disposable {
   readonly supplied: SuppliedFiles;
   /** The step of the set-up that failed on the tree that is shown. */
   broken: CheckResult | undefined;
+  /** Those of the tree that is shown, each with a closing slash. */
+  submodules: string[] = [];
   readonly #cache: SetupCache;
   readonly #index: string;
   /** Holds the objects of the tree that is shown, where whoever works here can only read them. */
@@ -38,7 +40,6 @@ export class Clone implements Workspace, Disposable {
   #draft: { tree: string; parent: string; commit: string } | undefined;
   #files: WorkingFiles;
   #gitFolder: Promise<GitFolder> | undefined;
-  #submodules: string[] = [];
   /** Whether its build caches are of this feature. */
   #isWarm = false;
 
@@ -77,7 +78,9 @@ export class Clone implements Workspace, Disposable {
   async show(tree: string, { head, afresh }: { head?: string; afresh?: boolean } = {}): Promise<string> {
     const { owner, dir, supplied, use: { signal, skipsSetup } } = this;
     await this.#checkOut(tree);
-    const lay = (supply: Supply): Promise<void> => this.#lay(tree, supply, head);
+    const isDevelopers = this.use.task !== undefined || this.use.isTester === true;
+    const lay = (supply: Supply, isClean = false): Promise<void> =>
+      this.#lay(tree, supply, head, isDevelopers && !isClean);
     const putBack = async (): Promise<string[]> => {
       await this.#files.refresh();
       await this.#files.checkOut(tree);
@@ -88,6 +91,11 @@ export class Clone implements Workspace, Disposable {
       : await setUp({ owner, dir, tree, signal, afresh, supplied, cache: this.#cache, lay, putBack });
     this.#isWarm = true;
     return tree;
+  }
+
+  /** The base has failed on what the set-up made. Whatever a person mends, that has to be made again. */
+  forgetSetup(): void {
+    this.#cache.expire();
   }
 
   snapshot(): Promise<string> {
@@ -116,7 +124,7 @@ export class Clone implements Workspace, Disposable {
 
   /** The outermost paths that the last tree or snapshot does not hold, submodules among them. */
   async untracked(): Promise<string[]> {
-    return [...await this.#files.untracked(), ...this.#submodules.map((path) => `${path}/`)];
+    return [...await this.#files.untracked(), ...this.submodules];
   }
 
   async #checkOut(tree: string): Promise<void> {
@@ -126,20 +134,19 @@ export class Clone implements Workspace, Disposable {
     }
     await this.#files.checkOut(tree);
     const files = exists(join(this.dir, ".gitmodules")) ? await this.owner.snapshots.listing(tree) : [];
-    this.#submodules = files.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
+    this.submodules = files.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => `${path}/`);
   }
 
   /** Replaces all that is not tracked with `supply`, and a new git folder. */
-  async #lay(tree: string, supply: Supply, head: string | undefined): Promise<void> {
+  async #lay(tree: string, supply: Supply, head: string | undefined, isDevelopers: boolean): Promise<void> {
     const { snapshots, branch } = this.owner;
     const { base } = this.owner.facts().progress;
-    const isDevelopers = this.use.task !== undefined || this.use.isTester === true;
     const [untracked, gitFolder, commit] = await Promise.all([
       this.untracked(),
       this.#gitFolder ??= readGitFolder(this.owner.project.repository),
       this.#headFor(isDevelopers ? base.tree : tree, head),
     ]);
-    const folders = [...gitFolders(branch), ...this.#submodules].map((path) =>
+    const folders = [...gitFolders(branch), ...this.submodules.map((path) => path.slice(0, -1))].map((path) =>
       [path, { kind: "folder" }] as const
     );
     this.supplied.place(

@@ -24,6 +24,10 @@ export interface Leftovers {
 /** The journal names no more than these. All are kept. */
 const MOST_LEFTOVERS = 200;
 
+/** Among what a workspace was given, the files that tools rewrite as they run, and those of them that they do not. */
+const STATE = /(?:^|\/)\.[^/]*\/|\/\.[^/]*$|\.pyc$/;
+const CODE_AMONG_STATE = /(?:^|\/)(?:\.venv\/.*\/site-packages\/.*\.py|\.pnpm\/.*\.[cm]?js|\.env[^/]*)$/;
+
 /** Call it after the snapshot of the developer's files, which is `tree`. */
 export async function leftoversIn(
   clone: Clone,
@@ -31,7 +35,7 @@ export async function leftoversIn(
   from: string,
   tree: string,
 ): Promise<Leftovers> {
-  const { dir, supplied, owner } = clone;
+  const { dir, supplied, owner, submodules } = clone;
   const facts = owner.facts();
   // With a new manifest, what was installed is meant to differ.
   const hasInstalled = (await owner.snapshots.changes(from, tree)).some(({ path }) =>
@@ -40,15 +44,15 @@ export async function leftoversIn(
   const found: string[] = [];
   walk(dir, await clone.untracked(), (path, info) => {
     const source = supplied.sourceOf(path);
-    if (source?.kind === "folder") return !(hasInstalled && isToolOutput(`${path}/`));
+    if (source?.kind === "folder") return !(hasInstalled && isToolOutput(fromSource(`${path}/`, submodules)));
     if (source?.kind === "file" && info.isFile) {
-      const isState = /(?:^|\/)\.[^/]*\/|\/\.[^/]*$|\.pyc$/.test(path) || source.madeIn;
+      const isState = STATE.test(path) && !CODE_AMONG_STATE.test(path) || source.madeIn;
       if (!isState && !supplied.isIntact(path, info) && !isSame(source.from, join(dir, path))) {
         found.push(path);
       }
       return false;
     }
-    return !source && sort(facts, task, dir, path, info, found);
+    return !source && sort(facts, task, dir, path, info, found, submodules);
   });
   return { dir, paths: found.filter((path) => !covers(owner.ownPaths, path)) };
 }
@@ -78,15 +82,21 @@ function sort(
   path: string,
   info: Deno.FileInfo,
   found: string[],
+  submodules: string[] = [],
 ): boolean {
   const name = info.isDirectory ? `${path}/` : path;
-  const isPlanned = tasksIn(facts, task).some(({ footprint }) =>
-    footprint.some((entry) => entry === path || entry.startsWith(name) && info.isDirectory)
-  );
-  if (isToolOutput(name) && !isPlanned || name.endsWith("/.git/")) return false;
+  const planned = tasksIn(facts, task).flatMap(({ footprint }) => footprint);
+  const isPlanned = planned.some((entry) => entry === path || entry.startsWith(name) && info.isDirectory);
+  const sources = [...submodules, ...planned.filter((entry) => entry.endsWith("/") && isToolOutput(entry))];
+  if (isToolOutput(fromSource(name, sources)) && !isPlanned || name.endsWith("/.git/")) return false;
   if (info.isDirectory && !exists(join(dir, path, ".git"))) return true;
   if (info.isDirectory || info.isFile || info.isSymlink) found.push(name);
   return false;
+}
+
+/** The path from the first of these folders that holds it. Such a folder is source, even if it is called `vendor/`. */
+function fromSource(path: string, folders: string[]): string {
+  return path.slice(folders.find((folder) => path.startsWith(folder))?.length);
 }
 
 /** Returns those that the journal is to name. */

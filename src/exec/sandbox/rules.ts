@@ -2,9 +2,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Config } from "../../core/config.ts";
 import type { Repository } from "../git/repository.ts";
-import { listFolder, readText } from "../system/files.ts";
+import { exists, listFolder, readText } from "../system/files.ts";
 import { isWithin, realPath } from "../system/paths.ts";
-import { cacheFolder, expandHome, keysFolder, workspaceRoot } from "../places.ts";
+import { cacheFolder, expandHome, keysFolder, USER_FOLDER, workspaceRoot } from "../places.ts";
 import type { Policy } from "../policy.ts";
 import { type Environment, temporaryFolders, toolCaches, toolSettings } from "./caches.ts";
 
@@ -28,6 +28,8 @@ export function rulesFor(
   const workspaces = workspaceRoot(root, config);
   const hidden = [
     ...rules("none", [keysFolder(), cacheFolder(), workspaces, stateDir], { needed: true }),
+    // A run with another TMPDIR keeps its workspaces in one of these.
+    ...rules("none", temporaryFolders(env).map((folder) => join(folder, USER_FOLDER)).filter(exists)),
     ...rules(policy.kind === "setup" ? "read" : "none", logins(env)),
   ];
   const sealed = [...rules("read", [commonDir, installFolder()]), ...hidden];

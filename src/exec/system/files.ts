@@ -50,7 +50,20 @@ export function removeHalfWritten(folder: string, file = ""): void {
 }
 
 export function remove(path: string): void {
-  unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+  try {
+    unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+  } catch (error) {
+    if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
+    // Go's module cache is read-only, and so is what a test of permissions leaves.
+    makeWritable(path);
+    Deno.removeSync(path, { recursive: true });
+  }
+}
+
+function makeWritable(path: string): void {
+  if (!Deno.lstatSync(path).isDirectory) return;
+  Deno.chmodSync(path, 0o700);
+  for (const { name } of listFolder(path)) makeWritable(`${path}/${name}`);
 }
 
 export function unlessMissing<T>(action: () => T): T | undefined {

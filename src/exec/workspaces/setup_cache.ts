@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../../core/documents/signature.ts";
 import type { Change } from "../git/snapshots.ts";
-import { listFolder, readText, remove, writeAtomic } from "../system/files.ts";
+import { exists, listFolder, readText, remove, writeAtomic } from "../system/files.ts";
 import { awaitLock } from "../system/lock.ts";
 import { cacheFolder } from "../places.ts";
 import { digestOf } from "./setup_inputs.ts";
@@ -16,6 +16,8 @@ const FRESH_MS = 24 * 3600_000;
 /** Longer than any run that may still be copying from it. */
 const KEPT_MS = 2 * FRESH_MS;
 const KEPT_OUTPUTS = 4;
+/** One that was found this lately may be in the middle of being copied. */
+const IN_USE_MS = 120_000;
 const THIS_PROCESS = crypto.randomUUID();
 
 const outputSchema = z.object({
@@ -51,8 +53,16 @@ export class SetupCache {
     for (const name of namesIn(this.#folder).filter((name) => ageOf(name) < FRESH_MS)) {
       const output = this.#read(name);
       if (output?.key !== key || (output.process ?? THIS_PROCESS) !== THIS_PROCESS) continue;
-      if (output.digest === digestOf(output.inputs, files)) return this.#supplyOf(name, output);
+      const whole = join(this.#folder, name, "output.json");
+      if (output.digest !== digestOf(output.inputs, files) || !exists(whole)) continue;
+      Deno.utimeSync(join(this.#folder, name), new Date(), new Date());
+      return this.#supplyOf(name, output);
     }
+  }
+
+  /** The files stay, since another clone may be copying them. */
+  expire(): void {
+    for (const name of namesIn(this.#folder)) remove(join(this.#folder, name, "output.json"));
   }
 
   /** Copies what was `made` in the slot. Call it in a turn. */
@@ -94,7 +104,11 @@ export class SetupCache {
   }
 
   #prune(): void {
-    for (const name of namesIn(this.#folder).slice(KEPT_OUTPUTS - 1)) remove(join(this.#folder, name));
+    for (
+      const path of namesIn(this.#folder).slice(KEPT_OUTPUTS - 1).map((name) => join(this.#folder, name))
+    ) {
+      if (Math.abs(Date.now() - Number(Deno.statSync(path).mtime)) > IN_USE_MS) remove(path);
+    }
     for (const folder of namesIn(this.#root).map((name) => join(this.#root, name))) {
       for (const name of namesIn(folder)) if (ageOf(name) > KEPT_MS) remove(join(folder, name));
     }

@@ -11,6 +11,14 @@ export const SUBMODULE = "160000";
 const INSTALLS_ONLY =
   /^(?:(?:npm|pnpm|yarn|bun|uv|poetry|bundle|composer) (?:ci|install|sync)\b[^&;|]*(?:&& |$))*$/;
 
+/** With one of these in a manifest, an install builds too. */
+const INSTALL_SCRIPT =
+  /"(?:prepare|prepublish|(?:pre|post)?install|post-autoload-dump|post-install-cmd)"\s*:/;
+
+/** An installer looks for these, so it matters that one has appeared. */
+const SETTINGS =
+  /(?:^|\/)(?:\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs|bunfig\.toml|uv\.toml|\.python-version|patches\/.*)$/;
+
 /** Starts watching. The result lists the files that have been read since, and the folders that have been listed. */
 export function watchReads(dir: string, files: readonly Change[], command: string): () => string[] {
   const plain = files.filter(({ mode }) => mode.startsWith("100")).map(({ path }) => path);
@@ -23,7 +31,11 @@ export function watchReads(dir: string, files: readonly Change[], command: strin
     unlessMissing(() => Deno.lstatSync(join(dir, path)).atime?.getTime()) !== 0;
   Deno.readFileSync(join(dir, probe));
   if (wasRead(probe)) return () => paths.filter(wasRead);
-  return () => INSTALLS_ONLY.test(command) ? [] : paths;
+  const builds = plain.some((path) =>
+    /(?:^|\/)(?:package|composer)\.json$/.test(path) &&
+    INSTALL_SCRIPT.test(Deno.readTextFileSync(join(dir, path)))
+  );
+  return () => INSTALLS_ONLY.test(command) && !builds ? [] : paths;
 }
 
 /** Changes with any input, and with any manifest, link or submodule whether it was read or not. */
@@ -31,7 +43,7 @@ export function digestOf(inputs: readonly string[], files: readonly Change[]): s
   const read = new Set(inputs);
   const parts = new Set<string>();
   for (const { path, mode, object } of files) {
-    if (read.has(path) || !mode.startsWith("100") || declaresDependencies(path)) {
+    if (read.has(path) || !mode.startsWith("100") || declaresDependencies(path) || SETTINGS.test(path)) {
       parts.add(`${object} ${path}`);
     }
     for (let name = path; name !== "."; name = dirname(name)) if (read.has(dirname(name))) parts.add(name);

@@ -73,7 +73,8 @@ function privateRoot({ root: checkout }: Repository, config: Config): string {
 
 /** So that `../sibling` means in the workspace what it means in the checkout. */
 function linkSiblings(checkout: string, workspace: string): void {
-  const own = [basename(checkout), basename(workspace), ".git"];
+  // Node would find packages there that the project does not declare.
+  const own = [basename(checkout), basename(workspace), ".git", "node_modules"];
   const siblings = listFolder(dirname(checkout)).filter(({ name }) => !own.includes(name));
   // Windows lets few users make links.
   for (const { name } of Deno.build.os === "windows" ? [] : siblings.slice(0, MOST_SIBLINGS)) {

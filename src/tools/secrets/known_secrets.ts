@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { Config } from "../../core/config.ts";
 import { addressVariable } from "../../core/notice.ts";
 import { listFolder, readText, unlessMissing } from "../../exec/system/files.ts";
+import { realPath } from "../../exec/system/paths.ts";
 import { withheld } from "../../exec/system/self.ts";
 
 const SECRET_NAME =
@@ -35,7 +36,8 @@ export function knownSecrets(project?: { repository: { root: string }; config: C
       (URL_PASSWORD.exec(value) ?? QUERY_PASSWORD.exec(value))?.[1] ?? "",
     ]);
   const inFiles = (project?.config.workspace.copy ?? []).flatMap((entry) =>
-    filesAt(join(project?.repository.root ?? "", entry)).take(MOST_FILES).flatMap(secretsInFile).toArray()
+    filesAt(realPath(join(project?.repository.root ?? "", entry))).take(MOST_FILES).flatMap(secretsInFile)
+      .toArray()
   );
   const address = project && addressVariable(project.config);
   const values = [address && Deno.env.get(address) || "", ...inEnvironment, ...inFiles].flatMap((value) =>
