@@ -13,9 +13,8 @@ import { activeRoot } from "../feature/binding.ts";
 import { calibrationOf } from "../feature/calibration.ts";
 import { isInCheckout } from "../feature/elsewhere.ts";
 import { Feature } from "../feature/feature.ts";
-import type { Project } from "../feature/project.ts";
+import { type Project, refreshConfig } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
-import { withLatestConfig } from "../loop/intake.ts";
 import { runningLoops } from "../presence.ts";
 import { type FeatureStatus, statusFrom } from "../status.ts";
 import { traceFrom } from "../traces/traces.ts";
@@ -183,7 +182,7 @@ export class Board implements Disposable {
     this.#isListStale = false;
     try {
       if (configured || this.error) {
-        this.project.config = withLatestConfig(this.project).config;
+        refreshConfig(this.project);
         this.#features.clear();
       }
       await this.#readList();

@@ -9,7 +9,6 @@ import { notifyRunEnded } from "../lifecycle.ts";
 import type { Fault } from "../loop/fault.ts";
 import { FollowUps } from "../loop/follow_ups.ts";
 import { forecast } from "../loop/forecast.ts";
-import { withLatestConfig } from "../loop/intake.ts";
 import { landings } from "../loop/landings.ts";
 import { type LoopOptions, type LoopResult, runLoop } from "../loop/loop.ts";
 import { queueFault } from "../loop/preflight.ts";
@@ -74,19 +73,11 @@ export async function previewQueue(
 
 async function tellOfEnd(project: Project, end: RunEnd, { onNotice }: RunOptions): Promise<void> {
   try {
-    for (const { name, outcome } of await notifyRunEnded(withLastGoodConfig(project), end)) {
+    for (const { name, outcome } of await notifyRunEnded(project, end)) {
       onNotice?.(`warning: The script ${name} ${outcome}`);
     }
   } catch (error) {
     onNotice?.(`warning: ${messageOf(error)}`);
-  }
-}
-
-function withLastGoodConfig(project: Project): Project {
-  try {
-    return withLatestConfig(project);
-  } catch {
-    return project;
   }
 }
 

@@ -1,13 +1,10 @@
 // Takes features from the queue, one lease each, so that two loops never run the same one.
-import { join } from "node:path";
 import { queueStatusOf } from "../../core/queue.ts";
-import { CONFIG_FILE, loadConfig, withPolicyFiles } from "../../tools/project/config.ts";
 import { takeFeature } from "../catalog.ts";
 import { takeOver } from "../claim.ts";
 import { Feature, openFeature } from "../feature/feature.ts";
 import type { Project } from "../feature/project.ts";
 import { readQueue, syncQueue } from "../feature/queue.ts";
-import { sizeOf } from "../../exec/system/files.ts";
 import type { Lease } from "../../store/store.ts";
 
 export interface Claim {
@@ -32,16 +29,6 @@ export async function reconcileQueue(project: Project): Promise<void> {
     const feature = await openFeature(project, id).catch(() => undefined);
     if (feature?.exists && queueStatusOf(feature.facts().progress) !== "parked") await syncQueue(feature);
   }
-}
-
-/** The project with its config as it is now. A file that was cleaned away, or that an editor has just emptied, leaves the last one in force. */
-export function withLatestConfig(project: Project): Project {
-  const { root } = project.repository;
-  const config = sizeOf(join(root, CONFIG_FILE)) > 0
-    ? loadConfig(root)
-    : withPolicyFiles(root, project.config);
-  // The store stays the one that was opened, and its URL stays hidden from agents.
-  return { ...project, config: { ...config, store: project.config.store } };
 }
 
 /**

@@ -25,7 +25,8 @@ export function landings(
       const among = await waitingToLand(project, isWanted, { among: ids });
       if (among.length === 0) return {};
       const reopened: string[] = [];
-      const { landings } = await land(project, "all", {
+      // A copy, so that one config holds for the whole of a landing.
+      const { landings } = await land({ ...project }, "all", {
         among,
         isWanted,
         signal,

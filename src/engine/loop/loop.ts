@@ -8,7 +8,7 @@ import { isAgentStep, type Step } from "../../core/stages/stage.ts";
 import { plural } from "../../core/text.ts";
 import { tidyUp } from "../closing.ts";
 import { announceLoop } from "../presence.ts";
-import { type Project, runnerOf } from "../feature/project.ts";
+import { type Project, refreshConfig, runnerOf } from "../feature/project.ts";
 import { readQueue, syncQueue } from "../feature/queue.ts";
 import { ClonePool } from "../workspaces/pool.ts";
 import { explained, isOutOfSpace } from "../../exec/system/failure.ts";
@@ -19,7 +19,7 @@ import { type Fault, faultOf } from "./fault.ts";
 import { FeatureRun } from "./feature_run.ts";
 import type { FollowUps } from "./follow_ups.ts";
 import { Halt } from "../calls/halt.ts";
-import { claim, type Offer, offers, pendingIds, reconcileQueue, withLatestConfig } from "./intake.ts";
+import { claim, type Offer, offers, pendingIds, reconcileQueue } from "./intake.ts";
 import type { Overrides } from "../calls/overrides.ts";
 import { featureFault, machineFault, queueFault } from "./preflight.ts";
 import { TeamSpend } from "./team_spend.ts";
@@ -76,7 +76,7 @@ async function watchQueue(project: Project, options: LoopOptions): Promise<LoopR
   const taken = new Set<string>();
   while (await watcher.nextRound()) {
     try {
-      const { features, ending } = await runRound(watcher.project, options, watcher);
+      const { features, ending } = await runRound(project, options, watcher);
       for (const id of features) taken.add(id);
       if (ending === "max_cost") await watcher.runOut();
     } catch (error) {
@@ -105,7 +105,7 @@ class Loop {
   #wake = (): void => {};
 
   constructor(
-    private project: Project,
+    private readonly project: Project,
     private readonly pool: ClonePool,
     private readonly options: LoopOptions,
     private readonly watcher?: Watcher,
@@ -237,7 +237,7 @@ class Loop {
   }
 
   async #take(offer: Offer): Promise<FeatureRun | undefined> {
-    this.project = await this.#tolerantly(() => withLatestConfig(this.project)) ?? this.project;
+    await this.#tolerantly(() => refreshConfig(this.project));
     const { config } = this.project;
     const loop = {
       ...config.loop,

@@ -5,11 +5,10 @@ import { HarnessError, messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import { exists, stampOf } from "../../exec/system/files.ts";
 import { CONFIG_FILE } from "../../tools/project/config.ts";
-import type { Project } from "../feature/project.ts";
+import { type Project, refreshConfig } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
 import { DailySpend } from "./daily_spend.ts";
 import type { Fault } from "./fault.ts";
-import { withLatestConfig } from "./intake.ts";
 import { JournalTail } from "./journal_tail.ts";
 
 export interface WatchOptions {
@@ -60,7 +59,7 @@ export class Watcher implements Disposable {
   #trouble: string | undefined;
   #wake = (): void => {};
 
-  constructor(public project: Project, private readonly options: WatchOptions) {
+  constructor(private readonly project: Project, private readonly options: WatchOptions) {
     this.#tail = new JournalTail(project.store, () => this.#wake());
     options.signal?.addEventListener("abort", () => this.#wake());
   }
@@ -165,7 +164,7 @@ export class Watcher implements Disposable {
     if (stamp === this.#configStamp) return;
     this.#configStamp = stamp;
     try {
-      this.project = withLatestConfig(this.project);
+      refreshConfig(this.project);
       this.#setbacks.clear();
       this.isMachineSound = false;
     } catch (error) {
