@@ -1,5 +1,6 @@
 // `loop --watch --github`, with the real gh and real git against a stand-in. GitHub itself is not involved.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { GH, startGitHub, TOKEN } from "./support/github_server.ts";
 import { TestProject } from "./support/project.ts";
 import { discovery, plan } from "./support/scripted_agent.ts";
@@ -194,7 +195,9 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
     for (let count = 0; count < 250; count++) github.comment(edited, `fan${count}`, "+1 STRANGER");
     github.comment(edited, "grace", "/harness reject One task is enough");
     await loop.until(() => prompts(project, "planner").length === 2);
-    await loop.until(/limit is reached\. Waiting 1 s[^]*Cannot reach GitHub[^]*Waiting 3 s[^]*answers again/);
+    await loop.until(
+      /limit is reached\. Trying again in 1 s[^]*follow #3: Cannot reach[^]*in 3 s[^]*answers again/,
+    );
     assert.deepEqual(entries(project, "three", "rejected").map(({ by, feedback }) => [by, feedback]), [
       ["grace", "One task is enough"],
     ]);
@@ -252,4 +255,55 @@ Deno.test("a fork's pull request is mended when it conflicts, keeps a push made 
   await loop.shows(pull, /is abandoned/);
   assert.deepEqual([entries(project, "f", "abandoned")[0].by, entries(project, "f", "revised")], ["ada", []]);
   assert.equal((await project.status()).status, "abandoned");
+});
+
+Deno.test("a pull request is followed past a stranger's, a rename, a push and a lost log, to its merge", {
+  ignore,
+}, async (t) => {
+  await using project = await create({
+    files: { "README.md": "Shop\n", ".harness/hooks/run_ended.sh": 'cat >>"$HOME/notices"\n' },
+  });
+  await using github = await startGitHub(project);
+  const strangers = github.strangersPull("feature/f");
+  await project.queuePlanned();
+  await project.run("loop", "--pr");
+  const [, pull] = github.pulls();
+  assert.deepEqual([strangers.body, (await project.status()).pull_request], [undefined, pull.url]);
+
+  github.name = "store";
+  project.write("README.md", "Half edited\n");
+  const issue = github.issue("Mend README.md");
+  github.label(issue, "ada");
+  github.comment(issue, "ada", "/harness approve");
+  await using loop = await serving(project, github);
+
+  await t.step(
+    "an issue is queued whatever the checkout holds, and an early command is answered",
+    () => loop.until(/#3: Label by ada: done[^]*#3: \/harness approve by ada: refused/),
+  );
+
+  const working = Promise.withResolvers();
+  await t.step("CI that fails on a person's push is repaired, though its log is out of reach", async () => {
+    project.agent.script.developer = () => working.promise;
+    await github.push("feature/f", "src/by_hand.txt", "Ada's\n");
+    await github.failCi(pull);
+    await loop.until(() => /CI failed on the pull request: test/.test(prompts(project, "developer").at(-1)));
+  });
+
+  await t.step("a login that has expired is told in a notice", async () => {
+    github.intercept = () => Response.json({ message: "Bad credentials" }, { status: 401 });
+    const notices = () => Deno.readTextFileSync(join(project.home, "notices"));
+    await loop.until(() => /is held up.*Bad credentials/.test(notices()));
+  });
+
+  await t.step("a merge says what it leaves out, and a later revision builds on it", async () => {
+    const merge = await github.merge(pull, "grace");
+    github.comment(pull, "ada", "/harness revise too late");
+    github.intercept = undefined;
+    await loop.until(/Merge by grace: done, without the latest revision[^]*revise by ada: refused/);
+    await project.run("status", "f", "--diff");
+    await project.run("revise", "f", "once more");
+    assert.equal(entries(project, "f-2", "based")[0].commit, merge);
+  });
+  working.resolve();
 });

@@ -173,7 +173,7 @@ Deno.test("in place, the version stage edits the checkout, and `version bump` th
 const GH = `#!/bin/sh
 echo "$@" >> "$HOME/gh.log"
 case "$1 $2" in
-  "issue view") echo '{"number": 7, "title": "Cancel orders", "body": "Before they ship", "url": "u"}' ;;
+  "issue view") echo '{"number": 7, "title": "Cancel orders", "body": "Before <!-- HIDDEN -->they ship", "url": "u"}' ;;
   "pr list") echo '[]' ;;
   "pr create") test ! -f "$HOME/down" || { echo "HTTP 502" >&2; exit 1; }; cat > "$HOME/body"; echo https://example.com/pull/1 ;;
 esac

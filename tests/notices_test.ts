@@ -92,3 +92,16 @@ Deno.test("a run that cannot start says so, past a rate limit", async () => {
   assert.match(receiver.posts[1].text, /^The loop in repo has stopped on an error\. Cannot run the/);
   assert.doesNotMatch(stderr, /was not sent/);
 });
+
+Deno.test("an address that is added to a running loop hears of a refused landing, and of its retry", async () => {
+  using receiver = startReceiver();
+  await using project = await TestProject.create({ config: { store: { lease: 2 } } });
+  await using loop = await watching(project, ["--land"]);
+  project.configure({ notify: { url: receiver.url } });
+  project.write("src/a.txt", "In the way\n");
+  await project.queuePlanned();
+  await loop.until(() => receiver.posts.some(({ text }) => /is held up.*src\/a\.txt/.test(text)));
+  Deno.removeSync(join(project.root, "src/a.txt"));
+  await loop.until(() => receiver.posts.at(-1).event === "landed");
+  assert.deepEqual(receiver.posts.map(({ event }) => event), ["committed", "run_ended", "landed"]);
+});

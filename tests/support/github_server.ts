@@ -70,7 +70,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
     const number = items.length + 1;
     const item = node(type, {
       number,
-      url: `http://${HOST}/acme/shop/${type === "Issue" ? "issues" : "pull"}/${number}`,
+      url: `http://${HOST}/acme/${github.name}/${type === "Issue" ? "issues" : "pull"}/${number}`,
       state: "OPEN",
       said: [],
       events: [],
@@ -103,7 +103,8 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
   const repository = {
     id: "R_1",
     databaseId: 1,
-    name: "shop",
+    name: () => github.name,
+    nameWithOwner: () => `acme/${github.name}`,
     owner: { __typename: "Organization", id: "O_1", login: "acme" },
     sshUrl: `git@${HOST}:acme/shop.git`,
     hasIssuesEnabled: true,
@@ -134,7 +135,9 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
     viewer: user(USER),
     node: ({ id }) => nodes.get(id),
     repository: ({ owner, name }) =>
-      `${owner}/${name}` === "acme/shop" ? repository : failure("NOT_FOUND", "No repository"),
+      owner === "acme" && ["shop", github.name].includes(name)
+        ? repository
+        : failure("NOT_FOUND", "No repository"),
     async createPullRequest({ input: { title, body, baseRefName, headRefName: head } }) {
       assert.equal(head.includes(":") ? head.split(":")[0] : "acme", fork ? USER : "acme");
       const headRefName = head.split(":").at(-1);
@@ -145,6 +148,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
         baseRefName,
         headRefName,
         headRepositoryOwner: user(fork ? USER : "acme"),
+        isCrossRepository: fork,
         reviewed: [],
         reviews: (page) => connection(pull.reviewed, page),
         headRefOid: () => tip(heads, headRefName),
@@ -192,7 +196,10 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
 
   async function respond(request: Request): Promise<Response> {
     const { host, pathname } = new URL(request.url);
-    if (host === `logs.${HOST}`) return new Response(logs.get(Number(pathname.slice(1))));
+    if (host === `logs.${HOST}`) {
+      const log = logs.get(Number(pathname.slice(1)));
+      return new Response(log, { status: log ? 200 : 503 });
+    }
     assert.equal(host, `api.${HOST}`);
     assert.equal(request.headers.get("authorization"), `token ${TOKEN}`);
     // A gh that is killed leaves its request half sent.
@@ -204,6 +211,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
     const interrupted = await github.intercept?.(call);
     if (interrupted) return interrupted;
     if (pathname === "/graphql") return Response.json(await runQuery(body, root));
+    assert.ok(pathname.startsWith(`/repos/acme/${github.name}/`), "An old name is redirected");
     const operation = operationFor(request.method, pathname, body);
     assert.ok((body?.body?.length ?? 0) <= 65_536, "The body is too long");
     return REST[operation.id](operation, body);
@@ -242,6 +250,8 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
   const github = {
     upstream,
     heads,
+    /** The remotes keep the first one. */
+    name: "shop",
     writers: ["ada", "grace"],
     calls: [],
     /** Requests and replies that GitHub's schemas do not allow. */
@@ -256,6 +266,13 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
       item.said.filter(({ body }) => body.startsWith("<!-- agent-harness")).map(({ body }) => body),
 
     issue: (title, body = "") => open("Issue", { title, body }),
+    strangersPull: (headRefName) =>
+      open("PullRequest", {
+        headRefName,
+        baseRefName: "main",
+        isCrossRepository: true,
+        headRepositoryOwner: user("mallory"),
+      }),
     label: (issue, by) =>
       issue.events.push(node("LabeledEvent", { actor: user(by), label: { name: "agent-harness" } })),
     edit: (item, body) => Object.assign(item, { body, lastEditedAt: now() }),

@@ -11,6 +11,7 @@ import type { Feature } from "../feature/feature.ts";
 import { awaitLease } from "../feature/lease.ts";
 import { assertNoteIsReadable } from "../feature/named_documents.ts";
 import { currentUser } from "../feature/project.ts";
+import { fetchBase } from "../landing/remote.ts";
 import { reopen } from "../landing/reopen.ts";
 import { destinationOf, recordAt } from "../landing/route.ts";
 import { startFeature } from "../start.ts";
@@ -43,9 +44,11 @@ export async function revise(feature: Feature, note: string, decider: Decider = 
   const { closed, landed } = facts.progress;
   await assertNoteIsReadable(feature, text);
 
+  // A merge on GitHub abandons the revision that was under way.
+  if (landed) return { how: "follow-up", feature: await followUp(feature, text, landed.onto) };
   if (closed?.type === "committed") {
     const onto = await destinationOf(project, facts);
-    const hasLanded = landed || !closed.commit ||
+    const hasLanded = !closed.commit ||
       onto !== feature.branch && await tipOf(home, onto) && await recordAt(home, id, onto);
     if (hasLanded) return { how: "follow-up", feature: await followUp(feature, text, onto) };
     await using _lease = await awaitLease(project, id);
@@ -96,9 +99,12 @@ async function followUp(feature: Feature, text: string, onto: string): Promise<s
     `${text}\n\nThis follows up on "${titleOfChange(facts)}", which has landed.`,
     ...criteria.length > 0 ? ["That asked for:", ...criteria] : [],
   ];
+  const local = await tipOf(feature.home, onto) ? onto : undefined;
+  // A merge on GitHub moves no branch here.
+  const isRemote = facts.progress.pullRequest?.url && !(local && await recordAt(feature.home, id, local));
   const started = await startFeature(project, request.join("\n"), {
     id: `${id}-${number}`,
-    base: await tipOf(feature.home, onto) ? onto : undefined,
+    base: isRemote ? await fetchBase(project, onto, new AbortController().signal) : local,
     track: track === "quick" ? "standard" : track,
     autoApprove: auto_approve,
   });

@@ -17,7 +17,7 @@ const OPERATIONS = {
   ...from(() => import("../landing/reopen.ts"), "mend"),
   ...from(() => import("../landing/land.ts"), "markLanded"),
   ...from(() => import("../landing/pull_request.ts"), "publish"),
-  ...from(() => import("../landing/remote.ts"), "takeInPushes"),
+  ...from(() => import("../landing/remote.ts"), "takeInPushes", "unpublished"),
   ...from(() => import("./reading.ts"), "difference"),
   ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar", "abandonedPatch"),
 

@@ -28,17 +28,17 @@ export async function runQueue(
   project: Project,
   options: RunOptions,
 ): Promise<{ result: LoopResult; log: AuditTrail["path"]; logFault: AuditTrail["fault"] }> {
-  const { signal = new AbortController().signal, onEntry, onNotice, stop = {} } = options;
+  const { signal = new AbortController().signal, onEntry, stop = {} } = options;
   const trail = new AuditTrail(project, options);
   using _exporter = exportMeanwhile(project.repository.root, project.config, trail.level);
   if (options.pr) await assertCanOpenPullRequests(project);
   const onFault = (fault: Fault): void => {
     options.onFault?.(fault);
-    void tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
+    void tellOfFault(project, fault, options);
   };
   const followUp = options.pr
     ? pullRequests(project, signal, onEntry)
-    : options.land && landings(project, signal, onNotice);
+    : options.land && landings(project, { ...options, signal });
   using followUps = followUp ? new FollowUps(project, followUp, { ...options, onFault }) : undefined;
   const result = await loggedRun(
     trail,
@@ -69,6 +69,11 @@ export async function previewQueue(
   if (options.autoApprove) project.config.loop.auto_approve = true;
   const forecasts = await forecast(project, options);
   return { forecasts, fault: await queueFault(project, forecasts.map(({ feature }) => feature), options) };
+}
+
+/** Of what holds up a loop that stays up. Never rejects. */
+export function tellOfFault(project: Project, fault: Fault, options: RunOptions): Promise<void> {
+  return tellOfEnd(project, { ending: "held_up", features: [], errors: [fault] }, options);
 }
 
 async function tellOfEnd(project: Project, end: RunEnd, { onNotice }: RunOptions): Promise<void> {

@@ -72,7 +72,7 @@ export async function publish(feature: Feature, signal: AbortSignal): Promise<bo
       `To check this evidence: \`agent-harness verify ${commit.slice(0, 12)}\``,
       ...opened.issue ? [`Closes #${opened.issue}`] : [],
     ].join("\n\n"),
-  });
+  }, signal);
   await team?.store.assertHeld(turn);
   await feature.record({ type: "pull_request", url });
   return true;

@@ -13,8 +13,8 @@ import type { WatchOptions } from "./watcher.ts";
 export interface FollowUp {
   /** What puts the wish on record, for a feature that has just been committed. */
   wish(facts: Facts): Event[];
-  /** Acts on those of `ids` that wait for it. What is `refused` may do better after the next commit. */
-  carryOut(ids: string[]): Promise<{ refused?: string[]; faults?: Fault[] }>;
+  /** Acts on those of `ids` that wait for it. What is `refused` is no error, and may do better after the next commit. */
+  carryOut(ids: string[]): Promise<{ refused?: Fault[]; faults?: Fault[] }>;
 }
 
 /** A try can cost a run of the checks. */
@@ -22,9 +22,8 @@ const LONGEST_PAUSE_MS = 30 * 60_000;
 
 export class FollowUps implements Disposable {
   readonly #journals: JournalTail;
-  readonly #refused = new Set<string>();
   /** By feature. Such a feature waits for the next retry, which only `watch` has. */
-  readonly #faults = new Map<string | undefined, Fault>();
+  readonly #faults = new Map<string | undefined, Fault & { isRefusal?: boolean }>();
   readonly #ended = new AbortController();
   #sweeps: Promise<void> = Promise.resolve();
   #waiting = 0;
@@ -49,13 +48,13 @@ export class FollowUps implements Disposable {
 
   /** The loop has let go of a feature whose wish is noted. */
   start(id: string): void {
-    this.#enqueue(() => [id, ...this.#refused]);
+    this.#enqueue(() => [id, ...this.#setAside().filter((each) => this.#faults.get(each)?.isRefusal)]);
   }
 
   /** Waits for the last sweep, and returns what went wrong and has not been told. */
   async finish(): Promise<Fault[]> {
     await this.#sweeps;
-    return this.options.watch ? [] : [...this.#faults.values()];
+    return this.options.watch ? [] : [...this.#faults.values()].filter(({ isRefusal }) => !isRefusal);
   }
 
   [Symbol.dispose](): void {
@@ -68,8 +67,12 @@ export class FollowUps implements Disposable {
     const shortest = this.project.config.store.lease * 1000 / 2;
     for (let pause = shortest; true; pause = this.#faults.size > 0 ? 2 * pause : shortest) {
       await sleep(Math.min(pause, LONGEST_PAUSE_MS), undefined, { signal: this.#ended.signal });
-      await this.#enqueue(() => this.#faults.keys().filter((id) => id !== undefined).toArray());
+      await this.#enqueue(() => this.#setAside());
     }
+  }
+
+  #setAside(): string[] {
+    return this.#faults.keys().filter((id) => id !== undefined).toArray();
   }
 
   #enqueue(again = (): string[] => []): Promise<void> {
@@ -81,21 +84,20 @@ export class FollowUps implements Disposable {
   async #sweep(again: string[]): Promise<void> {
     const { signal, watch, onFault, onNotice } = this.options;
     const told = [...this.#faults.values()].map(({ message }) => message);
-    const fail = (fault: Fault): void => {
-      this.#faults.set(fault.feature, fault);
+    const fail = (fault: Fault, isRefusal?: true): void => {
+      this.#faults.set(fault.feature, isRefusal ? { ...fault, isRefusal } : fault);
       if (watch && !told.includes(fault.message)) onFault?.(fault);
     };
     if (signal?.aborted) return;
     const ids = new Set(again);
-    for (const id of ids) this.#refused.delete(id);
     for (const id of [...ids, undefined]) this.#faults.delete(id);
     try {
       for await (const id of this.#journals.changed()) {
-        if (!this.#refused.has(id) && !this.#faults.has(id)) ids.add(id);
+        if (!this.#faults.has(id)) ids.add(id);
       }
       const { refused = [], faults = [] } = await this.followUp.carryOut([...ids]);
-      for (const id of refused) this.#refused.add(id);
-      faults.forEach(fail);
+      for (const refusal of refused) fail(refusal, true);
+      for (const fault of faults) fail(fault);
     } catch (error) {
       for (const id of ids) this.#journals.touch(id);
       if (error instanceof LeaseLost) onNotice?.(error.message);

@@ -8,8 +8,7 @@ import type { FollowUp } from "./follow_ups.ts";
 
 export function landings(
   project: Project,
-  signal: AbortSignal,
-  onNotice?: (message: string) => void,
+  { signal, onNotice, watch }: { signal: AbortSignal; onNotice?(message: string): void; watch?: boolean },
 ): FollowUp {
   return {
     wish(facts) {
@@ -34,8 +33,10 @@ export function landings(
         repair: (id) => Promise.resolve(void reopened.push(id)),
       });
       const settled = landings.filter(({ feature }) => !reopened.includes(feature));
-      for (const landing of settled) onNotice?.(describeLanding(landing));
-      return { refused: settled.filter(({ how }) => how === "left").map(({ feature }) => feature) };
+      const left = settled.filter(({ how }) => how === "left");
+      // Under `watch`, a refusal is told as a fault, and so only once.
+      for (const each of settled) if (!watch || !left.includes(each)) onNotice?.(describeLanding(each));
+      return { refused: left.map(({ feature, reason = "", hint }) => ({ feature, message: reason, hint })) };
     },
   };
 }

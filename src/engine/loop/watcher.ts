@@ -4,6 +4,7 @@ import { formatCost } from "../../core/budget.ts";
 import { HarnessError, messageOf } from "../../core/error.ts";
 import type { Entry } from "../../core/events.ts";
 import { exists, stampOf } from "../../exec/system/files.ts";
+import { Setbacks } from "../../exec/system/setbacks.ts";
 import { CONFIG_FILE } from "../../tools/project/config.ts";
 import { type Project, refreshConfig } from "../feature/project.ts";
 import { readQueue } from "../feature/queue.ts";
@@ -49,7 +50,7 @@ export class Watcher implements Disposable {
   /** The calls of this round, which its own budget counts. */
   readonly #ownCalls = new Set<string>();
   /** By feature, what is left alone until a time, a person's decision or a new config. */
-  readonly #setbacks = new Map<string, { until: number; delay: number; message: string }>();
+  readonly #setbacks = new Setbacks(RETRY_MS.longest);
   #configStamp = "";
   #pending = "";
   #readAt = 0;
@@ -109,15 +110,11 @@ export class Watcher implements Disposable {
 
   setBack(fault: Fault): void {
     const { feature = ALL_FEATURES, message } = fault;
-    const last = this.#setbacks.get(feature);
-    const isRepeat = last?.message === message && Date.now() < last.until + RETRY_MS.longest;
-    const delay = isRepeat ? Math.min(2 * last.delay, RETRY_MS.longest) : RETRY_MS.first;
-    this.#setbacks.set(feature, { until: Date.now() + delay, delay, message });
-    if (!isRepeat) this.options.onFault?.(fault);
+    if (this.#setbacks.add(feature, message, RETRY_MS.first).isNews) this.options.onFault?.(fault);
   }
 
   isSetBack(id: string): boolean {
-    return (this.#setbacks.get(id)?.until ?? 0) > Date.now();
+    return this.#setbacks.holds(id);
   }
 
   /** The round ended for want of money. */

@@ -17,35 +17,50 @@ import { knownSecrets } from "../../tools/secrets/known_secrets.ts";
 import { redactDeep } from "../../tools/secrets/redact.ts";
 import type { Project } from "../feature/project.ts";
 
-/** Counted from when the notice was given, so that a row of them to a dead address takes no longer than one. */
 const PATIENCE_MS = 5000;
+/** When each last kept silent. What was waiting then is dropped, so that a row of notices to a dead address takes no longer than one. */
+const gaveUpAt = { url: 0, desktop: 0 };
 
 export function sendNotice(project: Project, notice: Notice): void {
   const { config, config: { notify } } = project;
   if (!notify.url && !notify.desktop) return;
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const givenAt = performance.now();
   const warn = (error: unknown): void =>
     output.notice(`warning: The notice "${notice.event}" was not sent: ${messageOf(error)}`);
   runErrand(() =>
     redactDeep(notice, knownSecrets(project)).then(defused).then(async (safe) => {
       await Promise.all([
-        notify.url && post(config, safe, signal).catch(warn),
-        notify.desktop && showOnDesktop(safe, signal).catch(warn),
+        notify.url && post(config, safe, givenAt).catch(warn),
+        notify.desktop && patiently("desktop", givenAt, (signal) => showOnDesktop(safe, signal)).catch(warn),
       ]);
     }).catch(warn)
   );
 }
 
+async function patiently<T>(
+  way: keyof typeof gaveUpAt,
+  givenAt: number,
+  deliver: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  if (givenAt < gaveUpAt[way]) throw new Error(`The one before it got no answer. Check notify.${way}`);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  return await deliver(signal).catch((error: unknown) => {
+    if (signal.aborted) gaveUpAt[way] = performance.now();
+    throw error;
+  });
+}
+
 /** An error never quotes the address, whose path is a password. */
-async function post(config: Config, notice: Notice, signal: AbortSignal): Promise<void> {
+async function post(config: Config, notice: Notice, givenAt: number): Promise<void> {
   const { url, contentType, body } = postOf(notice, addressOf(config), config.notify.format);
-  const attempt = async (): Promise<Response> => {
+  const send = async (signal: AbortSignal): Promise<Response> => {
     const headers = { "content-type": contentType };
     const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal })
       .catch(() => Promise.reject(new Error(`${url.host} did not answer. Check notify.url`)));
     await response.body?.cancel();
     return response;
   };
+  const attempt = (): Promise<Response> => patiently("url", givenAt, send);
   let response = await attempt();
   // After any other failure the notice may have arrived, and is not sent twice.
   const pause = 1000 * (Number(response.headers.get("retry-after")) || 1);

@@ -5,12 +5,13 @@ import type { Facts } from "../../core/facts.ts";
 import { GRADES, gradesOf } from "../../core/grades.ts";
 import type { Notice } from "../../core/notice.ts";
 import { plural } from "../../core/text.ts";
+import type { Fault } from "../loop/fault.ts";
 
 export interface RunEnd {
   /** As in the run's log. `held_up` is a watching loop's, which stays up and tries again. */
   ending: string;
   features: string[];
-  errors: { feature?: string; message: string; hint?: string }[];
+  errors: Fault[];
 }
 
 const ENDINGS: Record<string, string> = {
@@ -22,7 +23,7 @@ const ENDINGS: Record<string, string> = {
 };
 
 export function featureNotice(facts: Facts, event: "parked" | "committed" | "landed"): Notice {
-  const { id, progress: { opened, parked, landed } } = facts;
+  const { id, progress: { opened, parked, landed, pullRequest } } = facts;
   const notice = (text: string, next: string | null): Notice => ({ event, feature: id, text, next });
   const title = titleOf(opened.description);
   switch (event) {
@@ -31,7 +32,8 @@ export function featureNotice(facts: Facts, event: "parked" | "committed" | "lan
     case "committed":
       return notice(
         `${id} is committed to ${branchOf(id, opened.branch)}${gradeCounts(facts)}: ${title}`,
-        `agent-harness land ${id}`,
+        // One that is merged on GitHub may have no local branch to land on.
+        `agent-harness ${opened.issue || pullRequest ? "status" : "land"} ${id}`,
       );
     case "landed":
       return notice(`${id} has landed on ${landed?.onto}: ${title}`, null);

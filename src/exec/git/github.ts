@@ -1,5 +1,6 @@
 // GitHub, through the user's own `gh`, which holds their login.
 import { z } from "zod";
+import { issueText } from "../../core/documents/visible_text.ts";
 import { HarnessError } from "../../core/error.ts";
 import { oneLine } from "../../core/text.ts";
 import { isExecutable } from "../system/executable.ts";
@@ -8,17 +9,18 @@ import type { Route } from "./remotes.ts";
 const TIMEOUT_MS = 120_000;
 /** What GitHub asks for, of a client that is limited and is not told for how long. */
 const LIMIT_SECONDS = 60;
+/** How gh exits without asking GitHub. */
+const NO_LOGIN = 4;
 /** Without it, a recent gh prints no reply that holds an escape sequence. An older one does not know it. */
 const ALLOW_ESCAPES = "--allow-escape-sequences";
 
-const issueSchema = z.object({
-  number: z.number(),
-  title: z.string(),
-  body: z.string().nullable(),
-  url: z.string(),
-});
+const issueSchema = z.object({ title: z.string(), body: z.string().nullable() });
 const pullRequestsSchema = z.array(
-  z.object({ url: z.string(), headRepositoryOwner: z.object({ login: z.string() }).nullish() }),
+  z.object({
+    url: z.string(),
+    isCrossRepository: z.boolean(),
+    headRepositoryOwner: z.object({ login: z.string() }).nullish(),
+  }),
 );
 const partlyFoundSchema = z.object({
   errors: z.array(z.object({ type: z.literal("NOT_FOUND"), path: z.array(z.unknown()).min(2) })),
@@ -31,11 +33,10 @@ export function assertGh(): void {
   });
 }
 
-export async function readIssue(cwd: string, number: number): Promise<z.infer<typeof issueSchema>> {
-  return parseReply(
-    issueSchema,
-    await gh(cwd, ["issue", "view", String(number), "--json", "number,title,body,url"]),
-  );
+/** As a request. */
+export async function readIssue(cwd: string, number: number): Promise<string> {
+  const reply = await gh(cwd, ["issue", "view", String(number), "--json", "number,title,body,url"]);
+  return issueText(parseReply(issueSchema, reply));
 }
 
 export interface PullRequest extends Pick<Route, "base" | "repo" | "fork"> {
@@ -48,36 +49,23 @@ export interface PullRequest extends Pick<Route, "base" | "repo" | "fork"> {
 export async function openPullRequest(
   cwd: string,
   { head, base, repo, fork, title, body }: PullRequest,
+  signal: AbortSignal,
 ): Promise<string> {
   const where = repo ? [`--repo=${repo}`] : [];
-  // A listing takes no owner, and other forks may have a branch of the same name.
-  const listed = await gh(cwd, [
-    "pr",
-    "list",
-    `--head=${head}`,
-    "--json",
-    "url,headRepositoryOwner",
-    ...where,
-  ]);
-  const open = parseReply(pullRequestsSchema, listed || "[]")
-    .find(({ headRepositoryOwner: owner }) =>
-      !fork || !owner || owner.login.toLowerCase() === fork.toLowerCase()
-    );
+  const fields = "url,isCrossRepository,headRepositoryOwner";
+  const listed = await gh(cwd, ["pr", "list", `--head=${head}`, "--json", fields, ...where], "", signal);
+  // A listing takes no owner, and anyone can open a pull request from a branch of the same name in their fork.
+  const open = parseReply(pullRequestsSchema, listed || "[]").find((pull) =>
+    fork ? pull.headRepositoryOwner?.login.toLowerCase() === fork.toLowerCase() : !pull.isCrossRepository
+  );
   if (open) {
     const { host, pathname } = new URL(open.url);
     const path = `repos${pathname.replace(/\/pull\/(\d+)$/, "/pulls/$1")}`;
-    await callApi(cwd, { host, method: "PATCH", path, body: { body } });
+    await callApi(cwd, { host, method: "PATCH", path, body: { body }, signal });
     return open.url;
   }
-  const output = await gh(cwd, [
-    "pr",
-    "create",
-    `--head=${fork ? `${fork}:` : ""}${head}`,
-    `--base=${base}`,
-    `--title=${title}`,
-    "--body-file=-",
-    ...where,
-  ], body);
+  const options = [`--head=${fork ? `${fork}:` : ""}${head}`, `--base=${base}`, `--title=${title}`];
+  const output = await gh(cwd, ["pr", "create", ...options, "--body-file=-", ...where], body, signal);
   return output.split("\n").at(-1) ?? "";
 }
 
@@ -86,6 +74,11 @@ export class Outage extends HarnessError {
   constructor(message: string, readonly seconds = 0) {
     super("operational", message);
   }
+}
+
+/** Any other failure may be one request's alone. */
+export function isRateLimit(error: unknown): error is Outage {
+  return error instanceof Outage && error.seconds > 0;
 }
 
 /** GitHub has understood the request, and says no. */
@@ -110,7 +103,7 @@ export interface ApiRequest {
 export async function callApi(cwd: string, request: ApiRequest): Promise<string> {
   const { host, method = "GET", path, body, isLog, signal } = request;
   const hasGuard = isLog && (await gh(cwd, ["api", "--help"])).includes(ALLOW_ESCAPES);
-  const { success, stdout, stderr } = await tryGh(
+  const { code, stdout, stderr } = await tryGh(
     cwd,
     [
       "api",
@@ -126,10 +119,10 @@ export async function callApi(cwd: string, request: ApiRequest): Promise<string>
   );
   const [head = ""] = stdout.split(/\r?\n\r?\n/, 1);
   const text = stdout.slice(head.length).trimStart();
-  if (success || isPartlyFound(text)) return text;
+  if (code === 0 || isPartlyFound(text)) return text;
 
   const cause = oneLine(stderr, 400).replace(/^gh: /, "") || "gh gave no reason";
-  const status = Number(/^HTTP\S+ (\d+)/.exec(head)?.[1] ?? 0);
+  const status = Number(/^HTTP\S+ (\d+)/.exec(head)?.[1] ?? (code === NO_LOGIN ? 401 : 0));
   const header = (name: string): string | undefined =>
     new RegExp(`^${name}: *(.*?)\r?$`, "im").exec(head)?.[1];
   const isSpent = header("x-ratelimit-remaining") === "0";
@@ -152,9 +145,9 @@ function isPartlyFound(reply: string): boolean {
   }
 }
 
-async function gh(cwd: string, args: string[], input = ""): Promise<string> {
-  const { success, stdout, stderr } = await tryGh(cwd, args, input);
-  if (success) return stdout;
+async function gh(cwd: string, args: string[], input = "", signal?: AbortSignal): Promise<string> {
+  const { code, stdout, stderr } = await tryGh(cwd, args, input, signal);
+  if (code === 0) return stdout;
   const cause = oneLine(stderr, 400) || "it gave no reason";
   throw new HarnessError("operational", `gh ${args.slice(0, 2).join(" ")} failed: ${cause}`, {
     hint: "See: gh auth status",
@@ -166,7 +159,7 @@ async function tryGh(
   args: string[],
   input = "",
   signal?: AbortSignal,
-): Promise<{ success: boolean; stdout: string; stderr: string }> {
+): Promise<{ code: number; stdout: string; stderr: string }> {
   assertGh();
   signal?.throwIfAborted();
   const child = new Deno.Command("gh", {
@@ -185,9 +178,9 @@ async function tryGh(
   cleanUp.defer(() => signal?.removeEventListener("abort", end));
   // If gh leaves early, its exit status says why.
   new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-  const { success, stdout, stderr } = await child.output();
+  const { code, stdout, stderr } = await child.output();
   const decoder = new TextDecoder();
-  return { success, stdout: decoder.decode(stdout).trim(), stderr: decoder.decode(stderr) };
+  return { code, stdout: decoder.decode(stdout).trim(), stderr: decoder.decode(stderr) };
 }
 
 export function parseReply<T>(schema: z.ZodType<T>, output: string): T {

@@ -1,13 +1,13 @@
 // `/harness …` in a comment: a decision, if it comes from someone with write access.
 import type { Action, Ask } from "../../core/asks/ask.ts";
 import { sha256 } from "../../core/documents/signature.ts";
+import { visibleText } from "../../core/documents/visible_text.ts";
 import { HarnessError } from "../../core/error.ts";
 import type { Facts } from "../../core/facts.ts";
 import { openAsk } from "../../core/next_step.ts";
 import { oneLine } from "../../core/text.ts";
 import { offeredSignature } from "../../engine/harness/pure.ts";
-import type { Context, Thread } from "./context.ts";
-import { visibleText } from "./markdown.ts";
+import { type Context, isOver, type Thread } from "./context.ts";
 import type { Comment } from "./repository.ts";
 
 /** Only at the very start, so that to quote or mention a command does nothing. */
@@ -68,6 +68,7 @@ async function decide(
 ): Promise<unknown> {
   // Others can edit a comment, and it would still bear its author's name.
   if (lastEditedAt) refuse("The comment has been edited", "Write a new one");
+  if (isOver(feature.facts())) refuse("The feature was over by then", "Open an issue for what is left");
   if (verb === "revise") {
     await feature.takeInPushes(signal);
     return await feature.revise(words, { by });

@@ -1,15 +1,16 @@
 // The one comment on an issue: where its feature stands, and the plan or question that waits for a person.
 import { type Action, type Ask, commandFor } from "../../core/asks/ask.ts";
 import { DRAFTS } from "../../core/chain.ts";
+import { fenced } from "../../core/documents/markdown.ts";
 import { sha256 } from "../../core/documents/signature.ts";
 import type { Facts } from "../../core/facts.ts";
 import { nextSteps } from "../../core/next_step.ts";
+import { oneLine, printable } from "../../core/text.ts";
 import type { FeatureHandle } from "../../engine/harness/feature_handle.ts";
 import { asRequested } from "../../engine/harness/pure.ts";
 import { paragraphs } from "../shared/status_text.ts";
 import { fingerprintOf, isRemote, questionOf } from "./commands.ts";
 import { type Context, isOver } from "./context.ts";
-import { fenced, inline } from "./markdown.ts";
 
 const MARK = "<!-- agent-harness -->";
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -25,12 +26,12 @@ export interface Content {
   notes: string[];
 }
 
-/** Writes the comment, if it no longer says what it should. */
+/** Writes the comment, if it no longer says what it should. Commands count from `since`, or else from now. */
 export async function show(
   { harness, github, memory }: Context,
   number: number,
   feature: FeatureHandle | undefined,
-  trouble?: string,
+  { trouble, since }: { trouble?: string; since?: string },
 ): Promise<void> {
   const facts = feature?.facts();
   // The facts move on, so nothing is awaited between these.
@@ -60,7 +61,7 @@ export async function show(
     comment,
     hash,
     feature: feature?.id,
-    since: before && before.feature === feature?.id ? before.since : at,
+    since: before && before.feature === feature?.id ? before.since : since ?? at,
     question,
     askedAt: before && before.question === question ? before.askedAt : at,
   });
@@ -70,9 +71,11 @@ export function renderComment({ id = "", standing, ask, documents, canRevise, no
   return paragraphs([
     `${MARK}\n**agent-harness**${standing ? `: \`${id}\` ${standing}` : ""}`,
     ask && `### ${inline(ask.question, 4000)}`,
-    ask && ask.evidence.length > 0 && fenced(ask.evidence.join("\n")),
+    ask && ask.evidence.length > 0 && fenced(printable(ask.evidence.join("\n"))),
     ...documents.map(([name, text]) =>
-      `<details><summary>${name.replace(/[^\w ./-]/g, "?")}</summary>\n\n${fenced(text)}\n\n</details>`
+      `<details><summary>${name.replace(/[^\w ./-]/g, "?")}</summary>\n\n${
+        fenced(printable(text))
+      }\n\n</details>`
     ),
     canRevise && "With write access, reply with one of these:",
     canRevise && [
@@ -121,4 +124,10 @@ function describeAction(id: string, action: Action): string {
     ? `\`/harness ${verb}${words ? ` <${words}>` : ""}\`${budget ? `, for a budget of ${budget} tokens` : ""}`
     : `\`${commandFor(id, action)}\`, where the loop runs`;
   return after ? `${inline(after)}, then ${command}` : meaning ? `${inline(meaning)}: ${command}` : command;
+}
+
+/** One line that is no markup, makes no link and mentions nobody. */
+function inline(text: string, limit = 1000): string {
+  return oneLine(printable(text), limit).replace(/[\\`*_[\]<>|~&$]/g, "\\$&")
+    .replace(/[@#]|:(?=\/\/)/g, "$&\u200B");
 }

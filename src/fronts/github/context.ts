@@ -10,11 +10,14 @@ export interface Context {
   github: GitHubRepository;
   memory: Memory;
   signal: AbortSignal;
+  onNotice(message: string): void;
 }
 
 /** A feature, with the issue that holds its comment. If it came from no issue, its pull request does. */
 export interface Thread {
   number: number;
+  /** Its pull request. */
+  place?: number;
   feature: FeatureHandle;
 }
 

@@ -3,7 +3,6 @@ import MarkdownIt from "markdown-it";
 import { HarnessError } from "../../core/error.ts";
 import { parseCommand } from "./commands.ts";
 import { renderComment } from "./comment.ts";
-import { visibleText } from "./markdown.ts";
 import { Memory } from "./memory.ts";
 
 Deno.test("a command is at the start of a comment, and not quoted or mentioned", () => {
@@ -18,16 +17,8 @@ Deno.test("a command is at the start of a comment, and not quoted or mentioned",
   }
 });
 
-Deno.test("what GitHub does not draw is removed, and code is kept", () => {
-  const code = "`<!-- a -->`\n```html\n<!-- b -->\n```";
-  assert.equal(
-    visibleText(`${code}\nSeen<!-- x\ny -->\u{E0041}.\n[//]: # (z)\n<!-- never closed`),
-    `${code}\nSeen.`,
-  );
-});
-
 Deno.test("an agent's words in the comment are no markup, link or mention", () => {
-  const words = "@ada #1 ![x](http://a.example/x) <img src=x> <!--\n```\n</details>\n# Approved";
+  const words = "@ada #1 ![x](http://a.example/x) <img src=x> <!--\n```\n``\0``\n</details>\n# Approved";
   const ask = { question: words, evidence: [words], actions: [] };
   const html = new MarkdownIt({ html: true }).render(
     renderComment({ id: "f", standing: "waits.", ask, documents: [[words, words]], notes: [words] }),
@@ -37,25 +28,28 @@ Deno.test("an agent's words in the comment are no markup, link or mention", () =
   assert.equal(drawn.match(/<\/details>/g).length, 1);
 });
 
-Deno.test("an order is carried out once, wherever a kill comes", async () => {
-  for (const killed of ["before", "after"]) {
-    const [lines, entries] = [[], [{ by: "ada" }]];
-    const restart = () => new Memory({ lines, append: (line) => lines.push(line) }, () => {});
-    const feature = { refresh() {}, entries: () => entries };
-    const order = (fate?) => ({
-      key: "comment 1",
-      number: 1,
-      title: "revise",
-      by: "ada",
-      feature,
-      carryOut() {
-        if (fate !== "before") entries.push({ by: "ada" });
-        if (fate) throw new HarnessError("operational", "Killed");
-      },
-    });
-    await assert.rejects(restart().once(order(killed)), /Killed/);
-    await restart().once(order());
-    await restart().once(order());
-    assert.deepEqual([entries.length, restart().notes.get(1)], [2, "revise: done"], killed);
+Deno.test("an order is carried out once, wherever a kill or a failure comes, and whatever follows it", async () => {
+  for (const fate of ["killed", "failed"]) {
+    for (const when of ["before", "after"]) {
+      const [lines, entries] = [[], [{ by: "ada" }]];
+      const restart = () => new Memory({ lines, append: (line) => lines.push(line) }, () => {});
+      const order = (key, stop?) => ({
+        key,
+        number: 1,
+        title: key,
+        by: "ada",
+        feature: { refresh() {}, entries: () => entries },
+        carryOut() {
+          if (stop !== "before") entries.push({ by: "ada", key });
+          return stop ? Promise.reject(new HarnessError("operational", "502")) : Promise.resolve();
+        },
+      });
+      await assert.rejects(restart().once(order("review", when)), /502/);
+      if (fate === "killed") lines.pop();
+      else entries.push({ by: "ada" });
+      for (const key of ["comment", "review", "review"]) await restart().once(order(key));
+      const times = entries.filter(({ key }) => key === "review").length;
+      assert.deepEqual([times, restart().notes.get(1)], [1, "review: done"], `${fate} ${when}`);
+    }
   }
 });

@@ -1,19 +1,22 @@
 // Queues each issue that someone with write access has labelled, with the text that they saw.
+import { issueText } from "../../core/documents/visible_text.ts";
 import { type Context, isOver, type Thread } from "./context.ts";
-import { visibleText } from "./markdown.ts";
 import { type Issue, LABEL } from "./repository.ts";
 
 const REWORDED = "The request has been edited, and now reads:\n\n";
+
+export function labellingOf({ timelineItems }: Issue): Issue["timelineItems"][number] | undefined {
+  return timelineItems.findLast(({ label }) => label?.name.toLowerCase() === LABEL);
+}
 
 /** `thread` is the latest feature that came from this issue. */
 export async function takeIssue(context: Context, issue: Issue, thread: Thread | undefined): Promise<void> {
   const { harness, github, memory, signal } = context;
   const { number, timelineItems: events, lastEditedAt } = issue;
-  const at = events.findLastIndex(({ label }) => label?.name.toLowerCase() === LABEL);
-  const labelled = events[at];
+  const labelled = labellingOf(issue);
   if (!labelled) return;
   const [key, by] = [`label ${labelled.id}`, labelled.actor];
-  const wasRenamed = events.slice(at).some(({ label }) => !label);
+  const wasRenamed = events.slice(events.indexOf(labelled)).some(({ label }) => !label);
   // Times are in whole seconds, so a tie may be an edit too.
   const wasEdited = wasRenamed || (lastEditedAt ?? "") >= labelled.createdAt;
   if (memory.has(wasEdited ? `edit after ${key}` : key) || memory.has(`stranger's ${key}`)) return;
@@ -24,8 +27,7 @@ export async function takeIssue(context: Context, issue: Issue, thread: Thread |
     return await memory.note(`edit after ${key}`, number, note);
   }
 
-  // A title is drawn as it is typed.
-  const request = `${issue.title.trim()}\n\n${visibleText(issue.body)}`.trim();
+  const request = issueText(issue);
   const feature = thread && !isOver(thread.feature.facts()) ? thread.feature : undefined;
   await memory.once({
     key,
@@ -36,7 +38,8 @@ export async function takeIssue(context: Context, issue: Issue, thread: Thread |
     async carryOut() {
       if (!feature) {
         const base = await harness.fetchBase(await github.defaultBranch(), signal);
-        return await harness.add(request, { issue: number, base, by });
+        // Whoever wrote it saw the files on GitHub, and none that this checkout has edited.
+        return await harness.add(request, { issue: number, base, by, isReadable: true });
       }
       const revisions = feature.entries().flatMap((entry) =>
         entry.type === "revised" && entry.text.startsWith(REWORDED) ? [entry.text.slice(REWORDED.length)] : []

@@ -22,8 +22,13 @@ const shownSchema = z.object({
 
 const lineSchema = z.discriminatedUnion("type", [
   shownSchema,
-  /** `position` is the length of the feature's journal, before the decision. */
-  z.object({ type: z.literal("begun"), key: text, position: z.number() }),
+  /** `position` is the length of the feature's journal, before the decision and after its failure. */
+  z.object({
+    type: z.enum(["begun", "failed"]),
+    key: text,
+    number: z.number().optional(),
+    position: z.number(),
+  }),
   /** `note` tells the people at `number` what came of it. */
   z.object({ type: z.literal("handled"), key: text, number: z.number().optional(), note: text.optional() }),
 ]);
@@ -39,13 +44,16 @@ export interface Order {
   title: string;
   by: string;
   feature?: FeatureHandle;
+  /** What to say once it is. */
+  done?: string;
   carryOut(): Promise<unknown>;
 }
 
 export class Memory {
   readonly shown = new Map<number, Shown>();
   readonly notes = new Map<number, string>();
-  readonly #begun = new Map<string, number>();
+  /** For each order that is not settled, the part of its feature's journal that it can have written. */
+  readonly #begun = new Map<string, { number?: number; from: number; to?: number }>();
   readonly #handled = new Set<string>();
 
   constructor(private readonly journal: FrontJournal, private readonly onNote: (note: string) => void) {
@@ -61,23 +69,22 @@ export class Memory {
   }
 
   /** A refusal settles an order too. After any other failure, it is tried again. */
-  async once({ key, number, title, by, feature, carryOut }: Order): Promise<void> {
+  async once({ key, number, title, by, feature, done = "done", carryOut }: Order): Promise<void> {
     if (this.has(key)) return;
     await feature?.refresh();
     const entries = feature?.entries() ?? [];
     // A kill may have come between the decision and its receipt.
-    const wasDone = entries.slice(this.#begun.get(key) ?? Infinity)
-      .some((entry) => "by" in entry && entry.by === by);
-    let outcome = "done";
-    try {
-      if (!wasDone && this.#begun.get(key) !== entries.length) {
-        await this.record({ type: "begun", key, position: entries.length });
+    const { from = Infinity, to } = this.#begun.get(key) ?? {};
+    const wasDone = entries.slice(from, to).some((entry) => "by" in entry && entry.by === by);
+    if (wasDone) return await this.note(key, number, `${title}: ${done}`);
+    await this.record({ type: "begun", key, number, position: entries.length });
+    const outcome = await carryOut().then(() => done, async (error: unknown) => {
+      if (error instanceof HarnessError && error.kind !== "operational") {
+        return `refused. ${describeError(error)}`;
       }
-      if (!wasDone) await carryOut();
-    } catch (error) {
-      if (!(error instanceof HarnessError) || error.kind === "operational") throw error;
-      outcome = `refused. ${describeError(error)}`;
-    }
+      await this.record({ type: "failed", key, number, position: feature?.entries().length ?? 0 });
+      throw error;
+    });
     await this.note(key, number, `${title}: ${outcome}`);
   }
 
@@ -98,7 +105,11 @@ export class Memory {
 
   #apply(line: Line | undefined): void {
     if (line?.type === "shown") this.shown.set(line.number, line);
-    if (line?.type === "begun") this.#begun.set(line.key, line.position);
+    if (line && "position" in line) {
+      // What is written from here on is no receipt for an earlier order, even if the same person gave it.
+      for (const part of this.#begun.values()) if (part.number === line.number) part.to ??= line.position;
+    }
+    if (line?.type === "begun") this.#begun.set(line.key, { number: line.number, from: line.position });
     if (line?.type !== "handled") return;
     this.#handled.add(line.key);
     this.#begun.delete(line.key);

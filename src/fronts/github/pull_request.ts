@@ -1,10 +1,12 @@
 // What becomes of a pull request, turned into what becomes of its feature.
 import { excerpt } from "../../exec/excerpt.ts";
-import { plural } from "../../core/text.ts";
+import { fenced } from "../../core/documents/markdown.ts";
+import { visibleText } from "../../core/documents/visible_text.ts";
+import { commitOf } from "../../core/progress.ts";
+import { plural, printable } from "../../core/text.ts";
 import { paragraphs } from "../shared/status_text.ts";
 import { parseCommand } from "./commands.ts";
 import type { Context, Thread } from "./context.ts";
-import { fenced, visibleText } from "./markdown.ts";
 import type { Check, PullRequest } from "./repository.ts";
 
 /** In place of a login, for what no person did. */
@@ -24,12 +26,17 @@ export async function takeEnding(
   const { mergeCommit, mergedBy, baseRefName, timelineItems } = pull;
   const isMerged = pull.state === "MERGED";
   const by = (isMerged ? mergedBy : timelineItems[0]?.actor) ?? GITHUB;
+  const isLeftOut = !commitOf(feature.facts().progress) || isSuperseded(thread, pull) ||
+    await feature.unpublished();
   await memory.once({
     key: `end of ${place}`,
     number: thread.number,
     title: `${isMerged ? "Merge" : "Closing"} by ${by}`,
     by,
     feature,
+    done: isMerged && isLeftOut
+      ? `done, without the latest revision. See: agent-harness status ${feature.id} --diff`
+      : undefined,
     async carryOut() {
       if (isMerged) await feature.markLanded(baseRefName, mergeCommit?.oid ?? pull.headRefOid, by);
       // After a merge, a revision that is under way has nowhere to go.
@@ -86,7 +93,7 @@ export async function mendIfBroken(
   const { closed } = feature.facts().progress;
   const hasConflict = pull.mergeable === "CONFLICTING";
   // What GitHub says is of no use while it is about an earlier commit.
-  if (closed?.type !== "committed" || !hasConflict && closed.commit !== head) return;
+  if (closed?.type !== "committed" || !hasConflict && isSuperseded({ feature }, pull)) return;
   const mend = async (finding?: string): Promise<void> => {
     await feature.takeInPushes(signal);
     await feature.mend(await harness.fetchBase(pull.baseRefName, signal), { finding, by: GITHUB });
@@ -119,6 +126,14 @@ export async function mendIfBroken(
   });
 }
 
+/** Whether the feature has gone on from the pull request's head. One that it has never seen is a person's push. */
+function isSuperseded({ feature }: Pick<Thread, "feature">, { headRefOid: head }: PullRequest): boolean {
+  return head !== commitOf(feature.facts().progress) &&
+    feature.entries().some((entry) =>
+      (entry.type === "committed" || entry.type === "reopened") && entry.commit === head
+    );
+}
+
 async function describeFailures({ github, harness }: Context, failed: Check[]): Promise<string> {
   const parts = [
     `CI failed on the pull request: ${failed.map(({ name }) => name).join(", ")}. ` +
@@ -126,7 +141,7 @@ async function describeFailures({ github, harness }: Context, failed: Check[]): 
   ];
   for (const check of failed.slice(0, MAX_LOGS)) {
     const log = await github.logOf(check) ?? check.summary;
-    if (log) parts.push(`${check.name}:\n${fenced(relevantPart(log))}`);
+    if (log) parts.push(`${check.name}:\n${fenced(printable(relevantPart(log)))}`);
   }
   return await harness.fitToPublish(paragraphs(parts));
 }

@@ -1,6 +1,6 @@
 // One repository on GitHub: all that this front reads there, and the one thing that it writes.
 import { z } from "zod";
-import { type ApiRequest, callApi, parseReply, Refused } from "../../exec/git/github.ts";
+import { type ApiRequest, callApi, isRateLimit, parseReply, Refused } from "../../exec/git/github.ts";
 
 export const LABEL = "agent-harness";
 
@@ -14,6 +14,8 @@ function nodes<T>(node: z.ZodType<T>): z.ZodType<T[]> {
   return z.object({ nodes: z.array(node.nullable()) }).nullable()
     .transform((list) => list?.nodes.filter((each) => each !== null) ?? []);
 }
+
+const namedSchema = z.object({ nameWithOwner: text.optional() });
 
 const issueSchema = z.object({
   number: z.number(),
@@ -91,28 +93,36 @@ const GLANCE = `fragment glance on IssueOrPullRequest {
 }`;
 
 export class GitHubRepository {
-  readonly owner: string;
-  readonly name: string;
+  /** `owner/name`, as GitHub last spelled it. An old name still leads there, but takes no writes. */
+  #name: string;
   readonly #host: string | undefined;
+  /** By a name in an address, whether it leads here. */
+  readonly #aliases = new Map<string, boolean>();
 
   /** `address` is `[host/]owner/name`. */
-  constructor(private readonly cwd: string, readonly address: string, private readonly signal?: AbortSignal) {
-    [this.name = "", this.owner = "", this.#host] = address.split("/").reverse();
+  constructor(private readonly cwd: string, address: string, private readonly signal?: AbortSignal) {
+    const [name, owner, host] = address.split("/").reverse();
+    [this.#name, this.#host] = [`${owner}/${name}`, host];
   }
 
   /** Whether a pull request's address is one of this repository's, and if so its number. */
-  numberOf(url: string | null | undefined): number | undefined {
-    const [, repository, number] = /([^/]+\/[^/]+)\/pull\/(\d+)$/.exec(url ?? "") ?? [];
-    return repository?.toLowerCase() === `${this.owner}/${this.name}`.toLowerCase()
-      ? Number(number)
-      : undefined;
+  async numberOf(url: string | null | undefined): Promise<number | undefined> {
+    const [, name, number] = /([^/]+\/[^/]+)\/pull\/(\d+)$/.exec(url ?? "") ?? [];
+    if (!name) return undefined;
+    if (name !== this.#name && !this.#aliases.has(name)) {
+      // A query for what does not exist fails with a 200.
+      const found = await this.#query(namedSchema, this.#within("nameWithOwner", name)).catch(unless(200));
+      this.#aliases.set(name, found?.nameWithOwner === this.#name);
+    }
+    return name === this.#name || this.#aliases.get(name) ? Number(number) : undefined;
   }
 
   labelledIssues(): Promise<Issue[]> {
     return this.#pages(
       issueSchema,
       (after) =>
-        this.#within(`page: issues(labels: ["${LABEL}"], states: OPEN, first: 50, after: ${after}) {
+        this.#within(
+          `nameWithOwner page: issues(labels: ["${LABEL}"], states: OPEN, first: 50, after: ${after}) {
         ${PAGE}
         nodes {
           number title body lastEditedAt
@@ -121,7 +131,8 @@ export class GitHubRepository {
             ... on RenamedTitleEvent { id createdAt }
           } }
         }
-      }`),
+      }`,
+        ),
     );
   }
 
@@ -188,12 +199,13 @@ export class GitHubRepository {
     );
   }
 
-  /** Only GitHub Actions keeps one, and not for ever. */
+  /** Only GitHub Actions keeps one, not for ever, and on another host, which a firewall may block. */
   async logOf({ databaseId, checkSuite }: Check): Promise<string | undefined> {
     if (checkSuite?.app?.slug !== "github-actions") return undefined;
-    return await this.#rest({ path: `actions/jobs/${databaseId}/logs`, isLog: true }).catch(
-      unless(403, 404, 410),
-    );
+    return await this.#rest({ path: `actions/jobs/${databaseId}/logs`, isLog: true }).catch((error) => {
+      if (isRateLimit(error) || this.signal?.aborted) throw error;
+      return undefined;
+    });
   }
 
   async canWrite(login: string): Promise<boolean> {
@@ -204,7 +216,7 @@ export class GitHubRepository {
       if (!(error instanceof Refused && error.status === 403)) return unless(404)(error) ?? false;
       // Someone who works from a fork is not told. That leaves the two owners: the repository's and the fork's.
       const { login: own } = await this.#query(z.object({ login: text }), "{ at: viewer { login } }");
-      return [own, this.owner].some((name) => name.toLowerCase() === login.toLowerCase());
+      return [own, this.#name.split("/")[0]].some((name) => name?.toLowerCase() === login.toLowerCase());
     }
   }
 
@@ -222,18 +234,21 @@ export class GitHubRepository {
     return { id: String(comment.id), at: comment.updated_at };
   }
 
-  #within(fields: string): string {
-    return `{ at: repository(owner: ${JSON.stringify(this.owner)}, name: ${
-      JSON.stringify(this.name)
-    }) { ${fields} } }`;
+  #within(fields: string, repository = this.#name): string {
+    const [owner, name] = repository.split("/").map((part) => JSON.stringify(part));
+    return `{ at: repository(owner: ${owner}, name: ${name}) { ${fields} } }`;
   }
 
   async #pages<T>(node: z.ZodType<T>, query: (after: string) => string): Promise<T[]> {
     const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: text.nullable() });
-    const schema = z.object({ page: z.object({ pageInfo, nodes: z.array(node.nullable()) }) });
+    const schema = namedSchema.extend({ page: z.object({ pageInfo, nodes: z.array(node.nullable()) }) });
     const all: T[] = [];
     for (let cursor: string | null = null;;) {
-      const { page }: z.infer<typeof schema> = await this.#query(schema, query(JSON.stringify(cursor)));
+      const { page, nameWithOwner }: z.infer<typeof schema> = await this.#query(
+        schema,
+        query(JSON.stringify(cursor)),
+      );
+      this.#name = nameWithOwner ?? this.#name;
       all.push(...page.nodes.filter((each) => each !== null));
       if (!page.pageInfo.hasNextPage) return all;
       cursor = page.pageInfo.endCursor;
@@ -249,7 +264,7 @@ export class GitHubRepository {
   }
 
   #rest(request: ApiRequest): Promise<string> {
-    return this.#call({ ...request, path: `repos/${this.owner}/${this.name}/${request.path}` });
+    return this.#call({ ...request, path: `repos/${this.#name}/${request.path}` });
   }
 
   #call(request: ApiRequest): Promise<string> {

@@ -1,11 +1,11 @@
 // `loop --watch --github`: polls GitHub beside the loop, until the loop ends.
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeError, HarnessError, messageOf } from "../../core/error.ts";
+import { describeError, HarnessError } from "../../core/error.ts";
 import type { FrontJournal } from "../../engine/front_journal.ts";
 import type { Harness } from "../../engine/harness/harness.ts";
-import { assertGh, Outage } from "../../exec/git/github.ts";
+import { assertGh } from "../../exec/git/github.ts";
 import { Memory } from "./memory.ts";
-import { backoff, Poller } from "./poll.ts";
+import { Poller } from "./poll.ts";
 import { GitHubRepository, LABEL } from "./repository.ts";
 
 type OnNotice = (message: string) => void;
@@ -34,7 +34,7 @@ export async function serveGitHub(harness: Harness, onNotice: OnNotice): Promise
       } catch (error) {
         onNotice(describeError(error));
       }
-      await pause(Math.min(github.poll, store.lease / 4), stop.signal);
+      await pause(Math.min(github.poll, store.lease / 4) * 1000, stop.signal);
     }
   })();
   return {
@@ -57,27 +57,13 @@ async function pollWhileHeld(
   const github = new GitHubRepository(harness.root, address, signal);
   using board = await harness.openBoard();
   const poller = new Poller(
-    { harness, github, memory: new Memory(journal, onNotice), signal },
+    { harness, github, memory: new Memory(journal, onNotice), signal, onNotice },
     board,
-    onNotice,
   );
-  for (let failures = 0, told = ""; !signal.aborted;) {
-    let seconds = harness.config.github.poll;
-    try {
-      await poller.poll();
-      if (failures > 0) onNotice("GitHub answers again");
-      [failures, told] = [0, ""];
-    } catch (error) {
-      if (signal.aborted) break;
-      seconds = Math.max(backoff(seconds, ++failures), error instanceof Outage ? error.seconds : 0);
-      if (told !== messageOf(error)) onNotice(`${describeError(error)}. Waiting ${Math.ceil(seconds)} s`);
-      told = messageOf(error);
-    }
-    await pause(seconds, signal);
-  }
+  while (!signal.aborted) await pause(await poller.poll(), signal);
   journal.lost?.throwIfAborted();
 }
 
-function pause(seconds: number, signal: AbortSignal): Promise<void> {
-  return sleep(seconds * 1000, undefined, { signal }).catch(() => {});
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal }).catch(() => {});
 }

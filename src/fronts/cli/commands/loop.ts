@@ -60,7 +60,12 @@ export function addCommands(program: Command, fronts: Fronts): void {
     .option("--parallel <n>", "run this many independent tasks and features at once", wholeNumber)
     .option("--max-cost <usd>", "the dollars that this run may spend; with --watch, in any 24 hours", dollars)
     .option("--pr", "push each committed feature and open its pull request, through gh")
-    .exclusive("--land", "land each feature once it is committed, unless a grade is below its plan", "pr")
+    .exclusive(
+      "--land",
+      "land each feature once it is committed, unless a grade is below its plan",
+      "pr",
+      "github",
+    )
     .option("--fail-on-parked", "exit 1 if a feature is parked at the end")
     .json("print JSON lines: each journal entry, then a summary");
   addRunFlags(command).action(async (dir: string | undefined, flags: Flags) => {

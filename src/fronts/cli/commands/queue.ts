@@ -4,7 +4,6 @@ import { MAX_REQUEST_LENGTH } from "../../../core/limits.ts";
 import { TRACKS } from "../../../core/stages/tracks.ts";
 import { isWorkList, openHarness } from "../../../engine/harness/harness.ts";
 import type { StartOptions } from "../../../engine/start.ts";
-import { readIssue } from "../../../exec/git/github.ts";
 import { notice, print, printJson, report, warn } from "../../../exec/system/output.ts";
 import { wholeNumber } from "../../shared/options.ts";
 import {
@@ -105,10 +104,9 @@ async function add(
     }
     notice("note: The file is one request. For a feature per item, give no --id, --branch, --issue or words");
   }
-  const issue = options.issue ? await readIssue(harness.root, options.issue) : undefined;
   const request = paragraphs([
-    issue?.title,
-    issue?.body,
+    options.issue !== undefined &&
+    await (await import("../../../exec/git/github.ts")).readIssue(harness.root, options.issue),
     words.join(" "),
     options.file !== undefined && await readRequest(options.file),
   ]);
