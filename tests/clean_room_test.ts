@@ -237,3 +237,25 @@ Deno.test("a set-up is made again after a red base, and a change that it cannot 
   await project.loopUntilDone();
   assert.match(project.agent.callsOf("developer")[1].prompt, new RegExp(PIP_FALLBACK));
 });
+
+Deno.test("a project's first dependency is installed for the checks", async () => {
+  const manifest = (more = {}) => JSON.stringify({ scripts: { test: "node test.js" }, ...more });
+  await using project = await TestEngine.create({
+    files: {
+      ".gitignore": "node_modules/\n",
+      "package.json": manifest(),
+      "test.js": "",
+      "words/package.json": '{ "name": "words", "version": "1.0.0" }',
+      "words/index.js": "",
+    },
+    config: { checks: undefined },
+    env: { npm_config_offline: "true", npm_config_audit: "false", npm_config_update_notifier: "false" },
+  });
+  project.agent.script.developer = ({ write }) => {
+    write("package.json", manifest({ dependencies: { words: "file:words" } }));
+    write("test.js", 'require("words");\n');
+    return "Done.";
+  };
+  await project.queuePlanned(plan({ id: "a", footprint: ["package.json", "test.js"] }));
+  await project.loopUntilDone();
+});

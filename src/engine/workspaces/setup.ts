@@ -8,7 +8,7 @@ import { PIP_FALLBACK, workspaceEnvironment } from "../../exec/environment.ts";
 import { holdsCopyOfProject, layerPython, needsLayer, pythonInputs } from "../../exec/python.ts";
 import { copiesOf } from "../../exec/workspaces/copies.ts";
 import type { SetupCache } from "../../exec/workspaces/setup_cache.ts";
-import { watchReads } from "../../exec/workspaces/setup_inputs.ts";
+import { hasNothingToInstall, watchReads } from "../../exec/workspaces/setup_inputs.ts";
 import { submoduleCommands } from "../../exec/workspaces/submodules.ts";
 import { type SuppliedFiles, type Supply, walk } from "../../exec/workspaces/supplied_files.ts";
 import { exists } from "../../exec/system/files.ts";
@@ -47,10 +47,11 @@ export async function setUp(target: Target): Promise<CheckResult | undefined> {
   }
   const copies = copiesOf(home, paths, dir);
   const facts = owner.facts();
+  const command = setupOf(facts)?.command;
   const python = {
     checkout: home,
     workspace: dir,
-    setup: setupOf(facts)?.command,
+    setup: command && hasNothingToInstall(dir, command) ? undefined : command,
     commands: commandsOf(facts),
     copy: paths,
   };

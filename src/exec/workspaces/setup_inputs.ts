@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { sha256 } from "../../core/documents/signature.ts";
 import { declaresDependencies } from "../../core/footprint.ts";
 import type { Change } from "../git/snapshots.ts";
-import { unlessMissing } from "../system/files.ts";
+import { exists, readText, unlessMissing } from "../system/files.ts";
 
 export const SUBMODULE = "160000";
 
@@ -36,6 +36,14 @@ export function watchReads(dir: string, files: readonly Change[], command: strin
     INSTALL_SCRIPT.test(Deno.readTextFileSync(join(dir, path)))
   );
   return () => INSTALLS_ONLY.test(command) && !builds ? [] : paths;
+}
+
+/** Whether the command only installs Node packages, of which the project in `dir` has none so far. */
+export function hasNothingToInstall(dir: string, command: string): boolean {
+  if (!/^(?:npm|pnpm|yarn|bun) (?:ci|install)(?: --[\w-]+)?$/.test(command)) return false;
+  const manifest = readText(join(dir, "package.json")) ?? "";
+  return !/"(?:\w*[dD]ependencies|workspaces)"/.test(manifest) && !INSTALL_SCRIPT.test(manifest) &&
+    !exists(join(dir, "pnpm-workspace.yaml"));
 }
 
 /** Changes with any input, and with any manifest, link or submodule whether it was read or not. */

@@ -26,6 +26,7 @@ Deno.test("detectProject() picks the package scripts that are checks", async () 
   const scripts = { test: "jest --watchAll=false", lint: "eslint .", "type-check": "tsc", start: "node ." };
   assert.deepEqual(await detect(npmPackage({ scripts, devDependencies: {} })), {
     checks: { test: "npm test", lint: "npm run lint", typecheck: "npm run type-check" },
+    setup: "npm install --no-package-lock",
   });
 });
 

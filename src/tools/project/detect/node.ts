@@ -33,7 +33,12 @@ export function node(files: ProjectFiles): Found | undefined {
     checks.test.command += `${manager === "npm" ? " --" : ""} --watch=false`;
   }
   checks.test ??= membersTests(files, manifest, manager);
-  return { checks, setup: setupOf(files, manifest, manager) };
+  const hasPackages = files.first("pnpm-workspace.yaml") ||
+    ["dependencies", "devDependencies", "optionalDependencies", "workspaces"].some((key) =>
+      Object.keys(at(manifest, key) ?? {}).length > 0
+    );
+  // A feature may add the first package, and the set-up is the one that was detected on its base.
+  return { checks, setup: hasPackages || checks.test ? setupOf(files, manifest, manager) : undefined };
 }
 
 /** Every member's `test` script, if each of them only checks. */
@@ -70,9 +75,6 @@ function declaredManager(manifest: unknown): string {
 }
 
 function setupOf(files: ProjectFiles, manifest: unknown, manager: Manager): Command | undefined {
-  const hasPackages = ["dependencies", "devDependencies", "optionalDependencies"]
-    .some((section) => Object.keys(table.parse(at(manifest, section))).length > 0);
-  if (!hasPackages && !at(manifest, "workspaces") && !files.first("pnpm-workspace.yaml")) return undefined;
   const { lockfiles, locked, bare } = MANAGERS[manager];
   const lockfile = files.first(...lockfiles);
   if (manager === "yarn" && isNewYarn(files, manifest)) {

@@ -1,5 +1,6 @@
 // How uv, Poetry, Pipenv or pip installs a Python project's dependencies, and the tools of its checks.
 import { shellWord } from "../../../core/text.ts";
+import { PIP_FALLBACK } from "../../../exec/environment.ts";
 import { at, list, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
 import { holds, listsFor, PYPROJECT, requirementLists, type Requirements } from "./python_requirements.ts";
@@ -88,7 +89,7 @@ function pipSetup(files: ProjectFiles, tools: string[], lists: Requirements[]): 
   // The environment lies over the user's, so without pip or a network the checks may pass all the same.
   const install = `python3 -m pip install ${words.map(shellWord).join(" ")}`;
   const source = namesOf(lists, "file")[0] ?? files.first(PYPROJECT, "setup.py", "tox.ini") ?? "the checks";
-  return words.length > 0 ? inferred(`(${install} || echo Using your own packages)`, source) : undefined;
+  return words.length > 0 ? inferred(`(${install} || echo ${PIP_FALLBACK})`, source) : undefined;
 }
 
 function namesOf(lists: Requirements[], kind: Requirements["kind"]): string[] {
