@@ -3,7 +3,8 @@ import { join } from "node:path";
 import type { CheckResult, EventOf } from "../../core/events.ts";
 import type { Check, Facts } from "../../core/facts.ts";
 import { oneLine, plural } from "../../core/text.ts";
-import { remove, writeAtomic } from "../../exec/system/files.ts";
+import { scratchFolder } from "../../exec/git/scratch.ts";
+import { writeAtomic } from "../../exec/system/files.ts";
 import type { TestResult } from "../../exec/test_runners/test_runner.ts";
 import { RULES_FILE } from "../../tools/project/has_rules.ts";
 import { ScriptCopy, serviceOf } from "../feature/scripts.ts";
@@ -169,7 +170,8 @@ async function checkRules(
 ): Promise<CheckResult> {
   const { checkRules, renderCheck } = await import("../../tools/rules/check.ts");
   const start = performance.now();
-  const rulesFile = join(repository.stateDir, "scratch", `${crypto.randomUUID()}.toml`);
+  using scratch = scratchFolder(repository);
+  const rulesFile = join(scratch.dir, "rules.toml");
   writeAtomic(rulesFile, config.rules ?? "");
   try {
     const result = await checkRules(repository, { dir, against: progress.base.commit, rulesFile });
@@ -187,7 +189,5 @@ async function checkRules(
   } catch (error) {
     if (error instanceof Error) error.message = error.message.replaceAll(rulesFile, RULES_FILE);
     throw error;
-  } finally {
-    remove(rulesFile);
   }
 }
