@@ -11,6 +11,7 @@ import { emptyDeno, medians, PROGRAM, type Subject } from "./support/measure.ts"
 const FILES = 20_000;
 const CHANGED = 10;
 const SESSION = "bench";
+const CONFIG = { checks: { test: "true" }, roles: { tester: false } };
 
 const DOCUMENTS = {
   "discovery.md":
@@ -24,7 +25,7 @@ const pathOf = (index: number): string => `src/${Math.floor(index / 100)}/${inde
 async function benchHooks(): Promise<Figure[]> {
   using repository = await scratchRepository((root) => {
     for (let index = 0; index < FILES; index++) writeAtomic(join(root, pathOf(index)), `File ${index}\n`);
-    writeAtomic(join(root, "harness.config.json"), JSON.stringify({ checks: { test: "true" } }));
+    writeAtomic(join(root, "harness.config.json"), JSON.stringify(CONFIG));
   });
   const { root } = repository;
   const client = new Client(root);

@@ -53,8 +53,8 @@ export async function measureLoop(scenario: Scenario): Promise<LoopCost> {
 
   const report = await run([...harness, "status", "files", "--json"], cwd);
   const { status, spend } = statusSchema.parse(JSON.parse(report));
-  // Three drafts, a developer and a reviewer for each task, and a review of the whole if there are several.
-  if (status !== "done" || spend.calls !== 3 + 2 * scenario.tasks + Number(scenario.tasks > 1)) {
+  // Three drafts, a developer and a reviewer for each task, and a review of the whole.
+  if (status !== "done" || spend.calls !== 4 + 2 * scenario.tasks) {
     throw new Error(`The run went astray: ${report}`);
   }
   return { ...cost, taskStageMs: taskStage(join(stateDir, "features/files/journal.jsonl")) };
