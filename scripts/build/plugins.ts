@@ -25,19 +25,28 @@ const builtins: Plugin = {
   },
 };
 
-/** Commander needs these only to show help or to start another program, so each is loaded on its first use. */
+/**
+ * Commander needs most of its built-ins only to show help or to start another program, so each is loaded on its
+ * first use. Of `EventEmitter` it needs three methods.
+ */
 const leanCommander: Plugin = {
   name: "lean-commander",
   setup(build): void {
     build.onResolve(
-      { filter: /^node:(child_process|fs|path|process|util)$/ },
+      { filter: /^node:(child_process|events|fs|path|process|util)$/ },
       ({ path, importer }) =>
         /[\\/]commander[\\/]lib[\\/]/.test(importer) ? { path, namespace: "lazy" } : undefined,
     );
     build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
       contents: `const load = () => globalThis.process.getBuiltinModule("${path}");
         export default new Proxy({}, { get: (_, name) => load()[name] });
-        export const stripVTControlCharacters = (text) => load().stripVTControlCharacters(text);`,
+        export const stripVTControlCharacters = (text) => load().stripVTControlCharacters(text);
+        export class EventEmitter {
+          #heard = [];
+          on(name, listener) { return this.#heard.push([name, listener]), this; }
+          listenerCount(name) { return this.#heard.filter(([each]) => each === name).length; }
+          emit(name, ...args) { for (const [each, listener] of this.#heard) if (each === name) listener(...args); }
+        }`,
     }));
   },
 };

@@ -37,27 +37,36 @@ export interface Outline {
   html: Span[];
 }
 
-// Only blocks are wanted. Indented text, `[label]: text` and quotations stay prose: a quoted heading starts no
-// section, and the rule for quotations takes quadratic time.
-const parser = new MarkdownIt({ html: true })
-  .disable(["code", "reference", "blockquote", "inline", "text_join"]);
-
 /** Twenty lists, each with an item. At level 100 the parser would drop the rest of the document without a word. */
 const DEEPEST_LEVEL = 40;
 
-parser.block.ruler.before("list", "deep_prose", (state, line) => {
-  if (state.level < DEEPEST_LEVEL) return false;
-  const content = state.getLines(line, line + 1, state.blkIndent, false).trim();
-  Object.assign(state.push("inline", "", 0), { content, map: [line, line + 1], children: [] });
-  state.line = line + 1;
-  return true;
-});
+let parser: ReturnType<typeof newParser> | undefined;
+
+function newParser() {
+  // Only blocks are wanted. Indented text, `[label]: text` and quotations stay prose: a quoted heading starts no
+  // section, and the rule for quotations takes quadratic time.
+  const made = new MarkdownIt({ html: true }).disable([
+    "code",
+    "reference",
+    "blockquote",
+    "inline",
+    "text_join",
+  ]);
+  made.block.ruler.before("list", "deep_prose", (state, line) => {
+    if (state.level < DEEPEST_LEVEL) return false;
+    const content = state.getLines(line, line + 1, state.blkIndent, false).trim();
+    Object.assign(state.push("inline", "", 0), { content, map: [line, line + 1], children: [] });
+    state.line = line + 1;
+    return true;
+  });
+  return made;
+}
 
 export function outline(text: string): Outline {
   const source = normalizeText(text);
   const lines = source.split("\n");
   const result: Outline = { lines, sections: [], fences: [], prose: [], html: [] };
-  const tokens = parser.parse(source, {});
+  const tokens = (parser ??= newParser()).parse(source, {});
   let open: Section[] = [];
   tokens.forEach(({ type, tag, map, markup, info, content }, index) => {
     if (!map) return;

@@ -2,6 +2,7 @@
 // It is never the truth: it is ignored once anything that it follows from has changed.
 import { basename, join } from "node:path";
 import { chainFolder } from "../../core/chain.ts";
+import type { Config } from "../../core/config.ts";
 import { JOURNAL_FILE } from "../../core/documents/journal.ts";
 import { sha256 } from "../../core/documents/signature.ts";
 import { type Facts, plannedTasks } from "../../core/facts.ts";
@@ -36,7 +37,7 @@ export async function keepSummary(
       journal: stampOfJournal(dir),
       open: closed ? undefined : {
         documents: stampOfFolder(folder),
-        config: sha256(JSON.stringify(facts.config)),
+        config: hashOf(facts.config),
         calibration: plannedTasks(facts).length > 0 ? facts.calibration : undefined,
       },
     };
@@ -48,14 +49,16 @@ export async function keepSummary(
 
 /** Gives the summary in a feature's private folder, if it still holds. */
 export function keptSummaries(project: Project): (dir: string) => Summary | undefined {
-  const [config, calibration] = [sha256(JSON.stringify(project.config)), calibrationOf(project)];
+  const calibration = calibrationOf(project);
+  let config: string | undefined;
   return (dir) => {
     try {
       const text = project.team ? undefined : readText(`${dir}/${FILE}`);
       if (!text) return undefined;
       const { summary, summary: { home }, journal, open }: Kept = JSON.parse(text);
       const holds = journal === stampOfJournal(dir) && isCheckoutOf(project.repository, home) && (!open ||
-        open.config === config && (open.calibration ?? calibration) === calibration &&
+        open.config === (config ??= hashOf(project.config)) &&
+          (open.calibration ?? calibration) === calibration &&
           open.documents === stampOfFolder(join(home, chainFolder(summary.status.id))));
       return holds ? summary : undefined;
     } catch {
@@ -67,4 +70,8 @@ export function keptSummaries(project: Project): (dir: string) => Summary | unde
 
 function stampOfJournal(dir: string): string {
   return `${VERSION} ${basename(dir)} ${stampOf(`${dir}/${JOURNAL_FILE}`)}`;
+}
+
+function hashOf(config: Config): string {
+  return sha256(JSON.stringify(config));
 }
