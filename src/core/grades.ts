@@ -54,7 +54,14 @@ export function gradesOf(facts: Pick<Facts, "chain" | "progress">): Graded[] {
     }
     const test = [best.tests.join(", "), best.test].filter(Boolean).join(": ");
     if (best.kind === "preserved") {
-      return { id, text, grade: "preserved", test, why: "It asks for no new behaviour" };
+      // Any one of its tests is no more about the criterion than the others are.
+      return {
+        id,
+        text,
+        grade: "preserved",
+        test: best.tests.join(", "),
+        why: "It asks for no new behaviour",
+      };
     }
     if (best.blind) return { id, text, grade: "proven", test, why: null };
     const why = best.by === "tester" ? "The tester and the developer were not kept apart" : noTester;

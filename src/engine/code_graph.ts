@@ -46,7 +46,8 @@ async function excerpts(graph: Graph, facts: Facts, role: Drafter): Promise<Sect
   if (named.length === 0) return [matches];
   const { renderImpact } = await import("../tools/graph/impact.ts");
   const impact = renderImpact(graph.impact(named), { budget: BUDGETS.impact });
-  return [matches, ["Code graph: what depends on the files that the context pack names", impact]];
+  // The researcher was given the matches, and has kept those that matter.
+  return [["Code graph: what depends on the files that the context pack names", impact]];
 }
 
 export function matchesIn(graph: Graph, { chain, progress }: Facts): string {

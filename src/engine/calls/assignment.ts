@@ -65,7 +65,7 @@ export async function assign(
   const repair = refusal ? repairBrief(refusal.problems, readText(refusedReplyPath(feature, step))) : [];
   const mayRun = isInClone && step.kind === "review" &&
     (await runnerOf(feature.project).confinement()).confined;
-  const brief = [...await briefFor(feature, facts, step, shown, isInClone), ...mayRun ? [MAY_RUN_CODE] : []];
+  const brief = [...mayRun ? [MAY_RUN_CODE] : [], ...await briefFor(feature, facts, step, shown, isInClone)];
   const { names, section } = await skillsFor(
     feature,
     step.role,

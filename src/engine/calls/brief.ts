@@ -11,7 +11,8 @@ import { problemsOf } from "../../core/requirements.ts";
 import { describeScope } from "../../core/terms.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeFinding, errorsOf } from "../../core/verdict.ts";
-import { contextFor, contractsFor, criteriaFor, proofsFor } from "./slice.ts";
+import { contextFor, contractsFor, criteriaFor, proofsFor, proseOf } from "./slice.ts";
+import rulings from "../../../templates/rulings.md" with { type: "text" };
 
 /** A title and its text. One with no text is left out. */
 export type Section = [title: string, text: string | undefined];
@@ -85,7 +86,7 @@ export function drafterBrief(facts: Facts, role: Drafter): Section[] {
     ["Finished tasks", list(finished)],
     progress.rejection ? ["Why a person rejected it", progress.rejection] : faults("plan.md"),
   ];
-  return [...background, design(facts), checks(facts), ...plan ? revision : []];
+  return [checks(facts), HEADERS, ...background, design(facts), ...plan ? revision : []];
 }
 
 export function developerBrief(facts: Facts, task: string): Section[] {
@@ -107,19 +108,22 @@ export function developerBrief(facts: Facts, task: string): Section[] {
   const [only, ...more] = tasksIn(facts, task);
   const assignment: Section = [
     "Task",
-    task !== INTEGRATION ? only?.entry : [
+    task !== INTEGRATION ? quote(proseOf(only)) : [
       "Every planned task is built. Mend the findings below, act on any note from a person, and do no more.",
-      more.length === 0 && only && `The task was:\n\n${quote(only.entry)}`,
+      more.length === 0 && only && `The task was:\n\n${quote(proseOf(only))}`,
     ].filter(Boolean).join(" "),
   ];
+  // A small feature has no context pack, and its tester and reviewer go by the edge cases too.
+  const { isSmall, body } = facts.chain.discovery ?? {};
+  const isWhole = isSmall && plannedTasks(facts).length === 1;
   return [
-    ["Feature", oneLine(facts.progress.opened.description, 200)],
+    isWhole ? ["Requirements", quote(body)] : ["Feature", oneLine(facts.progress.opened.description, 200)],
     design(facts),
     ["Context", quote(contextFor(facts, task))],
     HEADERS,
     assignment,
     ["Footprint", footprint(facts, task)],
-    ["Criteria", list(criteriaFor(facts, task))],
+    ["Criteria", isWhole ? "" : list(criteriaFor(facts, task))],
     ["Contracts", files(contractsFor(facts, task))],
     ["Proofs, which the harness runs at the end", list(proofsFor(facts, task))],
     checks(facts, task),
@@ -155,7 +159,7 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
         ),
       ],
     ]
-    : [["Task", tasksIn(facts, task)[0]?.entry], ["Criteria", list(criteriaFor(facts, task))]];
+    : [["Task", quote(proseOf(tasksIn(facts, task)[0]))], ["Criteria", list(criteriaFor(facts, task))]];
   return [
     design(facts),
     HEADERS,
@@ -193,6 +197,7 @@ export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Sect
       ),
     );
   return [
+    ["Rulings", listed("tester") + listed("expectation") && rulings],
     [
       "Rule on these: an independent tester's tests, which fail with the change in place",
       [listed("tester"), ...testersFiles].join("\n\n"),
@@ -209,6 +214,8 @@ export function testerBrief(facts: Facts, isInClone: boolean): Section[] {
   const mend = `They are in the files: ${tester.written?.files.map(({ path }) => path).join(", ")}. ` +
     "Mend or delete what is wrong, and reply with every proof that still stands.";
   return [
+    checks(facts),
+    HEADERS,
     ["Requirements", quote(discovery?.body)],
     answers(facts),
     revisions(facts),
@@ -219,7 +226,6 @@ export function testerBrief(facts: Facts, isInClone: boolean): Section[] {
       list([...new Set(plannedTasks(facts).flatMap(({ footprint }) => footprint))]),
     ],
     ["Context", quote(contextPack)],
-    checks(facts),
     [
       "Your earlier tests were sent back",
       tester.redo &&

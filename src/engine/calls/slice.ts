@@ -25,6 +25,13 @@ export function proofsFor(facts: Facts, task: string): string[] {
     .map((proof) => `${proof.criteria.join(", ")}: ${describeProof(proof)}`);
 }
 
+/** The plan's words for a task. Its blocks are for the harness, and a prompt has their sense in other sections. */
+export function proseOf(task: Task | undefined): string {
+  const entry = outline(task?.entry ?? "");
+  const blocks = entry.fences.filter(({ info }) => /^(?:task|proof|checks)$/i.test(info));
+  return textWithout(entry, blocks).replace(/\nVERSION-IMPACT:.*\n|\n#+ Proofs\s*$/g, "");
+}
+
 /** What the task is asked to do, less how it is bounded and scheduled. */
 export function substanceOf(facts: Facts, { id, entry, checks }: Task): string {
   const prose = entry.replace(/^[ \t]*(`{3,})\s*(?:task|proof|checks)\b.*?\1/gims, "");
