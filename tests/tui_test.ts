@@ -232,7 +232,7 @@ Deno.test("a plan is rejected with feedback, and one that changes under the read
   await terminal.waitFor("Tasks, in order");
   await terminal.press("r");
   await terminal.enter("Use two tasks");
-  await terminal.waitFor("Sent the plan back");
+  await terminal.waitFor("Rejected the plan of f");
   await project.run("loop");
   assert.match(project.agent.calls.at(-1).prompt, /Use two tasks/);
 
@@ -246,7 +246,7 @@ Deno.test("a plan is rejected with feedback, and one that changes under the read
   await terminal.waitFor("Changed while you were deciding: plan");
   assert.equal((await project.status()).approved, false);
   await terminal.press("Enter", "a", "y");
-  await terminal.waitFor("Approved f");
+  await terminal.waitFor("Approved the plan of f");
   assert.equal((await project.status()).approved, true);
 });
 
@@ -373,7 +373,7 @@ Deno.test("loop on a terminal shows what runs, and keeps its summary and exit co
   await project.queue();
   await using terminal = await Terminal.open(project, { width: 100, height: 40 });
   await terminal.enter('agent-harness loop; echo "exit $?"');
-  await terminal.waitFor(/a +backend +developer \d+s/, "Breaker ok", "approved by auto-approve");
+  await terminal.waitFor(/a +backend +developer \d+s/, "Health  ok", "approved by auto-approve");
   await terminal.press("C-c");
   await terminal.waitFor("Interrupted. Finished steps are kept", SHELL);
   assert.equal(project.journal().findLast(({ type }) => type === "call_ended").outcome, "stopped");
@@ -382,7 +382,7 @@ Deno.test("loop on a terminal shows what runs, and keeps its summary and exit co
   await terminal.enter('agent-harness loop; echo "exit $?"');
   const screen = await terminal.waitFor("f: committed to feature/f", "exit 0");
   assert.match(screen, /committed \w+ to feature\/f/);
-  assert.doesNotMatch(screen, /Breaker/);
+  assert.doesNotMatch(screen, /Health/);
   assert.equal(await terminal.state("cursor_flag"), "1");
 });
 

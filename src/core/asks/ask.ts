@@ -99,7 +99,7 @@ export function commandFor(id: string, { verb, words, red_base, budget, max_cost
   ].filter(Boolean).join(" ");
 }
 
-function describeAction(id: string, action: Action): string {
+export function describeAction(id: string, action: Action): string {
   const { after, meaning } = action;
   return `${after ? `${after}, then ` : meaning ? `${meaning}: ` : ""}${commandFor(id, action)}`;
 }

@@ -25,7 +25,7 @@ function needsConfirmation(facts: Facts): Ask {
   return ask(facts, "confirmation", ["needs_confirmation"], {
     question: "The change has passed its checks and its security review. May it be committed?",
     evidence: [
-      `changeset ${progress.accepted.slice(0, 12)}; to read it: agent-harness confirm ${id} --diff`,
+      `tree ${progress.accepted.slice(0, 12)}; to read it: agent-harness status ${id} --diff`,
       ...progress.lastGreen?.results.map(({ name, outcome }) => `check ${name}: ${outcome}`) ?? [],
       ...mended,
       ...notes,

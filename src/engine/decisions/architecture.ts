@@ -36,12 +36,7 @@ export function signOff(feature: Feature, decider: Decider = {}): Promise<Facts>
 }
 
 /** Sends the proposal back to the architect. A plan that rests on it is revised afterwards. */
-export function rejectArchitecture(
-  feature: Feature,
-  feedback: string,
-  decider: Decider = {},
-): Promise<Facts> {
-  const text = usableText(feedback, `agent-harness reject ${feature.id} --architecture "<what to change>"`);
+export function rejectArchitecture(feature: Feature, text: string, decider: Decider = {}): Promise<Facts> {
   return decideOnIt(feature, decider, (facts, who) => [
     { type: "discussed", ...who, text, revise: true },
     ...resumption(facts, who.by),

@@ -6,7 +6,7 @@ import { nextSteps } from "../../core/next_step.ts";
 import { sentBack } from "../../core/stages/integration.ts";
 import { isStrict } from "../../core/strict.ts";
 import type { Feature } from "../feature/feature.ts";
-import { decide, type Decider, resumption, usableText } from "./decide.ts";
+import { decide, type Decider, resumption } from "./decide.ts";
 
 export interface ConfirmOptions extends Decider {
   /** What has to change. It reopens the work, with fresh retries. */
@@ -16,9 +16,7 @@ export interface ConfirmOptions extends Decider {
 }
 
 export function confirm(feature: Feature, options: ConfirmOptions = {}): Promise<Facts> {
-  const refusal = options.refusal === undefined
-    ? undefined
-    : usableText(options.refusal, `agent-harness confirm ${feature.id} --refuse "<what to change>"`);
+  const { refusal } = options;
   return decide(feature, options, (facts, who) => {
     assertDue(facts, options.shown);
     return [

@@ -27,6 +27,7 @@ export interface Card {
   feature: FeatureHandle;
   facts: Facts;
   status: FeatureStatus;
+  queued: boolean;
   /** The checkout in which a client's session runs the feature, if one does. */
   activeIn?: string;
   trace(): Trace;
@@ -162,6 +163,7 @@ export class Board implements Disposable {
         trace: () => trace ??= traceFrom(feature, status.status === "running").trace,
         facts,
         status,
+        queued: this.#queued.has(id),
         difference: await difference(feature),
         activeIn: facts.progress.closed ? undefined : activeRoot(feature.dir),
       });

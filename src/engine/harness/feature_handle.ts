@@ -7,8 +7,7 @@ const OPERATIONS = {
   refresh: async (feature: Feature): Promise<void> => void await feature.refresh(),
   ...from(() => import("../decisions/yes_or_no.ts"), "approve", "reject"),
   ...from(() => import("../decisions/decisions.ts"), "answer", "requeue", "abandon"),
-  ...from(() => import("../decisions/architecture.ts"), "rejectArchitecture", "discussArchitecture"),
-  ...from(() => import("../decisions/confirmation.ts"), "confirm"),
+  ...from(() => import("../decisions/architecture.ts"), "discussArchitecture"),
   ...from(() => import("../decisions/amend.ts"), "amend"),
   ...from(() => import("../interview/interview.ts"), "resumeInterview"),
   ...from(() => import("../schedule.ts"), "schedule"),
@@ -21,7 +20,7 @@ const OPERATIONS = {
   ...from(() => import("./reading.ts"), "difference"),
   ...from(() => import("./patches.ts"), "acceptedPatch", "patchSoFar", "abandonedPatch"),
 
-  ...from(() => import("../decisions/dependencies.ts"), "baselineDependencies", "acknowledgeDependencies"),
+  ...from(() => import("../decisions/dependencies.ts"), "baselineDependencies"),
   ...from(
     () => import("../in_place/version_actions.ts"),
     "bumpNow",

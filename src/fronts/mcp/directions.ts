@@ -1,9 +1,8 @@
 // What a tool answers: where the feature stands, what the host is to do, and which tool it calls then.
 import { z } from "zod";
-import { describeEnd } from "../shared/directions_text.ts";
 import { type Ask, offers } from "../../core/asks/ask.ts";
-import { chainFolder } from "../../core/chain.ts";
 import type { Directions, Job } from "../../engine/in_place/next.ts";
+import { describeAsk, describeEdit, describeEnd } from "../shared/directions_text.ts";
 
 export const directionsSchema = z.object({
   thread_id: z.string(),
@@ -50,25 +49,22 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
       return reply(
         "edit",
         "harness_update",
-        `Do this task yourself. You may change: ${directions.scope}`,
-        `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
-        ...directions.skills ? [directions.skills] : [],
+        ...describeEdit(directions),
         'When it is done, call harness_update with status "completed". Set commit only if the user asked for one.',
       );
     case "ask": {
-      const { question, evidence, next } = directions.question;
-      const [tool, how] = directions.question.kind === "confirmation"
+      const { question } = directions;
+      const [tool, how] = question.kind === "confirmation"
         ? ["harness_confirm", "confirmed true, or false with their feedback"]
         : [
           "harness_decide",
-          `decision ${choicesFor(directions.question).join(" or ")}, and any words of theirs as text`,
+          `decision ${choicesFor(question).join(" or ")}, and any words of theirs as text`,
         ];
       return reply(
         "ask",
         tool,
-        `The feature waits for the user. Put this question to them, and do not answer it yourself:\n${question}`,
-        [...evidence, `The documents are in ${chainFolder(feature)}`].join("\n"),
-        `Once they have decided, call ${tool} with ${how}.\nIn a terminal they could instead: ${next}`,
+        ...describeAsk(directions),
+        `Once they have decided, call ${tool} with ${how}.\nIn a terminal they could instead: ${question.next}`,
       );
     }
     case "done":
@@ -78,10 +74,13 @@ export function replyFor(directions: Directions, handIn: (job: Job) => HandIn = 
   }
 }
 
+export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
+
+/** The question's own actions. One that is not a yes or a no can always be answered, or tried again. */
 export function choicesFor(ask: Ask): readonly string[] {
-  if (ask.actions.some(({ red_base }) => red_base)) return ["requeue", "red_base"];
-  if (offers(ask, "reject")) return ["approve", "reject", ...ask.kind === "dependencies" ? ["answer"] : []];
-  return [...offers(ask, "approve") ? ["approve"] : [], "answer", "requeue"];
+  const offered: string[] = ask.actions.map(({ verb, red_base }) => red_base ? "red_base" : verb);
+  if (!offers(ask, "reject")) offered.push("requeue", ...offered.includes("red_base") ? [] : ["answer"]);
+  return DECISIONS.filter((decision) => offered.includes(decision));
 }
 
 export function withRemark(remark: string, reply: Reply): Reply {

@@ -15,12 +15,12 @@ export async function startOrResume(
   const opened = id === undefined ? undefined : (await harness.knownFacts(id))?.progress.opened;
   const isRepeat = opened?.description === normalizeText(request).trim() &&
     opened.track === (options.track ?? opened.track);
-  if (isRepeat) return await proceed(context, await context.harness.takeUp(options.id));
+  if (isRepeat) return await proceed(context, await harness.takeUp(options.id));
   if (opened && options.id !== undefined) {
     const purpose = `"${oneLine(opened.description, 200)}", on track ${opened.track}`;
-    const reply = await proceed(context, await context.harness.takeUp(id));
+    const reply = await proceed(context, await harness.takeUp(id));
     return withRemark(`Your request was not taken: this thread is for ${purpose}.`, reply);
   }
   const { feature } = await harness.useNew(request, undefined, options);
-  return await proceed(context, await context.harness.takeUp(feature));
+  return await proceed(context, await harness.takeUp(feature));
 }

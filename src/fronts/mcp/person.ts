@@ -13,8 +13,6 @@ import { choicesFor, type Reply, withRemark } from "./directions.ts";
 import { proceed } from "./ticket/view.ts";
 import type { Choice, Context } from "./tool.ts";
 
-export const DECISIONS = ["approve", "reject", "answer", "requeue", "red_base"] as const;
-
 const UNDECIDED = "The user was asked, and made no decision. Stop, and wait for what they say.";
 
 /** Takes the decision that the host says was made, and goes on from there. */

@@ -17,6 +17,7 @@ import { LANDING_TOOLS } from "./tools/landing.ts";
 import { MAP_TOOLS } from "./tools/map.ts";
 import { PIPELINE_TOOLS } from "./tools/pipeline.ts";
 import { QUICK_TOOLS } from "./tools/quick.ts";
+import { STATUS_TOOLS } from "./tools/status.ts";
 import { STEERING_TOOLS } from "./tools/steering.ts";
 import { TICKET_TOOLS } from "./tools/ticket.ts";
 
@@ -24,6 +25,7 @@ export const TOOLS = [
   ...PIPELINE_TOOLS,
   ...TICKET_TOOLS,
   ...QUICK_TOOLS,
+  ...STATUS_TOOLS,
   ...STEERING_TOOLS,
   ...LANDING_TOOLS,
   ...ASSESSMENT_TOOLS,

@@ -1,14 +1,18 @@
 // What `next` prints. It is all that an orchestrating model knows of the pipeline, so it says exactly what to do.
 import { chainFolder } from "../../core/chain.ts";
-import { installedAgentName } from "../../tools/install/layout.ts";
 import type { Directions, Job } from "../../engine/in_place/next.ts";
+import { installedAgentName } from "../../tools/install/layout.ts";
+import { paragraphs } from "./status_text.ts";
+
+type To<Action> = Directions & { action: Action };
 
 const THEN = "agent-harness next";
 
 export function describeDirections(directions: Directions, root: string): string {
-  return [`Feature ${directions.feature}, stage: ${directions.stage}`, ...partsOf(directions, root)].join(
-    "\n\n",
-  );
+  return paragraphs([
+    `Feature ${directions.feature}, stage: ${directions.stage}`,
+    ...partsOf(directions, root),
+  ]);
 }
 
 function partsOf(directions: Directions, root: string): string[] {
@@ -33,19 +37,14 @@ function partsOf(directions: Directions, root: string): string[] {
           directions.jobs.map(nameOf).join(", ")
         }. End your turn and wait for them; then run: ${THEN}`,
       ];
-    case "ask": {
-      const { question, evidence, next } = directions.question;
+    case "ask":
       return [
-        `The feature waits for the user. Put this question to them, and do not answer it yourself:\n${question}`,
-        [...evidence, `The documents are in ${chainFolder(feature)}`].join("\n"),
-        `Once they have decided: ${next}\nAfter that, run: ${THEN}`,
+        ...describeAsk(directions),
+        `Once they have decided: ${directions.question.next}\nAfter that, run: ${THEN}`,
       ];
-    }
     case "edit":
       return [
-        `Do this task yourself. You may change: ${directions.scope}`,
-        `These must pass:\n${directions.checks.map((command) => `  ${command}`).join("\n")}`,
-        ...directions.skills ? [directions.skills] : [],
+        ...describeEdit(directions),
         "When it is done, run: agent-harness complete\nAdd --commit only if the user asked for a commit.",
       ];
     case "complete":
@@ -55,7 +54,22 @@ function partsOf(directions: Directions, root: string): string[] {
   }
 }
 
-export function describeEnd({ feature, stage, commit, branch }: Directions & { action: "done" }): string {
+export function describeAsk({ feature, question: { question, evidence } }: To<"ask">): string[] {
+  return [
+    `The feature waits for the user. Put this question to them, and do not answer it yourself:\n${question}`,
+    [...evidence, `The documents are in ${chainFolder(feature)}`].join("\n"),
+  ];
+}
+
+export function describeEdit({ scope, checks, skills }: To<"edit">): string[] {
+  return [
+    `Do this task yourself. You may change: ${scope}`,
+    `These must pass:\n${checks.map((command) => `  ${command}`).join("\n")}`,
+    ...skills ? [skills] : [],
+  ];
+}
+
+export function describeEnd({ feature, stage, commit, branch }: To<"done">): string {
   return stage === "abandoned"
     ? "The feature was abandoned. Nothing is left to do."
     : stage === "completed"

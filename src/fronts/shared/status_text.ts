@@ -16,42 +16,31 @@ export const NO_CHECKS = "This project has no check that can be detected, so the
 
 export function featureTable(features: FeatureStatus[]): string {
   const rows = features.map(({ id, status, stage, tasks, spend, worker, landed }) => {
-    const planned = tasks.filter((task) => task.id !== INTEGRATION);
-    const done = planned.filter((task) => task.status === "done").length;
-    const progress = planned.length > 0 ? `${done}/${planned.length}` : "-";
-    return [
-      id,
-      status,
-      landed ? "landed" : stage,
-      progress,
-      describeSpend(spend),
-      ...worker ? [worker.name] : [],
-    ];
+    const progress = describeProgress(tasks) ?? "-";
+    return [id, status, landed ? "landed" : stage, progress, describeSpend(spend), worker?.name ?? ""];
   });
-  const workers = features.some(({ worker }) => worker) ? ["WORKER"] : [];
-  return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT", ...workers], ...rows]);
+  const workers = features.some(({ worker }) => worker) ? "WORKER" : "";
+  return table([["FEATURE", "STATUS", "STAGE", "TASKS", "SPENT", workers], ...rows]);
+}
+
+/** As in 2/3, once there is a plan. */
+export function describeProgress(tasks: FeatureStatus["tasks"]): string | undefined {
+  const planned = tasks.filter(({ id }) => id !== INTEGRATION);
+  return planned[0] && `${planned.filter(({ status }) => status === "done").length}/${planned.length}`;
 }
 
 export function featureDetail(feature: FeatureStatus, difference: string): string {
   const { id, base, tasks, commit, question, worker } = feature;
   const closed = feature.status === "done" || feature.status === "abandoned";
+  const standing = closed ? feature.status : `${feature.status}, at stage ${feature.stage}`;
   const facts = [
-    [
-      "Status",
-      feature.landed
-        ? `done, and landed on ${feature.landed}`
-        : closed
-        ? feature.status
-        : `${feature.status}, at stage ${feature.stage}`,
-    ],
+    ["Status", feature.landed ? `done, and landed on ${feature.landed}` : standing],
     ...worker ? [["Worker", worker.name]] : [],
     ["Base", `${base.ref} at ${base.commit.slice(0, 7)}`],
     commit ? ["Commit", `${commit.slice(0, 7)} on ${feature.branch}`] : ["Files", chainFolder(id)],
     ["Spent", describeSpend(feature.spend)],
-    ...closed
-      ? []
-      : [[feature.approved ? "Budget" : "Ceiling", describeBudget(feature.budget, feature.spend)]],
-    ...feature.health === "tripped" ? [["Breaker", `tripped: ${feature.health_reasons.join(", ")}`]] : [],
+    ...closed ? [] : [[feature.approved ? "Budget" : "Limit", describeBudget(feature.budget, feature.spend)]],
+    ...feature.health === "tripped" ? [["Stopped by", feature.health_reasons.join(", ")]] : [],
     ...feature.warnings.map((warning) => ["Warning", warning]),
     ...feature.hold_up ? [["Held up", feature.hold_up]] : [],
   ];
@@ -101,7 +90,7 @@ export function featureOutcome(
 
 export function describeRevision(id: string, { how, feature }: Revision): string {
   return {
-    "noted": `Noted. The agents of ${id} go on from their work so far, with your note`,
+    "noted": `Noted. The agents of ${id} get your note, and keep any work so far`,
     "sent back": `Sent ${id} back with your note`,
     "reopened": `Reopened ${id}. A developer gets your note, and the evidence is made again`,
     "follow-up": `${id} has landed, so ${feature} is queued to follow it`,
@@ -109,7 +98,7 @@ export function describeRevision(id: string, { how, feature }: Revision): string
 }
 
 export function describePruning(ids: string[]): string {
-  return `Pruned ${plural(ids.length, "closed feature")}. Journals and branches are kept`;
+  return `Pruned ${plural(ids.length, "closed feature")}. Their history and branches are kept`;
 }
 
 export function paragraphs(parts: (string | false | null | undefined)[]): string {

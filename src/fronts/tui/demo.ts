@@ -22,5 +22,5 @@ function guidance({ waiting, board, dialog }: Ui): string {
   if (board.cards.every(({ facts }) => facts.progress.closed)) {
     return "Demo: that is all. Look through the tabs, or press q to see how to land them";
   }
-  return "Demo: the agent is a script and costs nothing. Git, checks and gates are real";
+  return "Demo: the agent is a script and costs nothing. Git and the checks are real";
 }

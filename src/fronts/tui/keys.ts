@@ -1,12 +1,23 @@
 // The one table of keys. It drives the handlers, the footer, the help screen and the key sheet in the docs.
+import { openFindings } from "../../core/asks/breaker.ts";
 import { DRAFTS } from "../../core/chain.ts";
-import { type Facts, pendingRequest } from "../../core/facts.ts";
-import { approvePlan, changeBudget, editDocument, openReview, rejectPlan } from "./actions/approval.ts";
-import { remarkOnArchitecture, reviseArchitecture, signArchitecture } from "./actions/architecture.ts";
-import { acceptChange, openChange, refuseChange } from "./actions/change.ts";
+import type { Facts } from "../../core/facts.ts";
+import type { Card } from "../../engine/harness/board.ts";
+import { isInterview, wordsFor } from "../../engine/harness/pure.ts";
+import {
+  changeBudget,
+  editDocument,
+  openChange,
+  openReview,
+  remarkOnArchitecture,
+  sayNo,
+  sayYes,
+  wordsOnShow,
+} from "./actions/approval.ts";
 import { acceptDialog } from "./actions/dialogs.ts";
 import { responseTo, retry } from "./actions/inbox.ts";
 import { askForIdea, editDiscovery, leaveInterview, proceed, useQuestionnaire } from "./actions/interview.ts";
+import { awaitsLanding, landAll, landFeature, prune, undoLanding } from "./actions/landing.ts";
 import {
   abandonFeature,
   addFeature,
@@ -15,15 +26,11 @@ import {
   stopLoop,
   togglePause,
 } from "./actions/queue.ts";
-import { awaitsLanding, landAll, landFeature, prune, undoLanding } from "./actions/landing.ts";
 import { dismissFinding, reviseFeature } from "./actions/steering.ts";
-import { openFindings } from "../../core/asks/breaker.ts";
-import type { Card } from "../../engine/harness/board.ts";
 import type { Conversation } from "./conversation.ts";
 import { editText } from "./editor.ts";
 import { MAIN_SCREENS, type Review, type ScreenName, type Ui } from "./ui.ts";
-import { isAboutArchitecture, verdictDue } from "./waiting.ts";
-import { isArchitectureDue, isInterview } from "../../engine/harness/pure.ts";
+import { isAboutArchitecture } from "./waiting.ts";
 
 export interface Binding {
   keys: string[];
@@ -74,15 +81,11 @@ const always = (): true => true;
 const open = ({ selected }: Ui): Card | Absent => !selected?.facts.progress.closed && selected;
 const parked = ({ selected }: Ui): Card | Absent => selected?.status.status === "parked" && selected;
 const waiting = ({ selected }: Ui): Card | Absent => responseTo(selected) && selected;
-const judging = ({ selected }: Ui): Card | Absent => selected && verdictDue(selected.facts) && selected;
 const reviewing = (fits: (facts: Facts) => boolean) => (ui: Ui): Review | Absent => {
   const card = open(ui);
   return card && fits(card.facts) && ui.review;
 };
 const reviewingPlan = reviewing((facts) => !isAboutArchitecture(facts));
-/** An edit while an amendment waits would be to the plan in force, not the one on show, and would void it. */
-const reviewingUnamended = reviewing((facts) => !isAboutArchitecture(facts) && !pendingRequest(facts));
-const reviewingArchitecture = reviewing(isAboutArchitecture);
 const reviewingDesigned = reviewing(({ chain }) => chain.architecture !== undefined);
 const listening = ({ conversation }: Ui): Conversation | Absent =>
   !conversation?.thinkingSince && conversation;
@@ -95,6 +98,14 @@ function edit(keys: string, help: string, ...moves: Move[]): Binding {
   return bind(keys, help, {
     on: (ui) => ui.field,
     run: (_, field, index) => field[moves[index % moves.length] ?? "end"](),
+  });
+}
+
+function choose(key: string, help: string, index: number): Binding {
+  return bind(key, help, {
+    label: (_, { name }) => name.toLowerCase(),
+    on: (ui: Ui) => ui.choices[index],
+    run: (_, choice) => choice.next(),
   });
 }
 
@@ -168,21 +179,9 @@ export const KEYS: KeyGroup[] = [
     title: "Choices",
     scopes: ["dialog", "interview"],
     bindings: [
-      bind("Tab", "Step through the first choice on show, such as the track", {
-        label: (_, { name }) => name.toLowerCase(),
-        on: (ui: Ui) => ui.choices[0],
-        run: (_, choice) => choice.next(),
-      }),
-      bind("b", "For a landing, whether to bump the version", {
-        label: "bump",
-        on: (ui) => ui.choices[1],
-        run: (_, choice) => choice.next(),
-      }),
-      bind("r", "For a landing, whether to pay for repairs", {
-        label: "repair",
-        on: (ui) => ui.choices[2],
-        run: (_, choice) => choice.next(),
-      }),
+      choose("Tab", "Step through the first choice on show, such as the track", 0),
+      choose("b", "For a landing, whether to bump the version", 1),
+      choose("r", "For a landing, whether to pay for repairs", 2),
     ],
   },
   {
@@ -206,73 +205,46 @@ export const KEYS: KeyGroup[] = [
     ],
   },
   {
-    title: "Approval",
-    scopes: ["approval"],
+    title: "Yes or no",
+    scopes: ["approval", "change"],
     bindings: [
-      bind("a", "Approve the plan, its checks and its budget; or the amendment that waits", {
-        label: "approve",
-        on: reviewingPlan,
-        run: (ui, review) => ui.selected && approvePlan(ui, review, ui.selected),
+      bind("a", "Approve what is on show: a plan, an amendment, an architecture or a change", {
+        label: (_, { verb }) => verb.toLowerCase(),
+        on: wordsOnShow,
+        run: sayYes,
+        otherwise: "This is not waiting for you",
       }),
       bind("r", "Reject it, with feedback", {
         label: "reject",
-        on: (ui) => reviewingPlan(ui) && open(ui),
-        run: rejectPlan,
-      }),
-      bind("b", "Change the budget", { label: "budget", on: reviewingPlan, run: changeBudget }),
-      bind("e E", "Edit plan.md, or discovery.md, in $EDITOR", {
-        label: "edit",
-        on: (ui) => reviewingUnamended(ui) && open(ui),
-        run: (ui, card, index) => editDocument(ui, card, index === 0 ? DRAFTS.planner : DRAFTS.interviewer),
+        on: wordsOnShow,
+        run: sayNo,
+        otherwise: "This is not waiting for you",
       }),
     ],
   },
   {
-    title: "Architecture",
+    title: "A plan or an architecture",
     scopes: ["approval"],
     bindings: [
-      bind("a", "Sign it off, if no plan is on show", {
-        label: "sign off",
-        on: reviewing(isArchitectureDue),
-        run: signArchitecture,
+      bind("b", "Change the budget", { label: "budget", on: reviewingPlan, run: changeBudget }),
+      bind("e E", "Edit it, or discovery.md, in $EDITOR", {
+        label: "edit",
+        // While an amendment waits, an edit would be to the plan in force, not the one on show, and would void it.
+        on: (ui: Ui) => wordsOnShow(ui)?.subject !== "amendment" && open(ui),
+        run(ui, card, index) {
+          const own = isAboutArchitecture(card.facts) ? DRAFTS.architect : DRAFTS.planner;
+          return editDocument(ui, card, index === 0 ? own : DRAFTS.interviewer);
+        },
       }),
-      bind("r", "Send it back to the architect with feedback, if no plan is on show", {
-        label: "send back",
-        on: reviewingArchitecture,
-        run: reviseArchitecture,
-      }),
-      bind("R", "Send it back, and have the plan revised to follow", {
+      bind("R", "Reject the architecture that a plan rests on", {
         label: (ui) => reviewingPlan(ui) && "redesign",
         on: reviewingDesigned,
-        run: reviseArchitecture,
+        run: (ui, { id }) => sayNo(ui, wordsFor("architecture", id)),
       }),
-      bind("d", "Add a remark to its discussion, for later agents", {
-        label: (ui) => reviewingArchitecture(ui) && "discuss",
+      bind("d", "Add a remark to the architecture, for later agents", {
+        label: (ui) => !reviewingPlan(ui) && "discuss",
         on: reviewingDesigned,
         run: remarkOnArchitecture,
-      }),
-      bind("e", "Edit architecture.md in $EDITOR, if no plan is on show", {
-        label: "edit",
-        on: (ui) => reviewingArchitecture(ui) && open(ui),
-        run: (ui, card) => editDocument(ui, card, DRAFTS.architect),
-      }),
-    ],
-  },
-  {
-    title: "The change",
-    scopes: ["change"],
-    bindings: [
-      bind("a", "Confirm it, or accept its major dependency changes", {
-        label: (_, { facts }) => verdictDue(facts) === "confirmation" ? "confirm" : "accept",
-        on: judging,
-        run: acceptChange,
-        otherwise: "This change is not waiting for you",
-      }),
-      bind("r", "Refuse it, with feedback for a developer", {
-        label: "refuse",
-        on: judging,
-        run: refuseChange,
-        otherwise: "This change is not waiting for you",
       }),
     ],
   },
@@ -280,16 +252,12 @@ export const KEYS: KeyGroup[] = [
     title: "A feature that waits",
     scopes: ["monitor", "inbox", "report"],
     bindings: [
-      bind(
-        "Enter",
-        "Give the feature what it waits for: an answer, a decision or the rest of its interview",
-        {
-          label: (_, card) => responseTo(card)?.label,
-          on: waiting,
-          run: (ui, card) => responseTo(card)?.run(ui, card),
-          otherwise: "This feature is not waiting for you",
-        },
-      ),
+      bind("Enter", "Give it what it waits for: an answer, a decision or the rest of its interview", {
+        label: (_, card) => responseTo(card)?.label,
+        on: waiting,
+        run: (ui, card) => responseTo(card)?.run(ui, card),
+        otherwise: "This feature is not waiting for you",
+      }),
     ],
   },
   {

@@ -7,11 +7,14 @@ import {
   inert,
   joined,
   type Line,
+  stack,
+  strong,
   styled,
   textOf,
   type Tone,
   toneOf,
   widthOf,
+  wrap,
 } from "../../views/text/lines.ts";
 import type { Viewport } from "./viewport.ts";
 
@@ -102,6 +105,11 @@ export function Pane(props: PaneProps): ReactNode {
       <Row line={[edge(`╰${note ? `${rule(width - note.length - 5)} ${note} ─` : rule(width - 2)}╯`)]} />
     </Box>
   );
+}
+
+export function EmptyPane(props: Size & { title: string; headline: string; text: string }): ReactNode {
+  const lines = stack([[], [strong(props.headline)]], wrap(faint(props.text), inside(props).width));
+  return <Pane {...props} lines={lines} />;
 }
 
 /** The tab that is open, and a title that names them all if they fit. */

@@ -19,22 +19,16 @@ export const MAIN_SCREENS = ["monitor", "inbox", "metrics", "report"] as const;
 export type MainScreen = typeof MAIN_SCREENS[number];
 
 export interface Review {
-  name: "approval";
+  name: "approval" | "change";
   id: string;
-  /** What the person has had the chance to read. */
-  shown: Facts["signature"];
+  /** The documents and the change that the person has had the chance to read. */
+  shown?: Facts["signature"];
+  changeset?: string;
   budget?: number;
   maxCostUsd?: number;
 }
 
-export interface Inspection {
-  name: "change";
-  id: string;
-  /** The changeset that the person has had the chance to read. */
-  shown: string;
-}
-
-export type Overlay = Review | Inspection | { name: "interview"; conversation: Conversation };
+export type Overlay = Review | { name: "interview"; conversation: Conversation };
 export type ScreenName = MainScreen | Overlay["name"] | "help";
 
 export type Dialog =
@@ -96,11 +90,7 @@ export class Ui {
   }
 
   get review(): Review | undefined {
-    return this.overlay?.name === "approval" ? this.overlay : undefined;
-  }
-
-  get inspection(): Inspection | undefined {
-    return this.overlay?.name === "change" ? this.overlay : undefined;
+    return this.overlay?.name === "interview" ? undefined : this.overlay;
   }
 
   get conversation(): Conversation | undefined {
@@ -131,7 +121,7 @@ export class Ui {
 
   get selectedId(): string | undefined {
     const { listed } = this;
-    return (this.review ?? this.inspection)?.id ?? listed.find((id) => id === this.#chosen) ?? listed[0];
+    return this.review?.id ?? listed.find((id) => id === this.#chosen) ?? listed[0];
   }
 
   get selected(): Card | undefined {

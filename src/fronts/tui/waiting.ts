@@ -2,7 +2,7 @@
 import type { Ask } from "../../core/asks/ask.ts";
 import { needsAmendment } from "../../core/asks/hold_ups.ts";
 import { type Facts, pendingRequest } from "../../core/facts.ts";
-import { isArchitectureDue } from "../../engine/harness/pure.ts";
+import { isArchitectureDue, subjectOf } from "../../engine/harness/pure.ts";
 
 export function waitOf(facts: Facts): { at: string; park: Ask } | undefined {
   const { parked, closed } = facts.progress;
@@ -18,8 +18,7 @@ export function isAboutArchitecture(facts: Facts): boolean {
   return architecture !== undefined && (!plan || isArchitectureDue(facts));
 }
 
-/** Which verdict on its finished change a feature waits for, if any. */
-export function verdictDue(facts: Facts): "confirmation" | "dependencies" | undefined {
-  const kind = waitOf(facts)?.park.kind;
-  return kind === "confirmation" || kind === "dependencies" ? kind : undefined;
+/** Whether it waits for a yes or a no to its change, and not to a document. */
+export function awaitsVerdict(facts: Facts): boolean {
+  return !!facts.progress.parked && !["plan", "amendment", "architecture"].includes(subjectOf(facts));
 }

@@ -1,14 +1,13 @@
 // A person's decisions on a feature.
-import { describeBudget, spendOf } from "../../../core/budget.ts";
+import { allowanceOf, describeBudget, spendOf } from "../../../core/budget.ts";
 import { chainFolder } from "../../../core/chain.ts";
-import { plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
+import { type Facts, plannedTasks, setupOf, signedChecks } from "../../../core/facts.ts";
 import { describeProof, proofFor } from "../../../core/proofs.ts";
 import { describeScope } from "../../../core/terms.ts";
 import { describeFinding } from "../../../core/verdict.ts";
 import type { Subject } from "../../../engine/decisions/yes_or_no.ts";
 import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
 import { openHarness } from "../../../engine/harness/harness.ts";
-import type { FeatureStatus } from "../../../engine/status.ts";
 import { notice, report, table } from "../../../exec/system/output.ts";
 import { dollars, wholeNumber } from "../../shared/options.ts";
 import { describeRevision, paragraphs } from "../../shared/status_text.ts";
@@ -22,18 +21,10 @@ interface ApproveFlags extends Json {
   force?: boolean;
 }
 
-interface ConfirmFlags extends Json {
+interface ConfirmFlags extends ApproveFlags {
   refuse?: string;
   diff?: boolean;
-  approver?: string;
 }
-
-const SUBJECTS: Record<Subject, { name: string; author: string; approved: string }> = {
-  plan: { name: "plan", author: "The planner", approved: "Approved" },
-  architecture: { name: "architecture", author: "The architect", approved: "Signed off" },
-  confirmation: { name: "change", author: "A developer", approved: "Confirmed" },
-  dependencies: { name: "dependency changes", author: "A developer", approved: "Accepted" },
-};
 
 export function addCommands(program: Command): void {
   program.command("approve <id>")
@@ -44,9 +35,7 @@ export function addCommands(program: Command): void {
     .option("--approver <name>", "who signs; by default git's user.name")
     .option("--force", "approve though the requirements have gaps, on the record")
     .json()
-    .action((id: string, flags: ApproveFlags) =>
-      decide(id, flags, (feature) => approveAndDescribe(feature, flags))
-    );
+    .action((id: string, flags: ApproveFlags) => approve(id, flags));
 
   program.command("reject <id> <feedback...>")
     .description("say no to what a feature waits on, with your feedback")
@@ -54,29 +43,21 @@ export function addCommands(program: Command): void {
     .option("--architecture", "send back the architecture that the plan rests on")
     .json()
     .action((id: string, words: string[], flags: Json & { architecture?: boolean }) =>
-      decide(id, flags, async (feature) => {
-        const feedback = words.join(" ");
-        if (flags.architecture) await feature.rejectArchitecture(feedback);
-        const subject = flags.architecture ? "architecture" : await feature.reject(feedback);
-        return () =>
-          `Rejected the ${SUBJECTS[subject].name} of ${id}. ${SUBJECTS[subject].author} gets your feedback`;
-      })
+      reject(id, words.join(" "), flags, flags.architecture ? "architecture" : undefined)
     );
 
   program.command("confirm <id>")
-    .description("let a strict feature's reviewed change be committed, or send it back")
+    .description("approve or reject a strict feature's reviewed change, and nothing else")
     .example('confirm add-order-cancellation --refuse "log each refund"')
     .option("--refuse <feedback>", "reopen the work with this feedback, and fresh retries")
     .exclusive("--diff", "print the change, and decide nothing", "refuse")
     .option("--approver <name>", "who decides; by default git's user.name")
     .json()
-    .action((id: string, flags: ConfirmFlags) =>
-      flags.diff ? showChange(id, flags) : decide(id, flags, async (feature) => {
-        await feature.confirm({ by: flags.approver, refusal: flags.refuse });
-        return () =>
-          flags.refuse === undefined ? `Confirmed ${id}` : `Reopened ${id}. A developer gets your feedback`;
-      })
-    );
+    .action((id: string, flags: ConfirmFlags) => {
+      if (flags.diff) return showChange(id, flags);
+      if (flags.refuse !== undefined) return reject(id, flags.refuse, flags, "confirmation");
+      return approve(id, flags, "confirmation");
+    });
 
   program.command("answer <id> [text...]")
     .description("answer a parked feature's question, and requeue it")
@@ -92,10 +73,10 @@ export function addCommands(program: Command): void {
       decide(id, flags, async (feature) => {
         if (flags.dismiss) {
           const findings = await feature.dismiss(flags.dismiss, { reason: words.join(" ") });
-          return () => findings.map((finding) => `Dismissed: ${describeFinding(finding)}`).join("\n");
+          return findings.map((finding) => `Dismissed: ${describeFinding(finding)}`).join("\n");
         }
         await feature.answer(words.join(" "));
-        return () => `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
+        return `Added the answer to ${chainFolder(id)}discovery.md, and requeued ${id}`;
       })
     );
 
@@ -108,7 +89,7 @@ export function addCommands(program: Command): void {
     .action(async (id: string, words: string[], flags: Json) => {
       const feature = await (await openHarness()).take(id, { orLanded: true });
       const revision = await feature.revise(words.join(" "));
-      await decide(revision.feature, flags, () => () => describeRevision(id, revision));
+      await decide(revision.feature, flags, () => describeRevision(id, revision));
     });
 
   program.command("requeue <id>")
@@ -119,7 +100,7 @@ export function addCommands(program: Command): void {
     .action((id: string, flags: Json & { redBase?: boolean }) =>
       decide(id, flags, async (feature) => {
         await feature.requeue(flags);
-        return () => `Requeued ${id}`;
+        return `Requeued ${id}`;
       })
     );
 
@@ -132,22 +113,20 @@ export function addCommands(program: Command): void {
         await feature.abandon();
         const patch = await feature.abandonedPatch();
         const work = patch ? `, with its work as ${patch}` : "";
-        return () => `Abandoned ${id}. Its documents stay in ${chainFolder(id)}${work}`;
+        return `Abandoned ${id}. Its documents stay in ${chainFolder(id)}${work}`;
       })
     );
 }
 
-type Describe = (status: FeatureStatus) => string;
-
 async function decide(
   id: string,
   flags: Json,
-  act: (feature: FeatureHandle) => Describe | Promise<Describe>,
+  act: (feature: FeatureHandle) => string | Promise<string>,
 ): Promise<void> {
   const harness = await openHarness();
-  const describe = await act(await harness.take(id));
+  const said = await act(await harness.take(id));
   const status = await harness.readStatus(id);
-  report(flags, status, describe);
+  report(flags, status, () => said);
   if (flags.json) return;
   if (status.question) notice(`It still waits on this: ${status.question.question}`);
   if (status.next) notice(`Next: ${status.next}`);
@@ -155,35 +134,39 @@ async function decide(
 }
 
 async function showChange(id: string, flags: Json): Promise<void> {
-  const { changeset, patch } = await (await (await openHarness()).take(id)).acceptedPatch();
+  const { changeset, patch } = await (await (await openHarness()).look(id)).acceptedPatch();
   report(flags, { changeset, patch }, () => patch.replace(/\n$/, ""));
 }
 
-async function approveAndDescribe(feature: FeatureHandle, flags: ApproveFlags): Promise<Describe> {
+function reject(id: string, feedback: string, flags: ApproveFlags, subject?: Subject): Promise<void> {
+  return decide(id, flags, async (feature) => {
+    const { rejected, ifNo } = await feature.reject(feedback, { by: flags.approver, subject });
+    return `${rejected}. ${ifNo}`;
+  });
+}
+
+function approve(id: string, flags: ApproveFlags, subject?: Subject): Promise<void> {
   const { approver: by, budget, maxCost: maxCostUsd, force } = flags;
-  const difference = await feature.difference();
-  const subject = await feature.approve({ by, budget, maxCostUsd, force });
-  const facts = feature.facts();
-  if (subject !== "plan") {
+  return decide(id, flags, async (feature) => {
+    const difference = await feature.difference();
+    const words = await feature.approve({ by, budget, maxCostUsd, force, subject });
+    const signsPlan = words.subject === "plan" || words.subject === "amendment";
+    if (signsPlan) return paragraphs([difference, describeApproval(feature.facts())]);
     if (budget ?? maxCostUsd) notice("A budget is set with the plan, so give it again when you approve that");
-    return ({ id }) => `${SUBJECTS[subject].approved} the ${SUBJECTS[subject].name} of ${id}`;
-  }
+    return words.approved;
+  });
+}
+
+function describeApproval(facts: Facts): string {
   const setup = setupOf(facts);
+  const criteria = facts.chain.discovery?.criteria ?? [];
   const rows = [
     ...plannedTasks(facts).map((task) => ["task", task.id, describeScope(task)]),
-    ...(facts.chain.discovery?.criteria ?? []).map((
-      { id },
-    ) => ["proof", id, describeProof(proofFor(facts, id))]),
+    ...criteria.map(({ id }) => ["proof", id, describeProof(proofFor(facts, id))]),
     ...signedChecks(facts).map(({ name, command }) => ["check", name, command]),
     ...setup ? [["set-up", "", setup.command]] : [],
   ];
   const forced = facts.progress.approval?.forced.map((problem) => `Overridden: ${problem}`).join("\n");
-  return ({ id, budget }) =>
-    paragraphs([
-      difference,
-      `Approved ${id}, with a budget of ${describeBudget(budget, spendOf(facts.progress))}\n${
-        table(rows, "  ")
-      }`,
-      forced,
-    ]);
+  const budget = describeBudget(allowanceOf(facts), spendOf(facts.progress));
+  return paragraphs([`Approved ${facts.id}, with a budget of ${budget}\n${table(rows, "  ")}`, forced]);
 }

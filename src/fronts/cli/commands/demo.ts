@@ -47,7 +47,7 @@ async function playPlainly(fronts: Fronts): Promise<Played> {
   const { createSample, REQUESTS } = await import("../demo_sample.ts");
   const folder = await createSample();
   notice("The agent in this demo is a script: no model is called, and nothing is spent.");
-  notice("Git, the checks and the gates are real. Two requests are queued in a sample repository:\n");
+  notice("Git, the checks and the grades are real. Two requests are queued in a sample repository:\n");
   notice(table(Object.entries(REQUESTS), "  "));
 
   const program = new Command();

@@ -35,18 +35,18 @@ export function addCommands(program: Command): void {
   verb("deps [id]", "compare the dependencies with the base commit's")
     .action(async (id, flags: Flags) => report(flags, await look(id), describeChanges));
 
-  verb("ack-deps [id]", "accept the major dependency changes, on the record")
+  verb("ack-deps [id]", "approve the major dependency changes, even before they are asked about")
     .option("--who <name>", "who accepts them; by default git's user.name")
     .action(async (id, flags: Flags) => {
       const feature = await take(id);
-      const accepted = await feature.acknowledgeDependencies(await feature.currentTree(), flags.who);
+      const { acknowledged } = await feature.liveVersionStatus();
+      const changeset = await feature.currentTree();
+      const { approved } = await feature.approve({ subject: "dependencies", changeset, by: flags.who });
       report(
         flags,
         await feature.liveVersionStatus(),
-        () =>
-          accepted.length > 0
-            ? `Acknowledged: ${accepted.join(", ")}`
-            : "No major dependency change is waiting",
+        (status) =>
+          acknowledged ? "No major dependency change is waiting" : `${approved}\n${describeChanges(status)}`,
       );
     });
 

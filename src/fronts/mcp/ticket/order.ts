@@ -8,18 +8,19 @@ import type { Context } from "../tool.ts";
 import { proceed, TICKET_STEPS } from "./view.ts";
 
 /** Runs `work` only if the host has had the prompt that this tool answers. */
-export async function step(
+export async function step<Input>(
   context: Context,
   id: string,
   name: string,
-  work: (feature: FeatureHandle) => Promise<Reply>,
+  work: (context: Context, feature: FeatureHandle, input: Input) => Promise<Reply>,
+  input: NoInfer<Input>,
 ): Promise<Reply> {
   const feature = await takeUpOpen(context, id);
   const isDue = async (): Promise<boolean> => {
     const role = await context.harness.awaitedRole();
     return role !== undefined && TICKET_STEPS[role].tool === name;
   };
-  if (await isDue()) return await work(feature);
+  if (await isDue()) return await work(context, feature, input);
   const reply = await proceed(context, feature);
   if (!await isDue()) throw outOfOrder(name, reply);
   // As when a call is repeated after a crash, and its checks have failed meanwhile.

@@ -30,7 +30,7 @@ const harnessReport = tool({
       finished: report.finished.map(({ id }) => id),
       text: `${
         describeReport(report)
-      }\n\nYour tools for these: harness_decide, harness_diff, harness_revise, harness_land`,
+      }\n\nYour tools: harness_decide, harness_diff, harness_revise, harness_land`,
     };
   },
 });
@@ -90,6 +90,7 @@ const harnessLand = tool({
         hint: "See what there is: harness_report",
       });
     }
+    const options = { onto, style, bump, repair, signal, onProgress };
     const ids = thread_ids ?? await harness.waitingToLand();
     if (ids.length === 0 && !bump) return { done: false, text: "No feature waits to land" };
     const question = [
@@ -98,15 +99,7 @@ const harnessLand = tool({
       repair && "and pay agents for any repair",
     ].filter(Boolean).join(", ");
     return await onlyIfWanted(context, `${question}?`, async ({ by }) => {
-      const { landings, releases } = await harness.land(ids, {
-        onto,
-        style,
-        bump,
-        repair,
-        by,
-        signal,
-        onProgress,
-      });
+      const { landings, releases } = await harness.land(ids, { ...options, by });
       return {
         done: landings.every(({ how }) => how !== "left"),
         text: [...landings.map(describeLanding), ...releases.map(describeRelease)].join("\n"),

@@ -7,7 +7,6 @@ import type { QuickTerms } from "../../../engine/quick_plan.ts";
 import { directionsSchema, replyFor } from "../directions.ts";
 import { advance, askerOf, takeUpOpen } from "../drive.ts";
 import { decide } from "../person.ts";
-import { standingOf, standingSchema } from "../standing.ts";
 import { fromTop, threadId, type Tool, tool } from "../tool.ts";
 
 const texts = z.array(z.string()).optional();
@@ -129,13 +128,4 @@ const harnessUpdate = tool({
   },
 });
 
-const harnessRead = tool({
-  name: "harness_read",
-  description: "Show a task's contract, amendments, notes and status; by default the active one's.",
-  effect: "reads",
-  input: { thread_id: threadId.optional() },
-  output: standingSchema,
-  run: ({ thread_id }, { harness }) => standingOf(harness, thread_id),
-});
-
-export const QUICK_TOOLS: Tool[] = [harnessCreate, harnessAmend, harnessUpdate, harnessRead];
+export const QUICK_TOOLS: Tool[] = [harnessCreate, harnessAmend, harnessUpdate];

@@ -41,14 +41,11 @@ const harnessDismiss = tool({
     const shown = namedFindings(feature.facts(), findings).map(({ name, finding }) =>
       `${name}: ${describeFinding(finding)}`
     );
-    return await onlyIfWanted(
-      context,
-      [`Dismiss from ${feature.id}?`, ...shown].join("\n"),
-      async (decider, reason) => {
-        await feature.dismiss(findings, { ...decider, reason });
-        return { done: true, text: `Dismissed ${findings.join(", ")}. ${goOn(feature.id)}` };
-      },
-    );
+    const question = [`Dismiss from ${feature.id}?`, ...shown].join("\n");
+    return await onlyIfWanted(context, question, async (decider, reason) => {
+      await feature.dismiss(findings, { ...decider, reason });
+      return { done: true, text: `Dismissed ${findings.join(", ")}. ${goOn(feature.id)}` };
+    });
   },
 });
 

@@ -4,7 +4,6 @@ import { directionsSchema, withRemark } from "../directions.ts";
 import { advance, takeUpOpen } from "../drive.ts";
 import { startOrResume } from "../open.ts";
 import { passOn } from "../person.ts";
-import { standingOf, standingSchema } from "../standing.ts";
 import { designSchema, handInDesign } from "../ticket/design.ts";
 import { outOfOrder, step } from "../ticket/order.ts";
 import { present } from "../ticket/view.ts";
@@ -34,8 +33,7 @@ const harnessCode = tool({
   effect: "runs",
   input: { thread_id: threadId, ...designSchema.shape },
   output: directionsSchema,
-  run: ({ thread_id, ...design }, context) =>
-    step(context, thread_id, "harness_code", (feature) => handInDesign(context, feature, design)),
+  run: ({ thread_id, ...design }, context) => step(context, thread_id, "harness_code", handInDesign, design),
 });
 
 const harnessTest = tool({
@@ -48,8 +46,7 @@ const harnessTest = tool({
     code: z.string().describe("A note on what you changed. It is never applied: only the files count"),
   },
   output: directionsSchema,
-  run: ({ thread_id, code }, context) =>
-    step(context, thread_id, "harness_test", (feature) => handInCode(context, feature, code)),
+  run: ({ thread_id, code }, context) => step(context, thread_id, "harness_test", handInCode, code),
 });
 
 const verdict = z.enum(["pass", "fail"]).optional().describe("Needed if the text is prose that states none");
@@ -61,12 +58,7 @@ const harnessReview = tool({
   input: { thread_id: threadId, review: z.string().trim().min(1), verdict },
   output: directionsSchema,
   run: ({ thread_id, review: text, verdict: stated }, context) =>
-    step(
-      context,
-      thread_id,
-      "harness_review",
-      (feature) => handInReview(context, feature, { role: "reviewer", text, stated }),
-    ),
+    step(context, thread_id, "harness_review", handInReview, { role: "reviewer", text, stated }),
 });
 
 const harnessSecurity = tool({
@@ -76,12 +68,7 @@ const harnessSecurity = tool({
   input: { thread_id: threadId, security_report: z.string().trim().min(1), verdict },
   output: directionsSchema,
   run: ({ thread_id, security_report: text, verdict: stated }, context) =>
-    step(
-      context,
-      thread_id,
-      "harness_security",
-      (feature) => handInReview(context, feature, { role: "security", text, stated }),
-    ),
+    step(context, thread_id, "harness_security", handInReview, { role: "security", text, stated }),
 });
 
 const harnessConfirm = tool({
@@ -114,15 +101,6 @@ const harnessConfirm = tool({
   },
 });
 
-const harnessStatus = tool({
-  name: "harness_status",
-  description: "Show where a feature stands; by default the active one.",
-  effect: "reads",
-  input: { thread_id: threadId.optional() },
-  output: standingSchema,
-  run: ({ thread_id }, { harness }) => standingOf(harness, thread_id),
-});
-
 export const TICKET_TOOLS: Tool[] = [
   harnessArchitect,
   harnessCode,
@@ -130,5 +108,4 @@ export const TICKET_TOOLS: Tool[] = [
   harnessReview,
   harnessSecurity,
   harnessConfirm,
-  harnessStatus,
 ];

@@ -1,20 +1,36 @@
-// Reading a plan, and signing it or sending it back.
+// Reading a plan, an architecture or a change, and saying yes or no to it.
 import { join } from "node:path";
 import { type Allowance, defaultBudget, describeBudget, spendOf } from "../../../core/budget.ts";
 import { currentGraph, type Facts, pendingRequest } from "../../../core/facts.ts";
 import { isForceable, problemsOf } from "../../../core/requirements.ts";
+import type { Words } from "../../../engine/decisions/yes_or_no.ts";
 import type { Card } from "../../../engine/harness/board.ts";
-import type { FeatureHandle } from "../../../engine/harness/feature_handle.ts";
-import { offeredSignature } from "../../../engine/harness/pure.ts";
+import { offeredSignature, subjectOf, wordsFor } from "../../../engine/harness/pure.ts";
 import { dollars, wholeNumber } from "../../shared/options.ts";
 import { editFile } from "../editor.ts";
 import type { Review, Ui } from "../ui.ts";
+import { awaitsVerdict, isAboutArchitecture } from "../waiting.ts";
 import { confirm, decide, prompt } from "./dialogs.ts";
 
 export async function openReview(ui: Ui, { id }: Card): Promise<void> {
-  const review: Review = { name: "approval", id, shown: {} };
+  const review: Review = { name: "approval", id };
   await lookAgain(ui, review);
   ui.show(ui.main, review);
+}
+
+export function openChange(ui: Ui, { id, facts }: Card): void {
+  ui.show(ui.main, { name: "change", id, changeset: facts.progress.accepted });
+}
+
+/** What a yes or a no is about on this screen, if anything. */
+export function wordsOnShow({ review, selected }: Ui): Words | undefined {
+  if (!review || !selected || selected.facts.progress.closed) return undefined;
+  const { id, facts } = selected;
+  if (review.name === "change") return awaitsVerdict(facts) ? wordsFor(subjectOf(facts), id) : undefined;
+  return wordsFor(
+    isAboutArchitecture(facts) ? "architecture" : pendingRequest(facts) ? "amendment" : "plan",
+    id,
+  );
 }
 
 /** The budget that approving would set. */
@@ -25,47 +41,37 @@ export function offeredBudget({ budget, maxCostUsd }: Review, facts: Facts): All
   };
 }
 
-export function approvePlan(ui: Ui, review: Review, { facts }: Card): void {
-  const { id, shown, budget, maxCostUsd } = review;
-  const request = pendingRequest(facts);
-  const text = `${
-    request
-      ? "The amended plan takes effect, and agents may"
-      : "Agents may then write the files listed, run the checks, and"
-  } spend up to ${describeBudget(offeredBudget(review, facts), spendOf(facts.progress))} in all.`;
-  confirm(
-    ui,
-    request ? `Approve the amendment of ${id}?` : `Approve ${id}?`,
-    text,
-    () => sign(ui, review, `Approved ${id}`, (feature) => feature.approve({ shown, budget, maxCostUsd })),
-  );
+export function sayYes(ui: Ui, { subject, verb, what, ifYes, approved }: Words): void {
+  const { review, selected } = ui;
+  if (!review || !selected) return;
+  // Held now, so that a change which comes while the dialog is open is not accepted unread.
+  const { id, shown, changeset, budget, maxCostUsd } = review;
+  const limit = describeBudget(offeredBudget(review, selected.facts), spendOf(selected.facts.progress));
+  const setsBudget = subject === "plan" || subject === "amendment";
+  const text = `${ifYes}.${setsBudget ? ` They may spend up to ${limit} in all.` : ""}`;
+  confirm(ui, `${verb} ${what}?`, text, async () => {
+    try {
+      await decide(ui, id, approved, (it) => it.approve({ subject, shown, changeset, budget, maxCostUsd }));
+    } catch (error) {
+      // What is on show now is what the next try is about.
+      await lookAgain(ui, review);
+      throw error;
+    }
+  });
 }
 
-/** If the signature is refused, what is on show now is what the next try signs. */
-export async function sign(
-  ui: Ui,
-  review: Review,
-  done: string,
-  act: (feature: FeatureHandle) => unknown,
-): Promise<void> {
-  try {
-    await decide(ui, review.id, done, act);
-  } catch (error) {
-    await lookAgain(ui, review);
-    throw error;
-  }
+export function sayNo(ui: Ui, { id, subject, what, ifNo, rejected }: Words): void {
+  const reject = (text: string) => decide(ui, id, rejected, (feature) => feature.reject(text, { subject }));
+  prompt(ui, `Reject ${what}`, `What should change? ${ifNo}.`, reject);
 }
 
-export function rejectPlan(ui: Ui, { id, facts }: Card): void {
-  const [title, text, done] = pendingRequest(facts)
-    ? ["Turn down the amendment", "Why not? The approved plan stays in force.", "Turned down the amendment"]
-    : ["Reject the plan", "What should the planner do differently?", "Sent the plan back to the planner"];
-  prompt(
-    ui,
-    `${title} of ${id}`,
-    text,
-    (feedback) => decide(ui, id, done, (feature) => feature.reject(feedback)),
-  );
+export function remarkOnArchitecture(ui: Ui, { id }: Review): void {
+  const text = "What have you decided? Later agents are told, and nothing is redrafted.";
+  prompt(ui, "Add to the discussion", text, async (remark) => {
+    await (await ui.harness.take(id)).discussArchitecture(remark);
+    await ui.board.read(id);
+    ui.say("Recorded your remark");
+  });
 }
 
 export function changeBudget(ui: Ui, review: Review): void {
@@ -89,5 +95,6 @@ async function lookAgain(ui: Ui, review: Review): Promise<void> {
   const runnable = problemsOf(facts).every(isForceable);
   if (runnable && !currentGraph(facts) && !facts.progress.closed) await feature.schedule();
   await ui.board.read(review.id);
-  review.shown = offeredSignature(ui.board.card(review.id)?.facts ?? facts);
+  const latest = ui.board.card(review.id)?.facts ?? facts;
+  Object.assign(review, { shown: offeredSignature(latest), changeset: latest.progress.accepted });
 }

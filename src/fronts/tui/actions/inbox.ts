@@ -1,10 +1,9 @@
-// Responding to a feature that waits. A new kind of question needs one more row in RESPONSES, or none.
+// Responding to a feature that waits. A question with no row in RESPONSES is known by its actions.
 import { type AskKind, offers } from "../../../core/asks/ask.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import type { Ui } from "../ui.ts";
 import { waitOf } from "../waiting.ts";
-import { openReview } from "./approval.ts";
-import { openChange } from "./change.ts";
+import { openChange, openReview } from "./approval.ts";
 import { decide, prompt } from "./dialogs.ts";
 import { resumeInterview } from "./interview.ts";
 
@@ -20,8 +19,6 @@ const RESPONSES: Partial<Record<AskKind, Response>> = {
   interview: { need: "interview", label: "go on", run: (ui, { id }) => resumeInterview(ui, id) },
   architecture: { need: "architecture", label: "review the architecture", run: openReview },
   amendment: { need: "amendment", label: "review the amendment", run: openReview },
-  dependencies: { need: "dependencies", label: "review the dependencies", run: openChange },
-  confirmation: { need: "confirmation", label: "review the change", run: openChange },
   plan: { need: "approval", label: "review the plan", run: openReview },
   budget: { need: "budget", label: "review the budget", run: openReview },
 };
@@ -40,9 +37,11 @@ const ANSWER: Response = {
 
 export function responseTo(card: Card | undefined): Response | undefined {
   const park = card && waitOf(card.facts)?.park;
+  if (!park) return undefined;
   // Before the approval, a budget is raised in the config.
-  return park &&
-    (park.kind === "budget" && !offers(park, "approve") ? ANSWER : RESPONSES[park.kind] ?? ANSWER);
+  const own = park.kind === "budget" && !offers(park, "approve") ? undefined : RESPONSES[park.kind];
+  return own ??
+    (offers(park, "reject") ? { need: park.kind, label: "review the change", run: openChange } : ANSWER);
 }
 
 export function retry(ui: Ui, { id }: Card, options: { redBase?: boolean } = {}): Promise<void> {

@@ -1,12 +1,11 @@
 // A plan, an amendment or an architecture, with everything that approving it signs.
-import { Box } from "ink";
 import type { ReactNode } from "react";
 import { isApproved, pendingRequest } from "../../../core/facts.ts";
 import { architectureProblems } from "../../../core/requirements.ts";
-import { offeredBudget } from "../actions/approval.ts";
 import type { Card } from "../../../engine/harness/board.ts";
-import { faint, type Line, section, stack, styled } from "../../../views/text/lines.ts";
-import { inside, openTab, Pane } from "../pane.tsx";
+import { approvalProblems, asRequested } from "../../../engine/harness/pure.ts";
+import { type Line, section, stack, styled } from "../../../views/text/lines.ts";
+import { offeredBudget } from "../actions/approval.ts";
 import type { Review } from "../ui.ts";
 import { choiceLines, discussionLines } from "../views/architecture.ts";
 import { diffLines, markdownLines } from "../views/documents.ts";
@@ -20,38 +19,19 @@ import {
   termsLines,
 } from "../views/plan.ts";
 import { isAboutArchitecture } from "../waiting.ts";
-import { type ScreenProps, WIDE } from "./layout.tsx";
-import { approvalProblems, asRequested } from "../../../engine/harness/pure.ts";
+import type { ScreenProps } from "./layout.tsx";
+import { type Tab, type Tabs, TabsAndSide } from "./tabs.tsx";
 
-interface Page {
-  name: string;
-  lines(width: number): Line[];
-}
-
-/** The summary, the page that stands beside it on a wide terminal, and the rest. */
-type Pages = [Page, Page, ...Page[]];
-
-export function Approval({ ui, width, height }: ScreenProps): ReactNode {
-  const { review, selected: card } = ui;
+export function Approval(props: ScreenProps): ReactNode {
+  const { review, selected: card } = props.ui;
   if (!review || !card) return null;
-  const pages = isAboutArchitecture(card.facts) ? architecturePages(card) : planPages(card, review);
-  const [, beside] = pages;
-  const { tab } = openTab(pages, ui.tab, width);
-  const side = { width: width >= WIDE && tab !== beside ? Math.floor(width * 0.4) : 0, height };
-  const size = { width: width - side.width, height };
-  const { title } = openTab(pages, ui.tab, size.width);
-  return (
-    <Box>
-      <Pane {...size} title={title} lines={tab.lines(inside(size).width)} viewport={ui.viewport} />
-      {side.width > 0 && <Pane {...side} title={beside.name} lines={beside.lines(inside(side).width)} />}
-    </Box>
-  );
+  const tabs = isAboutArchitecture(card.facts) ? architectureTabs(card) : planTabs(card, review);
+  return <TabsAndSide {...props} {...{ card, tabs }} share={0.4} />;
 }
 
-function architecturePages(card: Card): Pages {
-  const { facts } = card;
+function architectureTabs({ facts }: Card): Tabs {
   const { architecture, discovery, contextPack } = facts.chain;
-  const summary = (width: number): Line[] =>
+  const summary: Tab["lines"] = (card, { width }) =>
     stack(
       [...headline(card, width), ...problemLines(architectureProblems(architecture, facts.config), width)],
       choiceLines(facts, width),
@@ -64,24 +44,19 @@ function architecturePages(card: Card): Pages {
   ];
 }
 
-function planPages(card: Card, review: Review): Pages {
-  const { facts } = card;
+function planTabs({ facts }: Card, review: Review): Tabs {
   const { contracts, plan, discovery, architecture } = asRequested(facts).chain;
-  const design: Page = {
-    name: "Architecture",
-    lines: (width) => stack(markdownLines(architecture?.text ?? "", width), discussionLines(facts, width)),
-  };
+  const design: Tab["lines"] = (_, { width }) =>
+    stack(markdownLines(architecture?.text ?? "", width), discussionLines(facts, width));
   return [
-    { name: "Summary", lines: (width) => summaryLines(card, review, width) },
+    { name: "Summary", lines: (card, { width }) => summaryLines(card, review, width) },
     {
       name: `Contracts (${Object.keys(contracts).length})`,
-      lines(width) {
-        const lines = contractLines(facts, width);
-        return lines.length > 0 ? lines : [[faint("This plan has no contracts.")]];
-      },
+      lines: (_, { width }) => contractLines(facts, width),
+      empty: "This plan has no contracts.",
     },
     ...pagesOf({ Plan: plan?.text, Discovery: discovery?.body }),
-    ...architecture ? [design] : [],
+    ...architecture ? [{ name: "Architecture", lines: design }] : [],
   ];
 }
 
@@ -108,10 +83,10 @@ function summaryLines(card: Card, review: Review, width: number): Line[] {
   );
 }
 
-function page(name: string, text: string): Page {
-  return { name, lines: (width) => markdownLines(text, width) };
+function page(name: string, text: string): Tab {
+  return { name, lines: (_, { width }) => markdownLines(text, width) };
 }
 
-function pagesOf(documents: Record<string, string | undefined>): Page[] {
+function pagesOf(documents: Record<string, string | undefined>): Tab[] {
   return Object.entries(documents).flatMap(([name, text]) => text ? page(name, text) : []);
 }

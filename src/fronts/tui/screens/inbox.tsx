@@ -1,10 +1,10 @@
 // The features that wait for a person, each with its question and evidence.
 import type { ReactNode } from "react";
-import { responseTo } from "../actions/inbox.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import { clock } from "../../../views/text/format.ts";
 import { accent, faint, type Line, section, stack, strong, wrap } from "../../../views/text/lines.ts";
-import { inside, Pane } from "../pane.tsx";
+import { responseTo } from "../actions/inbox.ts";
+import { EmptyPane, inside, Pane } from "../pane.tsx";
 import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
@@ -12,10 +12,7 @@ const EMPTY = "When a feature needs an answer or an approval it shows here, and 
 
 export function Inbox(props: ScreenProps): ReactNode {
   const { selected: card, viewport } = props.ui;
-  if (!card) {
-    const lines = stack([[], [strong("Nothing needs you.")]], wrap(faint(EMPTY), inside(props).width));
-    return <Pane {...props} title="Inbox" lines={lines} />;
-  }
+  if (!card) return <EmptyPane {...props} title="Inbox" headline="Nothing needs you." text={EMPTY} />;
   return (
     <ListAndDetail
       {...props}
@@ -30,15 +27,9 @@ export function Inbox(props: ScreenProps): ReactNode {
 function questionLines(card: Card, width: number): Line[] {
   const wait = waitOf(card.facts);
   if (!wait) return [];
-  const { question, evidence, reasons, next } = wait.park;
+  const { question, evidence, next } = wait.park;
   return stack(
-    [
-      ...wrap(strong(question), width),
-      ...wrap(
-        faint(`Asked at ${clock(wait.at)}, at stage ${card.status.stage}: ${reasons.join(", ")}`),
-        width,
-      ),
-    ],
+    [...wrap(strong(question), width), [faint(`Asked at ${clock(wait.at)}, at stage ${card.status.stage}`)]],
     [["Press ", accent("Enter"), ` to ${responseTo(card)?.label}`]],
     section("Evidence", evidence.flatMap((item) => wrap(item, width, [faint("• ")]))),
     section("From a shell", wrap(faint(next), width)),

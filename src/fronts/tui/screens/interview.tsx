@@ -1,11 +1,13 @@
-// One question at a time, beside the document that the answers grow and what the gate still misses in it.
+// One question at a time, beside the document that the answers grow and what is still missing in it.
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import { DRAFTS } from "../../../core/chain.ts";
-import { oneLine, plural } from "../../../core/text.ts";
-import type { Conversation } from "../conversation.ts";
+import type { Config } from "../../../core/config.ts";
+import { parseDiscovery } from "../../../core/documents/discovery.ts";
+import { plural } from "../../../core/text.ts";
 import { since } from "../../../views/text/format.ts";
 import { accent, faint, type Line, stack, strong, styled, wrap } from "../../../views/text/lines.ts";
+import type { Conversation } from "../conversation.ts";
 import { lastLine } from "../live_logs.ts";
 import { inside, Pane, type Size } from "../pane.tsx";
 import { markdownLines } from "../views/documents.ts";
@@ -21,8 +23,8 @@ export function InterviewScreen({ ui, width, height }: ScreenProps): ReactNode {
   const { interview, index, turn } = conversation;
   const side = width < TWO_COLUMNS || height < 10 ? 0 : Math.floor(width * 0.46);
   const size = { width: width - side, height };
-  const gate = gateLines(conversation, side - 4);
-  const gateHeight = Math.min(gate.length + 2, height >> 1);
+  const gaps = gapLines(conversation, ui.harness.config, side - 4);
+  const gapsHeight = Math.min(gaps.length + 2, height >> 1);
   const total = interview.isQuestionnaire ? ` of ${interview.turns.length}` : "";
   return (
     <Box>
@@ -38,17 +40,12 @@ export function InterviewScreen({ ui, width, height }: ScreenProps): ReactNode {
         <Box flexDirection="column">
           <Pane
             width={side}
-            height={height - gateHeight}
+            height={height - gapsHeight}
             title={DRAFTS.interviewer}
             lines={markdownLines(interview.document, side - 4)}
             viewport={ui.viewport}
           />
-          <Pane
-            width={side}
-            height={gateHeight}
-            title={interview.problems.length > 0 ? "Requirements gate: missing" : "Requirements gate"}
-            lines={gate}
-          />
+          <Pane width={side} height={gapsHeight} title="What it needs" lines={gaps} />
         </Box>
       )}
     </Box>
@@ -89,7 +86,7 @@ function promptLines({ interview, turn, thinkingSince, failure }: Conversation, 
   }
   const text = interview.problems.length === 0
     ? "That is all. Press Enter to queue the feature."
-    : "The gate is not met yet. Go back with Shift-Tab, or edit the document with Ctrl-O.";
+    : "Something is still missing. Go back with Shift-Tab, or edit the document with Ctrl-O.";
   return wrap(strong(text), width);
 }
 
@@ -105,18 +102,19 @@ function placeholder({ turn, suggestion }: Conversation): string {
   return suggestion ? "↑↓ pick, Tab edit, or type your own" : "type your answer";
 }
 
-function gateLines({ interview }: Conversation, width: number): Line[] {
-  const { problems } = interview;
-  if (problems.length === 0) return [[mark("done"), styled("good", " Ready to queue")]];
-  const asked = interview.turns.filter(({ answer }) => answer === undefined).map(({ question }) => question);
-  const others = problems.map(({ message }) => message)
-    .filter((message) => !asked.some((question) => message.endsWith(oneLine(question, 400))));
-  const open = problems.length - others.length;
-  // The gate's advice is for someone who writes the file by hand.
-  const needs = others.map((message) =>
-    message.replace(/^No heading names "(.*?)".*/, "Section: $1")
-      .replace(/^Found (\d+) acceptance criteria, need (\d+).*/, "Criteria: $1 of at least $2")
-  );
-  return [...open > 0 ? [plural(open, "open question")] : [], ...needs]
+/** A problem's own message is advice for someone who writes the file by hand. */
+function gapLines({ interview }: Conversation, { requirements }: Config, width: number): Line[] {
+  if (interview.problems.length === 0) return [[mark("done"), styled("good", " Ready to queue")]];
+  const { openPoints, missingSections, criteria } = parseDiscovery(interview.document);
+  const [asked, least] = [
+    openPoints.filter(({ asked }) => asked).length,
+    requirements.min_acceptance_criteria,
+  ];
+  const gaps = [
+    ...asked > 0 ? [plural(asked, "open question")] : [],
+    ...missingSections.map((name) => `Section: ${name}`),
+    ...criteria.length < least ? [`Criteria: ${criteria.length} of at least ${least}`] : [],
+  ];
+  return (gaps.length > 0 ? gaps : interview.problems.map(({ message }) => message))
     .flatMap((text) => wrap(text, width, [styled("warn", "○ ")]).slice(0, 2));
 }

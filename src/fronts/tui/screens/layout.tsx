@@ -1,10 +1,10 @@
 // The list of features beside a screen's own panes, or above them on a narrow terminal.
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import { INTEGRATION } from "../../../core/chain.ts";
 import type { Card } from "../../../engine/harness/board.ts";
 import { briefSpend } from "../../../views/text/format.ts";
 import { accent, cell, faint, type Line, type Span, styled } from "../../../views/text/lines.ts";
+import { describeProgress } from "../../shared/status_text.ts";
 import { responseTo } from "../actions/inbox.ts";
 import { isAtWork } from "../at_work.ts";
 import { inside, Pane, type Size } from "../pane.tsx";
@@ -80,8 +80,6 @@ function stateOf(card: Card): Span {
   if (card.facts.progress.closed) return faint(card.status.landed ? "landed" : stage);
   if (hold_up) return styled("warn", "held up");
   if (status === "pending" && card.status.spend.calls === 0 && !card.activeIn) return "queued";
-  const planned = tasks.filter(({ id }) => id !== INTEGRATION);
-  const done = planned.filter((task) => task.status === "done").length;
-  const text = stage === "tasks" ? `tasks ${done}/${planned.length}` : stage;
+  const text = stage === "tasks" ? `tasks ${describeProgress(tasks)}` : stage;
   return isAtWork(card) ? accent(text) : text;
 }

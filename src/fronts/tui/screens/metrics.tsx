@@ -1,10 +1,10 @@
 // What the selected feature cost, and all features together.
 import type { ReactNode } from "react";
-import { type FeatureMetrics, featureMetrics, summarize } from "../../../views/metrics.ts";
 import type { Card } from "../../../engine/harness/board.ts";
-import { faint, type Line, stack, strong, wrap } from "../../../views/text/lines.ts";
-import { inside, openTab, Pane } from "../pane.tsx";
+import { type FeatureMetrics, featureMetrics, summarize } from "../../../views/metrics.ts";
+import type { Line } from "../../../views/text/lines.ts";
 import { featureLines, summaryLines } from "../../../views/text/metrics.ts";
+import { EmptyPane, inside, openTab, Pane } from "../pane.tsx";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
 
 const EMPTY = "Cost, time and first-pass rate show here once a feature has run. Press 1 to queue one.";
@@ -19,8 +19,7 @@ function metricsOf(card: Card): FeatureMetrics {
 
 export function Metrics(props: ScreenProps): ReactNode {
   if (props.ui.listed.length === 0) {
-    const lines = stack([[], [strong("Nothing to measure yet.")]], wrap(faint(EMPTY), inside(props).width));
-    return <Pane {...props} title="Metrics" lines={lines} />;
+    return <EmptyPane {...props} title="Metrics" headline="Nothing to measure yet." text={EMPTY} />;
   }
   return <ListAndDetail {...props} title="Features" detail={(size) => <Detail ui={props.ui} {...size} />} />;
 }

@@ -7,7 +7,7 @@ import { accent, faint, type Line, stack, strong, styled, wrap } from "../../../
 import { traceLines } from "../../../views/text/trace.ts";
 import { responseTo } from "../actions/inbox.ts";
 import { isAtWork } from "../at_work.ts";
-import { inside, openTab, Pane, type Size } from "../pane.tsx";
+import { inside, openTab, Pane } from "../pane.tsx";
 import { patchOf } from "../slow_texts.ts";
 import type { Ui } from "../ui.ts";
 import { diffLines } from "../views/documents.ts";
@@ -15,16 +15,7 @@ import { activityLines, findingLines, outputLines, speakerOf } from "../views/ev
 import { endingLines, gauges, headline, taskLines } from "../views/overview.ts";
 import { waitOf } from "../waiting.ts";
 import { ListAndDetail, type ScreenProps } from "./layout.tsx";
-
-export interface Tab {
-  name: string;
-  lines(card: Card, size: Size, ui: Ui): Line[];
-  /** Shown in place of no lines. */
-  empty?: string;
-  follows?: boolean;
-  /** Set in the bottom border. */
-  note?(card: Card): string | undefined;
-}
+import { linesOf, type Tab, TabPane, type Tabs } from "./tabs.tsx";
 
 const OVERVIEW: Tab = {
   name: "Overview",
@@ -73,7 +64,7 @@ export const DIFF: Tab = {
   empty: "Nothing is changed yet. A task's work shows here once its developer has finished.",
 };
 
-const TABS: [Tab, ...Tab[]] = [OVERVIEW, ACTIVITY, OUTPUT, FINDINGS, TRACE, DIFF, BURNDOWN];
+const TABS: Tabs = [OVERVIEW, ACTIVITY, OUTPUT, FINDINGS, TRACE, DIFF, BURNDOWN];
 
 /** A pane that would be lower than this is left out. */
 const LEAST_HEIGHT = 4;
@@ -120,23 +111,6 @@ function Detail({ ui, width, height }: ScreenProps): ReactNode {
   );
 }
 
-function TabPane({ ui, card, tab, ...size }: ScreenProps & { card: Card; tab: Tab }): ReactNode {
-  return (
-    <Pane
-      {...size}
-      title={tab.name}
-      lines={linesOf(tab, card, size, ui)}
-      follows={tab.follows}
-      note={tab.note?.(card)}
-    />
-  );
-}
-
-export function linesOf(tab: Tab, card: Card, size: Size, ui: Ui): Line[] {
-  const lines = tab.lines(card, inside(size), ui);
-  return lines.length > 0 ? lines : wrap(faint(tab.empty ?? ""), inside(size).width);
-}
-
 /** What the person can do about the feature now. */
 function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
   const { status, next } = card.status;
@@ -145,20 +119,14 @@ function nextLines(card: Card, width: number, { loop, board }: Ui): Line[] {
   if (question && response) {
     return [
       ...wrap(question.question, width, [styled("asks", "◆ ")]).slice(0, 3),
-      [
-        faint("  Press "),
-        accent("Enter"),
-        faint(` to ${response.label}, or `),
-        accent("2"),
-        faint(" for the evidence"),
-      ],
+      [faint("  Press "), accent("Enter"), faint(` to ${response.label}, or 2 for the evidence`)],
     ];
   }
   if (card.facts.progress.closed) return endingLines(card, width);
   if (card.status.worker) return wrap(faint(`It runs on ${card.status.worker.name}`), width);
   if (card.activeIn) return wrap(faint(`An agent's session runs it in place, in ${card.activeIn}`), width);
   if (status !== "pending" || isAtWork(card)) return [];
-  if (next !== "agent-harness loop") return next ? wrap(accent(next), width, [faint("Next: ")]) : [];
+  if (!card.queued || card.status.question) return wrap(accent(next ?? ""), width, [faint("Next: ")]);
   if (board.paused) return [[faint("The queue is paused. Press "), accent("p"), faint(" to go on")]];
   if (loop.trouble) return wrap(styled("warn", loop.trouble), width);
   return loop.isRunning ? [] : [[faint("Queued. Press "), accent("s"), faint(" to start the loop")]];

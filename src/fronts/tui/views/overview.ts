@@ -1,4 +1,4 @@
-// One feature at a glance: its stage, budget and breaker, its tasks, and what is running now.
+// One feature at a glance: its stage, budget and health, its tasks, and what is running now.
 import { describeSpend, percentSpent, priceOfAllowance } from "../../../core/budget.ts";
 import { titleOf } from "../../../core/commit_message.ts";
 import { blockersOf } from "../../../core/facts.ts";
@@ -36,21 +36,21 @@ export function gauges(card: Glance, width: number): Line[] {
   const unmetered = status.spend.unknown_tokens > 0 && status.spend.tokens === 0;
   const label = (text: string): Span => faint(text.padEnd(8));
   const [tone, health] = status.health === "tripped"
-    ? ["bad", `tripped: ${status.health_reasons.join(", ")}`] as const
+    ? ["bad", `stopped by ${status.health_reasons.join(", ")}`] as const
     : status.warnings.length > 0
     ? ["warn", status.warnings.join("\n")] as const
     : ["good", "ok"] as const;
   return [
     ...stageLines(card, width),
     [
-      label(status.approved ? "Budget" : "Ceiling"),
+      label(status.approved ? "Budget" : "Limit"),
       ...bar(used / 100, width < 90 ? 12 : 24, spendTone(used, burndown)),
       ` ${unmetered ? "?" : `${Math.round(used)}%`} of ${
         priceOfAllowance(allowance, status.spend) ?? compact(burndown.budget)
       }`,
       faint(` · ${describeSpend(status.spend)}`),
     ],
-    ...facts.progress.closed ? [] : wrap(styled(tone, health), width, [label("Breaker")]),
+    ...facts.progress.closed ? [] : wrap(styled(tone, health), width, [label("Health")]),
     ...status.hold_up ? wrap(styled("warn", status.hold_up), width, [label("Held up")]) : [],
   ];
 }

@@ -1,12 +1,13 @@
 // Where a feature stands, for the tools that only look.
 import { z } from "zod";
-import { checksOf, pendingRequest, plannedTasks } from "../../core/facts.ts";
-import { describeScope } from "../../core/terms.ts";
-import type { Harness } from "../../engine/harness/harness.ts";
-import { list } from "../../engine/harness/pure.ts";
-import { featureDetail } from "../shared/status_text.ts";
+import { checksOf, pendingRequest, plannedTasks } from "../../../core/facts.ts";
+import { describeScope } from "../../../core/terms.ts";
+import type { Harness } from "../../../engine/harness/harness.ts";
+import { list } from "../../../engine/harness/pure.ts";
+import { featureDetail } from "../../shared/status_text.ts";
+import { threadId, type Tool, tool } from "../tool.ts";
 
-export const standingSchema = z.object({
+const standingSchema = z.object({
   feature: z.object({
     thread_id: z.string(),
     active: z.boolean(),
@@ -29,7 +30,21 @@ export const standingSchema = z.object({
 
 const NOTES_SHOWN = 10;
 
-export async function standingOf(harness: Harness, named?: string): Promise<z.infer<typeof standingSchema>> {
+export const STATUS_TOOLS: Tool[] = Object.entries({
+  harness_status: "Show where a feature stands; by default the active one.",
+  harness_read: "Show a task's contract, amendments, notes and status; by default the active one's.",
+}).map(([name, description]) =>
+  tool({
+    name,
+    description,
+    effect: "reads",
+    input: { thread_id: threadId.optional() },
+    output: standingSchema,
+    run: ({ thread_id }, { harness }) => standingOf(harness, thread_id),
+  })
+);
+
+async function standingOf(harness: Harness, named?: string): Promise<z.infer<typeof standingSchema>> {
   const active = (await harness.activeFeature())?.id;
   const id = named ?? active;
   if (id === undefined) return { feature: null, text: "No feature is active in this checkout." };
