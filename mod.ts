@@ -1,5 +1,3 @@
-import { type Harness, openHarness } from "./src/engine/harness/harness.ts";
-
 /**
  * Queues features, runs the loop and reads status from a Deno script. See docs/reference/api.md.
  *
@@ -11,6 +9,7 @@ import { HarnessError } from "./src/core/error.ts";
 import type { Entry } from "./src/core/events.ts";
 import { type Track, TRACKS } from "./src/core/stages/tracks.ts";
 import { forgetInheritedRepository } from "./src/exec/git/environment.ts";
+import { type Harness, openHarness } from "./src/engine/harness/harness.ts";
 import type * as loop from "./src/engine/loop/loop.ts";
 import type { StartOptions } from "./src/engine/start.ts";
 import type { FeatureStatus } from "./src/engine/status.ts";

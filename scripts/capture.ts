@@ -55,14 +55,14 @@ await scene("interview-end", ["Enter"], "That is all");
 await scene("queued", ["Enter"], "Queued cancel-an-order");
 await scene("parked", ["s", "Enter"], "review the plan");
 await scene("approval", ["Enter"], "Tasks, in order");
-await scene("approval-confirm", ["a"], "Approve cancel-an-order?");
+await scene("approval-confirm", ["a"], "Approve the plan of cancel-an-order?");
 await scene("monitor", ["y"], /refund .*npm test/, /button .*Edit/);
 await terminal.press("a");
 await terminal.waitFor("Queue a request");
 await terminal.enter("Email a receipt");
 await terminal.waitFor("Queued email-a-receipt");
 await terminal.press("k");
-await terminal.waitFor(/button .*Edit/);
+await terminal.waitFor(/button .*Edit/, /Health +ok/);
 writeAtomic(join(ROOT, "docs/tui.svg"), await picture(README_SIZE.width, README_SIZE.height));
 
 if (gallery) {

@@ -76,7 +76,7 @@ Deno.test("an amendment and another question are answered each by itself", async
   await widen();
   assert.match(
     await errorOf(project.feature().approve({ subject: "confirmation" })),
-    /now asks about its plan/,
+    /has no confirmation/,
   );
   await project.feature().reject("No docs");
   assert.equal(await kind(), "failure");

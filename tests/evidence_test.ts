@@ -178,7 +178,7 @@ Deno.test("a proof is an approved check with plain arguments, and a planner adds
   await project.queue("f", { autoApprove: false });
   const { evidence } = await project.loopUntilParked();
   assert.match(project.agent.calls.at(-1).prompt, /argument "--eval"/);
-  assert.deepEqual(evidence.slice(1), [
+  assert.deepEqual(evidence.slice(1).map((item) => item.replace(/ .*\n /, "")), [
     "check test: node --test",
     "AC1: test test/double.test.js (test/double.test.js): fails before, passes after",
     "AC2: test test/add.test.js (test/add.test.js): passes before and after",

@@ -17,7 +17,7 @@ Deno.test("a plan waits for a person, who can send it back and then sign it", as
   assert.deepEqual([terminal, evidence], ["needs_approval", [
     "task a: src/a.txt",
     "check test: sh check.sh",
-    "AC1: judged by review",
+    "AC1: The feature works\n  judged by review",
   ]]);
 
   await project.feature().reject("Call it b");

@@ -50,7 +50,7 @@ Deno.test("`deno task install` from a clone runs demo, init and the hooks after 
 
   const { success, stderr } = await runDeno(["task", "install", "--prefix", machine.prefix], {
     cwd: clone,
-    env: { ...NO_RUNTIME, PATH: `${dirname(Deno.execPath())}:${Deno.env.get("PATH")}` },
+    env: { ...NO_RUNTIME, PATH: `${dirname(Deno.execPath())}:${machine.tools}` },
   });
   assert.ok(success, stderr);
   for (const folder of [origin, clone]) remove(folder);

@@ -25,7 +25,7 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
   await project.queue("f", { track: "strict" });
   assert.deepEqual((await project.loopUntilParked()).reasons, ["architecture_sign_off"]);
   assert.match(prompts(project, "architect")[1], /Found 0 weighed alternatives/);
-  assert.match(await errorOf(project.feature().confirm()), /^refusal/);
+  assert.match(await errorOf(project.feature().approve({ subject: "confirmation" })), /^refusal/);
 
   await project.feature().reject("Others will need it");
   assert.match((await project.loopUntilParked()).evidence.at(-1), /recommended: A folder/);
@@ -35,11 +35,11 @@ Deno.test("a strict feature is committed after a debate, a security repair and a
   assert.match(asked.evidence.join("\n"), /since repaired: src\/a.txt: Anyone can read it/);
   assert.match((await project.run("confirm", "f", "--diff")).stdout, /\+integration 2/);
   assert.match(await errorOf(project.feature().answer("yes")), /^refusal/);
-  assert.match(await errorOf(project.feature().confirm({ refusal: " " })), /^usage/);
+  assert.match(await errorOf(project.feature().reject(" ")), /^usage/);
 
   await project.run("confirm", "f", "--refuse", "Say who wrote it");
   await project.loopUntilParked();
-  await project.feature().confirm();
+  await project.feature().approve({ subject: "confirmation" });
   await project.loopUntilDone();
 
   const final = ["reviewer:integration", "security:integration"];

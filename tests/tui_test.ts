@@ -386,16 +386,18 @@ Deno.test("loop on a terminal shows what runs, and keeps its summary and exit co
   assert.equal(await terminal.state("cursor_flag"), "1");
 });
 
-Deno.test("the demo plays in the UI, takes its answer there, and ends with what to type", async () => {
+Deno.test("the demo plays in the UI, takes its answer there, and lands", async () => {
   await using project = await TestProject.create();
   await using terminal = await openUi(project, `TMPDIR=${project.scratch} agent-harness demo`);
   await terminal.waitFor("the agent is a script");
   await terminal.waitFor("What is the tax rate?", "Enter answer");
   await terminal.press("Enter");
   await terminal.enter("8.5%");
-  await terminal.waitFor("Demo: that is all");
+  await terminal.waitFor("A to land both");
+  await terminal.press("A", "y");
+  await terminal.waitFor("Landed 2 features");
   await terminal.press("q");
-  assert.doesNotMatch(await terminal.waitFor("agent-harness land --all", "exit 0"), /answer/);
+  assert.doesNotMatch(await terminal.waitFor("sh receipt.sh", "exit 0"), /answer|land --all/);
 });
 
 Deno.test("without a terminal the UI refuses, and names the plain command", async () => {

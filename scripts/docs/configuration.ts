@@ -7,7 +7,7 @@ const INTRODUCTION = `# Configuration
 
 ${NOTICE}
 
-\`harness.config.json\`, at the top of the repository, is optional, and so is each key in it. It may hold comments and trailing commas. An unknown key is ignored, with a warning from \`loop\`.
+\`harness.config.json\`, at the top of the repository, is optional, and so is each key in it. It may hold comments and trailing commas. Outside \`roles\`, an unknown key is ignored, with a warning from \`loop\`.
 
 \`\`\`json
 {

@@ -14,7 +14,7 @@ export interface Sandbox extends Place, AsyncDisposable {
 export async function createSandbox(name: string, files: Record<string, string>): Promise<Sandbox> {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync());
   const [root, bin] = [join(scratch, name), join(scratch, "bin")];
-  linkTools(bin, "agent-harness git sh env cat sleep seq readlink ps");
+  linkTools(bin, "agent-harness git sh env cat sleep seq readlink ps bwrap");
   for (const [path, text] of Object.entries(files)) writeAtomic(join(root, path), text);
   const env = { ...environmentOf(scratch, bin), USER: "you", LANG: "C.UTF-8" };
   await $`git init --quiet --initial-branch=main && git config user.name you &&

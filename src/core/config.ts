@@ -60,7 +60,9 @@ const roleSchema = z.object({
   ).optional().describe("Plays the role while its provider is at a usage limit. A string is its `provider`"),
   allow: z.array(z.string()).optional()
     .describe("Further command prefixes that the role may run, or rules in Claude Code's syntax"),
-  network: z.boolean().optional().describe("Whether the role may use the web. Off unless set"),
+  network: z.boolean().optional().describe(
+    "Whether it gets its CLI's web tools. Commands are limited by `sandbox.network`",
+  ),
 });
 
 type RoleConfig = z.output<typeof roleSchema> & { off?: boolean };

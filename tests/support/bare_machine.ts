@@ -5,7 +5,7 @@ import { linkTools } from "../../scripts/tools.ts";
 import { remove } from "../../src/exec/system/files.ts";
 import { exec, type Ran } from "./commands.ts";
 
-const TOOLS = "git sh awk cat cp dirname grep ln mkdir mktemp mv rm sed sleep uname";
+const TOOLS = "git sh bwrap awk cat cp dirname grep ln mkdir mktemp mv rm sed sleep uname";
 
 export class BareMachine implements Disposable {
   readonly home = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "harness machine " }));

@@ -55,8 +55,8 @@ function needsApproval(facts: Facts): Ask {
       ),
       ...signedChecks(facts).map((check) => `check ${check.name}: ${check.command}`),
       ...setup ? [`set-up: ${setup.command}`] : [],
-      ...(facts.chain.discovery?.criteria ?? []).map(({ id }) =>
-        `${id}: ${describeProof(proofFor(facts, id))}`
+      ...(facts.chain.discovery?.criteria ?? []).map(({ id, text }) =>
+        `${id}: ${oneLine(text, 300)}\n  ${describeProof(proofFor(facts, id))}`
       ),
     ],
     actions: [APPROVE, REJECT],

@@ -298,7 +298,9 @@ function answers({ chain }: Facts): Section {
 function checks(facts: Facts, task?: string): Section {
   const { stillRed } = facts.progress;
   const note = (name: string): string =>
-    stillRed.includes(name) ? " (fails on the base; must pass in the end)" : "";
+    stillRed.includes(name)
+      ? " (fails on the base; in the end, only tests that fail there may still fail)"
+      : "";
   return [
     "Checks",
     list(

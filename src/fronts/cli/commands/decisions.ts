@@ -95,7 +95,7 @@ export function addCommands(program: Command): void {
   program.command("requeue <id>")
     .description("let a parked feature try again, with fresh retries; its work and spend are kept")
     .example("requeue add-order-cancellation")
-    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option("--red-base", "go ahead on a base whose checks fail; only those tests may still fail")
     .json()
     .action((id: string, flags: Json & { redBase?: boolean }) =>
       decide(id, flags, async (feature) => {

@@ -28,7 +28,7 @@ async function demo(fronts: Fronts): Promise<void> {
 interface Played {
   folder: string;
   /** How far sales-tax has come. */
-  stage: "unfinished" | "parked" | "done";
+  stage: "unfinished" | "parked" | "done" | "landed";
 }
 
 async function playOnScreen(fronts: Fronts): Promise<Played> {
@@ -38,8 +38,9 @@ async function playOnScreen(fronts: Fronts): Promise<Played> {
   const folder = await createSample({ pace: PACE });
   const harness = await openHarness(folder);
   await fronts.playDemo(harness, stop.signal);
-  const { status } = await harness.readStatus("sales-tax");
+  const { status, landed } = await harness.readStatus("sales-tax");
   Deno.exitCode = stop.exitCode ?? 0;
+  if (landed) return { folder, stage: "landed" };
   return { folder, stage: status === "parked" || status === "done" ? status : "unfinished" };
 }
 
@@ -77,7 +78,7 @@ function whatNext({ folder, stage }: Played): string[] {
   return [
     ...enter,
     ...stage === "parked" ? answer : [],
-    "agent-harness land --all",
+    ...stage === "landed" ? [] : ["agent-harness land --all"],
     "echo Scone,12,2.00 | sh receipt.sh --tax",
   ];
 }

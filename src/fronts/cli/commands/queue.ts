@@ -47,7 +47,7 @@ export function addCommands(program: Command): void {
     .choice("--track <track>", "the stages to run", Object.keys(TRACKS))
     .option("--base <ref>", "start from this branch, tag or commit, not the current one")
     .exclusive("--after <id>", "start from another feature's result", "base")
-    .option("--red-base", "go ahead though the checks fail on the base; they must pass in the end")
+    .option("--red-base", "go ahead on a base whose checks fail; only those tests may still fail")
     .json("print the feature's status as JSON");
   withTermFlags(adding, "For a quick task, each of which may be repeated:").action(add);
 
