@@ -12,7 +12,7 @@ const result = await compile(join(scratch, "agent-harness"), Deno.build.target, 
   DENORT_BIN: Deno.execPath(),
 });
 remove(scratch);
-if (!result.success) fail(result.stderr);
+if (result.code !== 0) fail(result.stderr);
 
 const bundled = new Set(listFolder(BUNDLE).map(({ name }) => name));
 const embedded = new Set(embeddedFiles(result));

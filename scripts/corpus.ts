@@ -1,4 +1,5 @@
 // Real code and outside tools for the accuracy check and the benchmark, installed from npm into .cache/.
+import $ from "dax";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { git } from "../src/exec/git/git.ts";
@@ -59,9 +60,8 @@ export function packageSource(modules: string, name: string): Promise<Repository
 }
 
 /** Returns the program's stdout, and throws if it fails. */
-export async function run([program = "", ...args]: string[], cwd: string): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd }).output();
-  const [out, err] = [new TextDecoder().decode(stdout), new TextDecoder().decode(stderr)];
-  if (!success) throw new Error(`${program} ${args.join(" ")} failed: ${err || out}`);
-  return out;
+export async function run(command: string[], cwd: string): Promise<string> {
+  const { code, stdout, stderr } = await $`${command}`.cwd(cwd).stdin("null").quiet().noThrow();
+  if (code !== 0) throw new Error(`${command.join(" ")} failed: ${stderr || stdout}`);
+  return stdout;
 }

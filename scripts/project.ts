@@ -18,20 +18,6 @@ export function sourceFiles(root: string, folder = ""): string[] {
   });
 }
 
-export interface DenoResult {
-  success: boolean;
-  stdout: string;
-  stderr: string;
-}
-
-/** Runs the Deno that runs this script, which need not be on PATH. */
-export async function runDeno(args: string[], options: Deno.CommandOptions = {}): Promise<DenoResult> {
-  const env = { NO_COLOR: "1", ...options.env };
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { ...options, args, env })
-    .output();
-  return { success, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
-}
-
 export function fail(message: string, code = 1): never {
   notice(message);
   Deno.exit(code);

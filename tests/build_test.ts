@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { buildPortable } from "../scripts/build/portable.ts";
 import { ROOT } from "../scripts/project.ts";
 import { listFolder, remove, writeAtomic } from "../src/exec/system/files.ts";
+import { exec } from "./support/commands.ts";
 
 const PROBE = {
   "main.ts": `
@@ -40,49 +41,49 @@ Deno.test("a portable build", async (t) => {
   for (const [name, text] of Object.entries(PROBE)) writeAtomic(join(scratch, "source", name), text);
   await buildPortable(join(scratch, "source/main.ts"), dist);
 
-  function run(command: string, args: string[] = [], env: Record<string, string> = {}): Seen {
-    const options = { args, cwd: project, clearEnv: true, env: { HOME: scratch, PATH: dist, ...env } };
-    const { stdout, stderr } = new Deno.Command(command, options).outputSync();
-    assert.equal(new TextDecoder().decode(stderr), "");
-    return JSON.parse(new TextDecoder().decode(stdout));
+  async function run(command: string, args: string[] = [], own = {}): Promise<Seen> {
+    const env = { HOME: scratch, PATH: dist, ...own };
+    const { stdout, stderr } = await exec([command, ...args], { cwd: project, env });
+    assert.equal(stderr, "");
+    return JSON.parse(stdout);
   }
 
-  await t.step("holds its assets and dependencies, and passes arguments on as they are", () => {
+  await t.step("holds its assets and dependencies, and passes arguments on as they are", async () => {
     const args = ["two words", "", "--help", "--", "$HOME"];
-    const seen = run(program, args);
+    const seen = await run(program, args);
     assert.deepEqual(seen.args, args);
     assert.deepEqual(seen.assets, [PROBE["asset.ts"], [0, 97, 115, 109], "b", "required!"]);
   });
 
-  await t.step("finds itself by a relative path, through PATH and through links", () => {
+  await t.step("finds itself by a relative path, through PATH and through links", async () => {
     Deno.symlinkSync("dist/agent-harness", join(project, "first"));
     Deno.symlinkSync(join(project, "first"), join(scratch, "second"));
     for (
       const line of ["dist/agent-harness", "agent-harness", "../second", "cd dist; PATH=: agent-harness"]
     ) {
-      assert.deepEqual(run("/bin/sh", ["-c", line]).self, [program], line);
+      assert.deepEqual((await run("/bin/sh", ["-c", line])).self, [program], line);
     }
   });
 
-  await t.step("gives its children the user's environment", () => {
+  await t.step("gives its children the user's environment", async () => {
     for (const own of [{}, { DENO_NO_UPDATE_CHECK: "mine" }] as Record<string, string>[]) {
       // Every shell sets these for itself.
-      const seen = run(program, [], own).env.filter((line) => !/^(?:PWD|OLDPWD|SHLVL|_)=/.test(line));
+      const seen = (await run(program, [], own)).env.filter((line) => !/^(?:PWD|OLDPWD|SHLVL|_)=/.test(line));
       const given = Object.entries({ HOME: scratch, PATH: dist, ...own }).map((entry) => entry.join("="));
       assert.deepEqual(seen.sort(), given.sort());
     }
   });
 
-  await t.step("neither reads nor adds to the project that it is run in", () => {
+  await t.step("neither reads nor adds to the project that it is run in", async () => {
     writeAtomic(join(project, "deno.json"), "{ broken");
     writeAtomic(
       join(project, "package.json"),
       '{ "type": "commonjs", "dependencies": { "x": "file:none" } }',
     );
     const before = listFolder(project);
-    assert.deepEqual(run(program, ["ok"]).args, ["ok"]);
+    assert.deepEqual((await run(program, ["ok"])).args, ["ok"]);
     writeAtomic(join(project, "package.json"), "{ broken");
-    assert.deepEqual(run(program, ["ok"]).args, ["ok"]);
+    assert.deepEqual((await run(program, ["ok"])).args, ["ok"]);
     assert.deepEqual(listFolder(project), before);
   });
 

@@ -1,4 +1,5 @@
 // install.sh, against a loopback server. A two-line script stands in for the compiled binary.
+import $ from "dax";
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
@@ -11,10 +12,10 @@ import { BareMachine } from "./support/bare_machine.ts";
 const ARCHIVE = `agent-harness-${Deno.build.target}.tar.gz`;
 const TOOLS = ["tar", "gzip", "curl", "wget", "sha256sum", "shasum"];
 
-function release(machine: BareMachine, script: string) {
+async function release(machine: BareMachine, script: string) {
   const cwd = join(machine.home, "stage");
   writeExecutable(join(cwd, "agent-harness/agent-harness"), `#!/bin/sh\n${script}\n`);
-  const archive = new Deno.Command("tar", { args: ["-czf", "-", "agent-harness"], cwd }).outputSync().stdout;
+  const archive = await $`tar -czf - agent-harness`.cwd(cwd).bytes();
   const sum = createHash("sha256").update(archive).digest("hex");
   return { [ARCHIVE]: archive, SHA256SUMS: `${"0".repeat(64)}  other.tar.gz\n${sum}  ${ARCHIVE}\n` };
 }
@@ -36,7 +37,7 @@ Deno.test("install.sh installs and upgrades, with either downloader and either c
     using machine = new BareMachine("tar", "gzip", ...tools);
     writeAtomic(join(machine.prefix, "lib/agent-harness/bundle/main.mjs"), "an earlier, portable one");
     for (const version of ["1.0.0", "1.1.0"]) {
-      const { stdout, stderr } = await installFrom(machine, release(machine, `echo ${version}`));
+      const { stdout, stderr } = await installFrom(machine, await release(machine, `echo ${version}`));
       const program = join(machine.prefix, "bin/agent-harness");
       assert.deepEqual([stdout, stderr], [
         `Installed agent-harness ${version} (compiled) as ${program}\n`,
@@ -50,9 +51,9 @@ Deno.test("install.sh installs and upgrades, with either downloader and either c
 
 Deno.test("install.sh runs nothing unverified, and a failure keeps what was installed", async () => {
   using machine = new BareMachine(...TOOLS);
-  const good = release(machine, "echo 1.0.0");
+  const good = await release(machine, "echo 1.0.0");
   await installFrom(machine, good);
-  const other = release(machine, 'echo >"$HOME/ran"; echo 2.0.0');
+  const other = await release(machine, 'echo >"$HOME/ran"; echo 2.0.0');
   const refused = async (files, code, cause) => {
     const ran = await installFrom(machine, files);
     assert.match(ran.stderr, cause);
@@ -64,7 +65,7 @@ Deno.test("install.sh runs nothing unverified, and a failure keeps what was inst
   await refused({ ...other, [ARCHIVE]: other[ARCHIVE].slice(0, 50) }, 1, /does not match its checksum/);
   await refused({ ...other, SHA256SUMS: "<html>Sign in</html>" }, 1, /does not list/);
   await refused({ ...other, SHA256SUMS: undefined }, 2, /Cannot get .*SHA256SUMS/);
-  await refused(release(machine, "exit 1"), 2, /does not run on this machine/);
+  await refused(await release(machine, "exit 1"), 2, /does not run on this machine/);
   for (const tool of ["sha256sum", "shasum"]) remove(join(machine.tools, tool));
   await refused(other, 2, /cannot be verified/);
   assert.ok(!exists(join(machine.home, "ran")));
@@ -72,7 +73,7 @@ Deno.test("install.sh runs nothing unverified, and a failure keeps what was inst
 
 Deno.test("install.sh takes a prefix as people type it, and says when it is not on PATH", async () => {
   using machine = new BareMachine(...TOOLS);
-  const files = release(machine, "echo 1.0.0");
+  const files = await release(machine, "echo 1.0.0");
   for (const args of [["--prefix", "Jo's $tools/"], ["--prefix=~/Jo's $tools"]]) {
     const { stderr } = await installFrom(machine, files, ...args);
     assert.equal(stderr, `hint: Add ${machine.home}/Jo's $tools/bin to PATH, where the hooks look for it\n`);

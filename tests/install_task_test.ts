@@ -1,9 +1,13 @@
 // The script behind `deno task install`, on the dist/ that the test task has built.
+import $ from "dax";
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { type DenoResult, ROOT, runDeno } from "../scripts/project.ts";
+import { ROOT } from "../scripts/project.ts";
 import { listFolder, remove } from "../src/exec/system/files.ts";
 import { VERSION } from "../src/exec/system/self.ts";
+import { exec, type Ran } from "./support/commands.ts";
+
+const { denoDir } = await $`${Deno.execPath()} info --json`.cwd(ROOT).json();
 
 function scratchFolder(): { path: string } & Disposable {
   const path = Deno.realPathSync(Deno.makeTempDirSync());
@@ -11,40 +15,32 @@ function scratchFolder(): { path: string } & Disposable {
 }
 
 /** Installs as if typed in `folder`, behind a proxy that never answers: no request leaves this machine. */
-async function install(folder: string, args: string[], env: Record<string, string>): Promise<DenoResult> {
+async function install(folder: string, args: string[], env: Record<string, string>): Promise<Ran> {
   using proxy = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const address = `http://127.0.0.1:${proxy.addr.port}`;
-  const { stdout } = await runDeno(["info", "--json"], { cwd: ROOT });
-  const base = {
-    HOME: folder,
-    INIT_CWD: folder,
-    DENO_DIR: JSON.parse(stdout).denoDir,
-    DENO_NO_UPDATE_CHECK: "1",
-  };
-  return await runDeno(["run", "-A", "--cached-only", "scripts/install.ts", ...args], {
+  const base = { HOME: folder, INIT_CWD: folder, DENO_DIR: denoDir, DENO_NO_UPDATE_CHECK: "1" };
+  return await exec([Deno.execPath(), "run", "-A", "--cached-only", "scripts/install.ts", ...args], {
     cwd: ROOT,
-    clearEnv: true,
     env: { ...base, HTTP_PROXY: address, HTTPS_PROXY: address, ...env },
   });
 }
 
-function versionOf(program: string, home: string): string {
-  const options = { args: ["--version"], cwd: home, clearEnv: true, env: { HOME: home } };
-  return new TextDecoder().decode(new Deno.Command(program, options).outputSync().stdout).trim();
+async function versionOf(program: string, home: string): Promise<string> {
+  return (await exec([program, "--version"], { cwd: home, env: { HOME: home } })).stdout.trim();
 }
 
 Deno.test("install falls back to a portable copy that stands alone when the download hangs", async () => {
   using scratch = scratchFolder();
   const prefix = join(scratch.path, "Jo's $Tools (é)");
   const program = join(prefix, "bin/agent-harness");
-  const { success, stdout, stderr } = await install(scratch.path, ["--prefix", "Jo's $Tools (é)"], {});
-  assert.ok(success, stderr);
+  const { code, stdout, stderr } = await install(scratch.path, ["--prefix", "Jo's $Tools (é)"], {});
+  assert.equal(code, 0, stderr);
   assert.equal(stdout, `Installed agent-harness ${VERSION} (portable) as ${program}\n`);
   assert.match(stderr, /runtime cannot be downloaded[^]*to PATH/);
 
   Deno.symlinkSync(program, join(scratch.path, "link"));
-  assert.equal(versionOf(program, scratch.path), VERSION);
-  assert.equal(versionOf(join(scratch.path, "link"), scratch.path), VERSION);
+  assert.equal(await versionOf(program, scratch.path), VERSION);
+  assert.equal(await versionOf(join(scratch.path, "link"), scratch.path), VERSION);
   const bundle = join(prefix, "lib/agent-harness/bundle");
   for (const path of [program, ...listFolder(bundle).map(({ name }) => join(bundle, name))]) {
     assert.ok(!Deno.readTextFileSync(path).includes(`${ROOT}/`), `${path} names the checkout`);
@@ -62,7 +58,7 @@ Deno.test("install keeps no compiled binary that fails, and replaces an earlier 
     const { stdout, stderr } = await install(scratch.path, [], { DENORT_BIN });
     assert.match(stderr, obstacle);
     assert.match(stdout, /\(portable\)/);
-    assert.equal(versionOf(join(prefix, "bin/agent-harness"), scratch.path), VERSION);
+    assert.equal(await versionOf(join(prefix, "bin/agent-harness"), scratch.path), VERSION);
     for (const folder of ["bin", "lib"]) {
       assert.deepEqual(listFolder(join(prefix, folder)).map(({ name }) => name), ["agent-harness"]);
     }
@@ -72,7 +68,7 @@ Deno.test("install keeps no compiled binary that fails, and replaces an earlier 
 Deno.test("install names a prefix that it cannot write to", async () => {
   using scratch = scratchFolder();
   Deno.writeTextFileSync(join(scratch.path, "file"), "");
-  const { success, stderr } = await install(scratch.path, ["--prefix", "file"], {});
-  assert.ok(!success);
+  const { code, stderr } = await install(scratch.path, ["--prefix", "file"], {});
+  assert.equal(code, 2);
   assert.match(stderr, /^error: Cannot install under .*\/file: .*\nhint: .*--prefix/);
 });

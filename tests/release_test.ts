@@ -1,25 +1,21 @@
-// The two ways of installing, each judged by scripts/smoke.sh on a machine with nothing else on it.
+// The two ways of installing, on a machine with nothing else on it.
+import $ from "dax";
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TARGETS } from "../scripts/build/compiled.ts";
-import { ROOT, runDeno } from "../scripts/project.ts";
-import { git } from "../src/exec/git/git.ts";
+import { DIST, ROOT } from "../scripts/project.ts";
 import { exists, remove } from "../src/exec/system/files.ts";
 import { BareMachine } from "./support/bare_machine.ts";
 
 /** A runtime that is named and missing makes `deno compile` fail with no download. */
-const NO_RUNTIME = { DENORT_BIN: join(ROOT, "no-such-runtime") };
+const NO_RUNTIME = { DENORT_BIN: join(ROOT, "no-such-runtime"), NO_COLOR: "1" };
 
 function script(name: string, ...args: string[]) {
-  return runDeno(["run", "-A", `scripts/${name}.ts`, ...args], { cwd: ROOT, env: NO_RUNTIME });
-}
-
-async function assertWorks(machine: BareMachine, bin?: string) {
-  const { code, stdout, stderr } = await machine.sh([join(ROOT, "scripts/smoke.sh")], bin);
-  assert.equal(code, 0, stdout + stderr);
-  assert.match(stdout, /^ok: demo.*^ok: init.*^ok: the hook refuses/ms);
+  // The archive's size is of no interest here.
+  return $`${Deno.execPath()} run -A scripts/${name}.ts ${args}`.cwd(ROOT).env({ ...NO_RUNTIME, GZIP: "-1" })
+    .quiet().noThrow();
 }
 
 Deno.test("the portable archive installs, and runs demo, init and the hooks wherever it is unpacked", async () => {
@@ -33,28 +29,26 @@ Deno.test("the portable archive installs, and runs demo, init and the hooks wher
 
   const unpacked = join(machine.home, "unpacked elsewhere");
   Deno.renameSync(join(machine.prefix, "lib/agent-harness"), unpacked);
-  await assertWorks(machine, unpacked);
+  const { code, stdout, stderr } = await machine.sh([join(ROOT, "scripts/smoke.sh")], unpacked);
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /^ok: demo.*^ok: init.*^ok: the hook refuses/ms);
 });
 
-Deno.test("`deno task install` from a clone runs demo, init and the hooks after the clone is deleted", async () => {
+Deno.test("`deno task install` from a clone gives that same program, which runs after the clone is deleted", async () => {
   using machine = new BareMachine();
   const [origin, clone] = [join(machine.home, "origin"), join(machine.home, "clone")];
   const filter = (path) => !/^(?:\.git|\.cache|dist|node_modules)$/.test(relative(ROOT, path));
   cpSync(ROOT, origin, { recursive: true, filter });
-  const asTester = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"];
-  const env = { GIT_CONFIG_GLOBAL: "/dev/null" };
-  for (const args of [["init"], ["add", "--all"], [...asTester, "commit", "--message=All"]]) {
-    await git(origin, args, { env });
-  }
-  await git(machine.home, ["clone", pathToFileURL(origin).href, clone], { env });
+  await $`git init && git add --all && git -c user.name=Tester -c user.email=tester@example.com commit -m All &&
+    git clone ${pathToFileURL(origin).href} ${clone}`.cwd(origin).env("GIT_CONFIG_GLOBAL", "/dev/null")
+    .quiet();
 
-  const { success, stderr } = await runDeno(["task", "install", "--prefix", machine.prefix], {
-    cwd: clone,
-    env: { ...NO_RUNTIME, PATH: `${dirname(Deno.execPath())}:${machine.tools}` },
-  });
-  assert.ok(success, stderr);
+  const env = { ...NO_RUNTIME, PATH: `${dirname(Deno.execPath())}:${machine.tools}` };
+  await $`deno task install --prefix ${machine.prefix}`.cwd(clone).env(env).quiet("stdout");
   for (const folder of [origin, clone]) remove(folder);
-  await assertWorks(machine);
+  await $`diff -rq ${DIST}/bundle ${machine.prefix}/lib/agent-harness/bundle`;
+  const { code, stderr } = await machine.sh(["-c", "git init -q app && cd app && agent-harness init --yes"]);
+  assert.equal(code, 0, stderr);
 });
 
 Deno.test("a target that is asked for is compiled or refused, never swapped for the portable form", async () => {
@@ -62,10 +56,10 @@ Deno.test("a target that is asked for is compiled or refused, never swapped for 
   const out = join(machine.home, "release");
   const packed = await script("package", "--target", "x86_64-pc-windows-msvc", "--out", out);
   assert.match(packed.stderr, /^error: Cannot make the archive: deno compile failed/);
-  assert.ok(!packed.success && !exists(out));
+  assert.ok(packed.code !== 0 && !exists(out));
 
   const compiled = await script("compile", "--target", "linux");
-  assert.ok(!compiled.success);
+  assert.notEqual(compiled.code, 0);
   assert.ok(compiled.stderr.includes(TARGETS.join(", ")), compiled.stderr);
 });
 

@@ -1,7 +1,8 @@
 // The compiled form of the program: the very same bundle, wrapped by `deno compile`.
+import $, { type CommandResult } from "dax";
 import { dirname, join } from "node:path";
 import { ISOLATION_FLAGS, VERSION } from "../../src/exec/system/self.ts";
-import { type DenoResult, DIST, runDeno } from "../project.ts";
+import { DIST } from "../project.ts";
 
 export const BUNDLE: string = join(DIST, "bundle");
 
@@ -22,11 +23,11 @@ export function programName(target: string): string {
 }
 
 /** Deno downloads the runtime that it wraps the bundle in, unless DENORT_BIN names one. */
-export function compile(output: string, target: string, env?: Record<string, string>): Promise<DenoResult> {
+export async function compile(output: string, target: string, env = {}): Promise<CommandResult> {
   Deno.mkdirSync(dirname(output), { recursive: true });
   const flags = ["-A", "--no-check", ...ISOLATION_FLAGS, "--target", target, "--output", output];
-  const signal = AbortSignal.timeout(COMPILE_MS);
-  return runDeno(["compile", ...flags, "main.mjs"], { env, signal, cwd: BUNDLE });
+  return await $`${Deno.execPath()} compile ${flags} main.mjs`.cwd(BUNDLE).env({ NO_COLOR: "1", ...env })
+    .timeout(COMPILE_MS).quiet().noThrow();
 }
 
 /** Says what stood in the way, unless `output` is now a binary. One for this machine has to run, too. */
@@ -37,8 +38,8 @@ export async function tryCompile(
   if (!Deno.env.has("DENORT_BIN") && !await canDownloadRuntime()) {
     return "Deno's runtime cannot be downloaded";
   }
-  const { success, stderr } = await compile(output, target);
-  if (!success) return `deno compile failed: ${/^error: (.*)/m.exec(stderr)?.[1] ?? "it did not finish"}`;
+  const { code, stderr } = await compile(output, target);
+  if (code !== 0) return `deno compile failed: ${/^error: (.*)/m.exec(stderr)?.[1] ?? "it did not finish"}`;
   if (target !== Deno.build.target || await runs(output)) return undefined;
   Deno.removeSync(output);
   return "the compiled binary does not run here";
@@ -50,16 +51,11 @@ function canDownloadRuntime(): Promise<boolean> {
     .then(() => true, () => false);
 }
 
-export async function runs(program: string): Promise<boolean> {
-  try {
-    const { stdout } = await new Deno.Command(program, { args: ["--version"] }).output();
-    return new TextDecoder().decode(stdout).trim() === VERSION;
-  } catch {
-    return false;
-  }
+export function runs(program: string): Promise<boolean> {
+  return $`${program} --version`.quiet().text().then((version) => version === VERSION, () => false);
 }
 
 /** The names in the tree of embedded files that `deno compile` prints. */
-export function embeddedFiles({ stdout, stderr }: DenoResult): string[] {
+export function embeddedFiles({ stdout, stderr }: CommandResult): string[] {
   return [...`${stdout}\n${stderr}`.matchAll(/[├└]─[─┬] (.+?)(?: \(.*\))?$/gm)].map(([, name = ""]) => name);
 }

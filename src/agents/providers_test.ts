@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { environmentOf } from "../../scripts/tools.ts";
 import { AgentRig, type CallOptions } from "../../tests/support/agent_rig.ts";
+import { exec } from "../../tests/support/commands.ts";
 import type { Called } from "../../tests/support/call_agent.ts";
 import { createProvider } from "./providers.ts";
 
@@ -61,12 +63,8 @@ Deno.test("assertAvailable refuses the roles that a CLI cannot confine, until th
       }
     }`;
   const refused = async (env: Record<string, string>): Promise<string> => {
-    const { stdout } = await new Deno.Command(Deno.execPath(), {
-      args: ["eval", "--no-lock", "--node-modules-dir=manual", script],
-      clearEnv: true,
-      env: { PATH: rig.bin, HOME: rig.home, DENO_NO_UPDATE_CHECK: "1", ...env },
-    }).output();
-    return new TextDecoder().decode(stdout);
+    const command = [Deno.execPath(), "eval", "--no-lock", "--node-modules-dir=manual", script];
+    return (await exec(command, { env: { ...environmentOf(rig.home, rig.bin), ...env } })).stdout;
   };
   assert.equal(await refused({}), "pi developer\nantigravity reviewer\n");
   assert.equal(await refused({ ALLOW_AUTO_MODE_PI: "1" }), "antigravity reviewer\n");

@@ -1,8 +1,9 @@
 // Outlines each public surface of a program. The same code records the golden files and tests against them.
+import $ from "dax";
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { outputOf, TestProject } from "../support/project.ts";
+import { TestProject } from "../support/project.ts";
 import { discovery, fail, PASS } from "../support/scripted_agent.ts";
 import { FILES, SCRIPT } from "../released/sample.ts";
 import { type Outline, outlineJson, outlineSchema } from "./outline.ts";
@@ -53,12 +54,9 @@ async function mcp(command: string): Promise<Outline> {
 
 /** A module's exports, types included. */
 export async function exportsOf(module: string): Promise<Outline> {
-  const args = ["doc", "--json", module];
-  const { code, stdout, stderr } = await outputOf(
-    new Deno.Command(Deno.execPath(), { args, stdout: "piped", stderr: "piped" }).spawn(),
+  const [{ symbols }] = Object.values(
+    (await $`${Deno.execPath()} doc --json ${module}`.quiet().json()).nodes,
   );
-  assert.equal(code, 0, stderr);
-  const [{ symbols }] = Object.values(JSON.parse(stdout).nodes);
   const values = await import(module);
   const exported = symbols.filter(({ declarations }) => declarations[0].declarationKind === "export");
   return { "mod.ts": exported.map(({ name }) => `${name} ${name in values ? typeof values[name] : "type"}`) };

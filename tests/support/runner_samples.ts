@@ -1,5 +1,6 @@
 // A small project for each test runner. Each has a cart test that passes, one that fails and one that is skipped,
 // and a second file with a test that passes.
+import $ from "dax";
 import { dirname, join } from "node:path";
 import { planTestRun } from "../../src/exec/test_runners/plan_test_run.ts";
 import type { Selection } from "../../src/exec/test_runners/test_runner.ts";
@@ -187,9 +188,8 @@ export function planIn(
     top,
     dir,
     async run() {
-      const args = ["-c", `exec 2>&1; ${plan.command}`];
-      const { code, stdout } = await new Deno.Command("sh", { args, cwd: dir, env: plan.env }).output();
-      const output = new TextDecoder().decode(stdout);
+      const { code, stdout: output } = await $`sh -c ${`exec 2>&1; ${plan.command}`}`.cwd(dir)
+        .env(plan.env ?? {}).stdin("null").quiet().noThrow();
       return { code, output, results: plan.read(output) };
     },
     [Symbol.dispose]: () => Deno.removeSync(top, { recursive: true }),

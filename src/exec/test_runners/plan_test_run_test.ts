@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { planIn } from "../../../tests/support/runner_samples.ts";
+import { findExecutable } from "../system/executable.ts";
 import { canCollect } from "./can_collect.ts";
 
-const needs = (program) => ({
-  ignore: !new Deno.Command("sh", { args: ["-c", `command -v ${program}`] }).outputSync().success,
-});
+const needs = (program) => ({ ignore: !findExecutable(program) });
 const test = (name, body = "") => `require("node:test")(${JSON.stringify(name)}, () => { ${body} });`;
 const scripts = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 const only = (...files) => ({ files, args: files });

@@ -1,5 +1,7 @@
+import $ from "dax";
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findExecutable } from "../../exec/system/executable.ts";
 import { applyEmptyings, findEmptyings } from "./empty_changed.ts";
 import { withInlineTestsOf } from "./inline_tests.ts";
 
@@ -13,14 +15,14 @@ const names = async (path, before, after) =>
 
 /** Empties all of `code`, adds `main`, and returns what the command prints. Skipped without the program. */
 function runsEmptied(path, program, command, code, main, expected) {
-  const ignore = !new Deno.Command("sh", { args: ["-c", `command -v ${program}`] }).outputSync().success;
+  const ignore = !findExecutable(program);
   Deno.test(`emptied ${path} builds without warnings, and returns defaults`, { ignore }, async () => {
     const cwd = Deno.makeTempDirSync();
     using _cleanUp = { [Symbol.dispose]: () => Deno.removeSync(cwd, { recursive: true }) };
     Deno.writeTextFileSync(join(cwd, path), `${await emptyChanged(path, undefined, code)}\n${main}\n`);
-    const args = ["-c", `exec 2>&1; ${command}`];
-    const { stdout } = await new Deno.Command("sh", { args, cwd, env: { NO_COLOR: "1" } }).output();
-    assert.equal(new TextDecoder().decode(stdout).trim(), expected);
+    const { stdout } = await $`sh -c ${`exec 2>&1; ${command}`}`.cwd(cwd).env("NO_COLOR", "1").quiet()
+      .noThrow();
+    assert.equal(stdout.trim(), expected);
   });
 }
 
