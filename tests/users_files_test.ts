@@ -68,22 +68,19 @@ Deno.test("a branch goes to the fork by git's order, and its pull request to the
 });
 
 Deno.test("a hangup stops the loop, unless it runs under nohup", async () => {
-  for (const [trap, isStopped] of [["", true], ["trap '' HUP;", false]]) {
+  // A child inherits a signal that is ignored, as when these tests run under nohup, but not one that is heard.
+  const hear = () => {};
+  Deno.addSignalListener("SIGHUP", hear);
+  using _hearing = { [Symbol.dispose]: () => Deno.removeSignalListener("SIGHUP", hear) };
+  for (const [trap, code] of [["", 129], ["trap '' HUP;", 0]]) {
     await using project = await TestProject.create();
-    const asked = Promise.withResolvers();
-    const signalled = Promise.withResolvers();
-    await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async () => {
-      asked.resolve();
-      await signalled.promise;
-      return new Response();
-    });
-    const agent = { command: ["node", "-e", `fetch("http://127.0.0.1:${server.addr.port}")`] };
-    project.configure({ providers: { scripted: agent } });
     await project.queue();
-    const loop = project.spawn(["sh", "-c", `${trap} exec agent-harness loop`]);
-    await asked.promise;
-    loop.kill("SIGHUP");
-    signalled.resolve();
-    assert.equal((await loop.output()).code === 129, isStopped);
+    const loop = project.spawn(["sh", "-c", `${trap} exec agent-harness loop --until discovery`]);
+    project.agent.script.interviewer = async () => {
+      loop.kill("SIGHUP");
+      // With a reply, the loop could end of itself before it hears the signal.
+      if (code !== 0) await loop.status;
+    };
+    assert.equal((await loop.output()).code, code);
   }
 });
