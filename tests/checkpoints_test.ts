@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { parsePlan } from "../src/core/documents/plan.ts";
 import { loosenings } from "../src/core/terms.ts";
+import { TestEngine } from "./support/engine.ts";
 import { TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
@@ -28,7 +29,7 @@ function planFile(checkpoints, fields = {}): string {
 }
 
 Deno.test("a half-done plan goes on from where it stood, on its branch, and a second import changes nothing", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   await project.git("switch", "--quiet", "-c", "feature/csv");
   project.write(
     FILE,
@@ -50,7 +51,7 @@ Deno.test("a half-done plan goes on from where it stood, on its branch, and a se
   assert.deepEqual(project.journal("csv"), journal);
 
   assert.match((await project.loopUntilParked("csv")).evidence.join("\n"), /check test for phase-3: /);
-  await project.run("approve", "csv");
+  await project.feature("csv").approve();
   project.write("notes.txt", "Committed after the import\n");
   await project.commitAll("Later");
   await project.loopUntilDone("csv");
@@ -102,21 +103,25 @@ Deno.test("a faulty file is refused by its place, and leaves nothing behind", as
 const ownCheck = (task, line) => `\n\`\`\`checks ${task}\n${line}\n\`\`\`\n`;
 
 Deno.test("a task's own check runs though its files have just passed the others", async () => {
-  await using project = await TestProject.create({ script: { developer: () => "Nothing to do." } });
+  await using project = await TestEngine.create({
+    onDisk: true,
+    script: { developer: () => "Nothing to do." },
+  });
   project.write(FILE, planFile([checkpoint("a", { status: "built", lint_cmd: "test -f src/a.txt" })]));
   await project.run("import");
-  await project.run("approve", "csv");
+  await project.feature("csv").approve();
   await project.loopUntilParked("csv");
   assert.match(project.agent.calls[0].prompt, /Check "lint" \(test -f src\/a.txt\) exited 1/);
 });
 
 Deno.test("a task's checks never come from a planner, and must name a task", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     script: { planner: () => plan("a") + ownCheck("a", "test: true") },
   });
   project.draft(plan("a") + ownCheck("a", "size: test -s src/a.txt"));
-  await project.run("queue", "add", "add f", "--id", "f");
-  await project.run("reject", "f", "Plan it again");
+  await project.queue("f", { autoApprove: false });
+  await project.feature().reject("Plan it again");
   await project.loopUntilParked();
   assert.match(project.read("specs/f/plan.md"), /size: test -s/);
   assert.doesNotMatch(project.read("specs/f/plan.md"), /test: true/);

@@ -1,5 +1,6 @@
 // Project skills, validators, test suites and lifecycle scripts, and taking them over from other tools.
 import assert from "node:assert/strict";
+import { errorOf, TestEngine } from "./support/engine.ts";
 import { connect, DESIGN, TICKET } from "./support/mcp_client.ts";
 import { TestProject } from "./support/project.ts";
 import { PASS, plan } from "./support/scripted_agent.ts";
@@ -10,7 +11,11 @@ const logOf = (project) => project.read("../home/log").trim().split("\n");
 const promptOf = (project, role) => project.agent.calls.find((call) => call.role === role).prompt;
 
 Deno.test("skills reach their phases by priority, within the budget, and the journal names them", async () => {
-  await using project = await TestProject.create({ config: { budgets: { skills: 100 } } });
+  await using project = await TestEngine.create({
+    onDisk: true,
+    fakeChecks: true,
+    config: { budgets: { skills: 100 } },
+  });
   project.write(".harness/skills/a.md", skill("phases: [code]\npriority: low", "Low rule"));
   project.write(".harness/skills/b.md", skill("phases: [code, reveiw]", "long ".repeat(100)));
   project.write(".harness/skills/c.md", `\uFEFF${skill("name: top\r\nPriority: High", "Top rule")}`);
@@ -23,9 +28,10 @@ Deno.test("skills reach their phases by priority, within the budget, and the jou
     /Project Skills\n\n## top\n\nTop rule\n\n## a\n\nLow rule\n\n# /,
   );
   assert.doesNotMatch(promptOf(project, "reviewer"), /Low rule/);
-  const of = (type) => project.journal().filter((entry) => entry.type === type);
-  assert.deepEqual(of("call_started").map(({ skills }) => skills), [["top", "a"], ["top"], ["top"]]);
-  assert.deepEqual(of("warned").map(({ message }) => /reveiw|does not fit/.exec(message)?.[0]), [
+  assert.deepEqual(project.entries("call_started").map(({ skills }) => skills), [["top", "a"], ["top"], [
+    "top",
+  ]]);
+  assert.deepEqual(project.entries("warned").map(({ message }) => /reveiw|does not fit/.exec(message)?.[0]), [
     "reveiw",
     "does not fit",
   ]);
@@ -45,7 +51,8 @@ Deno.test("the starters are sound, and adding one again keeps the user's edit", 
 });
 
 Deno.test("a validator gets the patch, fails an attempt, and is signed; suites get their environment", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     files: {
       ".harness/validators/_lib.sh": "WORD=attempt.1\n",
       ".harness/validators/words.sh": '#!/usr/bin/env bash\r\n. "$(dirname "$0")/_lib.sh"\r\n' +
@@ -63,23 +70,23 @@ Deno.test("a validator gets the patch, fails an attempt, and is signed; suites g
     },
   });
   project.draft();
-  await project.run("queue", "add", "add f", "--id", "f");
-  await project.run("approve", "f");
+  await project.queue("f", { autoApprove: false });
+  await project.feature().approve();
   project.edit(".harness/validators/_lib.sh", "\n", "\n# changed\n");
   assert.deepEqual((await project.loopUntilParked()).reasons, ["approval_lapsed"]);
-  await project.run("approve", "f");
+  await project.feature().approve();
   await project.loopUntilDone();
 
   assert.deepEqual(project.agent.log().slice(0, 3), ["developer:a", "developer:a", "reviewer:a"]);
   assert.match(project.agent.calls[1].prompt, /validator:words.sh.*exited 1\n\+f a, attempt 1/);
-  await project.run("verify", "feature/f", "--rerun");
+  await project.verify("feature/f", { rerun: true });
   await project.commitAll("Keep the changed validator");
   assert.match((await project.run("land", "f")).stdout, /validator:words.sh, unit, integration/);
 });
 
 Deno.test("lifecycle scripts run in order, and only a blocking one halts", async () => {
   const events = "pre_tasks pre_code post_code pre_test post_test post_tasks post_security_review committed";
-  await using project = await TestProject.create({ config: { scripts: { hook_timeout: 20 } } });
+  await using project = await TestEngine.create({ onDisk: true, config: { scripts: { hook_timeout: 20 } } });
   for (const event of events.split(" ")) {
     project.write(`.harness/hooks/${event}.sh`, logging("echo $HARNESS_EVENT"));
   }
@@ -87,7 +94,7 @@ Deno.test("lifecycle scripts run in order, and only a blocking one halts", async
   project.write(".harness/hooks/pre_commit-blocking.sh", "test -f frozen && echo Frozen && exit 1; exit 0\n");
   project.write(".harness/hooks/parked", 'cat > "$HOME/state.json"\n');
   project.write("frozen", "");
-  await project.queue("f", "--track", "strict");
+  await project.queue("f", { track: "strict" });
   assert.match((await project.run("loop")).stderr, /warning: script pre_plan.sh exited 3: unwell/);
   const state = JSON.parse(project.read("../home/state.json"));
   assert.deepEqual([state.feature, state.stage, state.question.terminal], [
@@ -97,23 +104,23 @@ Deno.test("lifecycle scripts run in order, and only a blocking one halts", async
   ]);
   assert.ok(state.history.includes("integration: passed security review"));
 
-  await project.run("confirm", "f");
+  await project.feature().confirm();
   assert.deepEqual((await project.loopUntilParked()).evidence, ["Frozen"]);
   await project.exec(["rm", "frozen"]);
-  await project.run("requeue", "f");
+  await project.feature().requeue();
   await project.loopUntilDone();
   assert.deepEqual(logOf(project), [
     ...["pre_tasks", "pre_code", "post_code", "pre_test", "post_test", "post_tasks"],
     ...["pre_test", "post_test", "post_security", "committed"],
   ]);
-  await project.run("verify", "feature/f");
+  await project.verify("feature/f");
 
   project.write(".harness/hooks/pre_comit-blocking.sh", "exit 1\n");
   assert.match((await project.try("status")).stderr, /pre_comit-blocking.sh is named for no event/);
 });
 
 Deno.test("scripts of parallel tasks each run once", async () => {
-  await using project = await TestProject.create({ config: { loop: { parallel: 3 } } });
+  await using project = await TestEngine.create({ config: { loop: { parallel: 3 } } });
   const task = logging(`echo $HARNESS_EVENT $(grep -o '"task":"[a-z]*"' | cut -d'"' -f4)`);
   for (const event of ["pre_code", "post_review"]) project.write(`.harness/hooks/${event}`, task);
   await project.queuePlanned(plan("a", "b", "c"));
@@ -125,20 +132,19 @@ Deno.test("scripts of parallel tasks each run once", async () => {
 });
 
 Deno.test("in place, the scripts are those from before the agent began", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
     files: {
       ".harness/hooks/post_code.sh": logging("echo mine"),
       ".harness/hooks/committed.sh": logging("echo done"),
     },
   });
   await project.queuePlanned();
-  await project.run("use", "f");
+  await project.harness.use("f");
   const step = async (reply) => {
-    project.write("../reply.txt", reply);
-    await project.run("submit", "../reply.txt");
-    return await project.run("next");
+    await project.harness.submitChecked(reply);
+    return await project.next();
   };
-  await project.run("next");
+  await project.next();
   project.write("src/a.txt", "a\n");
   project.write(".harness/hooks/post_code.sh", logging("echo theirs"));
   await step("Done.");
@@ -146,12 +152,13 @@ Deno.test("in place, the scripts are those from before the agent began", async (
   await step("Done.");
   await step(PASS);
   await step(PASS);
-  await project.run("complete");
+  await project.complete();
   assert.deepEqual(logOf(project), ["mine", "mine", "done"]);
 });
 
 Deno.test("a quick task in place meets the skills, the validators and a blocking script", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    onDisk: true,
     files: {
       ".harness/validators/words.sh": '! grep "^+todo" "$1"\n',
       ".harness/skills/tidy.md": "Leave no todo\n",
@@ -162,11 +169,11 @@ Deno.test("a quick task in place meets the skills, the validators and a blocking
   await project.run("use", "--new", "fix it", "--track", "quick", "--check", "true", "--id", "f");
   assert.match((await project.run("next")).stdout, /must pass:\n {2}true\n\n.*## tidy\n\nLeave no todo/s);
   assert.deepEqual(project.journal().at(-1).skills, ["tidy"]);
-  assert.match((await project.try("complete")).stderr, /\[script\] pre_test-blocking.sh exited 1/);
+  assert.match(await errorOf(project.complete()), /\[script\] pre_test-blocking.sh exited 1/);
   project.write("src/a.txt", "todo\n");
-  assert.match((await project.try("complete")).stderr, /validator:words.sh/);
+  assert.match(await errorOf(project.complete()), /validator:words.sh/);
   project.write("src/a.txt", "fixed\n");
-  await project.run("complete");
+  await project.complete();
   assert.deepEqual(logOf(project), ["done"]);
 });
 

@@ -1,9 +1,10 @@
-// The run log, audit levels and committed logs, through the built loop. Only the agent is scripted.
+// The run log, audit levels and committed logs. Only the agent is scripted.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readCall } from "../src/engine/audit/calls.ts";
 import { listFolder } from "../src/exec/system/files.ts";
 import { claudeBinDir, claudeEnv } from "./support/claude_cli.ts";
+import { TestEngine } from "./support/engine.ts";
 import { startModelServer } from "./support/model_server.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { fail } from "./support/scripted_agent.ts";
@@ -24,8 +25,9 @@ function lastLog(project: TestProject): string {
 }
 
 /** Its first attempt fails a check that prints secrets, and its second a review that quotes them. */
-async function leakyProject(): Promise<TestProject> {
-  const project = await TestProject.create({
+async function leakyProject(options = {}): Promise<TestEngine> {
+  const project = await TestEngine.create({
+    ...options,
     files: {
       ".gitignore": ".env\n",
       "check.sh": 'if grep -rs BROKEN src; then cat .env; echo "$A_TOKEN"; exit 1; fi\n',
@@ -84,9 +86,9 @@ Deno.test("by default the log has the events, no prompt or output, and no place 
 });
 
 Deno.test("the level `redacted` keeps prompts and output without their secrets", async () => {
-  await using project = await leakyProject();
+  await using project = await leakyProject({ onDisk: true });
   project.env.HARNESS_AUDIT_LEVEL = "Redacted";
-  await project.loopUntilDone();
+  await project.run("loop");
   const said = "I came across [REDACTED] [REDACTED] [REDACTED]";
   const texts = (wanted: string) =>
     parse(lastLog(project)).filter(({ type }) => type === wanted).map(({ text }) => text);
@@ -116,7 +118,7 @@ Deno.test("with the real Claude Code, `redacted` keeps the commands and the repl
 });
 
 Deno.test("the level `full` keeps everything, and the copy that is committed is still redacted", async () => {
-  await using project = await leakyProject();
+  await using project = await leakyProject({ onDisk: true });
   project.env.HARNESS_AUDIT_LEVEL = "off";
   await project.run("loop", "--audit-level", "full", "--commit-log");
   assert.ok(firstCall(project).reply.includes(TOKEN));
@@ -125,7 +127,7 @@ Deno.test("the level `full` keeps everything, and the copy that is committed is 
   const committed = await project.git("show", `feature/f:${path}`);
   assert.match(committed, /I came across \[REDACTED\]/);
   assertClean(await project.git("show", "feature/f") + JSON.stringify(await project.record()));
-  await project.run("verify", "feature/f");
+  await project.verify("feature/f");
 });
 
 Deno.test("--log-dir wins over LOG_DIR, and a bad place or level is refused before any call", async () => {
@@ -151,7 +153,7 @@ Deno.test("--log-dir wins over LOG_DIR, and a bad place or level is refused befo
 });
 
 Deno.test("a run that stops short commits its log to audit/<id>, and later with the feature", async () => {
-  await using project = await TestProject.create({ config: { audit: { commit_log: true } } });
+  await using project = await TestEngine.create({ onDisk: true, config: { audit: { commit_log: true } } });
   await project.queuePlanned();
   project.write("README.md", "staged\n");
   await project.git("add", "README.md");
@@ -212,13 +214,14 @@ Deno.test("the log has an outcome after a halt, a step that throws, a broken que
 });
 
 Deno.test("an answer does not bring the secrets of its question into the chain", async () => {
-  await using project = await TestProject.create({
+  await using project = await TestEngine.create({
+    fakeChecks: true,
     env: { A_TOKEN: FROM_ENVIRONMENT },
     script: { reviewer: () => fail(`${TOKEN} or ${FROM_ENVIRONMENT}?`, "ambiguity") },
   });
   await project.queuePlanned();
   await project.loopUntilParked();
-  await project.run("answer", "f", "The first");
+  await project.feature().answer("The first");
   assert.match(project.read("specs/f/discovery.md"), /Asked: .*\[REDACTED\] or \[REDACTED\]/);
   assertClean(project.read("specs/f/discovery.md"));
 });

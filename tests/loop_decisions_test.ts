@@ -35,7 +35,7 @@ Deno.test("a plan waits for a person, who can send it back and then sign it", as
 });
 
 Deno.test("--force overrides the requirements gate on the record, but not a plan that cannot run", async () => {
-  await using project = await TestEngine.create({ onDisk: true });
+  await using project = await TestEngine.create({ fakeChecks: true, onDisk: true });
   project.draft(plan({ id: "a", consumes: ["missing"] }));
   project.write("specs/f/discovery.md", discovery(["It works", "It is fast"], "\nThe limit is TBD.\n"));
   assert.match(await errorOf(project.feature().approve({ force: true })), /^refusal/);
@@ -88,6 +88,7 @@ Deno.test("each way of writing a footprint means what its author meant, and over
     a: ["lib/deep/x.js"],
   };
   await using project = await TestEngine.create({
+    fakeChecks: true,
     script: {
       developer(call) {
         for (const path of writes[call.task]) {
@@ -107,7 +108,7 @@ Deno.test("each way of writing a footprint means what its author meant, and over
 });
 
 Deno.test("each developer gets only its slice", async () => {
-  await using project = await TestEngine.create();
+  await using project = await TestEngine.create({ fakeChecks: true });
   project.draft(plan(
     { id: "a", agent: "specialist-database", produces: ["schema"] },
     { id: "b", agent: "specialist-frontend", satisfies: ["AC2"] },
@@ -126,7 +127,7 @@ Deno.test("each developer gets only its slice", async () => {
 });
 
 Deno.test("a criterion added after two of four tasks lapses the approval and keeps the finished work", async () => {
-  await using project = await TestEngine.create({ onDisk: true });
+  await using project = await TestEngine.create({ fakeChecks: true, onDisk: true });
   project.draft(plan("a", "b", "c", "d"));
   project.agent.script.reviewer = ({ task }) => {
     if (task !== "b") return;
@@ -158,6 +159,7 @@ Deno.test("a check that is added and approved during a run has to pass before th
 
 Deno.test("work that was parked does not undo a task that a revised plan puts before it", async () => {
   await using project = await TestEngine.create({
+    fakeChecks: true,
     script: {
       developer(call) {
         const before = call.attempt > 1 ? call.read("src/shared.txt") : "";
@@ -178,7 +180,7 @@ Deno.test("work that was parked does not undo a task that a revised plan puts be
 });
 
 Deno.test("abandon during a run ends the agent, keeps the work as a patch, and the queue moves on", async () => {
-  await using project = await TestEngine.create();
+  await using project = await TestEngine.create({ fakeChecks: true });
   await project.queuePlanned(plan("a", "b"));
   await project.queuePlanned(plan("a"), "next", { after: "f" });
   project.agent.script.developer = async ({ task }) => {
@@ -210,6 +212,7 @@ Deno.test("settings that stop a feature say so before a developer is paid", asyn
 
 Deno.test("the config can approve, waive the integration review and move the ledgers", async () => {
   await using project = await TestEngine.create({
+    fakeChecks: true,
     config: {
       loop: { auto_approve: true, queue: "work/queue.json" },
       gates: { commit_requires_integration_review: false },

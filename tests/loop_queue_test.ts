@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { TestEngine } from "./support/engine.ts";
 import { PROGRAM, TestProject } from "./support/project.ts";
 import { plan } from "./support/scripted_agent.ts";
 
@@ -43,7 +44,7 @@ Deno.test("a queue file with a syntax error is refused with the position, and ne
 });
 
 Deno.test("two loops run each feature once, and one that is added during the run too", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   const bothLoops = meeting(2);
   project.agent.script.developer = async ({ feature }) => {
     if (feature === "one") await project.queuePlanned(plan("a"), "late");
@@ -56,10 +57,10 @@ Deno.test("two loops run each feature once, and one that is added during the run
 });
 
 Deno.test("--dry-run changes nothing, move sets the order, and --once --json runs and reports one feature", async () => {
-  await using project = await TestProject.create({ files: { "sub/file": "" } });
+  await using project = await TestEngine.create({ onDisk: true, files: { "sub/file": "" } });
   await project.queue("first");
   project.draft(plan("a"), "urgent");
-  await project.run("queue", "add", "hurry", "--id", "urgent");
+  await project.queue("urgent", { autoApprove: false });
   await project.run("queue", "move", "urgent", "1");
   const before = project.journal("urgent");
   assert.match((await project.run("loop", "--dry-run")).stdout, /^urgent: .*\nfirst: .*baseline/);
@@ -79,7 +80,7 @@ Deno.test("--dry-run changes nothing, move sets the order, and --once --json run
 });
 
 Deno.test("a paused queue starts nothing; paused during a run, the loop waits for resume", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true });
   await project.run("queue", "pause");
   assert.equal(await project.git("status", "--porcelain"), "");
   await project.queuePlanned();
@@ -104,7 +105,7 @@ Deno.test("a paused queue starts nothing; paused during a run, the loop waits fo
 });
 
 Deno.test("independent tasks overlap, no check sees a sibling's edit, and the set-up runs once", async () => {
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create();
   project.configure({
     checks: { test: project.probe("check") },
     workspace: { setup: project.probe("setup") },
@@ -120,23 +121,28 @@ Deno.test("independent tasks overlap, no check sees a sibling's edit, and the se
   await project.queuePlanned(
     plan({ id: "a", produces: ["x"] }, { id: "b", produces: ["y"] }, { id: "c", consumes: ["x", "y"] }),
   );
-  await project.run("loop", "--parallel", "2");
+  await project.loop({ parallel: 2 });
   assert.deepEqual(seen.sort(), ["", "a", "abc", "b"]);
   assert.equal(project.agent.log().filter((role) => role === "setup").length, 1);
   assert.deepEqual(await project.committedFiles(), ["src/a.txt", "src/b.txt", "src/c.txt"]);
 });
 
 Deno.test("independent features overlap, and one queued --after another starts from its commit", async () => {
-  await using project = await TestProject.create({ config: { loop: { parallel: 3 } } });
+  await using project = await TestEngine.create({
+    onDisk: true,
+    fakeChecks: true,
+    config: { loop: { parallel: 3 } },
+  });
   const together = meeting(2);
   project.agent.script.developer = () => together();
   await project.queuePlanned(plan("a"), "one");
-  await project.queuePlanned(plan("b"), "sequel", "--after", "one");
+  project.draft(plan("b"), "sequel");
+  await project.run("queue", "add", "more", "--id", "sequel", "--auto-approve", "--after", "one");
   await project.queuePlanned(plan("c"), "other");
   const forecast = await project.run("loop", "--dry-run", "--reviewer", "codex");
   assert.match(forecast.stdout, /^sequel: .* since it waits for one$/m);
   assert.match(forecast.stderr, /would stop at once. Cannot run the reviewer/);
-  await project.run("loop");
+  await project.loop();
   assert.equal(
     await project.git("rev-parse", "feature/sequel^"),
     await project.git("rev-parse", "feature/one"),

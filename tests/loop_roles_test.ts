@@ -31,6 +31,7 @@ Deno.test("flags choose providers and models, and leave a person's approval in f
 
 Deno.test("a task's own models come before the config's", async () => {
   await using project = await TestEngine.create({
+    fakeChecks: true,
     config: { roles: { default: { provider: "scripted", model: "usual" } } },
   });
   await project.queuePlanned(
@@ -48,6 +49,7 @@ Deno.test("a task's own models come before the config's", async () => {
 
 Deno.test("a retry steps up to the stronger model", async () => {
   await using project = await TestEngine.create({
+    fakeChecks: true,
     config: {
       roles: { default: { provider: "scripted" }, developer: { model: "small", retry_model: "big" } },
     },
@@ -63,7 +65,7 @@ Deno.test("a retry steps up to the stronger model", async () => {
 
 for (const attempts of [1, 4]) {
   Deno.test(`--max-review-attempts ${attempts} replaces the signed 3, on the record`, async () => {
-    await using project = await TestEngine.create();
+    await using project = await TestEngine.create({ fakeChecks: true });
     const seen = [];
     project.agent.script.reviewer = async ({ attempt }) => {
       if (attempt === 4) seen.push((await project.status()).health);
@@ -89,7 +91,7 @@ Deno.test("--timeout ends a call that hangs", async () => {
 });
 
 Deno.test("--until plan plans each feature, needs no developer, and is resumed by a plain loop", async () => {
-  await using project = await TestEngine.create({ onDisk: true });
+  await using project = await TestEngine.create({ fakeChecks: true, onDisk: true });
   await project.queue("f");
   await project.queue("g");
   const until = ["loop", "--once", "--until", "plan", "--developer", "codex"];

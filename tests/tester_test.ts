@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { addDouble, calculator, calculatorPlan, DOUBLE_TEST, gradesIn } from "./support/calculator.ts";
 import { assertAllowed, assertRefused, started } from "./support/client_session.ts";
+import { TestEngine } from "./support/engine.ts";
 import { connect } from "./support/mcp_client.ts";
-import { TestProject } from "./support/project.ts";
 import { discovery, fail, PASS } from "./support/scripted_agent.ts";
 
 const FILE = "test/double.acceptance.test.js";
@@ -12,7 +12,7 @@ const REPLY = `\`\`\`proof\ncriteria: [AC1]\nkind: new\ncheck: test\ntests: [${F
 const scripted = { provider: "scripted" };
 
 async function planned(roles, script = {}) {
-  const project = await TestProject.create(calculator(script, { config: { roles } }));
+  const project = await TestEngine.create(calculator(script, { onDisk: true, config: { roles } }));
   project.write("specs/f/discovery.md", discovery(["double doubles", "add still adds", "It reads well"]));
   project.write("specs/f/context-pack.md", "# Context\n");
   project.write("specs/f/plan.md", calculatorPlan());
@@ -20,8 +20,8 @@ async function planned(roles, script = {}) {
 }
 
 Deno.test("under /feature the tester adds only tests, which no developer finds in the checkout", async () => {
-  await using project = await TestProject.create(
-    calculator({}, { config: { roles: {}, loop: { auto_approve: true } } }),
+  await using project = await TestEngine.create(
+    calculator({}, { onDisk: true, config: { roles: {}, loop: { auto_approve: true } } }),
   );
   await project.run("init", "--yes");
   await project.commitAll("Install");

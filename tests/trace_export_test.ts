@@ -1,6 +1,7 @@
 // The export, through the built program, to a stand-in on loopback.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { TestEngine } from "./support/engine.ts";
 import { PROGRAM, TestProject } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 import { exportersGone, TraceServer } from "./support/trace_server.ts";
@@ -12,8 +13,8 @@ const failsOnce = {
 };
 
 /** A feature that was committed with nothing configured, so all of it is the backlog. */
-async function withBacklog(server: TraceServer, options = {}): Promise<TestProject> {
-  const project = await TestProject.create({ script: failsOnce, ...options });
+async function withBacklog(server: TraceServer, options = {}): Promise<TestEngine> {
+  const project = await TestEngine.create({ onDisk: true, fakeChecks: true, script: failsOnce, ...options });
   await project.queuePlanned();
   await project.loopUntilDone();
   Object.assign(project.env, server.env);
@@ -38,30 +39,35 @@ async function backlogFinding(project: TestProject) {
 }
 
 // A 400 and a 429 have tests of their own below.
-for (const trouble of ["down", 401, 503]) {
-  Deno.test(`with the server ${trouble}, the feature commits and the backlog arrives later, once`, async () => {
-    await using server = new TraceServer();
-    await using project = await TestProject.create({ script: failsOnce, env: server.env });
-    if (trouble === "down") await server.stop();
-    else server.interfere = () => refusal(trouble);
-    await project.queuePlanned();
-    await project.loopUntilDone();
-    await exportersGone(project);
-    assert.equal(server.spans.length, 0);
+Deno.test("with the server down the feature commits, and the backlog outlasts refusals to arrive once", async () => {
+  await using server = new TraceServer();
+  await using project = await TestProject.create({ script: failsOnce, env: server.env });
+  await server.stop();
+  await project.queuePlanned();
+  await project.loopUntilDone();
+  await exportersGone(project);
+  async function assertWaits(cause: RegExp): Promise<void> {
     const { severity, message } = await backlogFinding(project);
-    assert.equal(severity, "warning");
+    assert.deepEqual([severity, server.spans.length], ["warning", 0]);
     assert.match(message, /Waiting for Langfuse at .*: \d+ spans, \d+ scores, 1 dataset item\./);
-    assert.match(message, trouble === "down" ? /could not be reached/ : RegExp(`answered ${trouble}`));
-    assert.equal((await project.try("trace", "export")).code, 1);
+    assert.match(message, cause);
+  }
+  await assertWaits(/could not be reached/);
+  assert.equal((await project.try("trace", "export")).code, 1);
 
-    if (trouble === "down") server.start();
-    server.interfere = undefined;
-    await project.run("trace", "export");
-    await assertArrivedOnce(project, server);
-    assert.equal(server.items.size, 1);
-    assert.equal((await backlogFinding(project)).severity, "info");
-  });
-}
+  server.start();
+  for (const status of [401, 503]) {
+    server.interfere = () => refusal(status);
+    assert.equal((await project.try("trace", "export")).code, 1);
+    await assertWaits(RegExp(`answered ${status}`));
+  }
+
+  server.interfere = undefined;
+  await project.run("trace", "export");
+  await assertArrivedOnce(project, server);
+  assert.equal(server.items.size, 1);
+  assert.equal((await backlogFinding(project)).severity, "info");
+});
 
 Deno.test("the loop exports as it goes, and ends while the server still keeps it waiting", async () => {
   const [asked, released] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -187,7 +193,7 @@ Deno.test("an escalation's dataset item is brought up to date when a person answ
 
 Deno.test("a collector gets spans alone, by the OTEL_ variables; old and foreign ones stay behind", async () => {
   await using server = new TraceServer();
-  await using project = await TestProject.create();
+  await using project = await TestEngine.create({ onDisk: true, fakeChecks: true });
   await project.queuePlanned();
   await project.loopUntilDone();
   const unset = await project.try("trace", "export");

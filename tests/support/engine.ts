@@ -1,5 +1,5 @@
 // The engine in the test's own process, behind its one door. The store is in memory and the provider is the
-// script. Git, the checks and the sandbox are real.
+// script. Git is real, and so are the checks and the sandbox unless a test says otherwise.
 import assert from "node:assert/strict";
 import { configSchema } from "../../src/core/config.ts";
 import { describeError, HarnessError } from "../../src/core/error.ts";
@@ -7,9 +7,10 @@ import type { FeatureHandle } from "../../src/engine/harness/feature_handle.ts";
 import { type Harness, openHarness } from "../../src/engine/harness/harness.ts";
 import type { RunOptions } from "../../src/engine/harness/running.ts";
 import type { StartOptions } from "../../src/engine/start.ts";
-import { confinementOf } from "../../src/exec/runner.ts";
+import { confinementOf, type Runner } from "../../src/exec/runner.ts";
 import { memoryStore } from "./memory_store.ts";
 import { type ProjectOptions, TestProject } from "./project.ts";
+import { fakeRunner } from "./runner.ts";
 import { PASS } from "./scripted_agent.ts";
 
 // The engine remembers where it found the sandbox, which must not be in the folder of one test.
@@ -18,6 +19,8 @@ confinementOf(configSchema.parse({}));
 export interface EngineOptions extends ProjectOptions {
   /** Keeps the journals in files, for a test in which the built program takes part too. */
   onDisk?: boolean;
+  /** For a test that is not about checks, and runs no other command of the project's. */
+  fakeChecks?: boolean;
 }
 
 const NEVER = { signal: new AbortController().signal };
@@ -26,11 +29,13 @@ const NEVER = { signal: new AbortController().signal };
 export class TestEngine extends TestProject {
   readonly #environment = adopt(this.env);
   readonly #memory?: ReturnType<typeof memoryStore>;
+  readonly #runner?: Runner;
 
   /** As for a command, each operation reads the config anew. */
   readonly harness: Harness = openedForEachCall(() =>
     openHarness(this.root, {
       providers: { scripted: this.agent.provider },
+      runner: this.#runner,
       ...this.#memory && { store: this.#memory },
     })
   );
@@ -40,6 +45,7 @@ export class TestEngine extends TestProject {
   protected constructor(options: EngineOptions) {
     super(options);
     if (!options.onDisk) this.#memory = memoryStore();
+    if (options.fakeChecks) this.#runner = fakeRunner();
   }
 
   feature(id = "f"): FeatureHandle {
