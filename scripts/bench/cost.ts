@@ -26,11 +26,6 @@ async function overFloor(name: string, subject: Subject, bound?: number): Promis
   return figure(`${name}, over the floor`, ours.cpuMs, floor.cpuMs, bound ? "≤" : undefined, bound);
 }
 
-/** The listing with nothing kept from an earlier one. */
-function cold(repository: Repository, ...args: string[]): Subject {
-  return { ...command(repository, ...args), prepare: () => remove(join(repository.stateDir, "cache")) };
-}
-
 async function fiveFeatures(): Promise<Figure[]> {
   const runs = Deno.makeTempFileSync();
   using repository = await smallFeatures({ check: `echo >>${runs}` });
@@ -54,10 +49,15 @@ async function longQueue(): Promise<Figure[]> {
   using written = await smallFeatures();
   const features = Array.from({ length: 1000 }, (_, n) => ({ id: `f${n}`, description: "Add a file" }));
   writeAtomic(join(written.root, "specs/_queue.json"), JSON.stringify({ features }));
-  return [
+  const figures = [
     await overFloor("`queue list` with 1,000 written into its file", command(written, "queue", "list"), 25),
-    await overFloor("`queue list` with 1,000 added, the first time", cold(added, "queue", "list")),
     await overFloor("`queue list` with 1,000 added", command(added, "queue", "list"), 25),
+  ];
+  // This voids every kept summary.
+  writeAtomic(join(added.root, "harness.config.json"), JSON.stringify({ checks: { test: ":" } }));
+  return [
+    ...figures,
+    await overFloor("The same, after an edit of the config", command(added, "queue", "list")),
   ];
 }
 
