@@ -70,10 +70,14 @@ export function readSpecKit(
   }
   // Tasks that name no story at all cover the stories among them.
   const isByStory = planned.length === 0 || unplanned.length < stories.length;
+  // One that the plan names, and gives no task of its own, is built with another.
+  const named = listed.length > 0 && isByStory ? storiesIn(tasksText) : [];
+  const covered = unplanned.filter(({ key }) => named.includes(key));
+  notes.push(...covered.map(({ key }) => `${key} has no task of its own in tasks.md, so it was not queued`));
   return {
     name,
     context: joined(textWithout(spec, isByStory ? sections : []), pointer),
-    items: inSequence([...planned, ...isByStory ? unplanned : []]),
+    items: inSequence([...planned, ...unplanned.filter((it) => isByStory && !covered.includes(it))]),
     notes,
   };
 }

@@ -128,6 +128,12 @@ Deno.test("a translated spec has its stories and their scenarios", () => {
   ]]);
 });
 
+Deno.test("a story that the tasks name, with none of its own, is not built again", () => {
+  const list = readSpecKit(SPEC, "## Phase 1\n- [x] T001 [US1] A\n## Phase 2: User Story 2\nSee T001", "a");
+  assert.deepEqual(orderOf(list), []);
+  assert.match(list.notes[0], /^US2 has no task/);
+});
+
 Deno.test("either of spec-kit's files will do alone", () => {
   assert.deepEqual(orderOf(readSpecKit(SPEC, "", "a")), ["US1", "US2<US1"]);
   assert.deepEqual(orderOf(readSpecKit("", "- [x] T001 A\n- [ ] T002 B\n- [ ] T003 C", "a")), [

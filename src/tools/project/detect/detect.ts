@@ -46,11 +46,11 @@ const NO_PROJECT =
 /** More than these are a collection, of which nobody runs all for one change. */
 const MOST_FOLDERS = 8;
 
-/** Where the top has no tests, each folder that has some counts too, with checks named like `test-backend`. */
+/** A folder with tests that the top's would miss counts too, with checks named like `test-backend`. */
 export async function detectProject(tree: Tree): Promise<Detection> {
   const files = await ProjectFiles.of(tree);
   const { checks, setup } = detectIn(files);
-  for (const [folder, found] of checks.test ? [] : projectsBelow(files)) {
+  for (const [folder, found] of projectsBelow(files, checks.test)) {
     const moved = (it: Command): Command => ({
       command: `(cd ${shellWord(folder)} && ${it.command})`,
       source: `${folder}/${it.source}`,
@@ -63,7 +63,7 @@ export async function detectProject(tree: Tree): Promise<Detection> {
   return { checks, setup };
 }
 
-function projectsBelow(files: ProjectFiles): [string, Detection][] {
+function projectsBelow(files: ProjectFiles, test: Command | undefined): [string, Detection][] {
   // These are parts of the project at the top, and do not stand alone.
   const parts = {
     "package.json": files.first("pnpm-workspace.yaml") ?? at(files.data("package.json"), "workspaces"),
@@ -72,7 +72,11 @@ function projectsBelow(files: ProjectFiles): [string, Detection][] {
   const manifests = files.matching(MANIFEST_BELOW).filter((it) =>
     !NO_PROJECT.test(it) && !at(parts, fileName(it))
   );
-  const folders = new Set(manifests.map(folderOf));
+  // A package's own test script says nothing of a server in another language beside it.
+  const isMissed = (path: string): boolean =>
+    !test ||
+    (test.source === "package.json" && /^(?:back-?end|server|api)\/(?!package\.json)[^/]+$/i.test(path));
+  const folders = new Set(manifests.filter(isMissed).map(folderOf));
   const tested = [...folders].map((folder): [string, Detection] => [folder, detectIn(files.within(folder))])
     .filter(([, { checks }]) => checks.test);
   const outermost = tested.filter(([folder]) => !tested.some(([other]) => folderOf(folder) === other));

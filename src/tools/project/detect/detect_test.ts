@@ -334,6 +334,10 @@ Deno.test("detectProject() looks into the folders, where the top has no tests", 
     setup: "(cd 'back end' && uv sync --frozen) && (cd apps/web && npm ci)",
   });
   assert.deepEqual((await detect({ ...files, ...npmPackage() })).checks, { test: "npm test" });
+  assert.deepEqual(Object.keys((await detect(npmPackage(), "server/Cargo.toml")).checks), [
+    "test",
+    "test-server",
+  ]);
   assert.equal((await detect({}, "go.work", "api/go.mod")).checks["test-api"], "(cd api && go test ./...)");
 });
 
