@@ -58,7 +58,10 @@ export async function detectProject(tree: Tree): Promise<Detection> {
     for (const [name, check] of entriesOf(found.checks)) {
       checks[`${name}-${folder.replace(/\W+/g, "-")}`] = moved(check);
     }
-    setup.push(...found.setup.map(moved));
+    // The top's `uv sync` installs the members of its workspace.
+    const isMember = at(files.data("pyproject.toml"), "tool", "uv", "workspace") &&
+      files.first(`${folder}/pyproject.toml`);
+    if (!isMember) setup.push(...found.setup.map(moved));
   }
   return { checks, setup };
 }

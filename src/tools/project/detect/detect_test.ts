@@ -348,6 +348,9 @@ Deno.test("detectProject() runs the tests of a workspace's members", async () =>
   };
   assert.equal(await testOf(files), "npm test --workspaces --if-present");
   assert.equal(await testOf(files, "pnpm-lock.yaml", "pnpm-workspace.yaml"), "pnpm -r run test");
+  const fixing = npmPackage({ scripts: { lint: "eslint --fix" } })["package.json"];
+  const turbo = npmPackage({ scripts: { lint: "turbo run lint" } });
+  assert.deepEqual((await detect({ ...turbo, "packages/a/package.json": fixing })).checks, {});
   const watching = npmPackage({ scripts: { test: "jest --watch" } })["package.json"];
   assert.deepEqual((await detect({ ...files, "packages/b/package.json": watching })).checks, {});
 });

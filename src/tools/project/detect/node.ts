@@ -4,6 +4,7 @@ import { scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
 import { type Command, type Found, inferred } from "./toolchain.ts";
 
 const MANIFEST = "package.json";
+const STARTS_MEMBERS = /\b(?:turbo|nx|lerna|workspaces)\b|\s(?:-r|-ws|--recursive|--filter)\b/;
 const FROZEN = "install --frozen-lockfile";
 
 /** How each package manager installs with one of its lockfiles, and without writing one. */
@@ -33,6 +34,8 @@ export function node(files: ProjectFiles): Found | undefined {
     checks.test.command += `${manager === "npm" ? " --" : ""} --watch=false`;
   }
   checks.test ??= membersTests(files, manifest, manager);
+  // One that only starts the members' linters rewrites whatever they do.
+  if (STARTS_MEMBERS.test(scripts.get("lint") ?? "") && !membersOnlyCheck(files, "lint")) delete checks.lint;
   const hasPackages = files.first("pnpm-workspace.yaml") ||
     ["dependencies", "devDependencies", "optionalDependencies", "workspaces"].some((key) =>
       Object.keys(at(manifest, key) ?? {}).length > 0
@@ -43,11 +46,7 @@ export function node(files: ProjectFiles): Found | undefined {
 
 /** Every member's `test` script, if each of them only checks. */
 function membersTests(files: ProjectFiles, manifest: unknown, manager: Manager): Command | undefined {
-  const members = files.matching(/^(?:[^/]+\/){1,2}package\.json$/)
-    .map((path) => scriptsOf(files.data(path))).filter((scripts) => scripts.has("test"));
-  const isCheck = (scripts: Scripts): boolean =>
-    scriptChecks(scripts, "run", MANIFEST).test?.command === "run test";
-  if (members.length === 0 || !members.every(isCheck)) return undefined;
+  if (membersWith(files, "test").length === 0 || !membersOnlyCheck(files, "test")) return undefined;
   if (manager === "pnpm") return inferred("pnpm -r run test", files.first("pnpm-workspace.yaml"));
   // The first Yarn cannot pass over a member that has no such script.
   const command = manager === "bun"
@@ -59,6 +58,17 @@ function membersTests(files: ProjectFiles, manifest: unknown, manager: Manager):
   const isWanted = at(manifest, "workspaces") &&
     !(command.startsWith("yarn") && scriptsOf(manifest).has("test"));
   return isWanted ? inferred(command, MANIFEST) : undefined;
+}
+
+function membersWith(files: ProjectFiles, name: string): Scripts[] {
+  return files.matching(/^(?:[^/]+\/){1,2}package\.json$/)
+    .map((path) => scriptsOf(files.data(path))).filter((scripts) => scripts.has(name));
+}
+
+function membersOnlyCheck(files: ProjectFiles, name: string): boolean {
+  return membersWith(files, name).every((it) =>
+    scriptChecks(it, "run", MANIFEST)[name]?.command === `run ${name}`
+  );
 }
 
 function scriptsOf(manifest: unknown): Scripts {
