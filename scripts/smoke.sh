@@ -29,7 +29,7 @@ before_bash() {
 expect "demo proves a feature" "AC1 proven" agent-harness demo </dev/null
 cd "$(printf '%s\n' "$output" | sed -n 's/^The sample stays in \(.*\) until you delete it.*/\1/p')"
 expect "it has landed, and verifies" "Verified" agent-harness verify main --require proven
-if bwrap --unshare-user --unshare-pid --ro-bind / / git --version >/dev/null 2>&1; then
+if bwrap --unshare-user --unshare-pid --ro-bind / / --dev /dev git --version >/dev/null 2>&1; then
   expect "it ran in the sandbox" '"warnings": []' agent-harness status bulk-discount --json
 fi
 expect "the code graph parses a file" "greet.py" sh -c \
