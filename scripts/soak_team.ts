@@ -90,7 +90,10 @@ for (let [done, doneAt, turn] = [0, performance.now(), 0]; done < ids.length; tu
   if (landed > done) {
     [done, doneAt] = [landed, performance.now()];
     notice(`${done} of ${ids.length}`);
-  } else if (performance.now() - doneAt > STUCK_MS) break;
+  } else if (performance.now() - doneAt > STUCK_MS) {
+    violations.push(`Nothing landed for ${STUCK_MS / 1000} s`);
+    break;
+  }
 }
 
 // The last worker may have yet to tidy up, or to take over from one that died doing so.

@@ -1,10 +1,13 @@
 // `loop --land`: lands each feature as it is committed. The same loop makes any repair.
 import type { Facts } from "../../core/facts.ts";
 import { belowPromise, describeGrade } from "../../core/grades.ts";
-import { describeLanding } from "../../views/text/landing.ts";
+import { describeLanding, type Landing } from "../../views/text/landing.ts";
 import { currentUser, type Project } from "../feature/project.ts";
 import { land, waitingToLand } from "../landing/land.ts";
 import type { FollowUp } from "./follow_ups.ts";
+
+/** A lander that dies loses its whole batch, so a backlog in one piece might never land. */
+const MOST_AT_ONCE = 20;
 
 export function landings(
   project: Project,
@@ -21,21 +24,25 @@ export function landings(
         : [{ type: "landing_wanted", by: currentUser(project) }];
     },
     async carryOut(ids) {
-      const among = await waitingToLand(project, isWanted, { among: ids });
-      if (among.length === 0) return {};
+      const waiting = await waitingToLand(project, isWanted, { among: ids });
       const reopened: string[] = [];
-      // A copy, so that one config holds for the whole of a landing.
-      const { landings } = await land({ ...project }, "all", {
-        among,
-        isWanted,
-        signal,
-        onProgress: onNotice,
-        repair: (id) => Promise.resolve(void reopened.push(id)),
-      });
-      const settled = landings.filter(({ feature }) => !reopened.includes(feature));
-      const left = settled.filter(({ how }) => how === "left");
+      let left: Landing[] = [];
+      while (waiting.length > 0) {
+        // A copy, so that one config holds for the whole of a landing.
+        const { landings } = await land({ ...project }, "all", {
+          // What was left may build on one of these.
+          among: [...left.map(({ feature }) => feature), ...waiting.splice(0, MOST_AT_ONCE)],
+          isWanted,
+          signal,
+          onProgress: onNotice,
+          repair: (id) => Promise.resolve(void reopened.push(id)),
+        });
+        const settled = landings.filter(({ feature }) => !reopened.includes(feature));
+        left = settled.filter(({ how }) => how === "left");
+        for (const each of settled) if (!left.includes(each)) onNotice?.(describeLanding(each));
+      }
       // Under `watch`, a refusal is told as a fault, and so only once.
-      for (const each of settled) if (!watch || !left.includes(each)) onNotice?.(describeLanding(each));
+      for (const each of watch ? [] : left) onNotice?.(describeLanding(each));
       return { refused: left.map(({ feature, reason = "", hint }) => ({ feature, message: reason, hint })) };
     },
   };
