@@ -52,7 +52,8 @@ export class Poller {
     const noted = issues.map(({ number }) => number).filter((number) => context.memory.notes.has(number));
     for (const number of new Set([...threads.keys(), ...noted])) {
       const { feature, place } = threads.get(number) ?? {};
-      const trouble = this.#troubles.causeOf(`follow #${number}`);
+      const isLive = live.some((thread) => thread.number === number);
+      const trouble = isLive ? this.#troubles.causeOf(`follow #${number}`) : undefined;
       // Someone may give a command before there is a comment: right after the label, or on a pull request.
       const label = issues.filter((issue) => issue.number === number).map(labellingOf)
         .find((label) => label?.actor === feature?.facts().progress.opened.by);
