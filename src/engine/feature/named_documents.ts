@@ -4,6 +4,7 @@ import { HarnessError } from "../../core/error.ts";
 import { covers } from "../../core/footprint.ts";
 import { hasWork } from "../../core/progress.ts";
 import { oneLine, shellWord } from "../../core/text.ts";
+import { tipOf } from "../../exec/git/commit.ts";
 import { askGit, git, splitNul } from "../../exec/git/git.ts";
 import { activeRoot } from "./binding.ts";
 import { isInCheckout } from "./elsewhere.ts";
@@ -50,10 +51,15 @@ export async function assertNoteIsReadable(feature: Feature, note: string, reque
   // In place, agents see the checkout. What has landed is revised by a new feature.
   if (activeRoot(feature.dir) || progress.landed || isInCheckout(home, id)) return;
   const follows = requeue && !hasWork(progress);
+  // A closed feature has no snapshots left, but a committed one has its branch.
+  const tip = progress.closed && await tipOf(home, feature.branch);
+  if (progress.closed && !tip) return;
+  const filesOf = (tree: string): Promise<string> =>
+    tip ? git(home, listing(tree)) : snapshots.git(listing(tree));
   // What the feature has deleted is still in its history.
   const files = async (): Promise<string> =>
     follows && await askGit(home, listing(progress.base.ref)) ||
-    await snapshots.git(listing(progress.base.commit)) + await snapshots.git(listing(progress.accepted));
+    await filesOf(progress.base.commit) + await filesOf(tip ?? progress.accepted);
   const paths = (await unseenIn(note, home, files)).filter(({ path, why }) =>
     why !== "edited" && !covers([...ownPaths, ...project.config.workspace.copy], path)
   ).map(({ path }) => path);
