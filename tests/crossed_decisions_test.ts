@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openProject } from "../src/engine/feature/project.ts";
+import { openHarness } from "../src/engine/harness/harness.ts";
 import { errorOf, TestEngine } from "./support/engine.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
 
@@ -98,4 +99,25 @@ Deno.test("prune saves the work of an abandoned feature whose loop died", async 
   }
   await project.harness.prune();
   assert.match(Deno.readTextFileSync(join(project.root, "specs/f/abandoned.patch")), /src\/a\.txt/);
+});
+
+Deno.test("a note after a crash between the branch's move and its entry leads to a new commit in its place", async () => {
+  await using project = await TestEngine.create({
+    onDisk: true,
+    script: { developer: ({ task, write }) => (write("src/a.txt", `${task}\n`), "Done.") },
+  });
+  await project.queuePlanned();
+  const { store } = await openProject(project.root);
+  const append = store.append.bind(store);
+  store.append = (journal, position, lines) =>
+    lines.some((line) => JSON.parse(line).type === "committed")
+      ? Promise.reject(new Error("Crashed"))
+      : append(journal, position, lines);
+  await (await openHarness(project.root, { store })).runQueue({});
+  assert.equal(await project.git("show", "feature/f:src/a.txt"), "a");
+
+  await project.feature().revise("In French");
+  await project.loopUntilDone();
+  assert.equal(await project.git("show", "feature/f:src/a.txt"), "integration");
+  assert.equal(await project.git("rev-list", "--count", "main..feature/f"), "1");
 });

@@ -103,14 +103,22 @@ class World {
     const { root } = this.base.repository;
     const hasBranch = await git(root, ["branch", "--list", "feature/f"]) !== "";
     const commits = hasBranch ? (await git(root, ["log", "-g", "--format=%H", "feature/f"])).split("\n") : [];
-    assert.ok(commits.length <= 1 + count(types, "reopened"), `Committed twice: ${story}`);
-    for (const commit of commits) {
-      const texts = await Promise.all(FILES.map((path) => git(root, ["show", `${commit}:${path}`])));
-      assert.ok(this.#checked.has(texts.join()), `${texts} was committed unchecked: ${story}`);
+    const contents = await Promise.all(
+      commits.map(async (commit) =>
+        (await Promise.all(FILES.map((path) => git(root, ["show", `${commit}:${path}`])))).join()
+      ),
+    );
+    for (const content of contents) {
+      assert.ok(this.#checked.has(content), `${content} was committed unchecked: ${story}`);
     }
-    if (this.#decided.includes("abandon")) return;
     const recorded = entries.flatMap((entry) => entry.type === "committed" ? [entry.commit] : []);
-    assert.deepEqual(recorded, commits.toReversed(), story);
+    // A commit that a crash left unrecorded may give way to one of other work.
+    const standing = commits.filter((commit, index) =>
+      index === 0 || recorded.includes(commit) || contents[index] === contents[index - 1]
+    );
+    assert.ok(standing.length <= 1 + count(types, "reopened"), `Committed twice: ${story}`);
+    if (this.#decided.includes("abandon")) return;
+    assert.deepEqual(recorded, standing.toReversed(), story);
     assert.ok((await verify(this.#project(), "feature/f")).ok, story);
   }
 
@@ -199,5 +207,11 @@ Deno.test("no order of steps, decisions and crashes builds or commits unchecked,
         await new World(await openProject(project.root), [...moves]).play(autoApprove);
       },
     ),
-    { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true, includeErrorInReport: true },
+    {
+      seed: Number(SEED),
+      numRuns: Number(RUNS),
+      timeout: 120_000,
+      endOnFailure: true,
+      includeErrorInReport: true,
+    },
   ));

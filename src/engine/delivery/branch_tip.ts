@@ -28,6 +28,11 @@ async function moveCheckedOutBranch(feature: Feature, dir: string, commit: strin
   await git(dir, ["update-ref", "-m", "agent-harness", `refs/heads/${feature.branch}`, commit, tip]);
 }
 
+async function isSealed(feature: Feature, commit: string): Promise<boolean> {
+  const changeset = await feature.snapshots.treeWithout(commit, feature.ownPaths);
+  return feature.entries().some((entry) => entry.type === "sealed" && entry.changeset === changeset);
+}
+
 /**
  * Throws if moving the branch would lose commits, or change a checkout in which the feature is not worked.
  * Whoever chose a branch, or reopened its feature, and has it checked out expects the commits to arrive there.
@@ -37,7 +42,9 @@ export async function assertMovable(feature: Feature): Promise<void> {
   const { progress } = feature.facts();
   const tip = await tipOf(dir, branch);
   if (!tip) return;
-  if (!await isAncestor(dir, tip, lastCommitOf(progress).commit)) {
+  const isKept = (commit: string): Promise<boolean> => isAncestor(dir, commit, lastCommitOf(progress).commit);
+  // A crash may have left a commit of sealed work unrecorded, and the work may since have been sent back.
+  if (!await isKept(tip) && !(await isSealed(feature, tip) && await isKept(`${tip}^`))) {
     throw new HarnessError("operational", `The branch ${branch} holds commits that are not this feature's`, {
       hint: `Move them aside: git branch -m ${shellWord(branch)} <new name>`,
     });
