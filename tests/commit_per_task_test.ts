@@ -19,7 +19,7 @@ Deno.test("parallel tasks get a commit each, which verify and land take as one c
   project.gitHook("pre-commit", project.probe("hook"));
   project.draft(plan("a", "b", "c"));
   await project.run("queue", "add", "add f", "--id", "f", "--auto-approve", "--commit-per-task");
-  await project.loop({ parallel: 3 });
+  await project.run("loop", "--parallel", "3");
   const [last, ...tasks] = (await subjects(project)).reverse();
   assert.deepEqual([last, tasks.toSorted()], ["Add f", ["Build a", "Build b", "Build c"]]);
   for (const [back, subject] of tasks.entries()) {

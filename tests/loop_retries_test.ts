@@ -236,6 +236,7 @@ Deno.test("checks that fail on the base park before a developer is paid; a fix a
 
 Deno.test("with --red-base a check may fail until the last task, and has to pass then", async () => {
   await using project = await TestEngine.create({
+    onDisk: true,
     files: { "src/b.txt": "BROKEN\n" },
     script: {
       developer(call) {
@@ -245,7 +246,8 @@ Deno.test("with --red-base a check may fail until the last task, and has to pass
       },
     },
   });
-  await project.queuePlanned(plan("a", "b"), "f", { redBase: true });
+  project.draft(plan("a", "b"));
+  await project.run("queue", "add", "add f", "--id", "f", "--auto-approve", "--red-base");
   await project.loopUntilDone();
   assert.deepEqual(
     project.entries("judged").map(({ task, verdict }) => `${task} ${verdict.status}`),
