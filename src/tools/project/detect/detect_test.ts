@@ -360,6 +360,10 @@ Deno.test("detectProject() knows the less usual layouts of each toolchain", asyn
   const django = { "manage.py": "import django" };
   const ci = (line) => ({ ".gitlab-ci.yml": `unit: {script: [${line}]}` });
   const cases: [Record<string, string>, RegExp][] = [
+    [
+      { ...npmPackage({ scripts: { build: "turbo build", test: "jest" } }), ...ci("npm run build") },
+      /build && npm test/,
+    ],
     [npmPackage({ scripts: { test: "ng test" } }), /"npm test -- --watch=false"/],
     [npmPackage({ scripts: { lint: "prettier --check .", prettier: "prettier --write ." } }), /run lint/],
     [

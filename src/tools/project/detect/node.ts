@@ -1,7 +1,7 @@
 import { at, table } from "../data.ts";
 import type { ProjectFiles } from "./files.ts";
-import { scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
-import { type Command, type Found, inferred } from "./toolchain.ts";
+import { onlyChecks, scriptChecks, type Scripts, scriptsIn } from "./scripts.ts";
+import { type Command, type Found, type InCi, inferred } from "./toolchain.ts";
 
 const MANIFEST = "package.json";
 const STARTS_MEMBERS = /\b(?:turbo|nx|lerna|workspaces)\b|\s(?:-r|-ws|--recursive|--filter)\b/;
@@ -20,7 +20,7 @@ const MANAGERS = {
 };
 type Manager = keyof typeof MANAGERS;
 
-export function node(files: ProjectFiles): Found | undefined {
+export function node(files: ProjectFiles, inCi: InCi): Found | undefined {
   const manifest = files.data(MANIFEST);
   if (!manifest) return undefined;
   const managers = Object.keys(MANAGERS) as Manager[];
@@ -34,6 +34,12 @@ export function node(files: ProjectFiles): Found | undefined {
     checks.test.command += `${manager === "npm" ? " --" : ""} --watch=false`;
   }
   checks.test ??= membersTests(files, manifest, manager);
+  // Members often import one another's build output.
+  const isBuilt = STARTS_MEMBERS.test(scripts.get("build") ?? "") && !scripts.has("pretest") &&
+    inCi(/^(?:npm|pnpm|yarn|bun) (?:run )?build$/);
+  if (checks.test && isBuilt && onlyChecks(scripts.get("build") ?? "")) {
+    checks.test.command = `${manager} run build && ${checks.test.command}`;
+  }
   // One that only starts the members' linters rewrites whatever they do.
   if (STARTS_MEMBERS.test(scripts.get("lint") ?? "") && !membersOnlyCheck(files, "lint")) delete checks.lint;
   const hasPackages = files.first("pnpm-workspace.yaml") ||
