@@ -42,6 +42,7 @@ Deno.test(
       "touch .cargo/bin/a",
       "touch .dotnet/tools/a",
       "touch .cache/agent-harness/a",
+      "mkdir -p .gradle && touch .gradle/init.gradle",
       "echo a > .claude/settings.json",
       "touch .claude/hooks/a",
       "cat .ssh/id",

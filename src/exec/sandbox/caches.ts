@@ -33,7 +33,7 @@ export function toolCaches(env: Environment): { common: string[]; present: strin
     join(pnpm, "store"),
     join(folder("BUN_INSTALL", "~/.bun"), "install/cache"),
     join(folder("GOPATH", "~/go").split(":")[0] ?? "", "pkg"),
-    folder("GRADLE_USER_HOME", "~/.gradle"),
+    ...gradleHome(env),
   ];
   const rare = [
     ...inside(
@@ -64,21 +64,23 @@ export function othersCaches(env: Environment): string[] {
 
 /** What lies inside a cache, and is run or obeyed by the user's own builds. */
 export function toolSettings(env: Environment): string[] {
-  const inside = (folder: string, names: string[]) =>
-    exists(folder) ? names.map((name) => join(folder, name)) : [];
+  const ofGradle = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
   return [
-    ...inside(expandHome(env.GRADLE_USER_HOME || "~/.gradle"), [
-      "gradle.properties",
-      "init.gradle",
-      "init.gradle.kts",
-      "init.d",
-    ]),
-    ...inside(expandHome("~/.dotnet"), ["tools"]),
+    ...gradleHome(env).flatMap((home) => ofGradle.map((name) => join(home, name))),
+    ...exists(expandHome("~/.dotnet")) ? [expandHome("~/.dotnet/tools")] : [],
   ];
 }
 
-/** .NET cannot start without writing its settings. For a user who has none yet, it keeps them in a cache. */
+/** .NET and Gradle keep settings beside their caches. A user who has none yet gets a folder that their own builds never read. */
 export function toolVariables(env: Environment): Environment {
+  const aside = (name: string): string => join(dirname(cacheFolder()), name);
   const isNew = !env.DOTNET_CLI_HOME && !exists(expandHome("~/.nuget/NuGet"));
-  return isNew ? { DOTNET_CLI_HOME: join(dirname(cacheFolder()), "dotnet-home") } : {};
+  return {
+    ...isNew && { DOTNET_CLI_HOME: aside("dotnet-home") },
+    ...gradleHome(env).length === 0 && { GRADLE_USER_HOME: aside("gradle-home") },
+  };
+}
+
+function gradleHome(env: Environment): string[] {
+  return env.GRADLE_USER_HOME ? [expandHome(env.GRADLE_USER_HOME)] : [expandHome("~/.gradle")].filter(exists);
 }
