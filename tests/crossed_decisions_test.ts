@@ -50,6 +50,9 @@ Deno.test("finished work that a new plan leaves out is not committed", async () 
   await project.feature().approve();
   await project.loopUntilDone();
   assert.deepEqual(await project.committedFiles(), ["src/c.txt"]);
+  const kept = ".git/agent-harness/features/f/leftovers";
+  const [{ name }] = Deno.readDirSync(join(project.root, kept));
+  assert.match(project.read(`${kept}/${name}`), /^\+f a, attempt 1$/m);
 });
 
 Deno.test("a note that comes while the commit is being made holds the commit back", async () => {

@@ -87,8 +87,9 @@ export function editsBetween(before: Queue, after: Queue, isStarted: (id: string
     );
   const expected = new Set([...old.keys(), ...ids].filter((id) => ids.has(id)));
   return [
+    // A loop asks the journal of each parked entry where it really stands.
     ...listed.map((entry): QueueEvent => (
-      { type: "listed", entry: isStarted(entry.id) ? { ...entry, status: "pending" } : entry }
+      { type: "listed", entry: isStarted(entry.id) ? { ...entry, status: "parked" } : entry }
     )),
     ...[...old.keys()].filter((id) => !ids.has(id)).map((id): QueueEvent => ({ type: "removed", id })),
     ...String([...expected]) === String([...ids])
@@ -103,6 +104,6 @@ export function queueStatusOf({ closed, parked, landed }: Progress): QueueEntry[
   return parked ? "parked" : "pending";
 }
 
-export function isOpenEntry({ status }: QueueEntry): boolean {
+export function isOpenEntry({ status }: Pick<Listing, "status">): boolean {
   return status === "pending" || status === "parked";
 }

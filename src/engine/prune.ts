@@ -21,7 +21,7 @@ export async function prune(project: Project): Promise<string[]> {
     await using lease = await feature.lease();
     if (!lease || !(await feature.refresh()).facts().progress.closed) continue;
     // Whoever was to tidy it, and so save an abandoned one's work, has died.
-    if (listedOpen.has(id) || feature.snapshots.exist) await tidyUp(feature);
+    if (listedOpen.has(id)) await tidyUp(feature);
     for (const name of SCRATCH) remove(join(feature.dir, name));
     await pin(project.repository.root, id);
     // One that an earlier release closed gains its summary.

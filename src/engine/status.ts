@@ -1,6 +1,7 @@
 // Where features stand: each one's summary, with what the queue, the checkout and the running loops add to it.
 import { HarnessError } from "../core/error.ts";
 import type { Facts } from "../core/facts.ts";
+import { isOpenEntry } from "../core/queue.ts";
 import { shellWord } from "../core/text.ts";
 import { currentBranch } from "../exec/git/commit.ts";
 import { onlyInQueue, readFeature } from "./catalog.ts";
@@ -30,7 +31,7 @@ export interface Circumstances {
 type Errors = { id: string; message: string }[];
 
 export async function readStatus(project: Project, id: string): Promise<FeatureStatus> {
-  const queued = (await readListing(project, id)).status !== undefined;
+  const queued = isOpenEntry(await readListing(project, id));
   const head = await currentBranch(project.repository.root);
   return await statusIn(project, await readSummary(project, id), { queued, head });
 }
@@ -71,7 +72,7 @@ export async function readSummaries(
 }
 
 export async function statusesOf(project: Project, summaries: Summary[]): Promise<FeatureStatus[]> {
-  const queue = new Set((await readQueue(project)).features.map(({ id }) => id));
+  const queue = new Set((await readQueue(project)).features.filter(isOpenEntry).map(({ id }) => id));
   const head = await currentBranch(project.repository.root);
   const statuses: FeatureStatus[] = [];
   for (const summary of summaries) {

@@ -44,7 +44,7 @@ function needsApproval(facts: Facts): Ask {
     id in (facts.progress.approval?.tasks ?? {});
   return ask(facts, "plan", [lapsed ? "approval_lapsed" : "needs_approval"], {
     question: lapsed
-      ? `Do you approve the changes to: ${lapsed}? Finished tasks are kept.`
+      ? `Do you approve the changes to: ${lapsed}? Finished work is kept if a task still covers its files.`
       : `Do you approve this plan of ${plural(tasks.length, "task")}, ` +
         `with a budget of ${formatNumber(proposeBudget(facts))} tokens?`,
     evidence: [

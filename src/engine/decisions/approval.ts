@@ -1,4 +1,5 @@
 // Signing a plan, and sending it back.
+import { join } from "node:path";
 import { defaultBudget } from "../../core/budget.ts";
 import { chainFolder, describeProblem, DRAFTS, INTEGRATION, type Problem } from "../../core/chain.ts";
 import { parsePlan } from "../../core/documents/plan.ts";
@@ -104,6 +105,11 @@ async function disownedWork(feature: Feature, facts: Facts): Promise<Event[]> {
   );
   if (reversal.length === 0) return [];
   const tree = await feature.snapshots.overlay(accepted, reversal);
+  await feature.snapshots.savePatch(
+    tree,
+    accepted,
+    join(feature.dir, "leftovers", `${accepted.slice(0, 12)}.patch`),
+  );
   return [{ type: "rewritten", tree, by: "plan", files: reversal.map(({ path }) => path) }];
 }
 

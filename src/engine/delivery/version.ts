@@ -69,7 +69,11 @@ export async function withoutBump(facts: Facts, snapshots: Snapshots, tree: stri
   if (!bumped?.version) return tree;
   const before = await snapshots.tree(base.commit);
   const options = bumpOptions(facts, bumped);
-  const planned = await planBump(before, { ...options, title: bumped.title ?? options.title });
+  const planned = await planBump(before, {
+    ...options,
+    version: bumped.version,
+    title: bumped.title ?? options.title,
+  });
   if ("skipped" in planned) return tree;
   const after = await snapshots.tree(await snapshots.edit(base.commit, planned.edits));
   return await snapshots.edit(tree, await undoBump(await snapshots.tree(tree), { before, after }));

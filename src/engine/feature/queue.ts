@@ -44,8 +44,8 @@ export async function readListing(project: Project, id: string): Promise<Listing
   return { paused, status: features.find((entry) => entry.id === id)?.status };
 }
 
-/** Notes where the feature stands, or the `status` that it is about to have, and adds it to the queue if it is not there. */
-export async function syncQueue(feature: Feature, status?: QueueEntry["status"]): Promise<void> {
+/** Notes where the feature stands, and adds it to the queue if it is not there. */
+export async function syncQueue(feature: Feature): Promise<void> {
   const { id, project, home } = feature;
   const place = { ...project, repository: { ...project.repository, root: home } };
   await updateQueue(place, async ({ features }) => {
@@ -56,7 +56,7 @@ export async function syncQueue(feature: Feature, status?: QueueEntry["status"])
     const known = features.find((entry) => entry.id === id);
     const entry: QueueEntry = {
       ...known ?? { id, description, auto_approve, queuedAt: at },
-      status: status ?? queueStatusOf(progress),
+      status: queueStatusOf(progress),
       requeuedAt: resumedAt ?? known?.requeuedAt,
       lastTokens: spendOf(progress).tokens || undefined,
       error: holdUp?.type === "stalled" ? holdUp.message : undefined,

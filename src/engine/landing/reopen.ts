@@ -82,11 +82,10 @@ export async function reopen(
       });
     } else changeset = tree;
   }
-  // First, since no loop looks at a feature that the queue calls done.
-  await syncQueue(feature, "pending");
   await feature.update(({ progress }) => [
     ...events,
     ...objections.length > 0 ? [sentBack(progress, "landing", objections, changeset)] : [],
     ...together,
   ]);
+  await syncQueue(feature);
 }

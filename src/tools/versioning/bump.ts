@@ -24,6 +24,8 @@ export interface BumpOptions extends Released {
   /** What else the release holds: other features, of no higher level, and a break that someone has committed. */
   others?: Released[];
   breaks?: boolean;
+  /** Set to work out again the edits of a bump that was made. */
+  version?: string;
 }
 
 export interface Bump {
@@ -55,7 +57,7 @@ export async function planBump(tree: Tree, options: BumpOptions): Promise<Bump |
     (options.breaks || changelog && hasPendingBreak(changelog.file, changelog.text));
   const step = !breaks ? options.level : previous.startsWith("0.") ? "minor" : "major";
   // Three digits at most, since a larger first number is a year.
-  const version = /^\d{1,3}\.\d+\.\d+$/.test(previous) && semver.inc(previous, step);
+  const version = /^\d{1,3}\.\d+\.\d+$/.test(previous) && (options.version ?? semver.inc(previous, step));
   if (!version) return { skipped: `the version "${oneLine(previous)}" is not a plain MAJOR.MINOR.PATCH` };
 
   const edits = setVersion(files, previous, version);
