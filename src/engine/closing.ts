@@ -7,7 +7,7 @@ import { commitOf } from "../core/progress.ts";
 import { pin } from "../exec/git/commit.ts";
 import { unexclude } from "../exec/git/exclude.ts";
 import { git, joinNul, splitNul } from "../exec/git/git.ts";
-import { listFolder, remove, removeHalfWritten } from "../exec/system/files.ts";
+import { exists, listFolder, remove, removeHalfWritten } from "../exec/system/files.ts";
 import { handOver } from "../views/traces/background.ts";
 import { ViewWriter } from "../views/view_writer.ts";
 import { noteActuals } from "./feature/calibration.ts";
@@ -50,12 +50,13 @@ async function clearTheWayForMerge(feature: Feature, commit: string): Promise<vo
   );
   const hasChain = inCommit.includes(chainFolder(id) + JOURNAL_FILE);
   const own = [recordPath(id), ...hasChain ? [chainFolder(id)] : []];
+  // Listed first, since a landing beside this may check them out at any moment.
+  const copies = [recordPath(id), ...hasChain ? [...inCommit, `${chainFolder(id)}.current.json`] : []]
+    .map((path) => join(home, path)).filter(exists);
   const tracked = splitNul(await git(home, ["ls-files", "-z", "--", ...own]));
-  remove(join(home, recordPath(id)));
-  if (hasChain) {
-    for (const path of [...inCommit, `${chainFolder(id)}.current.json`]) remove(join(home, path));
-    removeIfEmpty(folder);
-  } else new ViewWriter(folder).writeLast(feature.facts(), feature.entries());
+  for (const path of copies) remove(path);
+  if (hasChain) removeIfEmpty(folder);
+  else new ViewWriter(folder).writeLast(feature.facts(), feature.entries());
   if (tracked.length > 0) {
     await git(home, ["checkout-index", "--force", "-z", "--stdin"], { input: joinNul(tracked) });
   }
