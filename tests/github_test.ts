@@ -55,28 +55,28 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
       interviewer: ({ prompt }) =>
         discovery(
           undefined,
-          prompt.includes("Within an hour") ? "" : "\n## Open questions\n- Until when, @grace?\n",
+          prompt.includes("Within an hour") ? "" : "\n## Open questions\n- Until when, @teammate?\n",
         ),
     },
   });
   await using github = await startGitHub(project);
   const id = "cancel-orders";
   const issue = github.issue("Cancel orders", "Before they ship.<!-- HIDDEN -->");
-  github.label(issue, "ada");
+  github.label(issue, "maintainer");
   await github.push("main", "NEWS.md", "Only on GitHub\n");
   {
     await using loop = await serving(project, github);
     await loop.shows(issue, /Until when, @\u200Bgrace[^]*\/harness answer/);
-    github.comment(issue, "mallory", "/harness answer STRANGER");
-    github.comment(issue, "grace", "/harness answer Within an hour\r\n");
+    github.comment(issue, "stranger", "/harness answer STRANGER");
+    github.comment(issue, "teammate", "/harness answer Within an hour\r\n");
     await loop.shows(issue, /Do you approve this plan[^]*## Build a/);
-    github.comment(issue, "mallory", "/harness approve");
+    github.comment(issue, "stranger", "/harness approve");
     await loop.settle();
     assert.deepEqual(entries(project, id, "approved"), []);
 
     const working = Promise.withResolvers();
     project.agent.script.developer = () => working.promise;
-    github.comment(issue, "ada", "/harness approve");
+    github.comment(issue, "maintainer", "/harness approve");
     await loop.until(() => prompts(project, "developer").length > 0);
     Deno.kill(loop.pid, "SIGKILL");
     delete project.agent.script.developer;
@@ -86,7 +86,10 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
   await using loop = await serving(project, github);
   await loop.shows(issue, /is ready for review/);
   const [pull] = github.pulls();
-  assert.match(pull.body, /Approved by ada[^]*\| AC1: The feature works \| a \| reviewed \|[^]*Closes #1/);
+  assert.match(
+    pull.body,
+    /Approved by maintainer[^]*\| AC1: The feature works \| a \| reviewed \|[^]*Closes #1/,
+  );
   const isPushed = (times) => () =>
     entries(project, id, "pull_request").filter(({ url }) => url).length === times;
 
@@ -96,10 +99,10 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
   assert.match(prompts(project, "developer").at(-1), /not ok 1 - refunds a cancelled order/);
   assert.doesNotMatch(prompts(project, "developer").at(-1), /no interest|orphan processes/);
 
-  const byHand = await github.push(pull.headRefName, "src/by_hand.txt", "Ada's\n");
+  const byHand = await github.push(pull.headRefName, "src/by_hand.txt", "By hand\n");
   project.agent.script.developer = (call) => (call.write("src/a.txt", "refunds in full\n"), "Done.");
-  github.review(pull, "mallory", "CHANGES_REQUESTED", "STRANGER");
-  github.review(pull, "grace", "CHANGES_REQUESTED", "Nearly.", [{
+  github.review(pull, "stranger", "CHANGES_REQUESTED", "STRANGER");
+  github.review(pull, "teammate", "CHANGES_REQUESTED", "Nearly.", [{
     path: "src/a.txt",
     originalLine: 1,
     body: "In full",
@@ -111,16 +114,18 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
 
   await project.run("verify", await pull.headRefOid());
 
-  const merge = await github.merge(pull, "grace");
+  const merge = await github.merge(pull, "teammate");
   await loop.shows(issue, /has landed on main/);
   const inMain = (path) => project.git("-C", github.upstream, "show", `main:${path}`);
   assert.deepEqual([await inMain("src/a.txt"), await inMain("src/by_hand.txt")], [
     "refunds in full",
-    "Ada's",
+    "By hand",
   ]);
   const deciders = (type) => entries(project, id, type).map(({ by }) => by);
-  assert.deepEqual(["opened", "revised", "landed"].map(deciders), [["ada"], ["grace"], ["grace"]]);
-  assert.deepEqual([deciders("resumed")[0], deciders("approved")[0]], ["grace", "ada"]);
+  assert.deepEqual(["opened", "revised", "landed"].map(deciders), [["maintainer"], ["teammate"], [
+    "teammate",
+  ]]);
+  assert.deepEqual([deciders("resumed")[0], deciders("approved")[0]], ["teammate", "maintainer"]);
   assert.equal(entries(project, id, "landed")[0].commit, merge);
   assert.equal(
     entries(project, id, "based")[0].commit,
@@ -137,9 +142,9 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
   const [strangers, bots, edited, renamed] = ["One", "Two", "Three", "Four"].map((title) =>
     github.issue(title)
   );
-  github.label(strangers, "mallory");
+  github.label(strangers, "stranger");
   github.label(bots, "triage[bot]");
-  for (const issue of [edited, renamed]) github.label(issue, "ada");
+  for (const issue of [edited, renamed]) github.label(issue, "maintainer");
   github.edit(edited, "And something else");
   github.rename(renamed, "Five");
   await using loop = await serving(project, github);
@@ -147,7 +152,7 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
   await t.step("a stranger's label does nothing, and an edit needs a fresh one", async () => {
     for (const issue of [edited, renamed]) await loop.shows(issue, /edited after it was labelled/);
     assert.deepEqual([project.agent.calls, strangers.said, bots.said], [[], [], []]);
-    github.label(edited, "ada");
+    github.label(edited, "maintainer");
     await loop.shows(edited, /Do you approve/);
     assert.match(prompts(project)[0], /And something else/);
   });
@@ -162,16 +167,16 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
     github.intercept = ({ name, text }) => {
       if (name.startsWith("PATCH") && text.includes("Build b")) {
         github.intercept = undefined;
-        github.comment(edited, "ada", "/harness approve");
+        github.comment(edited, "maintainer", "/harness approve");
       }
     };
     project.write("specs/three/plan.md", plan("a", "b"));
-    await loop.shows(edited, /Build b[^]*approve by ada: refused\. What is asked is no longer/);
+    await loop.shows(edited, /Build b[^]*approve by maintainer: refused\. What is asked is no longer/);
   });
 
   await t.step("an edited comment is no command", async () => {
-    github.edit(github.comment(edited, "grace", "Looks odd"), "/harness approve");
-    await loop.shows(edited, /approve by grace: refused\. The comment has been edited/);
+    github.edit(github.comment(edited, "teammate", "Looks odd"), "/harness approve");
+    await loop.shows(edited, /approve by teammate: refused\. The comment has been edited/);
     assert.deepEqual(entries(project, "three", "approved"), []);
   });
 
@@ -193,13 +198,13 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
     github.intercept = ({ text }) =>
       text.includes("viewerDidAuthor") && !text.includes("after: null") && replies.shift();
     for (let count = 0; count < 250; count++) github.comment(edited, `fan${count}`, "+1 STRANGER");
-    github.comment(edited, "grace", "/harness reject One task is enough");
+    github.comment(edited, "teammate", "/harness reject One task is enough");
     await loop.until(() => prompts(project, "planner").length === 2);
     await loop.until(
       /limit is reached\. Trying again in 1 s[^]*follow #3: Cannot reach[^]*in 3 s[^]*answers again/,
     );
     assert.deepEqual(entries(project, "three", "rejected").map(({ by, feedback }) => [by, feedback]), [
-      ["grace", "One task is enough"],
+      ["teammate", "One task is enough"],
     ]);
     assert.doesNotMatch(prompts(project).join(), /STRANGER/);
   });
@@ -207,7 +212,7 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
   await t.step("a deleted comment comes back, and a deleted issue holds up no other", async () => {
     edited.isDeleted = true;
     renamed.said.length = 0;
-    github.label(renamed, "grace");
+    github.label(renamed, "teammate");
     await loop.shows(renamed, /Do you approve/);
   });
 
@@ -215,7 +220,7 @@ Deno.test("only what a writer has seen is queued or approved", { ignore }, async
     github.edit(renamed, "On second thoughts");
     await loop.shows(renamed, /edited after it was labelled/);
     assert.deepEqual(entries(project, "five", "rejected"), []);
-    github.label(renamed, "ada");
+    github.label(renamed, "maintainer");
     await loop.until(() => /On second thoughts/.test(prompts(project, "planner").at(-1)));
   });
 });
@@ -235,7 +240,7 @@ Deno.test("a fork's pull request is mended when it conflicts, keeps a push made 
 
   let byHand;
   project.agent.script.developer = async (call) => {
-    byHand ??= await github.push("feature/f", "src/by_hand.txt", "Ada's\n");
+    byHand ??= await github.push("feature/f", "src/by_hand.txt", "By hand\n");
     call.write("src/a.txt", "Both\n");
     return "Done.";
   };
@@ -243,17 +248,20 @@ Deno.test("a fork's pull request is mended when it conflicts, keeps a push made 
   await loop.until(() => entries(project, "f", "pull_request").filter(({ url }) => url).length === 2);
   assert.equal(await pull.mergeable(), "MERGEABLE");
   await project.git("-C", github.heads, "merge-base", "--is-ancestor", byHand, "feature/f");
-  assert.equal(await project.git("-C", github.heads, "show", "feature/f:src/by_hand.txt"), "Ada's");
+  assert.equal(await project.git("-C", github.heads, "show", "feature/f:src/by_hand.txt"), "By hand");
   assert.equal(await project.git("-C", github.upstream, "branch", "--list", "feature/*"), "");
 
   await project.run("verify", "feature/f");
 
-  github.comment(pull, "mallory", "/harness revise STRANGER");
+  github.comment(pull, "stranger", "/harness revise STRANGER");
   github.comment(pull, "robin", "/harness approve");
   await loop.shows(pull, /approve by robin: refused\. That is not among/);
-  github.close(pull, "ada");
+  github.close(pull, "maintainer");
   await loop.shows(pull, /is abandoned/);
-  assert.deepEqual([entries(project, "f", "abandoned")[0].by, entries(project, "f", "revised")], ["ada", []]);
+  assert.deepEqual([entries(project, "f", "abandoned")[0].by, entries(project, "f", "revised")], [
+    "maintainer",
+    [],
+  ]);
   assert.equal((await project.status()).status, "abandoned");
 });
 
@@ -273,19 +281,19 @@ Deno.test("a pull request is followed past a stranger's, a rename, a push and a 
   github.name = "store";
   project.write("README.md", "Half edited\n");
   const issue = github.issue("Mend README.md");
-  github.label(issue, "ada");
-  github.comment(issue, "ada", "/harness approve");
+  github.label(issue, "maintainer");
+  github.comment(issue, "maintainer", "/harness approve");
   await using loop = await serving(project, github);
 
   await t.step(
     "an issue is queued whatever the checkout holds, and an early command is answered",
-    () => loop.until(/#3: Label by ada: done[^]*#3: \/harness approve by ada: refused/),
+    () => loop.until(/#3: Label by maintainer: done[^]*#3: \/harness approve by maintainer: refused/),
   );
 
   const working = Promise.withResolvers();
   await t.step("CI that fails on a person's push is repaired, though its log is out of reach", async () => {
     project.agent.script.developer = () => working.promise;
-    await github.push("feature/f", "src/by_hand.txt", "Ada's\n");
+    await github.push("feature/f", "src/by_hand.txt", "By hand\n");
     await github.failCi(pull);
     await loop.until(() => /CI failed on the pull request: test/.test(prompts(project, "developer").at(-1)));
   });
@@ -297,10 +305,10 @@ Deno.test("a pull request is followed past a stranger's, a rename, a push and a 
   });
 
   await t.step("a merge says what it leaves out, and a later revision builds on it", async () => {
-    const merge = await github.merge(pull, "grace");
-    github.comment(pull, "ada", "/harness revise too late");
+    const merge = await github.merge(pull, "teammate");
+    github.comment(pull, "maintainer", "/harness revise too late");
     github.intercept = undefined;
-    await loop.until(/Merge by grace: done, without the latest revision[^]*revise by ada: refused/);
+    await loop.until(/Merge by teammate: done, without the latest revision[^]*revise by maintainer: refused/);
     await project.run("status", "f", "--diff");
     await project.run("revise", "f", "once more");
     assert.equal(entries(project, "f-2", "based")[0].commit, merge);

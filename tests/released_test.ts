@@ -1,4 +1,4 @@
-// Repositories as release 0.1.0 (19df75d) left them, opened by this build.
+// Repositories as release 0.1.0 left them, opened by this build.
 import assert from "node:assert/strict";
 import { restore } from "./released/archive.ts";
 import { FILES, SCRIPT } from "./released/sample.ts";

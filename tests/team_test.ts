@@ -179,7 +179,7 @@ Deno.test(
     delete first.agent.script.developer;
     await using builder = await watching(second, ["--github", "--auto-approve"]);
     const issue = github.issue("f");
-    github.label(issue, "ada");
+    github.label(issue, "maintainer");
     await front.until(/Pushed to/);
     assert.match(builder.log(), /Another worker takes the orders[^]*committed/);
 
@@ -187,21 +187,21 @@ Deno.test(
     const [pull] = github.pulls();
     let byHand;
     first.agent.script.developer = async ({ write }) => {
-      byHand ??= await github.push(pull.headRefName, "src/by_hand.txt", "Ada's\n");
+      byHand ??= await github.push(pull.headRefName, "src/by_hand.txt", "By hand\n");
       return write("src/a.txt", "Revised\n"), "Done.";
     };
-    github.comment(issue, "ada", "/harness revise once more");
+    github.comment(issue, "maintainer", "/harness revise once more");
     await front.until(/Pushed to[^]*Pushed to/);
     const head = await pull.headRefOid();
     assert.equal(
       await first.git("-C", github.heads, "show", `${head}:src/a.txt`, `${head}:src/by_hand.txt`),
-      "Revised\nAda's",
+      "Revised\nBy hand",
     );
     assert.equal((await second.status()).commit, head);
 
     await second.run("queue", "pause");
     Deno.kill(front.pid, "SIGKILL");
-    await github.merge(pull, "grace");
+    await github.merge(pull, "teammate");
     await builder.until(() => /has landed on main/.test(github.shown(issue).join()));
     assert.deepEqual([github.shown(issue).length, github.pulls().length, github.faults], [1, 1, []]);
   },

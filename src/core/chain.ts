@@ -132,7 +132,7 @@ export function recordPath(feature: string): string {
   return `specs/${feature}.intoto.jsonl`;
 }
 
-/** The feature whose record this is. Format version 1 began with a journal in the feature's folder. */
+/** The feature whose record this is. A release may have committed it as a journal in the feature's folder. */
 export function featureRecordedAt(path: string): string | undefined {
   return /^specs\/([^/]+)(?:\.intoto|\/journal)\.jsonl$/.exec(path)?.[1];
 }

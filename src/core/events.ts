@@ -33,7 +33,7 @@ const proofResultSchema = z.object({
   kind: text,
   command: text,
   tests: texts,
-  /** Whether it holds. Format version 1 began with a weaker test, and none of the next five. */
+  /** Whether it holds. A stored result without the next five was held to a weaker test. */
   proven: z.boolean(),
   by: z.enum(["developer", "tester"]).optional(),
   /** Set for a tester's that no developer can have seen. */

@@ -80,7 +80,7 @@ export function proofProblems(
 export function heldProofs(facts: Facts): Proof[] {
   return (facts.progress.final?.proofs ?? []).filter(({ proven }) => proven).flatMap((result): Proof[] => {
     const { criteria, kind, tests } = result;
-    // Format version 1 began with results that leave these two to the plan.
+    // A stored result may leave these two to the plan.
     const { check, args = [] } = result.check ? result : proofFor(facts, criteria[0] ?? "") ?? {};
     return check
       ? [{ criteria, kind: kind === "preserved" ? kind : "new", check, args, tests, line: 0 }]

@@ -73,7 +73,7 @@ export class FileStore implements Store {
   }
 
   getBlob(journal: string, hash: string): Promise<string | undefined> {
-    // Format version 1 began with a folder for the texts that an approval signs.
+    // A stored feature may keep the texts that an approval signs in a folder of their own.
     return Promise.try(() =>
       readText(this.#path(journal, `blobs/${hash}`)) ?? readText(this.#path(journal, `signed/${hash}.txt`))
     );

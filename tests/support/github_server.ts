@@ -252,7 +252,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
     heads,
     /** The remotes keep the first one. */
     name: "shop",
-    writers: ["ada", "grace"],
+    writers: ["maintainer", "teammate"],
     calls: [],
     /** Requests and replies that GitHub's schemas do not allow. */
     faults,
@@ -271,7 +271,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
         headRefName,
         baseRefName: "main",
         isCrossRepository: true,
-        headRepositoryOwner: user("mallory"),
+        headRepositoryOwner: user("stranger"),
       }),
     label: (issue, by) =>
       issue.events.push(node("LabeledEvent", { actor: user(by), label: { name: "agent-harness" } })),
@@ -318,7 +318,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
       Deno.mkdirSync(join(clone, path, ".."), { recursive: true });
       Deno.writeTextFileSync(join(clone, path), text);
       await project.git("-C", clone, "add", "-A");
-      await project.git("-C", clone, ...AS_ADA, "commit", "--quiet", "-m", `Change ${path}`);
+      await project.git("-C", clone, ...AS_MAINTAINER, "commit", "--quiet", "-m", `Change ${path}`);
       await project.git("-C", clone, "push", "--quiet");
       return await project.git("-C", clone, "rev-parse", "HEAD");
     },
@@ -329,7 +329,7 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
       const oid = await project.git(
         "-C",
         upstream,
-        ...AS_ADA,
+        ...AS_MAINTAINER,
         "commit-tree",
         "-p",
         "main",
@@ -352,4 +352,4 @@ export async function startGitHub(project: TestProject, { fork = false } = {}) {
   return github;
 }
 
-const AS_ADA = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"];
+const AS_MAINTAINER = ["-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.com"];

@@ -40,7 +40,7 @@ export const REJECT: Action = { verb: "reject", words: "what to change" };
 export const ANSWER: Action = { verb: "answer", words: "your answer" };
 export const REQUEUE: Action = { verb: "requeue" };
 
-/** Format version 1 began with no kinds, and told them by the first reason. */
+/** A stored ask may have no kind. Its first reason then tells it. */
 const KIND_OF_REASON: Record<string, AskKind> = {
   architecture_sign_off: "architecture",
   needs_approval: "plan",

@@ -15,6 +15,7 @@ export type SignedParts =
 export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">): SignedParts {
   const { chain: { discovery, architecture, plan, contracts }, config } = facts;
   const setup = setupOf(facts);
+  // Stored approvals sign `require_code_bump` as true where the config is silent.
   const { enabled, manifests, require_major_dep_ack, require_code_bump = true, require_dev_history } =
     config.versioning;
   // An answer counts only where it changes a criterion.
@@ -46,7 +47,6 @@ export function signedParts(facts: Pick<Facts, "chain" | "config" | "progress">)
       requirements: config.requirements,
       "gates.commit_requires_integration_review": config.gates.commit_requires_integration_review,
       "gates.commit_requires_version": config.gates.commit_requires_version,
-      // Format version 1 began with a bump by default, and signed it so.
       versioning: { enabled, manifests, require_major_dep_ack, require_code_bump, require_dev_history },
     }),
   };

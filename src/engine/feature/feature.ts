@@ -251,7 +251,7 @@ export class Feature {
   }
 
   #edits(): DocumentEdits {
-    // Format version 1 began with the documents beside the journal, and not in it.
+    // A stored feature may have its documents beside the journal, and not in it.
     const earlier = this.#stored.size === 0 ? [...this.#files.lastSeen()] : [];
     const edits = this.facts().progress.closed ? [] : this.#files.edits();
     return [...new Map([...earlier, ...edits])].filter(([name, text]) => this.#stored.get(name) !== text);

@@ -9,7 +9,7 @@ Deno.test("the board follows another writer, an edit of architecture.md, and wor
   const root = Deno.realPathSync(Deno.makeTempDirSync());
   try {
     await git(root, ["init", "--initial-branch=main"]);
-    for (const setting of [["user.name", "Ada"], ["user.email", "ada@example.com"]]) {
+    for (const setting of [["user.name", "Maintainer"], ["user.email", "maintainer@example.com"]]) {
       await git(root, ["config", ...setting]);
     }
     await git(root, ["commit", "--allow-empty", "--no-gpg-sign", "--message=Begin"]);

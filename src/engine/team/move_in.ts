@@ -93,7 +93,7 @@ async function moveFeature(move: Move, files: FileStore, id: string): Promise<vo
   }
   const entries = parseJournal(lines, join(dir, "journal.jsonl"));
   for (const text of files.blobs(id)) await store.putBlob(id, text);
-  // Format version 1 began with the documents beside the journal, and not in it.
+  // A stored feature may have its documents beside the journal, and not in it.
   const beside = entries.some(({ type }) => type === "document") ? [] : readDocuments(join(dir, "chain"));
   for (const [name, text] of beside) {
     lines.push(JSON.stringify(stamp([{ type: "document", name, blob: await store.putBlob(id, text) }])[0]));

@@ -144,7 +144,7 @@ Deno.test("Two workers share", { ignore: !POSTGRES }, async (t) => {
   await t.step("a clone's files once no loop runs on them, with what they have gained since", async () => {
     const [repository] = repositories;
     const move = { repository, config, store: a.store, queue: a.queue, remote: new Remote(repository) };
-    const lines = stamp([{ type: "warned", message: "One" }, { type: "abandoned", by: "ada" }])
+    const lines = stamp([{ type: "warned", message: "One" }, { type: "abandoned", by: "maintainer" }])
       .map((entry) => JSON.stringify(entry));
     await a.store.append("old", 0, lines.slice(0, 1));
     await new FileStore(repository.stateDir).append("old", 0, lines);

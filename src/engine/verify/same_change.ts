@@ -49,7 +49,7 @@ export async function compareChange(
   /** The changelog, or a file that is as wanted but for the version. */
   const isAsReleased = (path: string, wanted?: Expected[number], change?: Change): boolean => {
     if (changelogPath([path])) return true;
-    // Format version 1 began with no lines.
+    // A stored record may have no lines.
     const lines = !wanted || !wanted.mode && versioned?.has(path) ? NO_EDITS : wanted.lines;
     if (!change) return lines === NO_EDITS;
     return !!lines && lines === edits.get(path) && (wanted?.mode ?? change.mode) === change.mode;
@@ -74,7 +74,7 @@ export async function compareChange(
 function judge(wanted: Expected[number], change: Change, lines?: string): keyof Comparison | undefined {
   if ((wanted.mode ?? change.mode) !== change.mode) return "differing";
   if (wanted.from === change.previous) return wanted.to === change.object ? undefined : "differing";
-  // Format version 1 began with no modes and no lines.
+  // A stored record may have no modes and no lines.
   if (!wanted.mode) return "unknown";
   const isSame = wanted.from === wanted.to
     ? change.previous === change.object

@@ -40,7 +40,7 @@ type Line = z.infer<typeof lineSchema>;
 export interface Order {
   key: string;
   number: number;
-  /** As in "approve by ada". */
+  /** As in "approve by maintainer". */
   title: string;
   by: string;
   feature?: FeatureHandle;

@@ -42,7 +42,7 @@ export async function fitToCommit<T>(place: Place, value: T, names: readonly str
   for (const account of accountNames().filter((name) => whole.includes(name))) {
     const [name, author] = [RegExp.escape(account), authorName(root)];
     const stays = GENERIC_ACCOUNT.test(account) || author.includes(account) || await isOrdinary(account);
-    // Decisions used to be logged under the account's name, in journals and in the runs' logs.
+    // Stored journals and runs' logs may give the account's name as who decided.
     const decider = new RegExp(`^${name}(?=$| via )`);
     const loggedDecider = new RegExp(`(?<="(?:\\w+_)?by": ?")${name}(?="| via )`, "g");
     const word = new RegExp(`(?:(?<![a-zA-Z\\d])|(?<=\\\\[nt]))${name}(?![a-zA-Z\\d])`, "g");
