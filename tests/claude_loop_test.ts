@@ -43,7 +43,7 @@ const CALLS = [
     reply: "# Context\n\n## What exists\n`isNumber` in index.js decides what becomes a number.\n",
   },
   {
-    told: /You split a feature into tasks.*`isNumber` in index\.js.*npm test/s,
+    told: /You split a feature into tasks.*npm test.*`isNumber` in index\.js/s,
     tools: [],
     reply: plan(
       { id: "docs", footprint: ["README.md"], consumes: ["option"], satisfies: ["AC2"] },

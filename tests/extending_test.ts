@@ -104,7 +104,7 @@ Deno.test("lifecycle scripts run in order, and only a blocking one halts", async
   ]);
   assert.ok(state.history.includes("integration: passed security review"));
 
-  await project.feature().confirm();
+  await project.feature().approve();
   assert.deepEqual((await project.loopUntilParked()).evidence, ["Frozen"]);
   await project.exec(["rm", "frozen"]);
   await project.feature().requeue();
