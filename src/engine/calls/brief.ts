@@ -186,7 +186,8 @@ export function reviewerBrief(facts: Facts, task: string, change: Section[]): Se
 export const MAY_RUN_CODE: Section = [
   "Your copy",
   "You have a shell, and these files are a copy that is thrown away. Reproduce a bug before you fail the change " +
-  "for it, and put what you ran and saw in the finding. The checks pass, but for any test that you are asked to rule on, so do not run them all again.",
+  "for it, and put what you ran and saw in the finding. The harness has run the checks, and names any failure " +
+  "that is yours to rule on, so do not run them all again.",
 ];
 
 export function disputesBrief(disputes: Dispute[], testersFiles: string[]): Section[] {
