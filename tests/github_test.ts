@@ -66,7 +66,7 @@ Deno.test("a labelled issue is merged, through a question, an approval, a kill, 
   await github.push("main", "NEWS.md", "Only on GitHub\n");
   {
     await using loop = await serving(project, github);
-    await loop.shows(issue, /Until when, @\u200Bgrace[^]*\/harness answer/);
+    await loop.shows(issue, /Until when, @\u200Bteammate[^]*\/harness answer/);
     github.comment(issue, "stranger", "/harness answer STRANGER");
     github.comment(issue, "teammate", "/harness answer Within an hour\r\n");
     await loop.shows(issue, /Do you approve this plan[^]*## Build a/);

@@ -106,7 +106,7 @@ async function manyFiles(): Promise<Figure[]> {
 async function fiftyTasks(): Promise<Figure[]> {
   const { cpuMs } = await measureLoop({ tasks: 50 });
   const { floor } = await medians(ROUNDS, { floor: emptyDeno() });
-  return [figure("CPU time a task at 50 tasks, over the floor", cpuMs / 50, floor.cpuMs)];
+  return [figure("CPU time a task at 50 tasks, over the floor", cpuMs / 50, floor.cpuMs, "≤", 5)];
 }
 
 /** On this project's own source. The documents are a few lines each, so the rest is what the harness adds. */
