@@ -119,8 +119,9 @@ Deno.test("a feature from the loop arrives whole, with the model's token totals 
     );
   const cost = sum(calls.map((call) => JSON.parse(call["langfuse.observation.cost_details"]).total));
   assert.ok(cost > 0 && Math.abs(cost - spend.cost_usd) < 1e-9);
+  // Calls that overlap can arrive in either order.
   assert.deepEqual(
-    generations(langfuse).map((span) => Number(metadataOf(span, "tokens_spent"))),
+    generations(langfuse).map((span) => Number(metadataOf(span, "tokens_spent"))).sort((a, b) => a - b),
     burndown.points.map(({ tokens }) => tokens),
   );
   assert.equal(Math.max(...scores("budget_spent_pct")), 100 * spend.tokens / burndown.budget);

@@ -91,8 +91,8 @@ export class FileStore implements Store {
   lease(journal: string): Promise<AsyncDisposable | undefined> {
     return Promise.try(() => {
       using _held = this.#lock(journal);
-      const file = tryLock(this.#path(journal, "lease"));
-      return file && { [Symbol.asyncDispose]: () => Promise.resolve(file.close()) };
+      const lease = tryLock(this.#path(journal, "lease"));
+      return lease && { [Symbol.asyncDispose]: () => Promise.resolve(lease[Symbol.dispose]()) };
     });
   }
 

@@ -18,11 +18,13 @@ export async function awaitLock(path: string, { shared = false } = {}): Promise<
 }
 
 /** Takes the lock for as long as the result is kept, or returns undefined if someone else has it. */
-export function tryLock(path: string): Deno.FsFile | undefined {
-  const file = open(path);
-  if (file.tryLockSync(true)) return file;
-  file.close();
-  return undefined;
+export function tryLock(path: string): (Disposable & { file: Deno.FsFile }) | undefined {
+  using held = new DisposableStack();
+  const file = held.use(open(path));
+  if (!file.tryLockSync(true)) return undefined;
+  // Closing alone would leave the lock with a child that another thread has forked but not yet started.
+  held.defer(() => file.unlockSync());
+  return Object.assign(held.move(), { file });
 }
 
 /** Makes a file that is locked from the moment it appears, so that one found unlocked is a dead process's. */

@@ -38,7 +38,7 @@ async function endIfOrphaned(path: string, marker: string): Promise<boolean> {
   using held = tryLock(path);
   if (!held) return false;
   const record = new Uint8Array(64);
-  held.readSync(record);
+  held.file.readSync(record);
   const [, pid, started] = new TextDecoder().decode(record).match(/^(\d+) (\d+)\n/) ?? [];
   const leader = pid ? { pid: Number(pid), started: Number(started) } : undefined;
   const ended = await endFamily({ marker, leader });
