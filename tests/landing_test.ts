@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { ROOT } from "../scripts/project.ts";
+import { until } from "./support/agent_rig.ts";
 import { calculator, manifest } from "./support/calculator.ts";
 import { errorOf, TestEngine } from "./support/engine.ts";
 import { outputOf, PROGRAM } from "./support/project.ts";
@@ -153,6 +154,22 @@ Deno.test("a landing that was killed in a repair goes on, and another clone can 
   await project.run("land", "--undo", "two");
   assert.deepEqual(added(project), ["one"]);
   await project.run("verify", `${project.start}..main`);
+});
+
+Deno.test("a landing whose process group is killed leaves no half-written checkout", async () => {
+  await using project = await night({ one: 3 }, { onDisk: true });
+  // Git runs this filter after it has written the record, and before the source.
+  project.write(".git/info/attributes", "list.txt filter=fatal\n");
+  const killer = `[ "$PWD" = '${project.root}' ] && kill -9 -$(cat .git/victim); cat`;
+  await project.git("config", "filter.fatal.smudge", killer);
+  const dying = project.spawn([PROGRAM, "land", "--all"], { detached: true });
+  project.write(".git/victim", `${dying.pid}`);
+  assert.equal((await dying.output()).signal, "SIGKILL");
+  await until(() => !project.read(".git/refs/heads/main").startsWith(project.start));
+
+  await project.land("all");
+  assert.deepEqual([added(project), await project.git("status", "--porcelain")], [["one"], ""]);
+  await project.verify(`${project.start}..main`);
 });
 
 Deno.test("a repair may not give up the proof of a feature that has landed", async () => {

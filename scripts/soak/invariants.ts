@@ -10,7 +10,6 @@ import { readQueue } from "../../src/engine/feature/queue.ts";
 import { readStatus } from "../../src/engine/status.ts";
 import { verify } from "../../src/engine/verify/verify.ts";
 import { listFolder, readText } from "../../src/exec/system/files.ts";
-import { hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import type { Site } from "./site.ts";
 
 /** What is staged, edited and untracked. */
@@ -57,7 +56,7 @@ export async function violationsIn(
 export function leftovers(site: Site): string[] {
   const names = (folder: string): string[] => listFolder(folder).map(({ name }) => join(folder, name));
   return [
-    ...listProcesses().filter(({ pid }) => hasVariable(pid, site.marker)).map(({ pid }) => `process ${pid}`),
+    ...site.processes().map((pid) => `process ${pid}`),
     ...names(
       join(
         workspaceRoot(site.root, configSchema.parse({})),

@@ -1,5 +1,6 @@
 // Lands a campaign's features, a few at a time and in each style, and kills each landing at a moment that matters.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../../src/engine/feature/project.ts";
 import { readFeature } from "../../src/engine/catalog.ts";
 import { verify } from "../../src/engine/verify/verify.ts";
@@ -44,14 +45,15 @@ export async function landUnderFire(
     }
     const { code, stderr } = await output;
     observer.judge(args.join(" "), code, new TextDecoder().decode(stderr));
-    unlock(site, observer);
+    await unlock(site, observer);
   }
   const { code, stderr } = await site.spawn(["land", "--all"]).output();
   observer.judge("land --all", code, new TextDecoder().decode(stderr));
 }
 
-/** As git asks a person to, after it was killed. */
-function unlock(site: Site, observer: Observer): void {
+/** As git asks a person to, after it was killed: once no git is running. */
+async function unlock(site: Site, observer: Observer): Promise<void> {
+  for (let waits = 0; waits < 100 && site.processes().length > 0; waits++) await sleep(50);
   const locks = ["index", "HEAD", "ORIG_HEAD", "refs/heads/main"].map((name) =>
     join(site.root, ".git", `${name}.lock`)
   );

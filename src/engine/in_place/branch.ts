@@ -21,7 +21,7 @@ export async function enterBranch(feature: Feature, root: string): Promise<void>
   const { branch } = feature;
   const { commit } = feature.facts().progress.base;
   const target = await tipOf(root, branch) ? [branch] : ["--no-track", "--create", branch, commit];
-  await git(root, ["switch", "--quiet", ...target]);
+  await git(root, ["switch", "--quiet", ...target], { uninterrupted: true });
 }
 
 /** Goes back to `head`, if it is still there, and deletes the branch unless it holds a commit or was there before. */
@@ -35,7 +35,9 @@ export async function leaveBranch(
   const tip = await tipOf(root, branch);
   if (tip !== lastCommitOf(progress).commit || head === branch) return;
   if (await headOf(root) === branch) {
-    await askGit(root, ["switch", "--quiet", ...await tipOf(root, head) ? [] : ["--detach"], head]);
+    await askGit(root, ["switch", "--quiet", ...await tipOf(root, head) ? [] : ["--detach"], head], {
+      uninterrupted: true,
+    });
   }
   if (tip === base.commit && !hadBranch) await askGit(root, ["branch", "--quiet", "-D", branch]);
 }
@@ -54,7 +56,7 @@ export async function followBranch(feature: Feature, root: string): Promise<void
   const { commit } = lastCommitOf(progress);
   if (tip === commit) return;
   if (await isAncestor(root, tip, commit)) {
-    await git(root, ["merge", "--quiet", "--ff-only", commit]);
+    await git(root, ["merge", "--quiet", "--ff-only", commit], { uninterrupted: true });
   } else if (sinceResume.bypass?.commit !== tip) {
     const facts = await feature.record({ type: "bypassed", commit: tip });
     // At once, since the breaker holds back agents only, and the commit may be the one step that is left.

@@ -53,7 +53,9 @@ export async function advanceBranch(
   const mayOverwrite = expendable !== undefined &&
     (await filesInTheWay(checkout, to)).every((path) => expendable.some((each) => path.startsWith(each)));
   const ignored = mayOverwrite ? "--overwrite-ignore" : "--no-overwrite-ignore";
-  return await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", ignored, to]);
+  return await tryGit(checkout, ["merge", "--quiet", "--ff-only", "--no-autostash", ignored, to], {
+    uninterrupted: true,
+  });
 }
 
 async function filesInTheWay(checkout: string, commit: string): Promise<string[]> {

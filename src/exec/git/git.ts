@@ -1,10 +1,13 @@
 // The one place that starts git. Arguments go as a list and paths are literal, so text stays text.
 import { HarnessError } from "../../core/error.ts";
+import { IS_WINDOWS } from "../system/platform.ts";
 
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;
   signal?: AbortSignal;
+  /** Out of the reach of Ctrl-C and a kill of our process group, which would leave a checkout half written. */
+  uninterrupted?: boolean;
 }
 
 export interface GitResult {
@@ -64,6 +67,7 @@ function spawn(cwd: string, args: string[], options: GitOptions): Deno.ChildProc
       stdout: "piped",
       stderr: "piped",
       signal: options.signal,
+      detached: !IS_WINDOWS && !!options.uninterrupted,
     }).spawn();
   } catch (cause) {
     if (!(cause instanceof Deno.errors.NotFound)) throw cause;
