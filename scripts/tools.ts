@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { findExecutable } from "../src/exec/system/executable.ts";
 import { DIST, ROOT } from "./project.ts";
+import { hasVariable, listProcesses } from "../src/exec/system/process_table.ts";
 
 export const PROGRAM: string = join(DIST, "agent-harness");
 
@@ -24,6 +25,11 @@ export function environmentOf(home: string, ...path: string[]): Record<string, s
     DENO_NO_UPDATE_CHECK: "1",
     GIT_CONFIG_NOSYSTEM: "1",
   };
+}
+
+/** The processes that were started with this variable. A pid from inside the sandbox means nothing outside it. */
+export function processesWith(variable: string): number[] {
+  return listProcesses().map(({ pid }) => pid).filter((pid) => hasVariable(pid, variable));
 }
 
 /** A shell command that waits for a process to end. */

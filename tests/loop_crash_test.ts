@@ -1,8 +1,9 @@
 // The loop is killed or interrupted at each point of a feature, and started again.
 import assert from "node:assert/strict";
-import { isRunning, processesWith, until } from "./support/agent_rig.ts";
+import { isRunning, until } from "./support/agent_rig.ts";
 import { outputOf, PROGRAM, TestProject } from "./support/project.ts";
 import { fail, plan } from "./support/scripted_agent.ts";
+import { processesWith } from "../scripts/tools.ts";
 
 const never = () => new Promise<never>(() => {});
 

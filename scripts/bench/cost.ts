@@ -8,8 +8,9 @@ import { listFolder, readText, remove, writeAtomic } from "../../src/exec/system
 import { ROOT } from "../project.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { measureLoop } from "./support/loop_run.ts";
-import { type Cost, emptyDeno, measure, median, medians, PROGRAM, type Subject } from "./support/measure.ts";
+import { type Cost, emptyDeno, measure, median, medians, type Subject } from "./support/measure.ts";
 import { harness, multiply, queue, smallFeatures } from "./support/small_features.ts";
+import { PROGRAM } from "../tools.ts";
 
 const ROUNDS = 5;
 

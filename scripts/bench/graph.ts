@@ -4,7 +4,8 @@ import type { Repository } from "../../src/exec/git/repository.ts";
 import { remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { installPackages, packageSource, scratchRepository } from "../corpus.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
-import { emptyDeno, medians, PROGRAM, type Subject } from "./support/measure.ts";
+import { emptyDeno, medians, type Subject } from "./support/measure.ts";
+import { PROGRAM } from "../tools.ts";
 
 const LARGE = 20_000;
 

@@ -6,7 +6,8 @@ import { parseSettings } from "../../src/tools/install/settings_schema.ts";
 import { commitAll, run, scratchRepository } from "../corpus.ts";
 import { DIST } from "../project.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
-import { emptyDeno, medians, PROGRAM, type Subject } from "./support/measure.ts";
+import { emptyDeno, medians, type Subject } from "./support/measure.ts";
+import { PROGRAM } from "../tools.ts";
 
 const FILES = 20_000;
 const CHANGED = 10;

@@ -10,7 +10,8 @@ import { scratchRepository } from "../corpus.ts";
 import { Client } from "./hooks.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
 import { measureLoop } from "./support/loop_run.ts";
-import { type Cost, medians, PROGRAM, type Subject } from "./support/measure.ts";
+import { type Cost, medians, type Subject } from "./support/measure.ts";
+import { PROGRAM } from "../tools.ts";
 
 const USUAL = { features: 200, tasks: 20, lines: 10_000 };
 const FACTOR = 10;

@@ -10,7 +10,8 @@ import { remove, writeAtomic } from "../../src/exec/system/files.ts";
 import { run } from "../corpus.ts";
 import { Terminal } from "../terminal/tmux.ts";
 import { type Figure, figure, reportFigures } from "./support/figures.ts";
-import { emptyDeno, median, PROGRAM } from "./support/measure.ts";
+import { emptyDeno, median } from "./support/measure.ts";
+import { PROGRAM } from "../tools.ts";
 
 const FEATURES = 200;
 const ROUNDS = 9;

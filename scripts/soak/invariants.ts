@@ -11,6 +11,7 @@ import { readStatus } from "../../src/engine/status.ts";
 import { verify } from "../../src/engine/verify/verify.ts";
 import { listFolder, readText } from "../../src/exec/system/files.ts";
 import type { Site } from "./site.ts";
+import { processesWith } from "../tools.ts";
 
 /** What is staged, edited and untracked. */
 export async function usersEdits(site: Site): Promise<string> {
@@ -56,7 +57,7 @@ export async function violationsIn(
 export function leftovers(site: Site): string[] {
   const names = (folder: string): string[] => listFolder(folder).map(({ name }) => join(folder, name));
   return [
-    ...site.processes().map((pid) => `process ${pid}`),
+    ...processesWith(site.marker).map((pid) => `process ${pid}`),
     ...names(
       join(
         workspaceRoot(site.root, configSchema.parse({})),

@@ -7,6 +7,7 @@ import { verify } from "../../src/engine/verify/verify.ts";
 import { exists, remove } from "../../src/exec/system/files.ts";
 import { Dice } from "./dice.ts";
 import type { Site } from "./site.ts";
+import { processesWith } from "../tools.ts";
 
 /** Each is told by the file that is then written, so that a slow machine meets them as a fast one does. */
 const MOMENTS = Object.entries({
@@ -53,7 +54,7 @@ export async function landUnderFire(
 
 /** As git asks a person to, after it was killed: once no git is running. */
 async function unlock(site: Site, observer: Observer): Promise<void> {
-  for (let waits = 0; waits < 100 && site.processes().length > 0; waits++) await sleep(50);
+  for (let waits = 0; waits < 100 && processesWith(site.marker).length > 0; waits++) await sleep(50);
   const locks = ["index", "HEAD", "ORIG_HEAD", "refs/heads/main"].map((name) =>
     join(site.root, ".git", `${name}.lock`)
   );

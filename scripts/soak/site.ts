@@ -2,11 +2,9 @@
 import { join } from "node:path";
 import { git } from "../../src/exec/git/git.ts";
 import { writeAtomic } from "../../src/exec/system/files.ts";
-import { hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
 import { writeExecutable } from "../build/portable.ts";
-import { DIST } from "../project.ts";
+import { PROGRAM } from "../tools.ts";
 
-const PROGRAM = join(DIST, "agent-harness");
 const ACTOR = join(import.meta.dirname ?? "", "actor.sh");
 
 const CONFIG = {
@@ -46,10 +44,6 @@ export class Site {
 
   git(...args: string[]): Promise<string> {
     return git(this.root, args);
-  }
-
-  processes(): number[] {
-    return listProcesses().map(({ pid }) => pid).filter((pid) => hasVariable(pid, this.marker));
   }
 
   /** Starts the program in a process group of its own. No file that it writes may grow past `blocks` of 512 bytes. */

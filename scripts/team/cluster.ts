@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { git } from "../../src/exec/git/git.ts";
 import { exists, remove, writeAtomic } from "../../src/exec/system/files.ts";
-import { DIST, ROOT } from "../project.ts";
+import { ROOT } from "../project.ts";
 import { Postgres } from "./postgres.ts";
+import { PROGRAM } from "../tools.ts";
 
 export const VARIABLE = "HARNESS_DATABASE_URL";
 
@@ -111,7 +112,7 @@ export class Cluster implements AsyncDisposable {
   #command(clone: string, script: string, args: string[]): Deno.Command {
     const skew = this.skews.get(clone);
     return new Deno.Command("sh", {
-      args: ["-c", script, "sh", join(DIST, "agent-harness"), ...args],
+      args: ["-c", script, "sh", PROGRAM, ...args],
       cwd: this.rootOf(clone),
       clearEnv: true,
       env: {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { AgentRig, processesWith, until } from "../../tests/support/agent_rig.ts";
+import { AgentRig, until } from "../../tests/support/agent_rig.ts";
 import { needsSandbox } from "../../tests/support/runner.ts";
 import { configSchema } from "../core/config.ts";
 import { findExecutable } from "./system/executable.ts";
@@ -9,6 +9,7 @@ import { StartError } from "./system/process.ts";
 import { workspaceRoot } from "./places.ts";
 import { createRunner } from "./runner.ts";
 import { explainRefusals } from "./sandbox/refusals.ts";
+import { processesWith } from "../../scripts/tools.ts";
 
 /** A checkout and a workspace in the harness's own layout, all under a temporary folder. */
 class Scene extends AgentRig {

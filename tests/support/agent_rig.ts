@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { environmentOf, linkTools } from "../../scripts/tools.ts";
 import { readText, remove } from "../../src/exec/system/files.ts";
-import { findProcess, hasVariable, listProcesses } from "../../src/exec/system/process_table.ts";
+import { findProcess } from "../../src/exec/system/process_table.ts";
 import type { Call, Called } from "./call_agent.ts";
 
 export const DRIVER = join(import.meta.dirname, "call_agent.ts");
@@ -105,11 +105,6 @@ export class AgentRig implements Disposable {
 
 export function isRunning(pid: number): boolean {
   return findProcess(pid) !== undefined;
-}
-
-/** The processes that were started with this variable. A pid from inside the sandbox means nothing outside it. */
-export function processesWith(variable: string): number[] {
-  return listProcesses().map(({ pid }) => pid).filter((pid) => hasVariable(pid, variable));
 }
 
 export async function until(condition: () => boolean): Promise<void> {

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { aborted } from "node:util";
 import { wholePrompt } from "../../src/agents/agent_process.ts";
 import type { CallOutcome, CallRequest, Provider } from "../../src/agents/provider.ts";
-import { processesWith } from "./agent_rig.ts";
+import { processesWith } from "../../scripts/tools.ts";
 
 const CLIENT = fileURLToPath(new URL("./agent_client.sh", import.meta.url));
 

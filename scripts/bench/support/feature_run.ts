@@ -10,7 +10,7 @@ import { git } from "../../../src/exec/git/git.ts";
 import { writeAtomic } from "../../../src/exec/system/files.ts";
 import { writeExecutable } from "../../build/portable.ts";
 import { commitAll, run } from "../../corpus.ts";
-import { PROGRAM } from "./measure.ts";
+import { PROGRAM } from "../../tools.ts";
 
 export interface Job {
   check: string;

@@ -7,7 +7,8 @@ import { git } from "../../../src/exec/git/git.ts";
 import { writeAtomic } from "../../../src/exec/system/files.ts";
 import { writeExecutable } from "../../build/portable.ts";
 import { run, scratchRepository } from "../../corpus.ts";
-import { type Cost, measure, PROGRAM } from "./measure.ts";
+import { type Cost, measure } from "./measure.ts";
+import { PROGRAM } from "../../tools.ts";
 
 export interface Scenario {
   tasks: number;

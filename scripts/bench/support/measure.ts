@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { writeAtomic } from "../../../src/exec/system/files.ts";
 import { ISOLATION_FLAGS } from "../../../src/exec/system/self.ts";
 import { run } from "../../corpus.ts";
-import { DIST, ROOT } from "../../project.ts";
+import { ROOT } from "../../project.ts";
 
 export interface Cost {
   ms: number;
@@ -18,8 +18,6 @@ export interface Subject {
   /** Runs before each measurement, and is not timed. */
   prepare?: () => void;
 }
-
-export const PROGRAM: string = join(DIST, "agent-harness");
 
 // Deno cannot ask what a child process has used. Linux counts its peak memory in kilobytes.
 const MEASURE = `

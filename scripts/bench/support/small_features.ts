@@ -11,7 +11,7 @@ import type { Repository } from "../../../src/exec/git/repository.ts";
 import { writeAtomic } from "../../../src/exec/system/files.ts";
 import { writeExecutable } from "../../build/portable.ts";
 import { run, scratchRepository } from "../../corpus.ts";
-import { PROGRAM } from "./measure.ts";
+import { PROGRAM } from "../../tools.ts";
 
 /** With `prompts`, it keeps each role's prompt in that folder, and has the researcher called too. */
 const agent = (prompts?: string): string =>
