@@ -1,3 +1,5 @@
+import { jsonIn } from "../core/documents/json_file.ts";
+
 /** Room for the longest reply, escaped. Only a tool's result is ever longer, and no provider needs those. */
 const LINE_LIMIT = 2_500_000;
 
@@ -20,12 +22,4 @@ export function jsonLines(onObject: (value: unknown) => void): (text: string) =>
       if (value !== undefined) onObject(value);
     }
   };
-}
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

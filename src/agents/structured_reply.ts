@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { DRAFTS } from "../core/chain.ts";
 import type { Role } from "../core/roles.ts";
-import { jsonIn } from "./json_lines.ts";
+import { jsonIn } from "../core/documents/json_file.ts";
 
 const documentSchema = z.object({
   document: z.string().describe("The whole reply that the instructions ask for, as Markdown"),

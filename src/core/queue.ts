@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isFeatureId } from "./feature_id.ts";
 import { MAX_REQUEST_LENGTH } from "./limits.ts";
 import type { Progress } from "./progress.ts";
+import { jsonIn } from "./documents/json_file.ts";
 
 export const queueEntrySchema = z.looseObject({
   id: z.string().refine(isFeatureId, "Not a usable feature id"),
@@ -47,14 +48,8 @@ export const MAIN_QUEUE = "_queue";
 export const EMPTY_QUEUE: Queue = { paused: false, features: [] };
 
 export function queueEventsIn(lines: readonly string[]): QueueEvent[] {
-  return lines.flatMap((line) => {
-    try {
-      return queueEventSchema.safeParse(JSON.parse(line)).data ?? [];
-    } catch {
-      // A damaged line loses nothing that the feature's own journal does not have.
-      return [];
-    }
-  });
+  // A damaged line loses nothing that the feature's own journal does not have.
+  return lines.flatMap((line) => queueEventSchema.safeParse(jsonIn(line)).data ?? []);
 }
 
 export function queueAfter(queue: Queue, events: readonly QueueEvent[]): Queue {

@@ -52,6 +52,15 @@ function isDeeperThan(levels: number, value: unknown): boolean {
   return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
+/** Undefined unless the text is strict JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** What can be made out of a file that may be half edited, where a fault is not ours to report. */
 export function salvageJson(text: string): unknown {
   try {

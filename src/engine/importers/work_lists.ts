@@ -12,7 +12,7 @@ import { isSpecKit, readSpecKit } from "../../interop/spec_kit.ts";
 import { isTaskMaster, readTaskMaster } from "../../interop/task_master.ts";
 import { discoveryOf, openingOf, requestOf } from "../../interop/work_documents.ts";
 import { buildOrder, type WorkItem, type WorkList } from "../../interop/work_list.ts";
-import { listFolder, readLimited, unlessMissing } from "../../exec/system/files.ts";
+import { isFile, listFolder, readLimited } from "../../exec/system/files.ts";
 import { resolveBase } from "../feature/base.ts";
 import { assertRequestIsReadable } from "../feature/named_documents.ts";
 import type { Project } from "../feature/project.ts";
@@ -155,8 +155,4 @@ function designIn(folder: string): string[] {
 /** A pipe is left unread, for whoever takes it as a request. */
 function textAt(path: string): string {
   return isFile(path) ? readLimited(path, LIMIT, path) ?? "" : "";
-}
-
-function isFile(path: string): boolean {
-  return unlessMissing(() => Deno.statSync(path))?.isFile ?? false;
 }

@@ -93,14 +93,7 @@ export async function use(project: Project, id: string, session?: string): Promi
     nudge,
     before,
   });
-  await feature.record({
-    type: "activated",
-    by: currentUser(feature.project),
-    session,
-    held,
-    solo: solo && true,
-  });
-  return { feature: id, branch: await headOf(root), held };
+  return await recordActivation(feature, { root, session, solo }, held);
 }
 
 /** Brings the gates of a quick task that is active here up to its terms as they are now. */
@@ -137,6 +130,14 @@ async function useAgain(active: Active, session: string | undefined): Promise<Us
   await dropCalls(active);
   active.update({ session, offered: [] });
   const held = pathsOf((await active.checkout()).held);
+  return await recordActivation(feature, { root, session, solo }, held);
+}
+
+async function recordActivation(
+  feature: Feature,
+  { root, session, solo }: Pick<Binding, "root" | "session" | "solo">,
+  held: string[],
+): Promise<Used> {
   await feature.record({
     type: "activated",
     by: currentUser(feature.project),

@@ -2,6 +2,7 @@
 import { type Entry, entrySchema } from "../../core/events.ts";
 import { isFeatureId } from "../../core/feature_id.ts";
 import type { Store } from "../../store/store.ts";
+import { jsonIn } from "../../core/documents/json_file.ts";
 
 export class JournalTail implements Disposable {
   readonly #positions = new Map<string, number>();
@@ -54,10 +55,6 @@ export class JournalTail implements Disposable {
 }
 
 /** A damaged journal is reported when its feature is taken. */
-function entryIn(line: string): Entry[] {
-  try {
-    return [entrySchema.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
+function entryIn(line: string): Entry | [] {
+  return entrySchema.safeParse(jsonIn(line)).data ?? [];
 }

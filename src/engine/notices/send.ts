@@ -26,7 +26,7 @@ export function sendNotice(project: Project, notice: Notice): void {
   if (!notify.url && !notify.desktop) return;
   const givenAt = performance.now();
   const warn = (error: unknown): void =>
-    output.notice(`warning: The notice "${notice.event}" was not sent: ${messageOf(error)}`);
+    output.warn(`The notice "${notice.event}" was not sent: ${messageOf(error)}`);
   runErrand(() =>
     redactDeep(notice, knownSecrets(project)).then(defused).then(async (safe) => {
       await Promise.all([

@@ -1,6 +1,6 @@
 // Merges trees with no checkout, and with a base of the caller's choosing.
 import { join } from "node:path";
-import { exists } from "../system/files.ts";
+import { isFile } from "../system/files.ts";
 import { joinNul, splitNul } from "./git.ts";
 import { scratchFolder } from "./scratch.ts";
 import type { Snapshots } from "./snapshots.ts";
@@ -32,9 +32,7 @@ export async function mergeTrees(
   const conflicts = [...last.keys()];
   if (conflicts.length > 0) {
     const sides = [...last.values()].map((line) => line.replace(/ \d\t/, " 0\t"));
-    const marked = conflicts.filter((path) =>
-      exists(join(where.workTree, path)) && Deno.statSync(join(where.workTree, path)).isFile
-    );
+    const marked = conflicts.filter((path) => isFile(join(where.workTree, path)));
     await snapshots.git(["update-index", "--replace", "-z", "--index-info"], {
       ...where,
       input: joinNul(sides),

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { HarnessError } from "../../core/error.ts";
-import { exists, readText, unlessMissing } from "../system/files.ts";
+import { exists, isFile, readText } from "../system/files.ts";
 import { tryGit } from "./git.ts";
 
 export interface Repository {
@@ -29,7 +29,7 @@ export async function findRepository(from: string): Promise<Repository> {
 /** False for the checkout that this repository was copied from, which its state may still name. */
 export function isCheckoutOf({ root, commonDir, stateDir }: Repository, folder: string): boolean {
   if (folder === root || join(folder, ".git") === commonDir || folder.startsWith(`${stateDir}/`)) return true;
-  const isLinked = unlessMissing(() => Deno.statSync(join(folder, ".git")).isFile);
+  const isLinked = isFile(join(folder, ".git"));
   const gitDir = isLinked && readText(join(folder, ".git"))?.match(/^gitdir: (.+)/)?.[1];
   return !!gitDir && `${resolve(folder, gitDir)}/`.startsWith(`${commonDir}/`);
 }

@@ -23,6 +23,11 @@ export function exists(path: string): boolean {
   return unlessMissing(() => Deno.lstatSync(path)) !== undefined;
 }
 
+/** Follows a link. */
+export function isFile(path: string): boolean {
+  return unlessMissing(() => Deno.statSync(path))?.isFile ?? false;
+}
+
 /** A folder's entries by name; none if there is no such folder. */
 export function listFolder(path: string): Deno.DirEntry[] {
   const entries = unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];

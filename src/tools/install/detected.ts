@@ -5,15 +5,15 @@ import { DEPTH } from "../project/detect/files.ts";
 import type { Command } from "../project/detect/toolchain.ts";
 import { oneLine } from "../../core/text.ts";
 import { askGit, splitNul } from "../../exec/git/git.ts";
-import { listFolder, readText, unlessMissing } from "../../exec/system/files.ts";
+import { isFile, listFolder, readText } from "../../exec/system/files.ts";
 
 export async function detectAt(root: string): Promise<Detection> {
   const listed = await askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  const isFile = (path: string): boolean => !!unlessMissing(() => Deno.statSync(join(root, path)))?.isFile;
+  const isThere = (path: string): boolean => isFile(join(root, path));
   const paths = (listed === undefined ? walk(root, "", DEPTH) : splitNul(listed))
-    .filter((path) => path.includes("/") || isFile(path));
+    .filter((path) => path.includes("/") || isThere(path));
   const read = (wanted: readonly string[]): Promise<Map<string, string>> =>
-    Promise.resolve(new Map(wanted.filter(isFile).map((path) => [path, readText(join(root, path)) ?? ""])));
+    Promise.resolve(new Map(wanted.filter(isThere).map((path) => [path, readText(join(root, path)) ?? ""])));
   return await detectProject({ paths, read });
 }
 

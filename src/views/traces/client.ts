@@ -3,6 +3,7 @@ import { z } from "zod";
 import { messageOf } from "../../core/error.ts";
 import { oneLine, printable } from "../../core/text.ts";
 import type { Destination } from "./destinations.ts";
+import { jsonIn } from "../../core/documents/json_file.ts";
 
 export type Reply =
   | { kind: "accepted"; body: unknown }
@@ -65,7 +66,7 @@ export async function storedSpans(to: Destination, traceId: string): Promise<Set
 
 function interpret({ ok, status, headers }: Response, text: string): Reply {
   const isPage = headers.get("content-type")?.includes("text/html");
-  if (ok && !isPage) return { kind: "accepted", body: parseOrNothing(text) };
+  if (ok && !isPage) return { kind: "accepted", body: jsonIn(text) };
   // A sign-in page or a wrong path answers 200 too, and has stored nothing.
   const said = isPage ? "a web page" : ABOUT_KEYS[status] ?? oneLine(printable(text), 200);
   const reason = `answered ${status}${said && `: ${said}`}`;
@@ -79,14 +80,6 @@ function retryTime(header: string | null): number | undefined {
   if (!header) return undefined;
   const time = /^[\d.]+$/.test(header) ? Date.now() + Number(header) * 1000 : Date.parse(header);
   return Number.isNaN(time) ? undefined : Math.min(time, Date.now() + LONGEST_HOLD_MS);
-}
-
-function parseOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function compress(text: string): Promise<ArrayBuffer> {

@@ -1,7 +1,7 @@
 // Checks what each client needs besides its hook lines: the server, and the user's trust.
 import { join } from "node:path";
 import { folderIn } from "../../../agents/needs.ts";
-import { exists, readText, unlessMissing } from "../../../exec/system/files.ts";
+import { exists, isFile, readText } from "../../../exec/system/files.ts";
 import { CODEX_CONFIG, hasServer, parseCodexConfig } from "../codex_config.ts";
 import { hookArguments } from "../hook_lines.ts";
 import { CODEX_HOOKS } from "../kits/codex.ts";
@@ -33,7 +33,7 @@ export function* checkCodexTrust({ root }: Site): Iterable<Finding> {
     yield error("hooks_disabled", `${path} turns hooks off`, "Remove features.hooks");
   }
   // A linked worktree may be trusted under the path of its main checkout.
-  const isLinked = unlessMissing(() => Deno.statSync(join(root, ".git")))?.isFile;
+  const isLinked = isFile(join(root, ".git"));
   if (isLinked) {
     yield info("trust_unknown", "Codex's trust is not checked in a linked worktree", "Type /hooks in Codex");
     return;

@@ -9,12 +9,14 @@ import { FOREIGN } from "../data.ts";
 /** Nothing further down, in folders, has a say in how the project is checked. */
 export const DEPTH = 5;
 
+export const PIP_REQUIREMENTS = /^(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/;
+
 /** Each counts from the top, and from a folder that may hold a project of its own. */
 const READ = [
   /^(?:package\.json|deno\.jsonc?|composer\.json|CMakePresets\.json|Gemfile|Rakefile|[^/]+\.gemspec)$/,
   /^(?:pyproject\.toml|Pipfile|setup\.(?:cfg|py)|(?:tox|\.?mypy)\.ini|(?:uv|poetry)\.lock|\.?pytest\.ini)$/,
   /^(?:[^/]+\/)?(?:manage|[^/]+\/settings)\.py$/,
-  /^(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/,
+  PIP_REQUIREMENTS,
   /^(?:(?:GNU)?makefile|\.?justfile|taskfile(?:\.dist)?\.ya?ml)$/i,
   /^(?:\.github\/workflows\/[^/]+\.ya?ml|\.gitlab-ci\.yml)$/,
   /^(?:(?:scripts?|bin|ci|tools)\/)?(?:run[-_]?)?tests?(?:\.sh)?$/,

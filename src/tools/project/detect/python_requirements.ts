@@ -1,6 +1,6 @@
 // The lists in which a Python project names what its checks need, and which of them to install.
 import { at, list, table } from "../data.ts";
-import type { ProjectFiles } from "./files.ts";
+import { PIP_REQUIREMENTS, type ProjectFiles } from "./files.ts";
 
 export const PYPROJECT = "pyproject.toml";
 
@@ -11,7 +11,6 @@ export interface Requirements {
   lines: string[];
 }
 
-const FILES = /^(?:(?:tests?\/)?[^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/;
 const FOR_TESTS = /^(?:test(?:s|ing|env)?)$/;
 const USUAL_FILES =
   /^(?:(?:tests?\/|(?:dev|tests?)[-_])?requirements(?:[-_.](?:dev|tests?|testing))?|requirements\/(?:base|dev|local|tests?|testing))\.txt$/;
@@ -29,7 +28,7 @@ export function requirementLists(files: ProjectFiles): Requirements[] {
     return Object.keys(lists).map((name) => ({ kind, name, lines: linesOf(name, []) }));
   };
   return [
-    ...files.matching(FILES).map((name): Requirements => ({
+    ...files.matching(PIP_REQUIREMENTS).map((name): Requirements => ({
       kind: "file",
       name,
       lines: linesIn(files.text(name)),
